@@ -1,0 +1,1 @@
+"""Dimlens: exploratory dimensionality reduction and clustering."""

@@ -1,0 +1,1 @@
+"""Pure builders: a result in, a piece of the page out."""

@@ -1,0 +1,1 @@
+"""The analysis, with no knowledge of the page."""

@@ -1,0 +1,15 @@
+"""Names for the array types that pass between stages."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.integer]
+Mask = NDArray[np.bool_]
+
+
+def sample_rows(count: int, at_most: int, seed: int) -> Ints:
+    """Positions of a seeded random sample in rising order, or of every row where they all fit."""
+    if count <= at_most:
+        return np.arange(count)
+    return np.sort(np.random.default_rng(seed).choice(count, at_most, replace=False))

@@ -1,0 +1,1 @@
+"""Long work, run in child processes that can be stopped."""

@@ -1,0 +1,1 @@
+"""Numerical routines on plain arrays."""

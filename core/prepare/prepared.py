@@ -1,0 +1,49 @@
+"""The matrix that the methods see, and how it came from the table."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Floats, Ints, Mask
+from ..notices import Notice
+
+
+class SetAside(IntEnum):
+    """Why a row is not analysed. Its wording is the catalogue entry `prepare.set_aside.<name>`."""
+
+    no = 0
+    total = 1
+    filtered = 2
+    by_hand = 3
+    incomplete = 4
+    infinite = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Transform:
+    """From a table's columns to the prepared matrix, an entry per matrix column; applies to new rows as well.
+
+    value = (log(x + log_offset) if logged else x, or `fill` where missing, minus `centre`) / `scale`,
+    where x is the number in column `sources[j]`, or 1 and 0 for whether that column equals `levels[j]`.
+    """
+
+    sources: tuple[str, ...]
+    levels: tuple[str | None, ...]
+    logged: Mask
+    log_offset: float
+    fill: Floats | None  # None where incomplete rows are set aside
+    centre: Floats
+    scale: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    values: Floats  # used rows by features, finite, column-major; at least two rows and no constant column
+    features: tuple[str, ...]  # a category gives one feature per level, named "column=level"
+    rows: Ints  # position in the table of each row of `values`
+    set_aside: NDArray[np.uint8]  # a SetAside for each row of the table
+    scaling: str  # "standard", "robust", "minmax" or "none"
+    transform: Transform
+    notices: tuple[Notice, ...] = ()

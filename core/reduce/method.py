@@ -1,0 +1,41 @@
+"""What a reduction method declares, and what it returns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from ..arrays import Floats
+from ..notices import Notice
+from ..options import Options
+from ..prepare.prepared import Prepared
+from ..progress import Progress
+
+
+class ReduceOptions(Options):
+    method: str
+    components: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Embedding:
+    scores: Floats  # prepared rows by kept components
+    options: ReduceOptions  # with every suggested value filled in; fitting with these gives this result
+    weights: Floats | None = None  # kept components by features: unit eigenvectors, or NMF's parts
+    loadings: Floats | None = None  # kept components by features: correlations of feature and component
+    variances: Floats | None = None  # the whole scree, on the n-1 divisor
+    shares: Floats | None = None  # of the total variance, held by each kept component
+    project: Callable[[Floats], Floats] | None = None  # exact scores of new prepared rows; must pickle
+    notices: tuple[Notice, ...] = ()
+
+
+@dataclass(frozen=True)
+class Reducer:
+    """Its title and help are the catalogue entries `<method>.title` and `<method>.help`."""
+
+    options: type[ReduceOptions]
+    prefix: str  # of component names: "PC" gives PC1, PC2
+    fit: Callable[[Prepared, Any, int, Progress], Embedding]  # data, options, seed, progress
+    seconds: Callable[[Prepared, Any], float]  # a rough forecast; slow fits run as jobs. May refuse with UserError
+    chart: str  # the chart beside the map
+    takes_categories: bool = False
+    keeps_distances: bool = True  # False where clustering the map would be misleading

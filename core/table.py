@@ -1,0 +1,81 @@
+"""A table as it was read: every data row of the file, in order."""
+
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+
+from .arrays import Floats, Ints, Mask
+from .messages import Message, say
+from .notices import Notice, UserError
+from .reading.options import Reading, Source
+
+Kind = Literal["number", "category", "text", "date"]
+Role = Literal["feature", "label", "group", "ignored"]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    kind: Kind
+    numbers: Floats | None  # for kind "number": NaN where missing or unreadable; may hold infinities
+    cells: pa.Array | pa.ChunkedArray | None  # strings as the file has them; None where `numbers` says it all
+    missing: Mask | None = None  # for the other kinds: which cells are empty or a missing mark; None if none is
+    role: Role = "ignored"  # the safe default, which a recipe can override
+    reason: Message | None = None  # why that is the default, where it is not plain
+
+    def absent(self) -> Mask:
+        if self.numbers is not None:
+            return np.isnan(self.numbers)
+        assert self.cells is not None
+        return np.zeros(len(self.cells), bool) if self.missing is None else self.missing
+
+    def texts(self, rows: Ints) -> list[str]:
+        """Some cells as the user would expect to read them."""
+        if self.cells is not None:
+            return [(cell or "").strip() for cell in self.cells.take(rows).to_pylist()]
+        assert self.numbers is not None
+        return [_plain(value) for value in self.numbers[rows].tolist()]
+
+    @cached_property
+    def levels(self) -> tuple[list[str], Ints]:
+        """The distinct values in order, and each row's position among them (-1 where missing)."""
+        import pandas as pd
+        import pyarrow.compute as pc
+
+        if self.numbers is not None:
+            codes, values = pd.factorize(self.numbers, sort=True)
+            return [_plain(value) for value in values.tolist()], codes.astype(np.int32)
+        texts = pd.Series(pc.utf8_trim_whitespace(self.cells), dtype="str").mask(self.absent())
+        codes, values = pd.factorize(texts, sort=True)
+        return values.tolist(), codes.astype(np.int32)
+
+
+def _plain(value: float) -> str:
+    return "" if value != value else f"{value:.15g}"
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    columns: tuple[Column, ...]  # names are unique and never empty
+    row_count: int
+    total_rows: Ints = field(default_factory=lambda: np.empty(0, int))  # positions of rows that sum up the others
+    reading: Reading = field(default_factory=Reading)  # the options with every automatic choice filled in
+    source: Source | None = None  # None for a table that came from memory
+    notices: tuple[Notice, ...] = ()
+
+    @cached_property
+    def by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    def require(self, names: list[str] | tuple[str, ...], at: str) -> list[Column]:
+        """The named columns, or an error that names every one the table lacks."""
+        if lacking := [name for name in names if name not in self.by_name]:
+            near = get_close_matches(lacking[0], list(self.by_name)[:2000], n=3)
+            if near:
+                raise UserError(say("prepare.unknown_columns_near", names=lacking, near=near), at)
+            raise UserError(say("prepare.unknown_columns", names=lacking, known=list(self.by_name)), at)
+        return [self.by_name[name] for name in names]

@@ -1,0 +1,43 @@
+import ast
+from pathlib import Path
+from string import Formatter
+
+import dimlens
+from dimlens.core.messages import LANGUAGES, catalogue, say
+
+ROOT = Path(dimlens.__file__).parent
+SOURCES = [
+    *ROOT.glob("*.py"),
+    *(p for part in ("core", "components", "callbacks") for p in (ROOT / part).rglob("*.py")),
+]
+
+
+def placeholders(template):
+    return {name for _, name, _, _ in Formatter().parse(template) if name}
+
+
+def test_every_language_has_every_message():
+    for language in LANGUAGES:
+        assert catalogue(language).keys() ^ catalogue("en").keys() == set()
+
+
+def test_every_message_in_the_source_exists_and_is_given_its_values():
+    checked = 0
+    for path in SOURCES:
+        for call in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if not (isinstance(call, ast.Call) and call.args and isinstance(call.args[0], ast.Constant)):
+                continue
+            if getattr(call.func, "id", getattr(call.func, "attr", "")) not in ("say", "t"):
+                continue
+            given = {keyword.arg for keyword in call.keywords}
+            for language in LANGUAGES:
+                needed = placeholders(catalogue(language)[call.args[0].value])
+                assert None in given or needed <= given, f"{path.name}: {call.args[0].value}"
+            checked += 1
+    assert checked
+
+
+def test_long_lists_are_shortened_and_digits_grouped():
+    assert (
+        say("common.and_more", shown=list("abcdefgh"), more=1200).text() == "a, b, c, d, e, f and 2 more and 1,200 more"
+    )

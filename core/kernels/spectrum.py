@@ -1,0 +1,148 @@
+"""Principal axes of a matrix, from the cross-products along its shorter side."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Mask
+
+EPSILON = float(np.finfo(float).eps)
+BLOCK_CELLS = 1 << 16
+# An eigenvalue is only as exact as the largest allows. Down to this share of it, about ten digits are right.
+WELL_CONDITIONED = 1e-6
+# Up to this ratio between the columns' deviations, a small eigenvalue is not just a column in small units.
+EVEN = 4.0
+# Beyond this ratio an ordinary SVD loses the small singular values too.
+STEEP = 1e5
+
+
+@dataclass(frozen=True, eq=False)
+class Axes:
+    mean: Floats
+    deviations: Floats
+    variances: Floats  # along every axis that is more than rounding, falling
+    directions: Floats  # the leading axes by columns, each of unit length
+    correlations: Floats  # of those axes with the columns
+
+
+def centred_blocks(values: Floats, mean: Floats) -> Iterator[tuple[slice, Floats]]:
+    """Runs of rows less `mean`, transposed, in one reused buffer.
+
+    Centring before multiplying keeps the digits of columns far from zero, and doing it by blocks needs no copy.
+    """
+    rows, columns = values.shape
+    step = max(BLOCK_CELLS // columns, 2048)
+    buffer = np.empty((columns, min(step, rows)))
+    for start in range(0, rows, step):
+        run = slice(start, min(start + step, rows))
+        yield run, np.subtract(values[run].T, mean[:, None], out=buffer[:, : run.stop - start])
+
+
+def centred_product(values: Floats, mean: Floats, coefficients: Floats) -> Floats:
+    """`(values - mean) @ coefficients.T`, column-major."""
+    product = np.empty((len(coefficients), len(values)))
+    for run, block in centred_blocks(values, mean):
+        np.matmul(coefficients, block, out=product[:, run])
+    return product.T
+
+
+def moments(values: Floats) -> tuple[Floats, Floats]:
+    """The mean and the covariance matrix on the n-1 divisor."""
+    rows, columns = values.shape
+    rough_mean = values.mean(axis=0)
+    products, sums = np.zeros((columns, columns)), np.zeros(columns)
+    for _, block in centred_blocks(values, rough_mean):
+        products += block @ block.T
+        sums += block.sum(axis=1)
+    products -= np.outer(sums, sums / rows)
+    return rough_mean + sums / rows, products / (rows - 1)
+
+
+def deviations(values: Floats) -> Floats:
+    """Standard deviations on the n-1 divisor, without a copy of `values`."""
+    squares, sums = np.zeros((2, values.shape[1]))
+    for _, block in centred_blocks(values, values.mean(axis=0)):
+        squares += np.einsum("ij,ij->i", block, block)
+        sums += block.sum(axis=1)
+    return np.sqrt((squares - sums**2 / len(values)) / (len(values) - 1))
+
+
+def principal_axes(values: Floats, count: int, origin: Floats) -> Axes:
+    """Every variance and up to `count` axes. `values + origin` are the numbers as they were stored and rounded."""
+    solve = _tall_axes if len(values) > values.shape[1] else _wide_axes
+    return solve(values, count, origin)
+
+
+def spectrum_seconds(rows: int, columns: int) -> float:
+    side = min(rows, columns)
+    return rows * columns * (3e-9 + side * 2e-11) + side**3 * 1.5e-10 + side**2 * 1e-7
+
+
+def _tall_axes(values: Floats, count: int, origin: Floats) -> Axes:
+    mean, covariance = moments(values)
+    spread = np.sqrt(covariance.diagonal())
+    noise = _rounding_noise(mean + origin, spread)
+    variances, vectors = _eigen(covariance)
+    if _is_reliable(variances, spread):
+        real = _is_real(variances, vectors**2 @ (noise * spread**2))
+        variances, directions = variances[real], vectors[real][:count]
+        return Axes(mean, spread, variances, directions, directions * np.sqrt(variances[:count, None]) / spread)
+    variances, vectors = _eigen(covariance / np.outer(spread, spread))
+    real = _is_real(variances, vectors**2 @ noise)
+    return _graded_axes(np.sqrt(variances[real, None]) * vectors[real], mean, spread, count)
+
+
+def _wide_axes(values: Floats, count: int, origin: Floats) -> Axes:
+    freedom = len(values) - 1
+    mean = values.mean(axis=0)
+    centred = values - mean
+    centred -= centred.mean(axis=0)  # what rounding left of a large mean
+    spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / freedom)
+    noise = _rounding_noise(mean + origin, spread) / freedom
+    variances, vectors = _eigen(centred @ centred.T / freedom, freedom)
+    if _is_reliable(variances, spread):
+        real = _is_real(variances, noise @ spread**2)
+        variances, pattern = variances[real], vectors[real][:count] @ centred / np.sqrt(freedom)
+        return Axes(mean, spread, variances, pattern / np.linalg.norm(pattern, axis=1, keepdims=True), pattern / spread)
+    centred /= spread * np.sqrt(freedom)
+    variances, vectors = _eigen(centred @ centred.T, freedom)
+    return _graded_axes(vectors[_is_real(variances, noise.sum())] @ centred, mean, spread, count)
+
+
+def _graded_axes(root: Floats, mean: Floats, spread: Floats, count: int) -> Axes:
+    """Axes of columns in very different units, where `root.T @ root` is their correlation matrix.
+
+    The rank was settled free of units. Putting them back into a square root keeps the small variances exact.
+    """
+    factor = (root * spread).T
+    if spread.max() < STEEP * spread.min():
+        directions, singular, mixing = np.linalg.svd(factor, full_matrices=False)
+    else:
+        from scipy.linalg.lapack import dgejsv
+
+        # Jacobi's method with full pivoting (joba=2), and no flushing or perturbing of tiny values.
+        singular, directions, right, work, _, _ = dgejsv(factor, joba=2, jobr=0, jobp=0)
+        singular, mixing = singular * (work[0] / work[1]), right.T
+    rank = np.count_nonzero(singular)
+    count = min(count, rank)
+    return Axes(mean, spread, singular[:rank] ** 2, directions.T[:count].copy(), mixing[:count] @ root)
+
+
+def _eigen(symmetric: Floats, at_most: int | None = None) -> tuple[Floats, Floats]:
+    """Falling eigenvalues, and their vectors as rows."""
+    values, vectors = np.linalg.eigh(symmetric)
+    return values[::-1][:at_most], vectors.T[::-1][:at_most]
+
+
+def _is_reliable(variances: Floats, spread: Floats) -> bool:
+    return bool(variances[-1] > WELL_CONDITIONED * variances[0] or spread.max() < EVEN * spread.min())
+
+
+def _rounding_noise(size: Floats, spread: Floats) -> Floats:
+    """The share of each column's variance that storing numbers of this size can account for."""
+    return np.minimum(EPSILON * np.abs(size) / spread, 0.01) ** 2
+
+
+def _is_real(variances: Floats, noise: Floats) -> Mask:
+    return variances > noise + EPSILON * (32 + len(variances)) * variances[0]

@@ -1,0 +1,188 @@
+"""From the chosen columns and rows to the matrix that the methods see."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, fields
+from itertools import compress
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask
+from ..kernels.threads import in_parallel
+from ..messages import say
+from ..notices import Fix, Notice, UserError
+from ..table import Column, Table
+from .prepared import Transform
+from .scaling import LARGEST_TO_SQUARE, Scales, scale_block
+
+MAX_LEVELS = 100
+MAX_CODED_CELLS = 200_000_000
+BLOCK_CELLS = 1 << 17  # a block stays in the processor's cache between passes
+
+
+@dataclass(frozen=True, eq=False)
+class Matrix:
+    values: Floats
+    features: tuple[str, ...]
+    transform: Transform
+    notices: tuple[Notice, ...]
+
+
+def build_matrix(columns: Sequence[Column], rows: Ints, scaling: str, log: Collection[str], impute: bool) -> Matrix:
+    """Number columns come first, then an indicator for each level of the others, each group in the order given."""
+    numbers = {column.name: column.numbers for column in columns if column.numbers is not None}
+    categories = [column for column in columns if column.numbers is None]
+    level_counts = _count_levels(categories, rows, columns)
+    logs, log_offset, notices = _plan_logs({name: numbers[name] for name in log if name in numbers}, rows)
+
+    names = list(numbers)
+    indicators = [
+        (column.name, column.levels[0][code])
+        for column, counts in zip(categories, level_counts, strict=True)
+        for code in np.flatnonzero(counts)
+    ]
+    sources = names + [name for name, _ in indicators]
+    levels = [None] * len(names) + [level for _, level in indicators]
+    logged = np.array([name in logs for name in sources] if logs else np.zeros(len(sources)), bool)
+
+    transposed = np.empty((len(sources), len(rows)))
+    parts = _write_numbers(transposed, list(numbers.values()), rows, logged, log_offset, scaling, impute)
+    start = len(names)
+    for column, counts in zip(categories, level_counts, strict=True):
+        stop = start + np.count_nonzero(counts)
+        parts.append(_write_indicators(transposed[start:stop], column.levels[1][rows], counts))
+        start = stop
+    if all(part.constant.all() for part in parts):
+        raise UserError(say("scaling.all_constant"), "features")
+    scales = Scales(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Scales)))
+    _refuse_extremes(scales, sources, columns)
+
+    kept = ~scales.constant
+    if len(varying := set(compress(sources, kept))) < len(columns):
+        constant = [column.name for column in columns if column.name not in varying]
+        notices.append(Notice(say("scaling.constant", names=constant), "features"))
+    if narrow := list(compress(sources, scales.narrow)):
+        notices.append(Notice(say("scaling.narrow", names=narrow), "scaling"))
+    transform = Transform(
+        sources=tuple(compress(sources, kept)),
+        levels=tuple(compress(levels, kept)),
+        logged=logged[kept],
+        log_offset=log_offset,
+        fill=scales.fill[kept] if impute else None,
+        centre=scales.centre[kept],
+        scale=scales.scale[kept],
+    )
+    features = tuple(compress(names + [f"{name}={level}" for name, level in indicators], kept))
+    return Matrix(_close_up(transposed, kept).T, features, transform, tuple(notices))
+
+
+def apply_transform(transform: Transform, columns: Sequence[Column], rows: Ints) -> Floats:
+    """Prepare new rows as the fitted ones were. A cell is NaN or infinite where it has no prepared value."""
+    sources = Table(tuple(columns), row_count=0).require(transform.sources, "features")
+    transposed = np.empty((len(sources), len(rows)))
+    for index, (values, column, level) in enumerate(zip(transposed, sources, transform.levels, strict=True)):
+        if level is not None:
+            known, codes = column.levels
+            values[:] = codes[rows] == known.index(level) if level in known else 0
+        elif column.numbers is not None:
+            values[:] = column.numbers[rows]
+        elif not column.absent()[rows].all():
+            raise UserError(say("scaling.not_numbers", name=column.name), "features")
+        with np.errstate(all="ignore"):
+            if transform.logged[index]:
+                values[:] = _log(values, transform.log_offset)
+            values[column.absent()[rows]] = np.nan if transform.fill is None else transform.fill[index]
+            values -= transform.centre[index]
+            values /= transform.scale[index]
+    return transposed.T
+
+
+def _log(values: Floats, offset: float) -> Floats:
+    return np.log1p(values) if offset else np.log(values)
+
+
+def _plan_logs(wanted: dict[str, Floats], rows: Ints) -> tuple[set[str], float, list[Notice]]:
+    """The columns that can be logged, the offset they share, and what to say about it."""
+    lows = {name: np.fmin.reduce(wanted[name][rows]) for name in sorted(wanted)}
+    negative = [name for name, low in lows.items() if low < 0]
+    logged = [name for name, low in lows.items() if low >= 0]
+    has_zero = any(low == 0 for low in lows.values())
+    notices = []
+    if logged:
+        done = say("scaling.logged_plus_one", names=logged) if has_zero else say("scaling.logged", names=logged)
+        notices.append(Notice(done, "log"))
+    if negative:
+        notices.append(Notice(say("scaling.not_logged", names=negative), "log", warning=True))
+    return set(logged), float(has_zero), notices
+
+
+def _write_numbers(
+    transposed: Floats, numbers: list[Floats], rows: Ints, logged: Mask, log_offset: float, scaling: str, impute: bool
+) -> list[Scales]:
+    width = max(1, BLOCK_CELLS // len(rows))
+    every_row = bool(numbers) and len(rows) == len(numbers[0]) and bool((rows[1:] > rows[:-1]).all())
+
+    def blocks(first: int, last: int) -> Iterator[Scales]:
+        for start in range(first, last, width):
+            stop = min(start + width, last)
+            block = transposed[start:stop]
+            chosen = numbers[start:stop] if every_row else [column[rows] for column in numbers[start:stop]]
+            np.concatenate(chosen, out=block.reshape(-1))
+            to_log = logged[start:stop]
+            block[to_log] = _log(block[to_log], log_offset)
+            yield scale_block(block, scaling, impute)
+
+    shares = in_parallel(lambda first, last: list(blocks(first, last)), len(numbers), at_least=width)
+    return [scales for share in shares for scales in share]
+
+
+def _count_levels(categories: list[Column], rows: Ints, columns: Sequence[Column]) -> list[Ints]:
+    """Rows in each level of each category, with gaps counted in the commonest."""
+    level_counts = []
+    for column in categories:
+        counts = np.bincount(column.levels[1][rows] + 1)[1:]
+        if (found := np.count_nonzero(counts)) > MAX_LEVELS:
+            message = say("scaling.too_many_levels", name=column.name, levels=found, limit=MAX_LEVELS)
+            raise UserError(message, "features", [_leave_out([column.name], columns)])
+        if found:
+            counts[counts.argmax()] += len(rows) - counts.sum()
+        level_counts.append(counts)
+    widths = [np.count_nonzero(counts) for counts in level_counts]
+    if sum(widths) * len(rows) > MAX_CODED_CELLS:
+        widest = categories[int(np.argmax(widths))].name
+        message = say("scaling.too_many_cells", levels=sum(widths), rows=len(rows))
+        raise UserError(message, "features", [_leave_out([widest], columns)])
+    return level_counts
+
+
+def _write_indicators(block: Floats, codes: Ints, counts: Ints) -> Scales:
+    """FAMD's coding: a level with a share p of the rows gets variance 1 - p, so k levels weigh as k - 1 numbers."""
+    present = np.flatnonzero(counts)
+    commonest = counts.argmax() if len(present) else -1
+    centre, scale = counts[present] / len(codes), np.sqrt(counts[present] / (len(codes) - 1))
+    np.equal(np.where(codes < 0, commonest, codes), present[:, None], out=block)
+    block -= centre[:, None]
+    block /= scale[:, None]
+    never = np.zeros(len(present), bool)
+    return Scales((present == commonest).astype(float), centre, scale, 1 / scale, centre == 1, never, never)
+
+
+def _refuse_extremes(scales: Scales, sources: list[str], columns: Sequence[Column]) -> None:
+    if extreme := list(compress(sources, scales.extreme)):
+        raise UserError(say("scaling.extreme", names=extreme), "features", [_leave_out(extreme, columns)])
+    if unwieldy := list(compress(sources, (scales.span > LARGEST_TO_SQUARE) | (scales.span < 1 / LARGEST_TO_SQUARE))):
+        standardise = Fix(say("scaling.standardise"), {"scaling": "standard"})
+        raise UserError(say("scaling.needs_standardising", names=unwieldy), "scaling", [standardise])
+
+
+def _leave_out(names: list[str], columns: Sequence[Column]) -> Fix:
+    unwanted = set(names)
+    others = [column.name for column in columns if column.name not in unwanted]
+    return Fix(say("scaling.leave_out", names=names), {"features": others or None})
+
+
+def _close_up(transposed: Floats, kept: Mask) -> Floats:
+    """The kept rows, moved up in place because a copy would double the memory."""
+    positions = np.flatnonzero(kept)
+    for target in np.flatnonzero(positions != np.arange(len(positions))):
+        transposed[target] = transposed[positions[target]]
+    return transposed[: len(positions)]

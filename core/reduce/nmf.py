@@ -1,0 +1,161 @@
+"""Non-negative matrix factorisation: each row as a sum of parts."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+import numpy as np
+
+from ..arrays import Floats, Ints, sample_rows
+from ..kernels.spectrum import centred_blocks, deviations
+from ..messages import say
+from ..notices import Fix, Notice
+from ..options import parameter
+from ..prepare.prepared import Prepared
+from ..progress import Progress, unwatched
+from .linear import DEFAULT_COMPONENTS, wanted_components, within_time
+from .method import Embedding, ReduceOptions, Reducer
+
+FIT_TOLERANCE = 1e-5
+CHART_TOLERANCE = 2e-4
+CHART_ROWS = 20_000
+CHART_CELLS = 10_000_000
+
+
+class NmfOptions(ReduceOptions):
+    method: Literal["nmf"] = "nmf"
+    components: int | None = parameter(None, low=1)
+
+
+@dataclass(frozen=True, eq=False)
+class RankErrors:
+    ranks: Ints
+    errors: Floats  # the norm of what is left over, as a share of the norm of the matrix
+    rows_used: int
+
+
+@dataclass(frozen=True, eq=False)
+class Uncentring:
+    """From prepared values to the non-negative ones that are factorised."""
+
+    shift: Floats
+    scale: Floats
+    notice: Notice
+
+    def __call__(self, values: Floats) -> Floats:
+        matrix = values + self.shift
+        matrix /= self.scale
+        return matrix
+
+
+def uncentring(data: Prepared) -> Uncentring:
+    low, unscaled = data.values.min(axis=0), np.ones(len(data.features))
+    if data.scaling == "minmax":
+        return Uncentring(-low, unscaled, Notice(say("nmf.min_to_max"), "scaling"))
+    shift = data.transform.centre / data.transform.scale  # a zero in the table comes back as exactly zero
+    if negative := [data.features[j] for j in np.flatnonzero(low + shift < 0)]:
+        notice = Notice(say("nmf.negatives", names=negative), "scaling")
+        return Uncentring(-low, data.values.max(axis=0) - low, notice)
+    done = say("nmf.unscaled") if data.scaling == "none" else say("nmf.not_centred")
+    return Uncentring(shift, unscaled, Notice(done, "scaling"))
+
+
+def fit_nmf(data: Prepared, options: NmfOptions, seed: int = 0, progress: Progress = unwatched) -> Embedding:
+    """Parts of unit length, by falling size of their scores, which are in the units of the factorised matrix."""
+    from ..kernels.nmf import factorise, starting_factors
+    from ..kernels.nnls import non_negative_amounts
+
+    nmf_seconds(data, options)
+    uncentre = uncentring(data)
+    matrix = uncentre(data.values)
+    wanted = count = wanted_components(data, options.components)
+    while True:
+        parts = _unit_parts(factorise(matrix, *starting_factors(matrix, count, seed), FIT_TOLERANCE, progress))
+        scores = non_negative_amounts(matrix, parts)
+        sizes = np.einsum("ij,ij->j", scores, scores)
+        if (useful := np.count_nonzero(sizes)) == count:
+            break
+        count = int(useful)  # afresh, so that asking for this many gives the same result
+
+    order = np.argsort(-sizes, kind="stable")
+    parts, scores = parts[order], scores.T[order].T
+    notices = [uncentre.notice]
+    if count < (options.components or wanted):
+        fixes = [] if data.scaling == "minmax" else [Fix(say("nmf.use_min_to_max"), {"scaling": "minmax"})]
+        notices.append(Notice(say("nmf.cut_to_rank", n=count), "reduce.components", fixes))
+    return Embedding(
+        scores=scores,
+        options=options.model_copy(update={"components": count}),
+        weights=parts,
+        loadings=_correlations(scores, matrix),
+        project=partial(_project, uncentre, parts),
+        notices=tuple(notices),
+    )
+
+
+def nmf_seconds(data: Prepared, options: NmfOptions) -> float:
+    seconds = partial(_factorise_seconds, *data.values.shape)
+    return within_time(data, seconds(wanted_components(data, options.components)), seconds(DEFAULT_COMPONENTS))
+
+
+def rank_errors(data: Prepared, up_to: int, seed: int, progress: Progress = unwatched) -> RankErrors:
+    """The error with 1 to `up_to` parts, or to as many as the data can use. Large tables are sampled."""
+    from ..kernels.nmf import factorise, starting_factors
+    from ..kernels.nnls import non_negative_amounts
+
+    rank_errors_seconds(data, up_to)
+    rows = sample_rows(len(data.values), _chart_rows(data), seed)
+    matrix = uncentring(data)(data.values[rows])
+    if not matrix.any():  # the sample missed the few rows that are not zero
+        rows, matrix = np.arange(len(data.values)), uncentring(data)(data.values)
+    amounts, parts = starting_factors(matrix, min(up_to, *matrix.shape), seed)
+    ranks, total = np.arange(1, len(parts) + 1), np.einsum("ij,ij->", matrix, matrix)
+    errors = []
+    for rank in ranks:
+
+        def report(fraction: float, done: int = rank - 1) -> None:
+            progress((done + fraction) / len(ranks))
+
+        fitted = _unit_parts(factorise(matrix, amounts[:rank], parts[:rank], CHART_TOLERANCE, report))
+        scores = non_negative_amounts(matrix, fitted)
+        # A least-squares fit is orthogonal to what it leaves over.
+        errors.append(np.sqrt(max(1 - np.vdot(scores.T @ scores, fitted @ fitted.T) / total, 0)))
+    return RankErrors(ranks, np.array(errors), len(rows))
+
+
+def rank_errors_seconds(data: Prepared, up_to: int) -> float:
+    rows, features = _chart_rows(data), len(data.features)
+    by_rank = [_factorise_seconds(rows, features, rank) / 2 for rank in range(1, min(up_to, rows, features) + 1)]
+    return within_time(data, sum(by_rank), by_rank[0])
+
+
+def _chart_rows(data: Prepared) -> int:
+    return min(len(data.values), CHART_ROWS, CHART_CELLS // len(data.features))
+
+
+def _factorise_seconds(rows: int, features: int, rank: int) -> float:
+    iterations = min(30 + 20 * rank, 500)
+    iteration = 2e-5 + rows * features * (6e-10 + rank * 6e-11) + (rows + features) * rank * (3e-9 + rank * 3e-10)
+    return iterations * iteration + rows * rank**3 * 5e-10
+
+
+def _unit_parts(parts: Floats) -> Floats:
+    lengths = np.linalg.norm(parts, axis=1)
+    return parts[lengths > 0] / lengths[lengths > 0, None]
+
+
+def _project(uncentre: Uncentring, parts: Floats, values: Floats) -> Floats:
+    from ..kernels.nnls import non_negative_amounts
+
+    return non_negative_amounts(uncentre(values), parts)
+
+
+def _correlations(scores: Floats, matrix: Floats) -> Floats:
+    """Parts by features; zero for a part that every row has the same amount of."""
+    centred = scores - scores.mean(axis=0)
+    products = sum((block @ centred[run]).T for run, block in centred_blocks(matrix, matrix.mean(axis=0)))
+    spreads = np.outer(deviations(scores), deviations(matrix)) * (len(matrix) - 1)
+    return np.divide(products, spreads, out=np.zeros_like(spreads), where=spreads > 0).clip(-1, 1)
+
+
+METHOD = Reducer(NmfOptions, prefix="NMF", fit=fit_nmf, seconds=nmf_seconds, chart="rank_errors")

@@ -1,0 +1,183 @@
+"""Exact nearest neighbours.
+
+Packets of nearby queries walk a k-d tree together. With few columns the tree rules out nearly every point; with many
+the walk becomes a vectorised scan. Distances are screened in float32, with a margin for rounding, and whatever passes
+is measured in float64.
+"""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numpy.typing import NDArray
+
+from ..arrays import Floats
+from ..progress import Progress, unwatched
+from .kdtree import Positions, Singles, Tree, bounding_boxes, build_tree
+from .lanes import WIDTH, below, larger, load, repeat
+from .threads import in_parallel
+
+Indices = NDArray[np.int32]
+ROUNDING = 2.0**-22  # four times float32's relative error
+FARTHEST = 1e30  # beyond any squared distance once the points are scaled
+PRODUCTS_PER_REPORT = 4e9
+PRODUCTS_PER_SECOND = 8e10
+
+
+class _Points(NamedTuple):
+    tree: Tree
+    exact: Floats  # in the tree's order, like `rough`
+    rough: Singles
+
+
+def nearest_neighbours(
+    points: Floats, k: int, queries: Floats | None = None, progress: Progress = unwatched
+) -> tuple[Indices, Floats]:
+    """Positions in `points` of the `k` nearest to each query, nearest first, and their Euclidean distances.
+
+    Without `queries`, the neighbours of each point among the others. Ties are broken arbitrarily but repeatably.
+    """
+    among_themselves = queries is None
+    if not 0 < k <= len(points) - among_themselves:
+        raise ValueError(f"{len(points)} points do not give {k} neighbours")
+    given = [points] if queries is None else [points, queries]
+    largest = max(max(-float(part.min(initial=0)), float(part.max(initial=0))) for part in given)
+    exponent = int(np.frexp(largest)[1])  # scaling by a power of two loses nothing, and squares cannot overflow
+    centre = np.median(np.ldexp(points[:: len(points) // 100 + 1], -exponent, dtype=np.float64), axis=0)
+    # Testing a box costs as much as several points, and rarely pays with many columns.
+    known = _arrange(points, exponent, centre, WIDTH * min(points.shape[1] // 6 + 1, 8))
+    asked = known if queries is None else _arrange(queries, exponent, centre, WIDTH)
+    count = len(asked.exact)
+    indices, distances = np.empty((count, k), np.int32), np.empty((count, k))
+    if count:
+        boxes = bounding_boxes(known.tree, known.rough)
+        search = partial(_search, known, *boxes, asked, among_themselves, indices, distances)
+        packets = -(-count // WIDTH)
+        batch = max(int(PRODUCTS_PER_REPORT / (WIDTH * points.size)), packets // 100, 16)
+        for done in range(0, packets, batch):
+            in_parallel(partial(search, done), min(batch, packets - done), at_least=4)
+            progress(min((done + batch) / packets, 1))
+    with np.errstate(over="ignore"):
+        return indices, np.ldexp(distances, exponent, out=distances)
+
+
+def _arrange(points: Floats, exponent: int, centre: Floats, leaf_size: int) -> _Points:
+    exact = np.ldexp(points, -exponent, dtype=np.float64, order="C")
+    rough = np.subtract(exact, centre, out=np.empty(exact.shape, np.float32))
+    tree = build_tree(rough, leaf_size)
+    rough = rough.take(tree.order, axis=0)
+    return _Points(tree, exact.take(tree.order, axis=0), rough)
+
+
+@njit(cache=True, nogil=True)
+def _search(
+    known: _Points,
+    low: Singles,
+    high: Singles,
+    asked: _Points,
+    among_themselves: bool,
+    indices: Indices,
+    distances: Floats,
+    done: int,
+    first_packet: int,
+    last_packet: int,
+) -> None:
+    tree, rough, exact, asked_exact = known.tree, known.rough, known.exact, asked.exact
+    columns, k = rough.shape[1], indices.shape[1]
+    packet = np.empty((columns, WIDTH), np.float32)
+    limit, slack = np.empty(WIDTH, np.float32), np.empty(WIDTH)
+    squares, found = np.empty((WIDTH, k)), np.empty((WIDTH, k), np.int64)  # a heap a lane, farthest on top
+    waiting = np.empty(64, np.int64)
+    stretch = 1 + ROUNDING * (columns + 8)
+    for first in range((done + first_packet) * WIDTH, (done + last_packet) * WIDTH, WIDTH):
+        used = min(WIDTH, len(asked_exact) - first)
+        for lane in range(WIDTH):
+            length = 0.0
+            for column in range(columns):
+                packet[column, lane] = asked.rough[first + min(lane, used - 1), column]
+                length += np.float64(packet[column, lane]) * packet[column, lane]
+            slack[lane] = ROUNDING * np.sqrt(length) + 1e-18
+            limit[lane] = FARTHEST if lane < used else 0
+            for place in range(k):
+                squares[lane, place] = FARTHEST
+        waiting[0], depth = 0, 1
+        while depth:
+            depth -= 1
+            node = waiting[depth]
+            gaps = repeat(0)
+            for column in range(columns):
+                at = load(packet, column * WIDTH)
+                gap = larger(larger(repeat(low[node, column]) - at, at - repeat(high[node, column])), repeat(0))
+                gaps += gap * gap
+            if not below(gaps, load(limit, 0)):
+                continue
+            if tree.after[node] > node + 1:
+                near, far, axis = node + 1, tree.after[node + 1], tree.axis[node]
+                if packet[axis, used // 2] > high[near, axis]:
+                    near, far = far, near
+                waiting[depth], waiting[depth + 1] = far, near
+                depth += 2
+                continue
+            stop = tree.stop[node]
+            for block in range(tree.start[node], stop, 4):
+                passed = _screen(packet, limit, rough, block, stop - 1)
+                if not passed[0] | passed[1] | passed[2] | passed[3]:
+                    continue
+                for point in range(block, min(block + 4, stop)):
+                    lanes = passed[point - block]
+                    while lanes:
+                        lane = trailing_zeros(lanes)
+                        lanes &= lanes - 1
+                        square = _squared_distance(asked_exact, first + lane, exact, point)
+                        if square < squares[lane, 0] and not (among_themselves and point == first + lane):
+                            _replace_top(squares, found, lane, k, square, point)
+                            reach = np.sqrt(squares[lane, 0]) * stretch + slack[lane]
+                            limit[lane] = reach * reach if squares[lane, 0] else 0  # nothing beats k duplicates
+        for lane in range(used):
+            row = asked.tree.order[first + lane]
+            for size in range(k - 1, -1, -1):
+                indices[row, size], distances[row, size] = tree.order[found[lane, 0]], np.sqrt(squares[lane, 0])
+                _replace_top(squares, found, lane, size, squares[lane, size], found[lane, size])
+
+
+@njit(inline="always")
+def _screen(packet: Singles, limit: Singles, rough: Singles, block: int, last: int) -> tuple[int, int, int, int]:
+    """For four points, the lanes they are within the limit of. Four at once keeps the arithmetic units busy."""
+    a = b = c = d = repeat(0)
+    for column in range(len(packet)):
+        at = load(packet, column * WIDTH)
+        to_a = at - repeat(rough[np.uint64(block), column])
+        to_b = at - repeat(rough[np.uint64(min(block + 1, last)), column])
+        to_c = at - repeat(rough[np.uint64(min(block + 2, last)), column])
+        to_d = at - repeat(rough[np.uint64(min(block + 3, last)), column])
+        a, b, c, d = a + to_a * to_a, b + to_b * to_b, c + to_c * to_c, d + to_d * to_d
+    limits = load(limit, 0)
+    return below(a, limits), below(b, limits), below(c, limits), below(d, limits)
+
+
+@njit(fastmath=True, _nrt=False)
+def _squared_distance(queries: Floats, query: int, points: Floats, point: int) -> float:
+    square = 0.0
+    for column in range(points.shape[1]):
+        gap = queries[query, column] - points[point, column]
+        square += gap * gap
+    return square
+
+
+@njit(_nrt=False)
+def _replace_top(squares: Floats, found: Positions, lane: int, size: int, square: float, point: int) -> None:
+    place = 0
+    while 2 * place + 1 < size:
+        child = 2 * place + 1
+        child += squares[lane, min(child + 1, size - 1)] > squares[lane, child]
+        if squares[lane, child] <= square:
+            break
+        squares[lane, place], found[lane, place] = squares[lane, child], found[lane, child]
+        place = child
+    squares[lane, place], found[lane, place] = square, point
+
+
+def warm() -> None:
+    nearest_neighbours(np.eye(3), 1)

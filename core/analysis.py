@@ -1,0 +1,127 @@
+"""A dataset and a recipe, from which any stage's result is computed on demand, once."""
+
+import hashlib
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.metadata import version
+from pkgutil import resolve_name
+from typing import Any, Generic, TypeVar
+
+import orjson
+
+from .cache import ABSENT, Cache
+from .dataset import Dataset
+from .notices import UserError
+from .progress import Progress, unwatched
+from .recipe import Recipe
+from .settings import Limits
+
+T = TypeVar("T")
+RESULT_FORMAT = (1, version("dimlens"))  # raise the number when a stage's result changes, to retire cached ones
+WORTH_STORING_SECONDS = 0.3
+
+
+@dataclass(frozen=True)
+class Stage(Generic[T]):
+    """A pure function of what `uses` lists: earlier stages, and parts of the recipe."""
+
+    compute: Callable[["Analysis", Progress], T]
+    uses: Callable[["Analysis"], tuple[Any, ...]]
+    seconds: Callable[["Analysis"], float]  # a rough forecast
+
+    @property
+    def name(self) -> str:
+        return self.compute.__name__
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return resolve_name, (f"{self.compute.__module__}:{self.name}",)
+
+
+def stage(
+    uses: Callable[["Analysis"], tuple[Any, ...]], seconds: Callable[["Analysis"], float] = lambda _: 0.0
+) -> Callable[[Callable[["Analysis", Progress], T]], Stage[T]]:
+    return lambda compute: Stage(compute, uses, seconds)
+
+
+@dataclass
+class Pending(Exception):
+    """A stage is too slow to wait for, and its result is not there yet."""
+
+    analysis: "Analysis"
+    stage: Stage[Any]
+    seconds: float
+
+    @property
+    def key(self) -> str:
+        return self.analysis.key(self.stage)
+
+
+class Analysis:
+    def __init__(
+        self,
+        dataset: Dataset,
+        recipe: Recipe,
+        cache: Cache | None = None,
+        limits: Limits | None = None,
+        patience: float = float("inf"),
+    ) -> None:
+        """A stage forecast to take over `patience` seconds raises Pending instead of being computed."""
+        self.dataset, self.recipe, self.patience = dataset, recipe, patience
+        self.cache, self.limits = cache or Cache(), limits or Limits()
+        self.seconds: dict[str, float] = {}  # by stage, of those computed here
+        self._keys: dict[str, str] = {}
+        self._outcomes: dict[str, Any] = {}
+
+    def with_recipe(self, recipe: Recipe) -> "Analysis":
+        return Analysis(self.dataset, recipe, self.cache, self.limits, self.patience)
+
+    def key(self, stage: Stage[Any]) -> str:
+        if stage.name not in self._keys:
+            parts = [self.key(part) if isinstance(part, Stage) else part for part in stage.uses(self)]
+            text = orjson.dumps([RESULT_FORMAT, self.dataset.digest, parts], default=lambda model: model.model_dump())
+            self._keys[stage.name] = f"{self.dataset.id}/{stage.name}-{hashlib.sha256(text).hexdigest()[:24]}"
+        return self._keys[stage.name]
+
+    def __getitem__(self, stage: Stage[T]) -> T:
+        if stage.name not in self._outcomes:
+            self._outcomes[stage.name] = self._outcome(stage)
+        outcome = self._outcomes[stage.name]
+        if isinstance(outcome, UserError):
+            raise UserError(*outcome.args)  # a fresh one, or the cached error would keep every traceback alive
+        return outcome
+
+    def get(self, stage: Stage[T]) -> T | None:
+        """The result, or None where this data or recipe does not define one."""
+        try:
+            return self[stage]
+        except UserError:
+            return None
+
+    def _outcome(self, stage: Stage[T]) -> T | UserError:
+        key = self.key(stage)
+        with self.cache.lock(key):
+            if (cached := self.cache.get(key)) is not ABSENT:
+                return cached
+            for earlier in stage.uses(self):
+                if isinstance(earlier, Stage):
+                    self[earlier]  # first, so that each slow stage is a job of its own and outlives later changes
+            if (forecast := stage.seconds(self)) > self.patience:
+                raise Pending(self, stage, forecast)
+            outcome = self.compute(stage, unwatched)
+            if not isinstance(outcome, UserError):
+                self.cache.remember(key, outcome)
+                if self.seconds[stage.name] > WORTH_STORING_SECONDS:
+                    with suppress(OSError):  # a full disk only costs time here
+                        self.cache.store(key, outcome)
+            return outcome
+
+    def compute(self, stage: Stage[T], progress: Progress) -> T | UserError:
+        started, others = time.perf_counter(), sum(self.seconds.values())
+        try:
+            return stage.compute(self, progress)
+        except UserError as error:
+            return UserError(*error.args)
+        finally:
+            self.seconds[stage.name] = time.perf_counter() - started - (sum(self.seconds.values()) - others)

@@ -1,0 +1,10 @@
+"""The clustering methods, in the order the page offers them."""
+
+from . import agglomerative, dbscan, kmeans
+from .method import Clusterer
+
+CLUSTERERS: dict[str, Clusterer] = {
+    "kmeans": kmeans.METHOD,
+    "dbscan": dbscan.METHOD,
+    "agglomerative": agglomerative.METHOD,
+}

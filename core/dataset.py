@@ -1,0 +1,30 @@
+"""A table's source: a file on this machine, or a table already in memory."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from .messages import say
+from .notices import UserError
+from .table import Table
+
+
+@dataclass(frozen=True)
+class Dataset:
+    id: str  # names its part of the cache
+    name: str  # the file's name, as the user knows it
+    content: Path | Table
+    digest: str  # of the content, so that hand-picked rows are recognised in another copy of the same file
+
+
+def file_dataset(path: Path) -> Dataset:
+    try:
+        with path.open("rb") as file:
+            # Both ends and the size tell files apart well enough here, without a pass over a large one.
+            digest = hashlib.sha256(file.read(4_000_000))
+            size = file.seek(0, 2)
+            file.seek(max(0, size - 4_000_000))
+            digest.update(file.read() + str(size).encode())
+    except OSError as error:
+        raise UserError(say("storage.cannot_open", path=str(path), reason=error.strerror)) from None
+    return Dataset("file", path.name, path, digest.hexdigest()[:16])

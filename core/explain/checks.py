@@ -1,0 +1,114 @@
+"""Traits of the data that would mislead, each with its fix."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..arrays import Floats, sample_rows
+from ..messages import say
+from ..notices import Fix, Notice
+from ..prepare.prepared import Prepared
+from ..prepare.roles import role_edits, row_names
+from ..recipe import Recipe
+from ..reduce.method import Embedding
+from ..rowset import RowSet
+from ..table import Table
+
+CHECKED_CELLS = 400_000
+DOMINANT_SHARE = 0.9
+HEAVY_SKEW = 2.5
+CLASS_LIKE_NAME = re.compile(r"class|label|target|type|group|categ|cluster|origin|digit|区分|分類|種別|群|クラス", re.I)
+
+
+def data_checks(table: Table, data: Prepared, fit: Embedding, recipe: Recipe, table_identity: str) -> list[Notice]:
+    numeric = [position for position, level in enumerate(data.transform.levels) if level is None]
+    names = [data.features[position] for position in numeric]
+    rows = sample_rows(len(data.rows), max(1000, CHECKED_CELLS // len(data.features)), recipe.seed)
+    sample = data.values[np.ix_(rows, numeric)]
+    sample /= np.abs(sample).max(initial=0) or 1.0  # so that cubes neither overflow nor vanish
+    raw = (data.values[np.ix_(rows, numeric)] * data.transform.scale[numeric]) + data.transform.centre[numeric]
+    unlogged = ~data.transform.logged[numeric]
+    return [
+        *_dominant_column(sample, names, recipe),
+        *_owning_outlier(table, data, fit, recipe, table_identity),
+        *_duplicates(sample, names, table, recipe),
+        *_skewed(raw[:, unlogged], np.compress(unlogged, names).tolist(), recipe),
+        *_class_codes(raw, names, table, recipe),
+    ]
+
+
+def _dominant_column(sample: Floats, names: list[str], recipe: Recipe) -> Iterator[Notice]:
+    variances = sample.var(axis=0)
+    if recipe.scaling == "none" and len(names) > 1 and variances.max() > DOMINANT_SHARE * variances.sum():
+        message = say("checks.dominant", name=names[variances.argmax()], share=variances.max() / variances.sum())
+        yield Notice(message, "scaling", [Fix(say("checks.standardise"), {"scaling": None})], warning=True)
+
+
+def _owning_outlier(table: Table, data: Prepared, fit: Embedding, recipe: Recipe, identity: str) -> Iterator[Notice]:
+    count = len(data.rows)
+    if fit.variances is None or count < 10:
+        return
+    for number, scores in enumerate(fit.scores.T[:3]):
+        row = int(np.abs(scores).argmax())
+        share = 1 / float(np.sum((scores / scores[row]) ** 2))
+        # Chance alone gives the farthest of n rows a share near 2 ln(n) / n.
+        if share > min(0.8, max(0.3, 5 * np.log(count) / count)):
+            chosen = recipe.set_aside.mask(table.row_count, identity)
+            chosen[data.rows[row]] = True
+            fix = Fix(say("checks.set_aside"), {"set_aside": RowSet.of(chosen, identity).as_json()})
+            (name,) = row_names(table, recipe, data.rows[[row]])
+            yield Notice(say("checks.outlier", name=name, share=share, number=number + 1), "set_aside", [fix], True)
+            return
+
+
+def _standardised(sample: Floats) -> Floats:
+    centred = sample - sample.mean(axis=0)
+    spread = centred.std(axis=0)
+    return np.divide(centred, spread, out=np.zeros_like(centred), where=spread > 0)
+
+
+def _duplicates(sample: Floats, names: list[str], table: Table, recipe: Recipe) -> Iterator[Notice]:
+    if len(sample) < max(8, len(names) / 10):  # on so few rows, columns coincide by chance
+        return
+    unit = _standardised(sample)
+    # Copies have the same projection on any direction, so sorting by one brings them together.
+    order = np.argsort(np.abs(np.random.default_rng(0).normal(size=len(unit)) @ unit), kind="stable")
+    alike = np.abs(np.mean(unit[:, order[:-1]] * unit[:, order[1:]], axis=0)) > 1 - 1e-6
+    runs = np.split(order, np.flatnonzero(~alike) + 1)
+    pairs = [(names[run.min()], names[copy]) for run in runs if len(run) > 1 for copy in np.sort(run)[1:]]
+    if pairs:
+        fix = Fix(say("checks.drop_copies"), role_edits(table, recipe, {copy for _, copy in pairs}, "ignored"))
+        listed = [say("checks.pair", first=first, copy=copy) for first, copy in pairs]
+        yield Notice(say("checks.duplicates", pairs=listed), "features", [fix], warning=True)
+
+
+def _skewness(sample: Floats) -> Floats:
+    unit = _standardised(sample / np.maximum(np.abs(sample).max(axis=0), 1e-300))
+    return np.mean(unit * unit * unit, axis=0)
+
+
+def _skewed(raw: Floats, names: list[str], recipe: Recipe) -> Iterator[Notice]:
+    if not names or len(raw) < 20:
+        return
+    skew = _skewness(raw)
+    suspects = np.flatnonzero((skew > HEAVY_SKEW) & (raw.min(axis=0) > -1e-9 * np.abs(raw).max(axis=0)))
+    values = np.maximum(raw[:, suspects], 0)
+    logged = np.log(values + (values.min(axis=0) < 1e-9))
+    if helped := [names[j] for j in suspects[np.abs(_skewness(logged)) < np.minimum(skew[suspects] / 2, 1.5)]]:
+        already = [] if isinstance(recipe.log, bool) else list(recipe.log)
+        fix = Fix(say("checks.take_logs"), {"log": [*already, *helped]})
+        yield Notice(say("checks.skewed", names=helped), "log", [fix], warning=True)
+
+
+def _class_codes(raw: Floats, names: list[str], table: Table, recipe: Recipe) -> Iterator[Notice]:
+    if len(raw) < 20 or len(names) < 2:
+        return
+    whole = (np.abs(raw - raw.round()) < 1e-6).all(axis=0)
+    small = np.flatnonzero(whole & (np.abs(raw.min(axis=0) - 0.5) < 0.6) & (raw.max(axis=0) < 12.5))
+    consecutive = [j for j in small if len(np.unique(raw[:, j].round())) == round(np.ptp(raw[:, j])) + 1]
+    # Among counts or ratings such a column is ordinary; alone among measurements, or so named, it is suspect.
+    alone = np.count_nonzero(whole) == 1 or (len(consecutive) == 1 and consecutive[0] in (0, len(names) - 1))
+    if codes := [names[j] for j in consecutive if alone or CLASS_LIKE_NAME.search(names[j])]:
+        fix = Fix(say("checks.use_as_group"), role_edits(table, recipe, codes, "group"))
+        yield Notice(say("checks.class_code", names=codes), "features", [fix], warning=True)

@@ -1,0 +1,72 @@
+"""Two results of the same table, lined up so that only real differences show."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..analysis import Analysis
+from ..arrays import Floats, Ints
+from ..cluster.method import NOISE
+from ..pipeline import clustering, embedding, prepared, resolved_recipe
+from .agreement import agreement
+
+_NOT_SETTINGS = {"version", "roles", "truth", "groups", "component_names", "cluster_names", "flip"}
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    signs: Floats  # for each pinned component, so that it points the way of the current one
+    numbers: Ints | None  # for each pinned cluster (0 is noise), the current cluster it matches, or a new number
+    moved: Ints | None  # table rows in both results whose cluster differs after matching
+    ari: float | None
+    shared_rows: int
+    settings: list[tuple[str, Any, Any]]  # recipe path, pinned value, current value
+
+
+def compare(pinned: Analysis, current: Analysis) -> Comparison:
+    shared, before, after = _shared_rows(pinned[prepared].rows, current[prepared].rows)
+    old, new = pinned[embedding].scores, current[embedding].scores
+    signs = np.ones(old.shape[1])
+    if len(shared) > 1 and (old < 0).any():  # NMF's scores have no sign to choose
+        for j in range(min(old.shape[1], new.shape[1])):
+            signs[j] = np.copysign(1, (old[before, j] - old[before, j].mean()) @ new[after, j])
+    settings = _differences(*(_settings(analysis) for analysis in (pinned, current)))
+    first, second = pinned.get(clustering), current.get(clustering)
+    if first is None or second is None or not len(shared):
+        return Comparison(signs, None, None, None, len(shared), settings)
+    match = agreement(first.labels[before], second.labels[after])
+    numbers = _matched_numbers(match.counts, len(first.sizes), len(second.sizes))
+    moved = shared[numbers[first.labels[before]] != second.labels[after]]
+    return Comparison(signs, numbers, moved, match.ari, len(shared), settings)
+
+
+def _shared_rows(first: Ints, second: Ints) -> tuple[Ints, Ints, Ints]:
+    before = np.flatnonzero(np.isin(first, second, assume_unique=True))
+    return first[before], before, np.searchsorted(second, first[before])
+
+
+def _matched_numbers(counts: Ints, pinned_count: int, current_count: int) -> Ints:
+    from scipy.optimize import linear_sum_assignment
+
+    overlap = counts[1:, 1:]
+    numbers = np.full(pinned_count + 1, -1)
+    numbers[NOISE] = NOISE
+    for old, new in zip(*linear_sum_assignment(overlap, maximize=True), strict=True):
+        if overlap[old, new]:
+            numbers[old + 1] = new + 1
+    unmatched = numbers < 0
+    numbers[unmatched] = current_count + 1 + np.arange(np.count_nonzero(unmatched))
+    return numbers
+
+
+def _settings(analysis: Analysis) -> dict[str, Any]:
+    flat = {}
+    for key, value in resolved_recipe(analysis).model_dump(mode="json", exclude=_NOT_SETTINGS).items():
+        nested = key in ("reading", "reduce", "cluster")
+        flat |= {f"{key}.{name}": inner for name, inner in value.items()} if nested else {key: value}
+    return flat
+
+
+def _differences(pinned: dict[str, Any], current: dict[str, Any]) -> list[tuple[str, Any, Any]]:
+    return [(key, pinned[key], current[key]) for key in current if key in pinned and pinned[key] != current[key]]

@@ -1,0 +1,90 @@
+"""What sets some rows apart from the rest."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask, sample_rows
+from ..messages import say
+from ..notices import UserError
+from ..table import Column
+from .moments import group_moments
+
+SHOWN = 6
+BINS = 16
+HISTOGRAM_ROWS = 20_000
+MOST_LEVELS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Difference:
+    """For a number: means, and Cohen's d. For a category: shares of `level`, and Cohen's h."""
+
+    column: str
+    level: str | None
+    inside: float
+    outside: float
+    effect: float
+    strength: float  # the correlation of the column with being selected, by which both kinds are ranked together
+    histograms: tuple[Floats, Floats] | None = None  # shares by bin, inside and outside
+
+
+def contrast(columns: Sequence[Column], rows: Ints, inside: Mask) -> list[Difference]:
+    """The columns that differ most between the `rows` that are `inside` and the other `rows`, strongest first."""
+    if not inside.any():
+        raise UserError(say("explain.empty_selection"))
+    if inside.all():
+        raise UserError(say("explain.nothing_to_compare"))
+    numbers = [column for column in columns if column.kind == "number"]
+    found = _number_differences(numbers, rows, inside)
+    for column in columns:
+        if column.kind == "category" and 1 < len(column.levels[0]) <= MOST_LEVELS:
+            found += _level_difference(column, rows, inside)
+    return sorted(found, key=lambda difference: -difference.strength)[:SHOWN]
+
+
+def _number_differences(columns: list[Column], rows: Ints, inside: Mask) -> list[Difference]:
+    moments = group_moments(columns, rows, inside.view(np.uint8), 2)
+    gap, within, total = moments.means[1] - moments.means[0], moments.squares.sum(axis=0), moments.counts.sum(axis=0)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        effects = gap / np.sqrt(within / np.maximum(total - 2, 1))
+        between = gap**2 * moments.counts.prod(axis=0) / total
+        strengths = np.nan_to_num(np.sqrt(between / (between + within)))
+    sides = [side[sample_rows(len(side), HISTOGRAM_ROWS, 0)] for side in (rows[inside], rows[~inside])]
+    return [
+        Difference(
+            columns[j].name, None, *moments.means[::-1, j], effects[j], strengths[j], _histograms(columns[j], sides)
+        )
+        for j in np.argsort(-strengths, kind="stable")[:SHOWN]
+        if strengths[j] > 0
+    ]
+
+
+def _histograms(column: Column, sides: list[Ints]) -> tuple[Floats, Floats] | None:
+    assert column.numbers is not None
+    inside, outside = (values[np.isfinite(values)] for values in (column.numbers[side] for side in sides))
+    if not len(inside) or not len(outside):
+        return None
+    low, high = min(inside.min(), outside.min()), max(inside.max(), outside.max())
+    return bin_shares(inside, low, high), bin_shares(outside, low, high)
+
+
+def bin_shares(values: Floats, low: float, high: float) -> Floats:
+    bins = ((values - low) / ((high - low) or 1.0) * BINS).astype(int)
+    return np.bincount(np.minimum(bins, BINS - 1), minlength=BINS) / len(values)
+
+
+def _level_difference(column: Column, rows: Ints, inside: Mask) -> list[Difference]:
+    levels, codes = column.levels
+    counts = np.bincount((codes[rows] + 1) * 2 + inside, minlength=2 * len(levels) + 2).reshape(-1, 2)[1:]
+    sizes = counts.sum(axis=0)
+    if not sizes.all():
+        return []
+    shares, overall = counts / sizes, counts.sum(axis=1) / sizes.sum()
+    spread = np.sqrt(overall * (1 - overall))
+    phi = (shares[:, 1] - shares[:, 0]) * np.sqrt(sizes.prod()) / sizes.sum() / np.where(spread > 0, spread, 1)
+    level = int(phi.argmax())
+    outside_share, inside_share = shares[level]
+    effect = 2 * (np.arcsin(np.sqrt(inside_share)) - np.arcsin(np.sqrt(outside_share)))
+    return [Difference(column.name, levels[level], inside_share, outside_share, effect, phi[level])] * int(effect > 0)

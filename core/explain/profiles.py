@@ -1,0 +1,70 @@
+"""What each cluster is like."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..analysis import Analysis, stage
+from ..arrays import Floats, Ints
+from ..pipeline import cell_count, clustering, points, prepared, table
+from ..progress import Progress
+from ..table import Column
+from .moments import Moments, group_moments
+
+TYPICAL_ROWS = 5
+DESCRIBED_CLUSTERS = 50
+NOTABLE_DEVIATIONS = 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class Profiles:
+    """Group 0 is the noise. A category feature appears as the share of each of its levels."""
+
+    features: tuple[str, ...]
+    moments: Moments
+    typical: list[Ints]  # table rows nearest the middle of cluster 1, 2, ... (of the largest clusters)
+
+    def high_and_low(self, cluster: int, at_most: int = 3) -> tuple[list[int], list[int]]:
+        """The features whose mean in this cluster lies farthest above, and below, the overall mean."""
+        scores = self.moments.standard_scores[cluster]
+        high, low = (np.argsort(-sign * scores, kind="stable")[:at_most].tolist() for sign in (1, -1))
+        return [j for j in high if scores[j] > NOTABLE_DEVIATIONS], [j for j in low if -scores[j] > NOTABLE_DEVIATIONS]
+
+
+def feature_columns(analysis: Analysis) -> list[Column]:
+    """Each prepared feature in its original units; a category's level as ones and zeros."""
+    data, by_name = analysis[prepared], analysis[table].by_name
+
+    def column(name: str, source: str, level: str | None) -> Column:
+        if level is None:
+            return by_name[source]
+        levels, codes = by_name[source].levels
+        return Column(name, "number", np.where(codes < 0, np.nan, codes == levels.index(level)), None)
+
+    return list(map(column, data.features, data.transform.sources, data.transform.levels))
+
+
+@stage(lambda _: (clustering,), lambda a: cell_count(a) / 100e6)
+def profiles(analysis: Analysis, _: Progress) -> Profiles:
+    data, found = analysis[prepared], analysis[clustering]
+    moments = group_moments(feature_columns(analysis), data.rows, found.labels, len(found.sizes) + 1)
+    typical = _nearest_their_middle(points(analysis), found.labels, min(len(found.sizes), DESCRIBED_CLUSTERS))
+    return Profiles(data.features, moments, [data.rows[rows] for rows in typical])
+
+
+def _nearest_their_middle(values: Floats, labels: Ints, clusters: int) -> list[Ints]:
+    sizes, distances = np.maximum(np.bincount(labels), 1), np.zeros(len(labels))
+    labels = labels.astype(np.intp)
+    for column in values.T:
+        distances += (column - (np.bincount(labels, column) / sizes)[labels]) ** 2
+    typical = []
+    for cluster in range(1, clusters + 1):
+        members = np.flatnonzero(labels == cluster)
+        typical.append(members[smallest(distances[members], TYPICAL_ROWS)])
+    return typical
+
+
+def smallest(values: Floats, count: int) -> Ints:
+    """Positions of the `count` smallest values, the smallest first."""
+    few = np.argpartition(values, count)[:count] if len(values) > count else np.arange(len(values))
+    return few[np.lexsort((few, values[few]))]

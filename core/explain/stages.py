@@ -1,0 +1,72 @@
+"""The stages that judge a result. Each raises a UserError that says why, where its statistic is undefined."""
+
+from ..analysis import Analysis, stage
+from ..messages import say
+from ..notices import Notice, UserError
+from ..pipeline import clusterer, clustering, fitted, points, prepared, table, table_identity
+from ..progress import Progress
+from ..reduce import nmf
+from . import components
+from .agreement import Agreement, agreement
+from .checks import data_checks
+from .faithfulness import Faithfulness, faithfulness, faithfulness_seconds
+from .silhouette import Silhouettes, silhouettes, silhouettes_seconds
+from .structure import Structure, structure, structure_seconds
+
+MOST_TRUTH_LEVELS = 200
+
+
+@stage(lambda a: (fitted, a.recipe.roles, a.recipe.set_aside))
+def checks(analysis: Analysis, _: Progress) -> list[Notice]:
+    return data_checks(analysis[table], analysis[prepared], analysis[fitted], analysis.recipe, table_identity(analysis))
+
+
+def _ranks(analysis: Analysis) -> int:
+    return max(10, analysis.recipe.reduce.components or 0)
+
+
+@stage(lambda a: (prepared, _ranks(a), a.recipe.seed), lambda a: nmf.rank_errors_seconds(a[prepared], _ranks(a)))
+def rank_errors(analysis: Analysis, progress: Progress) -> nmf.RankErrors:
+    return nmf.rank_errors(analysis[prepared], _ranks(analysis), analysis.recipe.seed, progress)
+
+
+@stage(lambda _: (fitted,), lambda a: faithfulness_seconds(a[prepared].values))
+def neighbours_kept(analysis: Analysis, progress: Progress) -> Faithfulness:
+    return faithfulness(analysis[prepared].values, analysis[fitted].scores, analysis.recipe.seed, progress)
+
+
+@stage(lambda _: (prepared,), lambda a: components.sampling_adequacy_seconds(a[prepared]))
+def adequacy(analysis: Analysis, _: Progress) -> components.Adequacy:
+    return components.sampling_adequacy(analysis[prepared])
+
+
+@stage(lambda a: (prepared, a.recipe.seed), lambda a: components.parallel_analysis_seconds(a[prepared]))
+def parallel_analysis(analysis: Analysis, progress: Progress) -> components.ParallelAnalysis:
+    return components.parallel_analysis(analysis[prepared], analysis.recipe.seed, progress)
+
+
+@stage(lambda _: (fitted,))
+def outliers(analysis: Analysis, _: Progress) -> components.OutlierDistances:
+    return components.outlier_distances(analysis[prepared], analysis[fitted])
+
+
+@stage(lambda _: (clustering,), lambda a: silhouettes_seconds(points(a)))
+def silhouette(analysis: Analysis, _: Progress) -> Silhouettes:
+    return silhouettes(points(analysis), analysis[clustering].labels, analysis.recipe.seed)
+
+
+@stage(lambda _: (clustering,), lambda a: structure_seconds(points(a)))
+def verdict(analysis: Analysis, progress: Progress) -> Structure:
+    recipe = analysis.recipe
+    return structure(points(analysis), clusterer(recipe), analysis[clustering], recipe.seed, progress)
+
+
+@stage(lambda a: (clustering, a.recipe.truth))
+def truth_agreement(analysis: Analysis, _: Progress) -> Agreement:
+    name = analysis.recipe.truth
+    if name is None:
+        raise UserError(say("pipeline.no_truth"), "truth")
+    levels, codes = analysis[table].require([name], "truth")[0].levels
+    if len(levels) > MOST_TRUTH_LEVELS:
+        raise UserError(say("pipeline.too_many_labels", name=name, levels=len(levels), most=MOST_TRUTH_LEVELS), "truth")
+    return agreement(analysis[clustering].labels, codes[analysis[prepared].rows])

@@ -1,0 +1,67 @@
+"""The numbers of an analysis, as summary.json holds them."""
+
+from typing import Any
+
+import numpy as np
+
+from ..analysis import Analysis
+from ..cluster import CLUSTERERS
+from ..explain import stages
+from ..explain.names import cluster_names, component_names
+from ..notices import Notice
+from ..pipeline import clustering, component_codes, embedding, prepared, resolved_recipe, survey, table
+
+
+def notices(analysis: Analysis) -> list[Notice]:
+    """All that the page would say about this analysis."""
+    found = [*analysis[table].notices, *analysis[prepared].notices, *analysis[embedding].notices]
+    if analysis.recipe.cluster.method in CLUSTERERS:
+        found += analysis[clustering].notices
+    return found + analysis[stages.checks]
+
+
+def summary(analysis: Analysis, language: str = "en") -> dict[str, Any]:
+    """Every key is always there; one that does not apply, or is undefined for this data, is None."""
+    data, fit, recipe = analysis[prepared], analysis[embedding], analysis.recipe
+    analysis[table].require([*recipe.roles, *([recipe.truth] if recipe.truth else [])], "roles")
+    adequacy, codes = analysis.get(stages.adequacy), component_codes(analysis)
+    return {
+        "rows_used": len(data.rows),
+        "features": list(data.features),
+        "explained_variance": _listed(fit.variances),
+        "explained_ratio": None if fit.variances is None else _listed(fit.variances / fit.variances.sum()),
+        "weights": _listed(fit.weights),
+        "loadings": _listed(fit.loadings),
+        "component_names": {codes[position]: name.text for position, name in component_names(analysis).items()},
+        **_clusters(analysis),
+        "kmo": adequacy and adequacy.kmo,
+        "notes": [notice.message.text(language) for notice in notices(analysis)],
+        "recipe": resolved_recipe(analysis).as_json(),
+        "seconds": {name: round(seconds, 4) for name, seconds in analysis.seconds.items()},
+    }
+
+
+def _clusters(analysis: Analysis) -> dict[str, Any]:
+    keys = ("cluster_sizes", "cluster_names", "noise", "inertia", "silhouette", "ari", "nmi", "elbow", "structure")
+    if analysis.recipe.cluster.method not in CLUSTERERS:
+        return dict.fromkeys(keys)
+    found, elbow = analysis[clustering], analysis[survey]
+    silhouette, verdict = analysis.get(stages.silhouette), analysis.get(stages.verdict)
+    match = analysis[stages.truth_agreement] if analysis.recipe.truth else None
+    return {
+        "cluster_sizes": _listed(found.sizes),
+        "cluster_names": {str(number): name.text for number, name in sorted(cluster_names(analysis).items())},
+        "noise": found.noise,
+        "inertia": found.inertia,
+        "silhouette": silhouette and silhouette.mean,
+        "ari": match and match.ari,
+        "nmi": match and match.nmi,
+        "elbow": {"k": _listed(elbow.k), "inertia": _listed(elbow.inertia), "suggested": elbow.suggested}
+        if hasattr(elbow, "inertia")
+        else None,
+        "structure": verdict and verdict.verdict,
+    }
+
+
+def _listed(values: Any) -> Any:
+    return None if values is None else np.asarray(values).tolist()

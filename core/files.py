@@ -1,0 +1,51 @@
+"""Files that a reader sees whole or not at all."""
+
+import json
+import os
+import pickle
+import secrets
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+
+
+@contextmanager
+def written_whole(path: Path, durable: bool = False) -> Iterator[BinaryIO]:
+    """`durable` also waits for the disk, for what cannot be computed again."""
+    partial = path.with_name(f".{secrets.token_hex(8)}.partial")
+    try:
+        with partial.open("wb") as file:
+            yield file
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def save(path: Path, value: Any) -> None:
+    """For the server's own results, never for a file that a user sends or receives.
+
+    Arrays are written apart from the pickle, so that neither saving nor loading copies them, and all under a checksum.
+    """
+    arrays: list[pickle.PickleBuffer] = []
+    parts = [memoryview(pickle.dumps(value, 5, buffer_callback=arrays.append)), *(array.raw() for array in arrays)]
+    with written_whole(path) as file:
+        file.write(json.dumps([(part.nbytes, zlib.crc32(part)) for part in parts]).encode() + b"\n")
+        file.writelines(parts)
+
+
+def load(path: Path) -> Any:
+    """What `save` wrote. Raises ValueError if the file is damaged."""
+    with path.open("rb") as file:
+        parts = []
+        for size, checksum in json.loads(file.readline()):
+            parts.append(np.fromfile(file, np.uint8, size))
+            if zlib.crc32(parts[-1].data) != checksum:
+                raise ValueError("wrong checksum")
+    return pickle.loads(parts[0].data, buffers=parts[1:])

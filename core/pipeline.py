@@ -1,0 +1,163 @@
+"""The stages from bytes to clusters."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from .analysis import Analysis, Stage, stage
+from .arrays import Floats
+from .cluster import CLUSTERERS
+from .cluster.method import Clusterer, Clustering
+from .messages import say
+from .notices import Fix, Notice, UserError
+from .prepare.prepared import Prepared
+from .prepare.roles import columns_with
+from .prepare.rows import prepare
+from .progress import Progress
+from .reading.read import read_table
+from .recipe import Recipe
+from .reduce import REDUCERS
+from .reduce.method import Embedding, Reducer
+from .table import Table
+
+
+def reducer(recipe: Recipe) -> Reducer:
+    return REDUCERS[recipe.reduce.method]
+
+
+def clusterer(recipe: Recipe) -> Clusterer:
+    if recipe.cluster.method not in CLUSTERERS:
+        raise UserError(say("pipeline.no_clustering"), "cluster.method")
+    return CLUSTERERS[recipe.cluster.method]
+
+
+def _reading_seconds(analysis: Analysis) -> float:
+    content = analysis.dataset.content
+    return 0.0 if isinstance(content, Table) else content.stat().st_size / 50e6
+
+
+@stage(lambda a: (a.recipe.reading,), _reading_seconds)
+def table(analysis: Analysis, _: Progress) -> Table:
+    content = analysis.dataset.content
+    return content if isinstance(content, Table) else read_table(content, analysis.recipe.reading, analysis.limits)
+
+
+def table_identity(analysis: Analysis) -> str:
+    """Differs wherever a row number would mean another row."""
+    read = analysis[table]
+    shape = (analysis.dataset.digest, read.row_count, read.reading.sheet, read.reading.transpose, read.reading.pivot)
+    return hashlib.sha256(repr(shape).encode()).hexdigest()[:12]
+
+
+def cell_count(analysis: Analysis) -> int:
+    return analysis[table].row_count * len(analysis[table].columns)
+
+
+def _preparing(analysis: Analysis) -> tuple[Any, ...]:
+    # The features rather than the roles, so that choosing a label or a known answer refits nothing.
+    features = [column.name for column in columns_with("feature", analysis[table], analysis.recipe)]
+    parts = {"filters", "set_aside", "keep_totals", "missing", "log", "scaling"}
+    return table, features, analysis.recipe.model_dump(include=parts)
+
+
+@stage(_preparing, lambda a: cell_count(a) / 150e6)
+def prepared(analysis: Analysis, _: Progress) -> Prepared:
+    return prepare(analysis[table], analysis.recipe, table_identity(analysis))
+
+
+def _reducible(analysis: Analysis) -> Prepared:
+    data, recipe = analysis[prepared], analysis.recipe
+    sources = dict(zip(data.transform.sources, data.transform.levels, strict=True))
+    categories = [name for name, level in sources.items() if level is not None]
+    if categories and not reducer(recipe).takes_categories:
+        fixes = [
+            Fix(say("prepare.use_famd"), {"reduce": {"method": "famd"}}),
+            Fix(say("prepare.leave_out"), {"features": [name for name, level in sources.items() if level is None]}),
+        ]
+        message = say("prepare.needs_numbers", method=say(f"{recipe.reduce.method}.title"), names=categories)
+        raise UserError(message, "reduce.method", fixes)
+    return data
+
+
+@stage(
+    lambda a: (prepared, a.recipe.reduce, a.recipe.seed),
+    lambda a: reducer(a.recipe).seconds(_reducible(a), a.recipe.reduce),
+)
+def fitted(analysis: Analysis, progress: Progress) -> Embedding:
+    recipe = analysis.recipe
+    return reducer(recipe).fit(_reducible(analysis), recipe.reduce, recipe.seed, progress)
+
+
+@dataclass(frozen=True)
+class _Flipped:
+    project: Any
+    signs: Floats
+
+    def __call__(self, rows: Floats) -> Floats:
+        return self.project(rows) * self.signs
+
+
+@stage(lambda a: (fitted, a.recipe.flip))
+def embedding(analysis: Analysis, _: Progress) -> Embedding:
+    """The fit, with the axes that the user flipped."""
+    fit = analysis[fitted]
+    signs = np.array([-1.0 if number + 1 in analysis.recipe.flip else 1.0 for number in range(fit.scores.shape[1])])
+    if fit.variances is None or (signs > 0).all():  # only principal axes have an arbitrary sign
+        return fit
+    assert fit.weights is not None and fit.loadings is not None
+    return replace(
+        fit,
+        scores=fit.scores * signs,
+        weights=fit.weights * signs[:, None],
+        loadings=fit.loadings * signs[:, None],
+        project=_Flipped(fit.project, signs),
+    )
+
+
+def space(recipe: Recipe) -> Stage[Any]:
+    return fitted if recipe.cluster.on == "components" else prepared
+
+
+def points(analysis: Analysis) -> Floats:
+    """What is clustered."""
+    return analysis[fitted].scores if space(analysis.recipe) is fitted else analysis[prepared].values
+
+
+@stage(
+    lambda a: (space(a.recipe), a.recipe.cluster.model_dump(exclude={clusterer(a.recipe).tuned}), a.recipe.seed),
+    lambda a: clusterer(a.recipe).survey_seconds(points(a), a.recipe.cluster),
+)
+def survey(analysis: Analysis, progress: Progress) -> Any:
+    recipe = analysis.recipe
+    return clusterer(recipe).survey(points(analysis), recipe.cluster, recipe.seed, progress)
+
+
+@stage(lambda a: (survey, a.recipe.cluster), lambda a: clusterer(a.recipe).cut_seconds(points(a), a.recipe.cluster))
+def clustering(analysis: Analysis, _: Progress) -> Clustering:
+    recipe = analysis.recipe
+    found = clusterer(recipe).cut(points(analysis), analysis[survey], recipe.cluster, recipe.seed)
+    if space(recipe) is fitted and not reducer(recipe).keeps_distances:
+        message = say("pipeline.clustering_a_map", method=say(f"{recipe.reduce.method}.title"))
+        fix = Fix(say("pipeline.cluster_features"), {"cluster.on": None})
+        return replace(found, notices=(*found.notices, Notice(message, "cluster.on", [fix], warning=True)))
+    return found
+
+
+def component_codes(analysis: Analysis) -> list[str]:
+    """PC1, PC2 and so on."""
+    return [f"{reducer(analysis.recipe).prefix}{number + 1}" for number in range(analysis[fitted].scores.shape[1])]
+
+
+def resolved_recipe(analysis: Analysis) -> Recipe:
+    """The recipe with every automatic choice spelled out."""
+    recipe = analysis.recipe
+    return recipe.model_copy(
+        update={
+            "reading": analysis[table].reading,
+            "features": tuple(column.name for column in columns_with("feature", analysis[table], recipe)),
+            "reduce": analysis[fitted].options,
+            "cluster": analysis[clustering].options if recipe.cluster.method in CLUSTERERS else recipe.cluster,
+        }
+    )

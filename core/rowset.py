@@ -1,0 +1,54 @@
+"""A choice of rows that fits in a recipe, however many there are."""
+
+import base64
+import zlib
+
+import numpy as np
+from pydantic import PositiveInt, field_validator
+
+from .arrays import Mask
+from .options import Options
+
+LISTED_AT_MOST = 500
+_MOST_BYTES = 20_000_000
+
+
+class RowSet(Options):
+    """Data rows counted from 1: listed where they are few, otherwise as a compressed bit mask."""
+
+    rows: tuple[PositiveInt, ...] = ()
+    packed: str = ""
+    table: str | None = None  # the table they were picked from; they mean nothing in another
+
+    @classmethod
+    def of(cls, chosen: Mask, table: str) -> "RowSet":
+        if np.count_nonzero(chosen) <= LISTED_AT_MOST:
+            return cls(rows=tuple((np.flatnonzero(chosen) + 1).tolist()), table=table)
+        return cls(packed=base64.b64encode(zlib.compress(np.packbits(chosen).tobytes(), 1)).decode(), table=table)
+
+    @field_validator("packed")
+    @classmethod
+    def _unpacks(cls, packed: str) -> str:
+        try:
+            _bits(packed)
+        except zlib.error as error:
+            raise ValueError from error
+        return packed
+
+    def as_json(self) -> dict[str, object]:
+        return self.model_dump(mode="json", exclude_defaults=True)
+
+    def belongs_to(self, table: str) -> bool:
+        return self.table in (None, table)
+
+    def mask(self, row_count: int, table: str) -> Mask:
+        chosen = np.zeros(row_count, bool)
+        if self.belongs_to(table):
+            bits = np.unpackbits(np.frombuffer(_bits(self.packed), np.uint8)[: row_count // 8 + 1])[:row_count]
+            chosen[: len(bits)] = bits
+            chosen[[row - 1 for row in self.rows if row <= row_count]] = True
+        return chosen
+
+
+def _bits(packed: str) -> bytes:
+    return zlib.decompressobj().decompress(base64.b64decode(packed), _MOST_BYTES)

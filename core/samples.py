@@ -1,0 +1,33 @@
+"""The tables that ship with Dimlens. Their titles and credits are in the catalogue, under `samples`."""
+
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from .dataset import Dataset, file_dataset
+
+FOLDER = Path(__file__).parents[1] / "datasets"
+PREFIX = "sample-"
+
+# The recipe that each one opens with.
+SAMPLES: dict[str, dict[str, Any]] = {
+    "penguins": {"truth": "species"},
+    "iris": {"truth": "species"},
+    "wine": {"truth": "cultivar"},
+    "digits": {"truth": "digit"},
+    "gapminder": {},
+    "blobs": {"truth": "source"},
+    "moons": {"truth": "source"},
+    "noise": {},
+}
+
+
+def sample_name(dataset_id: str) -> str | None:
+    name = dataset_id.removeprefix(PREFIX)
+    return name if name != dataset_id and name in SAMPLES else None
+
+
+@cache
+def sample(name: str) -> Dataset:
+    return replace(file_dataset(FOLDER / f"{name}.csv"), id=PREFIX + name)

@@ -13,7 +13,7 @@ from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..progress import Progress, unwatched
 from .kdtree import Positions, Singles, Tree, bounding_boxes, build_tree
 from .lanes import WIDTH, below, larger, load, repeat
@@ -42,9 +42,7 @@ def nearest_neighbours(
     among_themselves = queries is None
     if not 0 < k <= len(points) - among_themselves:
         raise ValueError(f"{len(points)} points do not give {k} neighbours")
-    given = [points] if queries is None else [points, queries]
-    largest = max(max(-float(part.min(initial=0)), float(part.max(initial=0))) for part in given)
-    exponent = int(np.frexp(largest)[1])  # scaling by a power of two loses nothing, and squares cannot overflow
+    exponent = _exponent(points) if queries is None else max(_exponent(points), _exponent(queries))
     centre = np.median(np.ldexp(points[:: len(points) // 100 + 1], -exponent, dtype=np.float64), axis=0)
     # Testing a box costs as much as several points, and rarely pays with many columns.
     known = _arrange(points, exponent, centre, WIDTH * min(points.shape[1] // 6 + 1, 8))
@@ -59,8 +57,28 @@ def nearest_neighbours(
         for done in range(0, packets, batch):
             in_parallel(partial(search, done), min(batch, packets - done), at_least=4)
             progress(min((done + batch) / packets, 1))
-    with np.errstate(over="ignore"):
-        return indices, np.ldexp(distances, exponent, out=distances)
+    return indices, np.ldexp(distances, exponent, out=distances)
+
+
+def distances_between(points: Floats, rows: Ints, others: Ints) -> Floats:
+    """The distance from each point of `rows` to the points in the same line of `others`."""
+    exponent = _exponent(points)
+    scaled = np.ldexp(points, -exponent, dtype=np.float64, order="C")
+    distances = np.empty(others.shape)
+    measure = partial(_measure, scaled, rows.astype(np.int32), others.astype(np.int32, order="C"), distances)
+    in_parallel(measure, len(rows), at_least=500)
+    return np.ldexp(distances, exponent, out=distances)
+
+
+def neighbour_seconds(points: int, columns: int, k: int, queries: int) -> float:
+    """A rough forecast for data without clusters, which the tree helps least."""
+    compared = min(points, 100 * 2 ** min(columns, 30))
+    return queries * (compared * columns / PRODUCTS_PER_SECOND + k * (1e-7 + columns * 5e-10)) + points * columns * 2e-8
+
+
+def _exponent(points: Floats) -> int:
+    """Dividing by this power of two loses nothing, and leaves no square that overflows."""
+    return int(np.frexp(max(-float(points.min(initial=0)), float(points.max(initial=0)), 1e-300))[1])
 
 
 def _arrange(points: Floats, exponent: int, centre: Floats, leaf_size: int) -> _Points:
@@ -157,6 +175,13 @@ def _screen(packet: Singles, limit: Singles, rough: Singles, block: int, last: i
     return below(a, limits), below(b, limits), below(c, limits), below(d, limits)
 
 
+@njit(cache=True, nogil=True)
+def _measure(points: Floats, rows: Indices, others: Indices, distances: Floats, first: int, last: int) -> None:
+    for line in range(first, last):
+        for place in range(others.shape[1]):
+            distances[line, place] = np.sqrt(_squared_distance(points, rows[line], points, others[line, place]))
+
+
 @njit(fastmath=True, _nrt=False)
 def _squared_distance(queries: Floats, query: int, points: Floats, point: int) -> float:
     square = 0.0
@@ -180,4 +205,4 @@ def _replace_top(squares: Floats, found: Positions, lane: int, size: int, square
 
 
 def warm() -> None:
-    nearest_neighbours(np.eye(3), 1)
+    distances_between(np.eye(3), np.arange(3), nearest_neighbours(np.eye(3), 1)[0])

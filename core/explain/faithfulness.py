@@ -1,0 +1,76 @@
+"""Is the map faithful? How many of a row's neighbours in the data are also its neighbours on the map."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask, sample_rows
+from ..messages import say
+from ..notices import UserError
+from ..progress import Progress, unwatched
+
+NEIGHBOURS = 10
+SIZES = (1, 2, 3, 5, 10, 20, 50, 100)
+FEWEST_ROWS = 4
+MEASURED_AT_MOST = 20_000
+STRANGERS = 30
+TIE = 1 + 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class Faithfulness:
+    neighbours: int
+    rows: Ints  # positions of the measured rows; each is compared with all rows
+    kept: Floats  # by measured row: the share of its neighbours that the map keeps
+    overall: float
+    chance: float  # what a random map keeps
+    sizes: tuple[int, ...]  # neighbourhood sizes, `neighbours` among them
+    by_size: tuple[float, ...]  # `overall` at each size
+
+
+def faithfulness(features: Floats, scores: Floats, seed: int, progress: Progress = unwatched) -> Faithfulness:
+    """A neighbour on the map counts if, in the data, it is no farther away than the row's k-th neighbour.
+
+    So the arbitrary order of rows at equal distances, common in survey answers, is not held against the map.
+    """
+    from ..kernels.neighbours import distances_between
+
+    count = len(features)
+    if count < FEWEST_ROWS:
+        raise UserError(say("tsne.faithfulness.too_few_rows", rows=count, fewest=FEWEST_ROWS), "features")
+    if not np.ptp(scores, axis=0).any():
+        raise UserError(say("tsne.faithfulness.one_point"), "reduce.method")
+    k = min(NEIGHBOURS, (count - 1) // 3)
+    sizes = tuple(sorted({k, *(size for size in SIZES if size <= (count - 1) // 2)}))
+    rows = sample_rows(count, MEASURED_AT_MOST, seed)
+    in_data, radii = _neighbours_of(features, rows, sizes[-1], lambda fraction, _=None: progress(0.9 * fraction))
+    on_map, _ = _neighbours_of(scores, rows, sizes[-1], unwatched)
+    strangers = (rows[:, None] + np.random.default_rng(seed).integers(1, count, (len(rows), STRANGERS))) % count
+    apart, strangers_apart = np.hsplit(distances_between(features, rows, np.hstack([on_map, strangers])), [sizes[-1]])
+
+    def within(distances: Floats, size: int) -> Mask:
+        return distances <= TIE * radii[:, [size - 1]]
+
+    # A random map is credited with ties too. Their share is estimated from random pairs, and is 0 where none exist.
+    tied = within(strangers_apart, k) & (strangers[:, :, None] != in_data[:, None, :k]).all(axis=2)
+    chance = min(k / (count - 1) + float(tied.mean()), 1.0)
+    by_size = tuple(float(within(apart[:, :size], size).mean()) for size in sizes)
+    progress(1.0)
+    return Faithfulness(k, rows, within(apart[:, :k], k).mean(axis=1), by_size[sizes.index(k)], chance, sizes, by_size)
+
+
+def faithfulness_seconds(features: Floats) -> float:
+    from ..kernels.neighbours import neighbour_seconds
+
+    count, columns = features.shape
+    measured = min(count, MEASURED_AT_MOST)
+    return sum(neighbour_seconds(count, width, SIZES[-1], measured) for width in (columns, 2))
+
+
+def _neighbours_of(points: Floats, rows: Ints, k: int, progress: Progress) -> tuple[Ints, Floats]:
+    from ..kernels.neighbours import nearest_neighbours
+
+    indices, distances = nearest_neighbours(points, k + 1, points[rows], progress)
+    itself = indices == rows[:, None]
+    itself[:, -1] |= ~itself.any(axis=1)  # a row can be crowded out by its own duplicates
+    return indices[~itself].reshape(-1, k), distances[~itself].reshape(-1, k)

@@ -1,0 +1,111 @@
+"""t-SNE: a map that keeps each row near the rows it most resembles."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Literal
+
+import numpy as np
+
+from ..arrays import Floats
+from ..messages import say
+from ..notices import Fix, Notice, UserError
+from ..options import parameter
+from ..prepare.prepared import Prepared
+from ..progress import Progress
+from .method import Embedding, ReduceOptions, Reducer
+from .placement import draw_sample, placement_seconds
+
+ITERATIONS = 750
+USUAL_PERPLEXITY = 30
+FEWEST_ROWS = 4
+FITTED_AT_MOST = 100_000
+ROWS_TIMES_PERPLEXITY_AT_MOST = 8_000_000  # memory grows with this product
+
+
+class TsneOptions(ReduceOptions):
+    method: Literal["tsne"] = "tsne"
+    components: int = parameter(2, 2, 3)
+    perplexity: float | None = parameter(None, 2, 500)
+    stop_at: int | None = parameter(None, 0, ITERATIONS, place="hidden")
+
+
+def fit_tsne(data: Prepared, options: TsneOptions, seed: int, progress: Progress) -> Embedding:
+    """Each draft is a whole result: fitting with its options gives it again."""
+    from ..kernels.tsne_affinities import affinities, first_layout
+    from ..kernels.tsne_descent import descend
+
+    perplexity = _perplexity(len(data.values), options)
+
+    def result(iteration: int, scores: Floats, notices: tuple[Notice, ...] = ()) -> Embedding:
+        stop_at = iteration if iteration < ITERATIONS else None
+        if stop_at is not None:
+            finish = Fix(say("tsne.finish"), {"reduce.stop_at": None})
+            stopped = say("tsne.stopped", done=iteration, total=ITERATIONS)
+            notices += (Notice(stopped, "reduce.method", (finish,), warning=True),)
+        return Embedding(
+            scores, options.model_copy(update={"perplexity": perplexity, "stop_at": stop_at}), notices=notices
+        )
+
+    start = first_layout(data.values, options.components, seed)
+    if options.stop_at == 0:
+        return result(0, start)
+    edges = np.cumulative_sum(_phase_seconds(data, options), include_initial=True)
+    edges /= edges[-1]
+
+    def report(phase: int, fraction: float, draft: Callable[[], Embedding] | None = None) -> None:
+        progress(float(np.interp(phase + fraction, range(len(edges)), edges)), draft or (lambda: result(0, start)))
+
+    report(0, 0)
+    sample = draw_sample(data.values, FITTED_AT_MOST, seed, partial(report, 0))
+    layouts = descend(affinities(sample.values, perplexity, partial(report, 1)), start[sample.rows], seed)
+
+    def current() -> Embedding:
+        return result(iteration, sample.complete(layout), sample.notices)
+
+    last = options.stop_at or ITERATIONS
+    for iteration in range(1, last + 1):
+        layout = next(layouts)
+        report(2, iteration / last, current)
+    return current()
+
+
+def _perplexity(rows: int, options: TsneOptions) -> float:
+    if rows < FEWEST_ROWS:
+        use_pca = Fix(say("tsne.use_pca"), {"reduce": {"method": "pca"}})
+        raise UserError(say("tsne.too_few_rows", rows=rows, fewest=FEWEST_ROWS), "reduce.method", (use_pca,))
+    suggested = min(USUAL_PERPLEXITY, max((rows - 1) // 3, 2))
+    if options.perplexity is None:
+        return float(suggested)
+    affordable = ROWS_TIMES_PERPLEXITY_AT_MOST // min(rows, FITTED_AT_MOST)
+    # At rows - 1 every row is equally a neighbour of every other, and the map says nothing.
+    most = min(rows - 2, affordable)
+    if options.perplexity > most:
+        fix = Fix(say("tsne.use_perplexity", value=suggested), {"reduce.perplexity": None})
+        message = say("tsne.perplexity_too_large", value=options.perplexity, rows=rows, most=most)
+        raise UserError(message, "reduce.perplexity", (fix,))
+    return options.perplexity
+
+
+def _phase_seconds(data: Prepared, options: TsneOptions) -> tuple[float, float, float]:
+    """For placing the rows outside the sample, for the affinities, and for the descent."""
+    from ..kernels.neighbours import neighbour_seconds
+
+    rows, columns = data.values.shape
+    fitted, perplexity = min(rows, FITTED_AT_MOST), _perplexity(rows, options)
+    iterations = ITERATIONS if options.stop_at is None else options.stop_at
+    return (
+        placement_seconds(rows, columns, FITTED_AT_MOST),
+        neighbour_seconds(fitted, columns, int(3 * perplexity), fitted),
+        iterations * (3e-5 + fitted * (5e-8 * options.components + 1.5e-9 * perplexity)),
+    )
+
+
+METHOD = Reducer(
+    TsneOptions,
+    "TSNE",
+    fit_tsne,
+    lambda data, options: sum(_phase_seconds(data, options)),
+    chart="faithfulness",
+    takes_categories=True,
+    keeps_distances=False,
+)

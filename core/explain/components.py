@@ -1,0 +1,206 @@
+"""What the components mean, how many are worth keeping, and which rows they fit badly."""
+
+from dataclasses import dataclass
+from itertools import groupby, islice
+
+import numpy as np
+
+from ..arrays import Floats, sample_rows
+from ..kernels.permutation import shuffled_screes
+from ..kernels.spectrum import centred_blocks, deviations, moments, principal_axes, spectrum_seconds
+from ..messages import say
+from ..notices import Fix, UserError
+from ..prepare.prepared import Prepared
+from ..progress import Progress, unwatched
+from ..reduce.famd import FamdOptions, standardised
+from ..reduce.method import Embedding
+
+MAX_SECONDS = 120
+NAMED_AT_MOST = 3
+NAMED_SHARE_OF_STRONGEST = 0.5
+SINGULAR = 1e-12
+SHUFFLED_CELLS = 100_000
+SHUFFLE_BUDGET_SECONDS = 0.5
+FEWEST_SHUFFLES, MOST_SHUFFLES = 20, 200
+OUTLIER_LEVEL = 0.99
+ROUNDING_MARGIN = 1 + 1e-9  # so that rounding does not decide between equals
+
+
+@dataclass(frozen=True, eq=False)
+class Adequacy:
+    kmo: float
+    kmo_by_feature: Floats
+    bartlett_chi2: float
+    bartlett_df: int
+    bartlett_p: float
+
+
+@dataclass(frozen=True, eq=False)
+class ParallelAnalysis:
+    thresholds: Floats  # one for each of the embedding's `variances`
+    suggested: int  # the leading components above their threshold; 0 where none is
+    rows_used: int
+
+
+@dataclass(frozen=True, eq=False)
+class OutlierDistances:
+    t2: Floats  # Hotelling's squared distance within the kept components
+    residual: Floats | None  # distance from them, in prepared units; None when nothing is left over
+    t2_limit: float
+    residual_limit: float | None
+    level: float  # the share of normally distributed rows that stays under each limit
+
+
+def contributions(embedding: Embedding) -> Floats:
+    """Components by features: each feature's share of a component. A row sums to 1."""
+    return _principal(embedding)[0] ** 2
+
+
+def squared_cosines(embedding: Embedding) -> Floats:
+    """Components by features: the share of a feature's variance that each component holds."""
+    return _principal(embedding)[1] ** 2
+
+
+def high_and_low(embedding: Embedding, component: int) -> tuple[list[int], list[int]]:
+    """The few features that rise, and that fall, most surely with a component (counted from 0), strongest first."""
+    if embedding.loadings is None:
+        raise UserError(say("diagnostics.no_loadings"), "reduce.method", [_use_pca()])
+    loadings = embedding.loadings[component].round(9)
+    order = np.argsort(-np.abs(loadings), kind="stable")
+    strong = order[np.abs(loadings[order]) >= NAMED_SHARE_OF_STRONGEST * np.abs(loadings).max()]
+    return strong[loadings[strong] > 0][:NAMED_AT_MOST].tolist(), strong[loadings[strong] < 0][:NAMED_AT_MOST].tolist()
+
+
+def sampling_adequacy(data: Prepared) -> Adequacy:
+    """The Kaiser-Meyer-Olkin measure and Bartlett's test of sphericity, both from the correlation matrix."""
+    from scipy.special import chdtrc
+
+    sampling_adequacy_seconds(data)
+    rows, features = data.values.shape
+    covariance = moments(data.values)[1]
+    correlation = _unit_diagonal(covariance)
+    eigenvalues, vectors = np.linalg.eigh(correlation)
+    if eigenvalues[0] < SINGULAR * eigenvalues[-1]:
+        involved = np.flatnonzero(np.abs(vectors[:, 0]) > 1e-4)
+        raise UserError(say("diagnostics.singular", names=[data.features[j] for j in involved]), "features")
+    partial = _unit_diagonal(vectors / eigenvalues @ vectors.T)
+    # The tiny term gives 0.5, the limit as all correlations vanish, in place of 0 / 0.
+    shared, unique = (((matrix - np.eye(features)) ** 2).sum(axis=0) + 1e-20 for matrix in (correlation, partial))
+    chi2 = max(0.0, float(-(rows - 1 - (2 * features + 5) / 6) * np.log(eigenvalues).sum()))
+    freedom = features * (features - 1) // 2
+    kmo = float(shared.sum() / (shared.sum() + unique.sum()))
+    return Adequacy(kmo, shared / (shared + unique), chi2, freedom, float(chdtrc(freedom, chi2)))
+
+
+def sampling_adequacy_seconds(data: Prepared) -> float:
+    rows, features = data.values.shape
+    if _categories(data):
+        raise UserError(say("diagnostics.kmo_needs_numbers"), "features")
+    if features < 2:
+        raise UserError(say("diagnostics.needs_two_columns"), "features")
+    if rows <= features:
+        raise UserError(say("diagnostics.kmo_needs_rows", rows=rows, features=features), "features")
+    return _within_time(data, spectrum_seconds(rows, features))
+
+
+def parallel_analysis(
+    data: Prepared, seed: int, progress: Progress = unwatched, embedding: Embedding | None = None
+) -> ParallelAnalysis:
+    """The 95th percentile of each eigenvalue when every column is shuffled on its own.
+
+    `embedding` is the fit to compare with. Without it, that is FAMD where there are categories and PCA otherwise.
+    """
+    parallel_analysis_seconds(data)
+    if embedding is None:
+        data = standardised(data) if _categories(data) else data
+        variances = principal_axes(data.values, 1, data.transform.centre / data.transform.scale).variances
+    else:
+        data, variances = _as_fitted(data, embedding), _principal(embedding)[2]
+    row_count, shuffles, _ = _shuffle_plan(data)
+    rows = sample_rows(len(data.values), row_count, seed)
+    screes = np.empty((shuffles, len(variances)))
+    for index, scree in enumerate(islice(shuffled_screes(data.values, rows, _categories(data), seed), shuffles)):
+        screes[index] = scree[: len(variances)]
+        progress((index + 1) / shuffles)
+    # Weibull's positions leave one further shuffle a 5% chance of exceeding this, however few there were.
+    thresholds = np.quantile(screes, 0.95, axis=0, method="weibull")
+    suggested = np.cumprod(variances > thresholds * ROUNDING_MARGIN).sum()
+    return ParallelAnalysis(thresholds, int(suggested), row_count)
+
+
+def parallel_analysis_seconds(data: Prepared) -> float:
+    if len(set(data.transform.sources)) < 2:
+        raise UserError(say("diagnostics.needs_two_columns"), "features")
+    _, shuffles, each = _shuffle_plan(data)
+    return _within_time(data, shuffles * each + 2 * spectrum_seconds(*data.values.shape))
+
+
+def outlier_distances(data: Prepared, embedding: Embedding) -> OutlierDistances:
+    """Both distances depend only on the space the scores span, so whitening, rotating or flipping changes neither."""
+    from scipy.special import betaincinv, ndtri
+
+    _, loadings, variances = _principal(embedding)
+    rows, kept = embedding.scores.shape
+    if rows <= kept + 1:
+        raise UserError(say("diagnostics.outliers_need_rows", rows=rows, n=kept), "reduce.components")
+    unit_scores = embedding.scores - embedding.scores.mean(axis=0)
+    unit_scores /= deviations(unit_scores)
+    t2 = np.einsum("ij,ij->i", unit_scores, unit_scores)
+    # Beta rather than F, because these rows took part in the fit.
+    t2_limit = float((rows - 1) ** 2 / rows * betaincinv(kept / 2, (rows - kept - 1) / 2, OUTLIER_LEVEL))
+    if kept == len(variances):
+        return OutlierDistances(t2, None, t2_limit, None, OUTLIER_LEVEL)
+
+    values = _as_fitted(data, embedding).values
+    pattern, squares = loadings * deviations(values), np.empty(rows)
+    for run, block in centred_blocks(values, values.mean(axis=0)):
+        block -= pattern.T @ unit_scores[run].T
+        squares[run] = np.einsum("ij,ij->j", block, block)
+    roots = np.cbrt(squares)  # near normal, as Wilson and Hilferty showed for sums of squares
+    limit = (roots.mean() + ndtri(OUTLIER_LEVEL) * roots.std(ddof=1)) ** 1.5 * ROUNDING_MARGIN
+    return OutlierDistances(t2, np.sqrt(squares), t2_limit, float(limit), OUTLIER_LEVEL)
+
+
+def outlier_distances_seconds(data: Prepared) -> float:
+    return data.values.size * 6e-9 + len(data.values) * 3e-8
+
+
+def _principal(embedding: Embedding) -> tuple[Floats, Floats, Floats]:
+    """Weights, loadings and variances, which only principal components have all of."""
+    if embedding.weights is None or embedding.loadings is None or embedding.variances is None:
+        raise UserError(say("diagnostics.not_principal"), "reduce.method", [_use_pca()])
+    return embedding.weights, embedding.loadings, embedding.variances
+
+
+def _use_pca() -> Fix:
+    return Fix(say("diagnostics.use_pca"), {"reduce.method": "pca"})
+
+
+def _as_fitted(data: Prepared, embedding: Embedding) -> Prepared:
+    return standardised(data) if isinstance(embedding.options, FamdOptions) else data
+
+
+def _categories(data: Prepared) -> list[slice]:
+    """Where the indicators of each category lie among the features."""
+    coded = [j for j, level in enumerate(data.transform.levels) if level is not None]
+    runs = (list(run) for _, run in groupby(coded, data.transform.sources.__getitem__))
+    return [slice(run[0], run[-1] + 1) for run in runs]
+
+
+def _shuffle_plan(data: Prepared) -> tuple[int, int, float]:
+    """The rows to shuffle, how many times, and the seconds each time takes."""
+    features = len(data.features)
+    rows = min(len(data.values), max(SHUFFLED_CELLS // features, 5 * features, 2_000))
+    each = 5e-5 + rows * features * 1e-8 + spectrum_seconds(rows, features) / 2
+    return rows, int(np.clip(SHUFFLE_BUDGET_SECONDS / each, FEWEST_SHUFFLES, MOST_SHUFFLES)), each
+
+
+def _within_time(data: Prepared, seconds: float) -> float:
+    if seconds > MAX_SECONDS:
+        raise UserError(say("pca.too_large", rows=len(data.values), features=len(data.features)), "features")
+    return seconds
+
+
+def _unit_diagonal(symmetric: Floats) -> Floats:
+    roots = np.sqrt(symmetric.diagonal())
+    return symmetric / np.outer(roots, roots)

@@ -1,4 +1,4 @@
-"""What t-SNE starts from: how strongly rows attract each other, and a first layout."""
+"""How strongly rows attract each other in t-SNE."""
 
 from functools import partial
 
@@ -6,15 +6,13 @@ import numpy as np
 from numba import njit
 from scipy.sparse import csr_array
 
-from ..arrays import Floats, sample_rows
+from ..arrays import Floats
 from ..progress import Progress, unwatched
 from .neighbours import nearest_neighbours
 from .threads import in_parallel
 
 NEIGHBOURS_PER_PERPLEXITY = 3
-LAYOUT_SAMPLE = 1_000
-LAYOUT_ROUNDS = 12
-LAYOUT_NOISE = 0.05
+SHARPEST = 200.0  # log precision; reached where more rows tie for nearest than the perplexity allows
 
 
 def affinities(points: Floats, perplexity: float, progress: Progress = unwatched) -> csr_array:
@@ -41,7 +39,7 @@ def _calibrate(distances: Floats, entropy: float, first: int, last: int) -> None
         for place in range(k):
             excess[place] = (weights[place] / unit) ** 2 - (weights[0] / unit) ** 2
         # Newton's method on the logarithm of the precision, falling back on bisection when it leaves the bracket.
-        low, high, guess, mass = -20.0, 200.0, 2.0, 1.0
+        low, high, guess, mass = -20.0, SHARPEST, 2.0, 1.0
         for _ in range(60):
             precision = np.exp(guess)
             mass = mean = square = 0.0
@@ -53,7 +51,7 @@ def _calibrate(distances: Floats, entropy: float, first: int, last: int) -> None
                 square += weights[place] * energy * energy
             mean /= mass
             surplus = np.log(mass) + mean - entropy
-            if abs(surplus) < 1e-6 or (surplus > 0 and mean < 1e-9 and guess > 190):
+            if abs(surplus) < 1e-6 or low > SHARPEST - 1:
                 break
             low, high = (guess, high) if surplus > 0 else (low, guess)
             guess += surplus / max(square / mass - mean * mean, 1e-12)
@@ -61,31 +59,3 @@ def _calibrate(distances: Floats, entropy: float, first: int, last: int) -> None
                 guess = (low + high) / 2
         for place in range(k):
             weights[place] /= mass
-
-
-def first_layout(points: Floats, dimensions: int, seed: int) -> Floats:
-    """Roughly the leading principal components, with seeded noise, the first having a standard deviation near 1.
-
-    BLAS is avoided: its rounding depends on the thread count, and t-SNE magnifies any difference.
-    """
-    random = np.random.default_rng(seed)
-    unit = max(-float(points.min()), float(points.max())) or 1.0
-    sample = np.divide(points[sample_rows(len(points), LAYOUT_SAMPLE, seed)], unit, dtype=np.float64, order="C")
-    sample -= sample.mean(axis=0)
-    axes = random.normal(size=(min(dimensions, points.shape[1]), points.shape[1]))
-    for _ in range(LAYOUT_ROUNDS):
-        axes = np.einsum("ar,rc->ac", np.einsum("ac,rc->ar", axes, sample), sample)
-        for position, axis in enumerate(axes):
-            for earlier in axes[:position]:
-                axis -= earlier * (earlier * axis).sum()
-            # The sign follows PCA's, so that the two maps face the same way.
-            axis /= np.copysign(np.sqrt((axis * axis).sum()) or 1.0, axis[np.abs(axis).argmax()])
-    scores = np.einsum("rc,ac->ra", points, axes / points.shape[1]) / unit
-    scores -= scores.mean(axis=0)
-    layout = random.normal(0, LAYOUT_NOISE, (len(points), dimensions))
-    layout[:, : len(axes)] += scores / (scores[:, 0].std() or 1.0)
-    return layout
-
-
-def warm() -> None:
-    affinities(np.eye(4), 1.0)

@@ -9,6 +9,7 @@ from ..arrays import Floats, Ints, sample_rows
 from ..messages import say
 from ..notices import Notice
 from ..progress import Progress, unwatched
+from .neighbour_maps import phases
 
 NEIGHBOURS = 8
 CELLS_AT_ONCE = 4_000_000
@@ -71,12 +72,8 @@ def _resemblances(
     k = min(NEIGHBOURS, len(known))
     neighbours, weights = np.empty((len(rows), k), np.int32), np.empty((len(rows), k), np.float32)
     batch = max(CELLS_AT_ONCE // known.shape[1], len(known) // 2)
-    for start in range(0, len(rows), batch):
-        part = slice(start, min(start + batch, len(rows)))
-
-        def report(fraction: float, draft: object = None, part: slice = part) -> None:  # noqa: ARG001
-            progress((part.start + fraction * (part.stop - part.start)) / len(rows))
-
+    parts = [slice(start, start + batch) for start in range(0, len(rows), batch)]
+    for part, report in zip(parts, phases(progress, [len(rows[part]) for part in parts]), strict=True):
         neighbours[part], distances = nearest_neighbours(known, k, values[rows[part]], report)
         closeness = np.divide(distances[:, :1], distances, out=np.ones_like(distances), where=distances > 0) ** 2
         weights[part] = closeness / closeness.sum(axis=1, keepdims=True)

@@ -1,10 +1,6 @@
 """t-SNE: a map that keeps each row near the rows it most resembles."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import Literal
-
-import numpy as np
 
 from ..arrays import Floats
 from ..messages import say
@@ -13,11 +9,11 @@ from ..options import parameter
 from ..prepare.prepared import Prepared
 from ..progress import Progress
 from .method import Embedding, ReduceOptions, Reducer
+from .neighbour_maps import phases, require_rows
 from .placement import draw_sample, placement_seconds
 
 ITERATIONS = 750
 USUAL_PERPLEXITY = 30
-FEWEST_ROWS = 4
 FITTED_AT_MOST = 100_000
 ROWS_TIMES_PERPLEXITY_AT_MOST = 8_000_000  # memory grows with this product
 
@@ -31,7 +27,8 @@ class TsneOptions(ReduceOptions):
 
 def fit_tsne(data: Prepared, options: TsneOptions, seed: int, progress: Progress) -> Embedding:
     """Each draft is a whole result: fitting with its options gives it again."""
-    from ..kernels.tsne_affinities import affinities, first_layout
+    from ..kernels.first_layout import first_layout
+    from ..kernels.tsne_affinities import affinities
     from ..kernels.tsne_descent import descend
 
     perplexity = _perplexity(len(data.values), options)
@@ -49,15 +46,10 @@ def fit_tsne(data: Prepared, options: TsneOptions, seed: int, progress: Progress
     start = first_layout(data.values, options.components, seed)
     if options.stop_at == 0:
         return result(0, start)
-    edges = np.cumulative_sum(_phase_seconds(data, options), include_initial=True)
-    edges /= edges[-1]
-
-    def report(phase: int, fraction: float, draft: Callable[[], Embedding] | None = None) -> None:
-        progress(float(np.interp(phase + fraction, range(len(edges)), edges)), draft or (lambda: result(0, start)))
-
-    report(0, 0)
-    sample = draw_sample(data.values, FITTED_AT_MOST, seed, partial(report, 0))
-    layouts = descend(affinities(sample.values, perplexity, partial(report, 1)), start[sample.rows], seed)
+    phase = phases(progress, _phase_seconds(data, options), lambda: result(0, start))
+    phase[0](0)
+    sample = draw_sample(data.values, FITTED_AT_MOST, seed, phase[0])
+    layouts = descend(affinities(sample.values, perplexity, phase[1]), start[sample.rows], seed)
 
     def current() -> Embedding:
         return result(iteration, sample.complete(layout), sample.notices)
@@ -65,14 +57,12 @@ def fit_tsne(data: Prepared, options: TsneOptions, seed: int, progress: Progress
     last = options.stop_at or ITERATIONS
     for iteration in range(1, last + 1):
         layout = next(layouts)
-        report(2, iteration / last, current)
+        phase[2](iteration / last, current)
     return current()
 
 
 def _perplexity(rows: int, options: TsneOptions) -> float:
-    if rows < FEWEST_ROWS:
-        use_pca = Fix(say("tsne.use_pca"), {"reduce": {"method": "pca"}})
-        raise UserError(say("tsne.too_few_rows", rows=rows, fewest=FEWEST_ROWS), "reduce.method", (use_pca,))
+    require_rows(rows)
     suggested = min(USUAL_PERPLEXITY, max((rows - 1) // 3, 2))
     if options.perplexity is None:
         return float(suggested)

@@ -6,39 +6,89 @@ from typing import Literal
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..messages import say
+from ..notices import Notice
 from ..options import parameter
-from ..progress import Progress
+from ..progress import Progress, unwatched
+from .count import K_AT_MOST, require_rows, sharpest_bend
+from .density import tree_seconds
 from .method import Clusterer, Clustering, ClusterOptions, by_falling_size
+
+# Ward is limited by time, complete and average by the 400 MB that their pairs take, single by time alone.
+EXACT_ROWS = {"ward": 30_000, "complete": 10_000, "average": 10_000, "single": np.inf}
+EXACT_SECONDS = 30
+MICRO_CLUSTERS = 1_000
 
 
 class AgglomerativeOptions(ClusterOptions):
     method: Literal["agglomerative"] = "agglomerative"
-    k: int | None = parameter(None, 1, 200)
+    k: int | None = parameter(None, 1, K_AT_MOST)
     linkage: Literal["ward", "complete", "average", "single"] = parameter("ward")
 
 
 @dataclass(frozen=True, eq=False)
 class Tree:
-    merges: Floats
-    leaf_of_row: Ints | None
+    merges: Floats  # SciPy's linkage matrix; its sizes count leaves
+    leaf_of_row: Ints | None  # None where each row is a leaf; otherwise the leaves are micro-clusters
     suggested: int
 
 
-def survey(points: Floats, options: AgglomerativeOptions, _seed: int, _progress: Progress) -> Tree:
-    from scipy.cluster.hierarchy import linkage
+def survey(points: Floats, options: AgglomerativeOptions, seed: int, progress: Progress) -> Tree:
+    from ..kernels.distances import by_column
+    from ..kernels.linkage import pairwise_merges, ward_merges
+    from ..kernels.lloyd import micro_clusters, unweighted
+    from ..kernels.spanning import density_tree
 
-    merges = linkage(points, options.linkage)
-    gaps = -np.diff(merges[::-1, 2][:10])
-    return Tree(merges, None, 2 + int(np.argmax(gaps)) if len(gaps) else 2)
+    if _is_exact(points, options.linkage):
+        leaf_of_row, leaves, radii = None, unweighted(points), np.zeros(len(points))
+    else:
+        leaf_of_row, leaves, radii = micro_clusters(by_column(points).T, MICRO_CLUSTERS, seed, progress)
+        leaf_of_row, progress = leaf_of_row.astype(np.int32), unwatched
+    if options.linkage == "ward":
+        merges = ward_merges(leaves.points, leaves.weights, progress)
+    elif options.linkage == "single":
+        merges = density_tree(leaves.points, 1, progress).merges
+    else:
+        merges = pairwise_merges(leaves.points, leaves.weights, radii, options.linkage == "average", progress)
+    return Tree(merges, leaf_of_row, sharpest_bend(merges[::-1, 2], len(points)))
 
 
-def cut(_points: Floats, tree: Tree, options: AgglomerativeOptions, _seed: int) -> Clustering:
-    from scipy.cluster.hierarchy import fcluster
+def cut(points: Floats, tree: Tree, options: AgglomerativeOptions, _seed: int) -> Clustering:
+    from ..kernels.merges import groups_after
 
-    k = options.k or tree.suggested
-    return Clustering(by_falling_size(fcluster(tree.merges, k, "maxclust"))[0], options.model_copy(update={"k": k}))
+    k, leaves = options.k or tree.suggested, len(tree.merges) + 1
+    if k > 1 + np.count_nonzero(tree.merges[:, 2]):
+        require_rows(points, k)
+    # Counting merges, where a cut by height would stumble on ties, gives exactly k clusters.
+    groups = groups_after(tree.merges, leaves - k)
+    options = options.model_copy(update={"k": k})
+    if tree.leaf_of_row is None:
+        return Clustering(by_falling_size(groups)[0], options)
+    notice = Notice(say("agglomerative.micro_clusters", rows=len(points), leaves=leaves), "cluster.linkage")
+    return Clustering(by_falling_size(groups[tree.leaf_of_row])[0], options, notices=(notice,))
 
 
-METHOD = Clusterer(
-    AgglomerativeOptions, "k", survey, cut, lambda p, _: len(p) ** 2 * 3e-8, lambda p, _: len(p) * 1e-7, "dendrogram"
-)
+def _exact_seconds(points: Floats, linkage: str) -> float:
+    rows, columns = points.shape
+    if linkage == "single":
+        return tree_seconds(points, 1)
+    per_pair = (columns + 4) * 2e-10 if linkage == "ward" else columns * 1e-10 + 2e-8
+    return rows * 1e-5 + rows**2 * per_pair
+
+
+def _is_exact(points: Floats, linkage: str) -> bool:
+    affordable = len(points) <= EXACT_ROWS[linkage] and _exact_seconds(points, linkage) <= EXACT_SECONDS
+    return affordable or len(points) <= 2 * MICRO_CLUSTERS
+
+
+def survey_seconds(points: Floats, options: AgglomerativeOptions) -> float:
+    if _is_exact(points, options.linkage):
+        return _exact_seconds(points, options.linkage)
+    return (len(points) + 600_000) * (points.shape[1] + 4) * MICRO_CLUSTERS * 6e-11
+
+
+def cut_seconds(points: Floats, _options: AgglomerativeOptions) -> float:
+    return len(points) * 5e-8
+
+
+METHOD = Clusterer(AgglomerativeOptions, "k", survey, cut, survey_seconds, cut_seconds, "dendrogram")

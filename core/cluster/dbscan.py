@@ -1,44 +1,125 @@
-"""DBSCAN, with the k-distance curve as its survey."""
+"""DBSCAN. The survey finds the clusters at every radius at once, so a cut only reads them off."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
+from ..messages import say
+from ..notices import Fix, Notice
 from ..options import parameter
 from ..progress import Progress
-from .method import Clusterer, Clustering, ClusterOptions, by_falling_size
+from .density import MIN_SAMPLES, MIN_SAMPLES_AT_MOST, USE_KMEANS, checked_tree, checked_tree_seconds
+from .method import NOISE, Clusterer, Clustering, ClusterOptions, by_falling_size
+
+if TYPE_CHECKING:
+    from ..kernels.spanning import DensityTree
+
+SIZEABLE_SHARE = 0.03  # of the rows, for a cluster to count towards the suggestion
+COVERED_SHARE = 0.75
+LONG_STRETCH = 1.3  # the largest radius over the smallest, with the same sizeable clusters
+SHORT_STRETCH = 1.05
+NEARLY_ALL = 0.9
 
 
 class DbscanOptions(ClusterOptions):
     method: Literal["dbscan"] = "dbscan"
     eps: float | None = parameter(None, 0)
-    min_samples: int = parameter(5, 1, 200, place="more")
+    min_samples: int = parameter(MIN_SAMPLES, 1, MIN_SAMPLES_AT_MOST, place="more")
 
 
 @dataclass(frozen=True, eq=False)
 class KDistances:
-    distances: Floats
+    distances: Floats  # rising; a row is core exactly when its distance is at most eps
     min_samples: int
     suggested: float
+    tree: "DensityTree"
 
 
-def survey(points: Floats, options: DbscanOptions, _seed: int, _progress: Progress) -> KDistances:
-    from scipy.spatial import KDTree
-
-    distances = np.sort(KDTree(points).query(points, [options.min_samples])[0][:, 0])
-    return KDistances(distances, options.min_samples, float(f"{np.quantile(distances, 0.95):.3g}"))
-
-
-def cut(points: Floats, curve: KDistances, options: DbscanOptions, _seed: int) -> Clustering:
-    from sklearn.cluster import DBSCAN
-
-    eps = options.eps or curve.suggested
-    groups = DBSCAN(eps, min_samples=options.min_samples).fit_predict(points)
-    return Clustering(by_falling_size(groups)[0], options.model_copy(update={"eps": eps}))
+def survey(points: Floats, options: DbscanOptions, _seed: int, progress: Progress) -> KDistances:
+    tree = checked_tree(points, options.min_samples, progress)
+    distances = np.sort(tree.distances[:, -1])
+    # Where most rows are core at radius zero (repeated rows, or min_samples 1), the links show the scale instead.
+    knee = _knee(distances) or _knee(tree.merges[:, 2]) or _below_first_link(tree.merges[:, 2])
+    eps = _within_steady_stretch(knee, tree.merges, options.min_samples)
+    return KDistances(distances, options.min_samples, _rounded_up(eps), tree)
 
 
-METHOD = Clusterer(
-    DbscanOptions, "eps", survey, cut, lambda p, _: p.size * 1e-5, lambda p, _: p.size * 1e-5, "k_distances"
-)
+def _knee(rising: Floats) -> float:
+    """The value farthest below the curve's chord. The top hundredth is left out: one outlier would set the chord."""
+    upper = rising[len(rising) // 2 : len(rising) - len(rising) // 100]
+    return float(upper[np.argmax(np.linspace(upper[0], upper[-1], len(upper)) - upper)])
+
+
+def _below_first_link(heights: Floats) -> float:
+    return float(heights[heights > 0][0] / 2) if heights.any() else 1.0
+
+
+def _within_steady_stretch(eps: float, merges: Floats, min_samples: int) -> float:
+    """Move `eps` into a range of radii over which the same several clusters hold most rows, if there is one.
+
+    The knee alone often breaks a thin cluster in two, or bridges two near ones.
+    """
+    from ..kernels.merges import sizeable_groups
+
+    rows, heights = len(merges) + 1, merges[:, 2]
+    counts, covered = sizeable_groups(merges, max(2, min_samples, SIZEABLE_SHARE * rows))
+    counts[covered < COVERED_SHARE * rows] = 0
+    changes = np.flatnonzero(np.diff(counts, prepend=0))
+    lows, highs = heights[changes[:-1]], heights[changes[1:]]
+    usable = (counts[changes[:-1]] > 1) & (lows > 0)
+    lows, stretches = lows[usable], highs[usable] / lows[usable]
+    if stretches.max(initial=0) < SHORT_STRETCH:
+        return eps
+    finest = np.argmax(np.minimum(stretches, LONG_STRETCH))
+    return float(np.clip(eps, *lows[finest] * stretches[finest] ** np.array([0.5, 0.75])))
+
+
+def _rounded_up(value: float) -> float:
+    """To three digits. Up, because on gridded data many rows sit exactly at the knee."""
+    from decimal import ROUND_CEILING, Context
+
+    return float(Context(3, ROUND_CEILING).create_decimal(repr(value)))
+
+
+def cut(_points: Floats, curve: KDistances, options: DbscanOptions, _seed: int) -> Clustering:
+    eps = curve.suggested if options.eps is None else options.eps
+    labels, _ = by_falling_size(_groups(curve.tree, eps))
+    return Clustering(labels, options.model_copy(update={"eps": eps}), notices=_warnings(labels, eps, curve.suggested))
+
+
+def _groups(tree: "DensityTree", eps: float) -> Ints:
+    """A border row within reach of several clusters joins the one whose core comes first, as in scikit-learn and R."""
+    from ..kernels.merges import groups_after
+
+    rows, core = len(tree.distances), tree.distances[:, -1] <= eps
+    nodes = groups_after(tree.merges, int(np.searchsorted(tree.merges[:, 2], eps, "right")))
+    first_row = np.full(2 * rows, rows, np.int32)
+    np.minimum.at(first_row, nodes[core], np.flatnonzero(core).astype(np.int32))
+    groups = first_row[nodes]
+    # A row that is not core has fewer than min_samples rows in reach, so its list holds them all.
+    groups[~core] = np.where(tree.distances[~core] <= eps, groups[tree.neighbours[~core]], rows).min(1)
+    return np.where(groups < rows, groups, -1)
+
+
+def _warnings(labels: Ints, eps: float, suggested: float) -> tuple[Notice, ...]:
+    if labels.max() == NOISE:
+        message = say("dbscan.only_noise", eps=eps)
+    elif labels.max() == 1 and labels.mean() >= NEARLY_ALL:
+        message = say("dbscan.one_cluster", eps=eps, share=float(labels.mean()))
+    else:
+        return ()
+    fix = USE_KMEANS if eps == suggested else Fix(say("dbscan.use_suggested", eps=suggested), {"cluster.eps": None})
+    return (Notice(message, "cluster.eps", [fix], warning=True),)
+
+
+def survey_seconds(points: Floats, options: DbscanOptions) -> float:
+    return checked_tree_seconds(points, options.min_samples)
+
+
+def cut_seconds(points: Floats, options: DbscanOptions) -> float:
+    return len(points) * (1e-7 + options.min_samples * 1e-8)
+
+
+METHOD = Clusterer(DbscanOptions, "eps", survey, cut, survey_seconds, cut_seconds, "k_distances")

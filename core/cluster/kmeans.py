@@ -6,45 +6,117 @@ from typing import Literal
 import numpy as np
 
 from ..arrays import Floats
-from ..explain.silhouette import silhouettes
+from ..explain.silhouette import silhouettes, silhouettes_seconds
+from ..messages import say
+from ..notices import Notice
 from ..options import parameter
 from ..progress import Progress
+from .count import K_AT_MOST, SUGGESTED_AT_MOST, require_rows, sharpest_bend
 from .method import Clusterer, Clustering, ClusterOptions, by_falling_size
+
+RESTARTS = 10
+SAMPLE_ROWS = 4_000  # above this the restarts run on a sample, and the best is refined on every row
+SAMPLE_ROWS_PER_CLUSTER = 100
+SILHOUETTE_ROWS = 2_000
 
 
 class KmeansOptions(ClusterOptions):
     method: Literal["kmeans"] = "kmeans"
-    k: int | None = parameter(None, 1, 200)
+    k: int | None = parameter(None, 1, K_AT_MOST)
 
 
 @dataclass(frozen=True, eq=False)
 class Elbow:
     k: tuple[int, ...]
     inertia: tuple[float, ...]
-    silhouette: tuple[float | None, ...]
+    silhouette: tuple[float | None, ...]  # None for one cluster, and where every row is its own
     silhouette_rows: int
     suggested: int
+    centres: tuple[Floats, ...]
 
 
-def survey(points: Floats, _options: KmeansOptions, seed: int, _progress: Progress) -> Elbow:
-    from sklearn.cluster import KMeans
+def survey(points: Floats, _options: KmeansOptions, seed: int, progress: Progress) -> Elbow:
+    from ..kernels.distances import WORTH_A_THREAD, by_column, distinct_rows
+    from ..kernels.lloyd import best_start, refine, weighted_sample
+    from ..kernels.threads import in_parallel, thread_count
 
-    ks = tuple(range(1, min(10, len(np.unique(points, axis=0))) + 1))
-    fits = [KMeans(k, n_init=10, random_state=seed).fit(points) for k in ks]
-    means = [
-        silhouettes(points, fit.labels_ + 1, seed).mean if 1 < fit.n_clusters < len(points) else None for fit in fits
-    ]
-    suggested = ks[int(np.argmax([-2 if mean is None else mean for mean in means]))]
-    return Elbow(ks, tuple(float(fit.inertia_) for fit in fits), tuple(means), min(len(points), 5000), suggested)
+    points = by_column(points).T
+    # One more than is shown, to see whether the curve bends at the last.
+    reach = len(distinct_rows(points, SUGGESTED_AT_MOST + 1))
+    sample = weighted_sample(points, SAMPLE_ROWS, reach, seed)
+    starts = [best_start(sample, 1, 1, seed)]
+    for k in range(2, reach + 1):
+        progress(0.4 * (k / reach) ** 2)
+        starts.append(best_start(sample, k, RESTARTS, seed, starts[-1].centres))
+
+    ks = range(1, min(reach, SUGGESTED_AT_MOST) + 1)
+    centres, inertia, measured = [], [], []
+    for batch in (starts[: len(ks)][done : done + thread_count()] for done in range(0, len(ks), thread_count())):
+        progress(0.4 + 0.6 * len(centres) / len(ks))
+        parts = in_parallel(
+            lambda first, last, batch=batch: [refine(points, start.centres) for start in batch[first:last]],  # type: ignore[misc]
+            len(batch),
+            WORTH_A_THREAD // (20 * points.size),
+        )
+        for fit in (fit for part in parts for fit in part):
+            centres.append(fit.centres)
+            inertia.append(fit.inertia)
+            defined = 1 < len(fit.centres) < len(points)
+            measured.append(silhouettes(points, fit.groups + 1, seed, SILHOUETTE_ROWS) if defined else None)
+    return Elbow(
+        tuple(ks),
+        tuple(inertia),
+        tuple(found.mean if found else None for found in measured),
+        max(len(found.rows) if found else 0 for found in measured),
+        _suggest(np.array([start.inertia for start in starts]), len(points)),
+        tuple(centres),
+    )
+
+
+def _suggest(inertia: Floats, rows: int) -> int:
+    """Gains are taken on a log scale, so that one far cluster does not hide the bend made by the rest."""
+    if len(inertia) <= SUGGESTED_AT_MOST:  # nothing is left to gain past the number of different rows
+        inertia = np.append(inertia, 0.0)
+    return sharpest_bend(-np.diff(np.log(np.maximum(inertia / (inertia[0] or 1.0), 1e-24))), rows)
 
 
 def cut(points: Floats, elbow: Elbow, options: KmeansOptions, seed: int) -> Clustering:
-    from sklearn.cluster import KMeans
+    from ..kernels.distances import by_column, nearest_centres
+    from ..kernels.lloyd import best_start, refine, weighted_sample
 
-    k = options.k or elbow.suggested
-    fit = KMeans(k, n_init=10, random_state=seed).fit(points)
-    labels, order = by_falling_size(fit.labels_)
-    return Clustering(labels, options.model_copy(update={"k": k}), fit.cluster_centers_[order], float(fit.inertia_))
+    points, k = by_column(points).T, options.k or elbow.suggested
+    if k in elbow.k:
+        centres, inertia = elbow.centres[k - 1], elbow.inertia[k - 1]
+        groups, _ = nearest_centres(points, centres)
+    else:
+        require_rows(points, k)
+        sample = weighted_sample(points, _sample_rows(k), k, seed)
+        fit = refine(points, best_start(sample, k, RESTARTS, seed, elbow.centres[-1]).centres)
+        centres, inertia, groups = fit.centres, fit.inertia, fit.groups
+    labels, order = by_falling_size(groups)
+    notices = (Notice(say("kmeans.sampled_starts"), "cluster.k"),) if len(points) > _sample_rows(k) else ()
+    return Clustering(labels, options.model_copy(update={"k": k}), centres[order], inertia, notices)
 
 
-METHOD = Clusterer(KmeansOptions, "k", survey, cut, lambda p, _: p.size * 1e-5, lambda p, _: p.size * 1e-6, "elbow")
+def _sample_rows(k: int) -> int:
+    return max(SAMPLE_ROWS, SAMPLE_ROWS_PER_CLUSTER * k)
+
+
+def _fit_seconds(points: Floats, k: int) -> float:
+    rows, columns = points.shape
+    row_rounds = min(rows, _sample_rows(k)) * RESTARTS * 15 + rows * 12
+    return row_rounds * (k + 2) * (columns + 4) * 5e-11
+
+
+def survey_seconds(points: Floats, _options: KmeansOptions) -> float:
+    ks = range(2, SUGGESTED_AT_MOST + 1)
+    return sum(_fit_seconds(points, k) + silhouettes_seconds(points, SILHOUETTE_ROWS) for k in ks)
+
+
+def cut_seconds(points: Floats, options: KmeansOptions) -> float:
+    if options.k and options.k > SUGGESTED_AT_MOST:
+        return 2 * _fit_seconds(points, options.k)
+    return points.size * 2e-9 + len(points) * 4e-8
+
+
+METHOD = Clusterer(KmeansOptions, "k", survey, cut, survey_seconds, cut_seconds, "elbow")

@@ -1,0 +1,148 @@
+"""A k-d tree that is searched a leaf of queries at a time, for exact neighbours in double precision.
+
+With few columns the boxes rule out most rows; with many, the search becomes a cache-friendly scan of all pairs.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from ..arrays import Floats, Ints
+from ..progress import Progress, unwatched
+from .distances import squared_distances
+from .threads import in_parallel
+
+LEAF = 64
+DEPTH_AT_MOST = 64
+LEAVES_PER_REPORT = 128
+
+
+class Boxes(NamedTuple):
+    """Node 0 is the root. Rows are renumbered so that each node holds a range of them."""
+
+    columns: Floats
+    starts: Ints
+    stops: Ints
+    children: Ints  # the first of two consecutive nodes, or -1 at a leaf
+    lows: Floats
+    highs: Floats
+
+
+def build_boxes(points: Floats) -> tuple[Boxes, Ints]:
+    """The tree, and the position in `points` of each of its rows."""
+    columns, order = np.array(points.T, np.float64, order="C"), np.arange(len(points))
+    ranges, children, lows, highs = [(0, len(points))], [], [], []
+    for start, stop in ranges:
+        block = columns[:, start:stop]
+        lows.append(block.min(1))
+        highs.append(block.max(1))
+        children.append(len(ranges) if stop - start > LEAF else -1)
+        if stop - start > LEAF:
+            half = (stop - start + LEAF - 1) // LEAF // 2 * LEAF
+            moved = np.argpartition(block[np.argmax(highs[-1] - lows[-1])], half)
+            block[:], order[start:stop] = block.take(moved, axis=1), order[start:stop][moved]
+            ranges += [(start, start + half), (start + half, stop)]
+    starts, stops = np.array(ranges).T.copy()
+    return Boxes(columns, starts, stops, np.array(children), np.array(lows), np.array(highs)), order
+
+
+@njit(cache=True, nogil=True)
+def _between(boxes: Boxes, a: int, b: int) -> float:
+    total = 0.0
+    for j in range(len(boxes.columns)):
+        gap = max(boxes.lows[a, j] - boxes.highs[b, j], boxes.lows[b, j] - boxes.highs[a, j], 0.0)
+        total += gap * gap
+    return total
+
+
+@njit(cache=True, nogil=True)
+def next_leaf(boxes: Boxes, query: int, bound: float, owners: Ints, stack: Ints, gaps: Floats) -> int:
+    """The next leaf within squared distance `bound` of leaf `query`, near ones first, or -1.
+
+    `stack` holds its height and then the nodes still to visit. Nodes with the same owner as the query are passed
+    over, unless that owner is -1. `gaps` receives the squared distance from each query row to the leaf's box.
+    """
+    while stack[0]:
+        node = stack[stack[0]]
+        stack[0] -= 1
+        if (owners[node] >= 0 and owners[node] == owners[query]) or _between(boxes, query, node) >= bound:
+            continue
+        near, far = boxes.children[node], boxes.children[node] + 1
+        if near < 0:
+            first, count = np.uint64(boxes.starts[query]), np.uint64(boxes.stops[query] - boxes.starts[query])
+            gaps[:] = 0.0
+            for j in range(len(boxes.columns)):
+                low, high = boxes.lows[node, j], boxes.highs[node, j]
+                for i in range(count):
+                    value = boxes.columns[j, first + np.uint64(i)]
+                    gap = value - (low if value < low else high if value > high else value)
+                    gaps[i] += gap * gap
+            return node
+        lead = _between(boxes, query, far) - _between(boxes, query, near)
+        if lead < 0 or (lead == 0 and boxes.starts[query] >= boxes.starts[far]):
+            near, far = far, near
+        stack[stack[0] + 1], stack[stack[0] + 2] = far, near
+        stack[0] += 2
+    return -1
+
+
+@njit(cache=True, nogil=True)
+def _insert(rows: Ints, squares: Floats, row: int, other: int, square: float) -> float:
+    """Put `other` into the sorted list of `row` in place of the farthest, and return the new farthest."""
+    place = rows.shape[1] - 1
+    while place > 0 and squares[row, place - 1] > square:
+        squares[row, place], rows[row, place] = squares[row, place - 1], rows[row, place - 1]
+        place -= 1
+    squares[row, place], rows[row, place] = square, other
+    return squares[row, -1]
+
+
+@njit(cache=True, nogil=True)
+def _neighbours(boxes: Boxes, queries: Ints, owners: Ints, rows: Ints, squares: Floats) -> None:
+    columns = boxes.columns
+    stack, gaps, scratch = np.empty(DEPTH_AT_MOST, np.int64), np.empty(LEAF), np.empty(LEAF)
+    for query in queries:
+        stack[0], stack[1], bound = 1, 0, np.inf
+        while True:
+            leaf = next_leaf(boxes, query, bound, owners, stack, gaps)
+            if leaf < 0:
+                break
+            start, stop, bound = boxes.starts[leaf], boxes.stops[leaf], 0.0
+            for row in range(boxes.starts[query], boxes.stops[query]):
+                worst = squares[row, -1]
+                if gaps[row - boxes.starts[query]] < worst:
+                    squared_distances(columns, start, stop, columns[:, row], scratch)
+                    if any_below(scratch, stop - start, worst):
+                        for i in range(stop - start):
+                            if scratch[i] < worst:
+                                worst = _insert(rows, squares, row, start + i, scratch[i])
+                bound = max(bound, worst)
+
+
+@njit(cache=True, nogil=True)
+def any_below(values: Floats, count: int, bound: float) -> bool:
+    """Counts instead of stopping at the first, which vectorises."""
+    below = 0
+    for i in range(np.uint64(count)):
+        below += values[i] < bound
+    return below > 0
+
+
+def exact_neighbours(boxes: Boxes, k: int, progress: Progress) -> tuple[Ints, Floats]:
+    """Each row's `k` nearest rows, itself included, and the rising squared distances to them."""
+    count = boxes.columns.shape[1]
+    rows, squares = np.zeros((count, k), np.int32), np.full((count, k), np.inf)
+    leaves, owners = np.flatnonzero(boxes.children < 0), np.full(len(boxes.children), -1)
+
+    def search(batch: Ints) -> None:
+        in_parallel(lambda start, stop: _neighbours(boxes, batch[start:stop], owners, rows, squares), len(batch), 8)
+
+    for done in range(0, len(leaves), LEAVES_PER_REPORT):
+        progress(done / len(leaves))
+        search(leaves[done : done + LEAVES_PER_REPORT])
+    return rows, squares
+
+
+def warm() -> None:
+    exact_neighbours(build_boxes(np.eye(3))[0], 2, unwatched)

@@ -1,0 +1,149 @@
+"""The tree that holds DBSCAN's clusters at every radius, by Borůvka's minimum spanning tree in linear memory.
+
+Two rows link at the largest of their distance and their two core distances (the mutual reachability distance). With
+`min_samples` 1 that is single linkage.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from ..arrays import Floats, Ints
+from ..progress import Progress, unwatched
+from .boxes import DEPTH_AT_MOST, LEAF, Boxes, any_below, build_boxes, exact_neighbours, next_leaf
+from .distances import squared_distances
+from .merges import merges_from_edges, root_of
+from .threads import in_parallel
+
+LISTED_AT_LEAST = 12  # most links are found in the lists of neighbours, without a search
+
+
+@dataclass(frozen=True, eq=False)
+class DensityTree:
+    merges: Floats
+    neighbours: Ints  # each row's `min_samples` nearest rows, itself included
+    distances: Floats  # to those, rising; the last is the row's core distance
+
+
+@njit(cache=True, nogil=True)
+def _listed_links(rows: Ints, squares: Floats, cores: Floats, parts: Ints, lengths: Floats, ends: Ints) -> None:
+    for row in range(len(rows)):
+        part = parts[row]
+        for place in range(rows.shape[1]):
+            other = rows[row, place]
+            length = max(squares[row, place], cores[row], cores[other])
+            if length < lengths[part] and parts[other] != part:
+                lengths[part], ends[part, 0], ends[part, 1] = length, row, other
+
+
+@njit(cache=True, nogil=True)
+def _owners(boxes: Boxes, parts: Ints) -> Ints:
+    """The part that holds all of a node's rows, or -1."""
+    owners = np.empty(len(boxes.children), np.int64)
+    for node in range(len(owners) - 1, -1, -1):
+        child = boxes.children[node]
+        if child >= 0:
+            owners[node] = owners[child] if owners[child] == owners[child + 1] else -1
+        else:
+            owners[node] = parts[boxes.starts[node]]
+            for row in range(boxes.starts[node], boxes.stops[node]):
+                if parts[row] != owners[node]:
+                    owners[node] = -1
+    return owners
+
+
+@njit(cache=True, nogil=True)
+def _searched_links(
+    boxes: Boxes, queries: Ints, owners: Ints, floors: Floats, cores: Floats, parts: Ints, lengths: Floats, ends: Ints
+) -> None:
+    """Shorten each part's link where a row has a shorter one outside its list, which is at least its floor."""
+    columns = boxes.columns
+    stack, gaps, scratch = np.empty(DEPTH_AT_MOST, np.int64), np.empty(LEAF), np.empty(LEAF)
+    for query in queries:
+        first, last = boxes.starts[query], boxes.stops[query]
+        stack[0], stack[1] = 1, 0
+        while True:
+            bound = 0.0
+            for row in range(first, last):
+                if floors[row] < lengths[parts[row]]:
+                    bound = max(bound, lengths[parts[row]])
+            leaf = next_leaf(boxes, query, bound, owners, stack, gaps)
+            if leaf < 0:
+                break
+            start, stop = boxes.starts[leaf], boxes.stops[leaf]
+            for row in range(first, last):
+                part = parts[row]
+                if owners[leaf] != part and max(floors[row], gaps[row - first]) < lengths[part]:
+                    squared_distances(columns, start, stop, columns[:, row], scratch)
+                    if not any_below(scratch, stop - start, lengths[part]):
+                        continue
+                    for other in range(start, stop):
+                        length = max(scratch[other - start], cores[row], cores[other])
+                        if length < lengths[part] and parts[other] != part:
+                            lengths[part], ends[part, 0], ends[part, 1] = length, row, other
+
+
+@njit(cache=True, nogil=True)
+def _join(parts: Ints, ends: Ints, taken: Ints) -> int:
+    """Join parts along their links, mark those `taken` (ties can close a loop), and renumber the parts."""
+    parents, numbers, count = np.arange(len(ends)), np.empty(len(ends), np.int64), 0
+    for part in range(len(ends)):
+        if ends[part, 0] >= 0:
+            a, b = root_of(parents, part), root_of(parents, parts[ends[part, 1]])
+            parents[a], taken[part] = b, a != b
+    for part in range(len(ends)):
+        if parents[part] == part:
+            numbers[part] = count
+            count += 1
+    for row in range(len(parts)):
+        parts[row] = numbers[root_of(parents, parts[row])]
+    return count
+
+
+def _shortest_links(boxes: Boxes, rows: Ints, squares: Floats, cores: Floats, parts: Ints) -> tuple[Floats, Ints]:
+    """The squared length and the ends of each part's shortest link to another."""
+    sizes = np.bincount(parts)
+    lengths, ends = np.full(len(sizes), np.inf), np.full((len(sizes), 2), -1)
+    _listed_links(rows, squares, cores, parts, lengths, ends)
+    # The largest part is the dearest to search from, and the others will reach it.
+    lengths[sizes.argmax()], ends[sizes.argmax()] = 0.0, -1
+    leaves, owners, floors = np.flatnonzero(boxes.children < 0), _owners(boxes, parts), squares[:, -1].copy()
+
+    def search(start: int, stop: int) -> tuple[Floats, Ints]:
+        found = lengths.copy(), ends.copy()
+        _searched_links(boxes, leaves[start:stop], owners, floors, cores, parts, *found)
+        return found
+
+    for found_lengths, found_ends in in_parallel(search, len(leaves), 16):
+        shorter = found_lengths < lengths
+        lengths[shorter], ends[shorter] = found_lengths[shorter], found_ends[shorter]
+    return lengths, ends
+
+
+def density_tree(points: Floats, min_samples: int, progress: Progress) -> DensityTree:
+    boxes, order = build_boxes(points)
+    listed = min(max(min_samples, LISTED_AT_LEAST), len(points))
+    rows, squares = exact_neighbours(boxes, listed, lambda fraction, draft=None: progress(0.6 * fraction, draft))
+    cores = squares[:, min_samples - 1].copy()
+    parts, count = np.arange(len(points)), len(points)
+    pairs, heights = [np.empty((0, 2), np.int64)], [np.empty(0)]
+    while count > 1:
+        progress(1 - 0.4 * np.log(count) / np.log(len(points)))
+        lengths, ends = _shortest_links(boxes, rows, squares, cores, parts)
+        taken = np.zeros(count, np.int64)
+        count = _join(parts, ends, taken)
+        if not taken.any():
+            raise OverflowError("squared distances between the rows are not finite")
+        pairs.append(order[ends[taken > 0]])
+        heights.append(np.sqrt(lengths[taken > 0]))
+    neighbours, distances = np.empty((len(points), min_samples), np.int32), np.empty((len(points), min_samples))
+    neighbours[order] = order.astype(np.int32)[rows[:, :min_samples]]
+    distances[order] = squares[:, :min_samples]
+    return DensityTree(
+        merges_from_edges(np.concatenate(pairs), np.concatenate(heights)), neighbours, np.sqrt(distances, out=distances)
+    )
+
+
+def warm() -> None:
+    density_tree(np.eye(3), 2, unwatched)

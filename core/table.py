@@ -11,6 +11,7 @@ import pyarrow as pa
 from .arrays import Floats, Ints, Mask
 from .messages import Message, say
 from .notices import Notice, UserError
+from .reading.arrow import distinct, take
 from .reading.options import Reading, Source
 
 Kind = Literal["number", "category", "text", "date"]
@@ -36,22 +37,22 @@ class Column:
     def texts(self, rows: Ints) -> list[str]:
         """Some cells as the user would expect to read them."""
         if self.cells is not None:
-            return [(cell or "").strip() for cell in self.cells.take(rows).to_pylist()]
+            return [(cell or "").strip() for cell in take(self.cells, rows).to_pylist()]
         assert self.numbers is not None
         return [_plain(value) for value in self.numbers[rows].tolist()]
 
     @cached_property
     def levels(self) -> tuple[list[str], Ints]:
         """The distinct values in order, and each row's position among them (-1 where missing)."""
-        import pandas as pd
-        import pyarrow.compute as pc
-
+        present = np.flatnonzero(~self.absent())
         if self.numbers is not None:
-            codes, values = pd.factorize(self.numbers, sort=True)
-            return [_plain(value) for value in values.tolist()], codes.astype(np.int32)
-        texts = pd.Series(pc.utf8_trim_whitespace(self.cells), dtype="str").mask(self.absent())
-        codes, values = pd.factorize(texts, sort=True)
-        return values.tolist(), codes.astype(np.int32)
+            _, first, found = np.unique(self.numbers[present], return_index=True, return_inverse=True)
+            names = self.texts(present[first])
+        else:
+            names, found = distinct(take(self.cells, present))
+        codes = np.full(len(self.absent()), -1, np.int32)
+        codes[present] = found
+        return names, codes
 
 
 def _plain(value: float) -> str:

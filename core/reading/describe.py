@@ -6,12 +6,45 @@ import numpy as np
 
 from ..messages import Message, say
 from ..table import Column, Table
+from .decoding import CODE_PAGES
 
-ENCODINGS: dict[str, Message] = {"utf-8": say("reading.encodings.utf-8")}
+ENCODINGS: dict[str, Message] = {
+    codec: say(f"reading.encodings.{codec}") for codec in ("utf-8", "utf-16", "utf-16-le", "utf-16-be", *CODE_PAGES)
+}
+SEPARATORS: dict[str, Message] = {
+    separator: say(f"reading.separators.{name}")
+    for separator, name in {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "blanks"}.items()
+}
 
 
 def describe_reading(table: Table) -> Message:
-    return say("reading.size", rows=table.row_count, columns=len(table.columns))
+    """One sentence on how the file was read."""
+    size = say("reading.size", rows=table.row_count, columns=len(table.columns))
+    reading, source = table.reading, table.source
+    if source is None:
+        return say("reading.from_memory", size=size)
+    details = [say("reading.detail.member", name=source.member)] if source.member else []
+    if source.format == "parquet":
+        details.append(say("reading.detail.parquet"))
+    elif source.format == "workbook":
+        details.append(say("reading.detail.sheet", sheet=reading.sheet))
+    else:
+        encoding = ENCODINGS.get(reading.encoding or "", reading.encoding)
+        separator = SEPARATORS.get(reading.separator or "", reading.separator)
+        details.append(say("reading.detail.text", encoding=encoding, separator=separator))
+    if reading.decimal == ",":
+        details.append(say("reading.detail.decimal_comma"))
+    if source.format != "parquet":
+        names = say("reading.detail.names", row=str(reading.header_row))
+        details.append(names if reading.header_row else say("reading.detail.no_names"))
+        details.append(say("reading.detail.data", first=str(source.first_row), last=str(reading.last_row)))
+    if reading.missing_codes:
+        details.append(say("reading.detail.missing", codes=reading.missing_codes))
+    if reading.pivot:
+        details.append(say("reading.detail.pivoted"))
+    if reading.transpose:
+        details.append(say("reading.detail.transposed"))
+    return say("reading.from_file", size=size, details=details)
 
 
 def inspection(table: Table) -> dict[str, Any]:

@@ -1,24 +1,44 @@
 """Tables from data frames."""
 
-import numpy as np
+from dataclasses import replace
+
 import pandas as pd
 import pyarrow as pa
 
-from ..table import Column, Role, Table
+from ..messages import say
+from ..notices import UserError
+from ..table import Table
+from .assemble import assemble
+from .cells import Cells, from_arrow, from_values
+from .names import tidy
+from .options import Reading
 
 
 def table_from_frame(frame: pd.DataFrame) -> Table:
-    if frame.index.name or not pd.api.types.is_numeric_dtype(frame.index):
-        frame = frame.reset_index()
-    columns: list[Column] = []
-    for name, values in frame.items():
-        role: Role
-        if pd.api.types.is_numeric_dtype(values):
-            role = "feature" if values.nunique() > 1 and name not in ("year", "rownames") else "ignored"
-            columns.append(Column(str(name), "number", np.array(values, dtype=float), None, role=role))
-            continue
-        small = values.nunique() <= min(20, len(values) // 2)
-        role = "group" if small else "ignored" if any(c.role == "label" for c in columns) else "label"
-        cells = pa.array(values.astype("str"), pa.string())
-        columns.append(Column(str(name), "category" if small else "text", None, cells, values.isna().to_numpy(), role))
-    return Table(tuple(columns), len(frame))
+    """The frame with the kinds, roles and totals that a file of it would get. A named or text index is a column."""
+    if frame.empty:
+        raise UserError(say("reading.empty_frame"))
+    levels = (frame.index.get_level_values(at) for at in range(frame.index.nlevels))
+    named = [(level.name, level) for level in levels if level.name is not None or level.dtype.kind not in "iu"]
+    named += frame.items()
+    table, _ = assemble([_name(name) for name, _ in named], [_cells(values) for _, values in named], Reading())
+    # A frame is not read again with other options, so a notice has no fix to offer.
+    return replace(table, notices=tuple(replace(notice, fixes=()) for notice in table.notices))
+
+
+def _name(label: object) -> str:
+    parts = label if isinstance(label, tuple) else (label,)
+    return tidy(" ".join(str(part) for part in parts if part is not None))
+
+
+def _cells(values: pd.Series | pd.Index) -> Cells:
+    if isinstance(values.dtype, pd.PeriodDtype | pd.IntervalDtype):
+        values = values.astype("str")
+    try:
+        cells = from_arrow(pa.array(values, from_pandas=True))
+    except (pa.ArrowException, OverflowError, TypeError):  # objects of mixed types
+        cells = from_values([None if absent else value for value, absent in zip(values, values.isna(), strict=True)])
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        return replace(cells, kind="category")
+    # The table must not change when the caller's frame does.
+    return cells if cells.numbers is None else replace(cells, numbers=cells.numbers.copy())

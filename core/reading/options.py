@@ -1,11 +1,14 @@
 """How to read a file, and what was found in it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 from pydantic import NonNegativeInt, PositiveInt
 
 from ..options import Options
+
+Mark = Literal[".", ","]
 
 
 class Pivot(Options):
@@ -22,7 +25,7 @@ class Reading(Options):
     sheet: str | None = None
     encoding: str | None = None
     separator: str | None = None  # one character; " " stands for runs of blanks
-    decimal: Literal[".", ","] | None = None
+    decimal: Mark | None = None  # for the columns whose own cells do not settle it
     header_row: NonNegativeInt | None = None  # the row with the names; 0 where there is none
     last_row: PositiveInt | None = None
     missing_codes: tuple[str, ...] = ()
@@ -32,10 +35,21 @@ class Reading(Options):
 
 @dataclass(frozen=True)
 class Source:
-    """The file around the table, for the preview."""
+    """The file around the table: what the preview shows, and what a script needs to read it again.
+
+    The data rows are `first_row` to `Reading.last_row` without `skipped_rows`. Everything here describes the table
+    before it is transposed or pivoted.
+    """
 
     format: Literal["text", "workbook", "parquet"]
     sheets: tuple[str, ...]
     header_rows: tuple[int, ...]
     first_row: int  # the first data row
     preview: tuple[tuple[int, tuple[str, ...]], ...]  # row number and raw cells, of the first and last rows
+    positions: Mapping[str, int] = field(default_factory=dict)  # each column's place in a file row, from 0
+    skipped_rows: tuple[range, ...] = ()  # blank rows, comments and repeated headers among the data
+    misfit_rows: tuple[int, ...] = ()  # rows whose cells do not line up; their numbers count as missing
+    spelled: Mapping[str, Mark] = field(default_factory=dict)  # the decimal mark of columns that `float` cannot read
+    runs: bool = False  # a run of separators counts as one
+    compression: Literal["gzip", "zip"] | None = None
+    member: str | None = None  # the file that was read from a zip archive

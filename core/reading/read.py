@@ -3,17 +3,105 @@
 from dataclasses import replace
 from pathlib import Path
 
-import pandas as pd
-
+from ..messages import say
+from ..notices import Notice, UserError
 from ..settings import Limits
 from ..table import Table
-from .frames import table_from_frame
+from .assemble import assemble
+from .files import File, opened
+from .grid import Body, Grid
+from .limits import check_size
+from .locate import locate, preview
+from .names import tidy
+from .offers import offers
 from .options import Reading, Source
+from .reshape import heading_column, pivoted, transposed
+from .text import TextGrid
+from .workbook import SheetGrid, sheet_fixes
 
 AUTOMATIC = Reading()
 
 
 def read_table(path: Path, reading: Reading = AUTOMATIC, limits: Limits | None = None) -> Table:
-    table = table_from_frame(pd.read_csv(path, sep=reading.separator or ",", nrows=(limits or Limits()).max_rows))
-    found = Reading(encoding="utf-8", separator=",", decimal=".", header_row=1, last_row=table.row_count + 1)
-    return replace(table, reading=found, source=Source("text", (), (1,), 2, ((1, tuple(table.by_name)),)))
+    """Read a file of any supported format, which its content decides."""
+    limits = limits or Limits()
+    with opened(path, limits) as file:
+        table = _from_parquet(file, reading, limits) if file.format == "parquet" else _from_grid(file, reading, limits)
+    if reading.pivot is not None:
+        wide, _ = assemble(*pivoted(table, reading.pivot, limits), table.reading)
+        table = replace(wide, source=table.source, notices=table.notices)
+    if reading.transpose:
+        table = _transpose(table, limits)
+    return replace(table, notices=(*table.notices, *offers(table)))
+
+
+def _from_grid(file: File, reading: Reading, limits: Limits) -> Table:
+    grid: Grid
+    sheets: tuple[str, ...] = ()
+    notices = []
+    if file.format == "text":
+        grid = text = TextGrid(file.stream, reading, limits)
+        chosen = {"sheet": None, "encoding": text.text.encoding, "separator": text.dialect.separator}
+    else:
+        grid = book = SheetGrid(file, reading, limits)
+        chosen, sheets = {"sheet": book.name, "encoding": None, "separator": None}, book.sheets
+        if reading.sheet is None and (others := tuple(sheet for sheet in sheets if sheet != book.name)):
+            notices.append(Notice(say("reading.other_sheets", sheets=others), "reading.sheet", sheet_fixes(others)))
+    found = locate(grid, reading)
+    check_size(len(found.columns[0]), len(found.columns), limits)
+    rows = {"header_row": 0 if found.header.main is None else found.header.main + 1, "last_row": found.last_row}
+    table, spelled = assemble(found.names, found.columns, reading.model_copy(update=chosen | rows), found.origin)
+    numbers = found.origin.row_numbers
+    assert numbers is not None
+    source = Source(
+        format="text" if file.format == "text" else "workbook",
+        sheets=sheets,
+        header_rows=tuple(at + 1 for at in found.header.rows),
+        first_row=int(numbers[0]),
+        preview=found.preview,
+        positions=dict(zip(table.by_name, found.origin.positions or (), strict=True)),
+        skipped_rows=found.skipped,
+        misfit_rows=tuple(numbers[list(found.origin.misfits)].tolist()),
+        spelled=spelled,
+        runs=isinstance(grid, TextGrid) and grid.dialect.runs,
+        compression=file.compression,
+        member=file.member,
+    )
+    return replace(table, source=source, notices=(*found.notices, *table.notices, *notices))
+
+
+def _from_parquet(file: File, reading: Reading, limits: Limits) -> Table:
+    from .parquet import read_parquet
+
+    names, columns = read_parquet(file.stream, limits)
+    if not columns or not len(columns[0]):
+        raise UserError(say("reading.header_only"))
+    order = sorted(range(len(names)), key=lambda at: bool(names[at]))  # pandas stores its index last
+    unused = dict.fromkeys(("sheet", "encoding", "separator", "header_row", "last_row"))
+    table, spelled = assemble(
+        [tidy(names[at]) for at in order], [columns[at] for at in order], reading.model_copy(update=unused)
+    )
+    source = Source(
+        format="parquet",
+        sheets=(),
+        header_rows=(1,),
+        first_row=2,
+        preview=preview([names], Body(columns), 1, table.row_count - 1),
+        positions=dict(zip(table.by_name, order, strict=True)),
+        spelled=spelled,
+        compression=file.compression,
+        member=file.member,
+    )
+    return replace(table, source=source)
+
+
+def _transpose(table: Table, limits: Limits) -> Table:
+    turned, _ = assemble(*transposed(table, limits), table.reading)
+    # A row of words is unreadable only until it becomes a column.
+    notices = [notice for notice in table.notices if turned.notices or notice.at != "reading.missing_codes"]
+    heading = heading_column(table)
+    if left_out := [column.name for column in table.columns if column.numbers is None and column is not heading]:
+        notices.append(Notice(say("reading.left_out_of_transpose", names=left_out), "reading.transpose"))
+    label = replace(turned.columns[0], role="label", reason=say("reading.reason.label"))
+    others = (replace(column, role="ignored") if column.role == "label" else column for column in turned.columns[1:])
+    return replace(turned, columns=(label, *others), source=table.source, notices=tuple(notices))

@@ -1,0 +1,102 @@
+"""Named cells to a table with kinds, roles and totals, whatever they came from."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Ints
+from ..messages import say
+from ..notices import Fix, Notice
+from ..table import Table
+from .cells import Cells
+from .columns import Draft, Typed
+from .names import unique_names
+from .numbers import Evidence, decimal_mark
+from .options import Mark, Reading
+from .roles import assign_roles
+from .spelling import MARKS, spelling
+from .totals import total_rows
+
+REPORTED_COLUMNS = 5
+REPORTED_CELLS = 3
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What is known of the cells from the file they were in."""
+
+    positions: Sequence[int] | None = None
+    row_numbers: Ints | None = None
+    evidence: Sequence[Evidence] = ()
+    misfits: Sequence[int] = ()
+
+
+UNKNOWN = Origin()
+
+
+def assemble(
+    names: Sequence[str], columns: Sequence[Cells], reading: Reading, origin: Origin = UNKNOWN
+) -> tuple[Table, dict[str, Mark]]:
+    """The table, and the decimal mark of each column whose numbers are not plainly written."""
+    count = len(columns[0])
+    unique = unique_names(names, origin.positions or range(len(names)))
+    drafts = [Draft(name, cells, reading.missing_codes) for name, cells in zip(unique, columns, strict=True)]
+    mark, sure = decimal_mark([*origin.evidence, *(draft.evidence for draft in drafts)], reading.separator)
+    mark = reading.decimal or mark
+    notices = [] if sure or reading.decimal else [_doubt(drafts, mark)]
+    # Each draft is let go as it is finished, and its texts with it.
+    typed = [_without(drafts.pop().finish(mark), origin.misfits) for _ in unique][::-1]
+    totals = total_rows(typed, count)
+    notices += _unreadable(typed, totals, origin.row_numbers, reading)
+    row_names = unique[0] if not names[0] and any(names) else None
+    table = Table(
+        assign_roles(typed, totals, row_names),
+        count,
+        totals,
+        reading.model_copy(update={"decimal": mark}),
+        notices=tuple(notices),
+    )
+    return table, {one.column.name: one.spelled for one in typed if one.spelled}
+
+
+def _without(typed: Typed, misfits: Sequence[int]) -> Typed:
+    """A number that may belong to the next column is no value for this one."""
+    column = typed.column
+    if not misfits or column.numbers is None:
+        return typed
+    numbers = column.numbers.copy()
+    numbers[list(misfits)] = np.nan
+    column = replace(column, numbers=numbers, cells=Cells(column.numbers, column.cells).written())
+    return replace(typed, column=column, unreadable=np.setdiff1d(typed.unreadable, misfits))
+
+
+def _doubt(drafts: list[Draft], chosen: Mark) -> Notice:
+    name, shapes = next((draft.name, draft.shapes) for draft in drafts if draft.evidence.doubtful)
+    assert shapes is not None
+    text = shapes.texts[int(shapes.where([bool(one and one.ambiguous) for one in shapes.spellings]).argmax())].as_py()
+    found = spelling(text)
+    assert found is not None
+    values = {mark: f"{found.value(mark):.15g}" for mark in MARKS}
+    fixes = [Fix(say("reading.fix.read_as", value=values[mark]), {"reading.decimal": mark}) for mark in MARKS]
+    message = say("reading.ambiguous_number", text=text.strip(), name=name, value=values[chosen])
+    return Notice(message, "reading.decimal", fixes, warning=True)
+
+
+def _unreadable(columns: list[Typed], totals: Ints, row_numbers: Ints | None, reading: Reading) -> Iterator[Notice]:
+    found = [(one.column, np.setdiff1d(one.unreadable, totals)) for one in columns if len(one.unreadable)]
+    found = [(column, rows) for column, rows in found if len(rows)]
+    for column, rows in found[:REPORTED_COLUMNS]:
+        shown = rows[:REPORTED_CELLS]
+        numbers = shown + 1 if row_numbers is None else row_numbers[shown]
+        cells = [
+            say("reading.cell", row=str(number), text=" ".join(text.split())[:40])
+            for number, text in zip(numbers, column.texts(shown), strict=True)
+        ]
+        texts = list(dict.fromkeys(column.texts(rows[:1_000])))
+        edits = {"reading.missing_codes": [*reading.missing_codes, *texts]}
+        fixes = [Fix(say("reading.fix.accept_missing"), edits)] if len(texts) <= REPORTED_CELLS else []
+        message = say("reading.unreadable", name=column.name, n=len(rows), cells=cells)
+        yield Notice(message, "reading.missing_codes", fixes, warning=True)
+    if others := [column.name for column, _ in found[REPORTED_COLUMNS:]]:
+        yield Notice(say("reading.more_unreadable", names=others), "reading.missing_codes", warning=True)

@@ -1,0 +1,124 @@
+"""Which rows below the header are data: not blank rows, comments, repeated headers, footnotes or a second table."""
+
+import re
+from collections.abc import Callable, Iterable
+
+import numpy as np
+import pyarrow.compute as pc
+
+from ..arrays import Ints, Mask
+from . import arrow
+from .cells import Cells
+from .grid import Body, Row
+from .header import JUDGED_COLUMNS, judged
+
+TAIL_ROWS = 400
+MOST_GAPS = 100
+_NOTE = re.compile(
+    r"[#*※†‡©（(\[]|\d\)|(sources?|notes?|quelle|fuente|data from|last updated)\b|注|出典|出所|資料|備考|.*[:：] ?\S|.*。",
+    re.IGNORECASE,
+)
+
+
+def _rows_where(count: int, tests: Iterable[tuple[Cells, Callable[[Cells], Mask]]]) -> Ints:
+    """The rows that pass every test. Few pass the first, so the rest cost little."""
+    rows = np.arange(count)
+    for cells, test in tests:
+        rows = rows[test(cells if len(rows) == count else cells[rows])]
+        if not len(rows):
+            break
+    return rows
+
+
+def _starting(text: str) -> Callable[[Cells], Mask]:
+    def test(cells: Cells) -> Mask:
+        if cells.texts is None:
+            return np.zeros(len(cells), bool)
+        return arrow.to_mask(pc.starts_with(cells.texts, text))
+
+    return test
+
+
+def _equal(text: str) -> Callable[[Cells], Mask]:
+    def test(cells: Cells) -> Mask:
+        if not text.strip():
+            return cells.empty()
+        return arrow.to_mask(pc.is_in(arrow.trimmed(cells.written()), value_set=arrow.strings([text.strip()])))
+
+    return test
+
+
+def filler_rows(body: Body, header: list[Row]) -> Mask:
+    """Blank rows, comments, and the header again where files were joined."""
+    filler = np.zeros(len(body), bool)
+    first, *others = body.columns
+    numbers_first = sorted(body.columns, key=lambda cells: cells.texts is not None)
+    filler[_rows_where(len(body), ((cells, Cells.empty) for cells in numbers_first))] = True
+    for mark in ("# ", "```"):
+        filler[_rows_where(len(body), [(first, _starting(mark)), *((cells, Cells.empty) for cells in others)])] = True
+    for row in header:
+        pairs = list(zip(body.columns, row, strict=False))
+        worded = [(cells, name) for (cells, name), sort in zip(pairs, judged(row), strict=False) if sort == "words"]
+        if worded and all(cells.texts is not None for cells, _ in worded):
+            filler[_rows_where(len(body), ((cells, _equal(name)) for cells, name in worded[:1] + pairs))] = True
+    return filler
+
+
+class Ending:
+    """Finds the last data row by comparing the last rows with the first."""
+
+    def __init__(self, body: Body, rows: Ints) -> None:
+        self.body, self.rows = body, rows
+        sample = self._read(rows[: max(1, min(100, len(rows) * 2 // 3))])
+        columns = list(zip(*map(judged, sample), strict=True))
+        self.numeric = [at for at, sorts in enumerate(columns) if sorts.count("number") > sorts.count("words")]
+        self.dated = [at for at, sorts in enumerate(columns) if sorts.count("date") > len(sorts) / 2]
+        self.longest = max(len(cell) for row in sample for cell in row)
+        self.fewest = min(sum(map(bool, row)) for row in sample)
+
+    def _read(self, rows: Ints) -> list[Row]:
+        return [[cell.strip() for cell in row] for row in self.body.rows(rows.tolist(), JUDGED_COLUMNS)]
+
+    def second_table(self) -> int | None:
+        """Where, among the rows, new names follow a blank row."""
+        gaps = (np.flatnonzero(np.diff(self.rows) > 1) + 1)[:MOST_GAPS].tolist()
+        for gap in gaps if self.numeric else ():
+            for row in self._read(self.rows[gap : gap + 3]):
+                sorts = judged(row)
+                words = {row[at] for at in self.numeric if sorts[at] == "words"}
+                if any(sorts[at] == "number" for at in self.numeric):
+                    break
+                if len(words) > max(1, len(self.numeric) / 2):
+                    return gap
+        return None
+
+    def without_notes(self, count: int) -> int:
+        """How many of the first `count` rows are left without the notes at their end."""
+        first = max(1, count - TAIL_ROWS)
+        if count > first and not self._may_be_note(self._read(self.rows[count - 1 : count])[0]):
+            return count
+        tail = self._read(self.rows[first:count])
+        start = len(tail)
+        while start and self._may_be_note(tail[start - 1]):
+            start -= 1
+        # A name without values is still a row. The notes begin at a gap, or at a line that reads like one.
+        for at in range(start, len(tail)):
+            if self.rows[first + at] - self.rows[first + at - 1] > 1 or self._reads_like_note(tail[at]):
+                return first + at
+        return count
+
+    def _may_be_note(self, row: Row) -> bool:
+        sorts, filled = judged(row), [cell for cell in row if cell]
+        if not filled:
+            return False
+        if len(filled) <= 2 < self.fewest and _NOTE.match(filled[0]) and sorts[row.index(filled[0])] == "words":
+            return True
+        if any(sorts[at] == "number" for at in self.numeric) or any(sorts[at] == "date" for at in self.dated):
+            return False
+        return sorts.count("missing") < 2 and (bool(self.numeric) or len(filled) < min(self.fewest, 3))
+
+    def _reads_like_note(self, row: Row) -> bool:
+        at, text = next((at, cell) for at, cell in enumerate(row) if cell)
+        misplaced = at in self.numeric + self.dated and judged([text]) == ["words"]
+        wordy = len(text) > self.longest and (len(text.split()) > 3 or len(text) > 2 * self.longest + 10)
+        return misplaced or wordy or bool(_NOTE.match(text))

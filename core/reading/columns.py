@@ -1,0 +1,136 @@
+"""From cells to columns of a kind."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..arrays import Ints, sample_rows
+from ..table import Column, Kind
+from . import arrow
+from .cells import Cells
+from .numbers import Evidence, Shapes, evidence
+from .options import Mark
+from .spelling import MISSING_TEXT, sort_of, spelling
+
+SAMPLE = 5_000
+MOST_CATEGORIES = 50
+EXACT_DIGITS = 15
+
+
+@dataclass(frozen=True, eq=False)
+class Typed:
+    """A column, with what its spelling showed."""
+
+    column: Column
+    unreadable: Ints = field(default_factory=lambda: np.empty(0, int))
+    code: bool = False  # digits that name something: they have leading zeros, or too many to count with
+    spelled: Mark | None = None  # the decimal mark, where `float` could not read the cells
+    distinct: float = 1.0  # the share of its texts that differ
+
+
+class Draft:
+    """A column read as far as it can be without the file's decimal mark."""
+
+    def __init__(self, name: str, cells: Cells, missing_codes: Sequence[str] = ()) -> None:
+        self.name, self.cells = name, cells
+        self.missing_codes = [code.strip() for code in missing_codes]
+        self.shapes: Shapes | None = None
+        self.evidence = Evidence()
+        self.code = False
+        self.is_number = cells.kind is None and (cells.texts is None or self._read_texts(cells.texts))
+
+    def _read_texts(self, texts: pa.Array) -> bool:
+        """Whether the column is one of numbers: at least half of what it holds can be read as such."""
+        known = np.zeros(len(texts), bool) if self.cells.numbers is None else ~np.isnan(self.cells.numbers)
+        pending = arrow.valid(texts) & ~known
+        if self.missing_codes:
+            pending &= ~_among(texts, self.missing_codes)
+        self.rows = np.flatnonzero(pending)
+        self.added = len(self.rows) < len(texts) - texts.null_count  # some texts say more than their numbers
+        texts = texts if pending.all() else arrow.take(texts, self.rows)
+        if len(texts) > SAMPLE + 10 * known.sum():  # a sample spares a long column of names the work below
+            sorts = _sorts(texts)
+            if sorts["words"] + sorts["date"] > 80:
+                return False
+        self.shapes = shapes = Shapes(texts)
+        numbers = shapes.numbers()
+        self.words = shapes.where([sort_of(shape) not in ("empty", "missing") for shape in shapes.shapes])
+        readable = sum(count for _, count in numbers)
+        if readable + known.sum() < self.words.sum() - readable:
+            return False
+        if not readable and not known.any():  # nothing but marks: ticks such as "x" are a category
+            return all(shape.strip().lower() not in ("x", "×", "*") for shape in shapes.shapes)
+        if numbers and all(found.digits.isdigit() and not found.exponent for found, _ in numbers):
+            self.code = any(found.digits[0] == "0" and len(found.digits) > 1 for found, _ in numbers)
+            lengths = [len(found.digits) for found, _ in numbers]
+            if max(lengths) > EXACT_DIGITS and min(lengths) >= EXACT_DIGITS and not known.any():
+                self.code = True
+                return False
+        self.evidence = evidence(numbers)
+        return True
+
+    def finish(self, mark: Mark) -> Typed:
+        return self._numbers(self.evidence.proven or mark) if self.is_number else self._texts()
+
+    def _numbers(self, mark: Mark) -> Typed:
+        numbers, shapes = self.cells.numbers, self.shapes
+        if shapes is None and not self.missing_codes:
+            return Typed(Column(self.name, "number", numbers, None))
+        numbers = np.full(len(self.cells), np.nan) if numbers is None else numbers.copy()
+        unreadable, plain, lossless = np.empty(0, int), True, True
+        if shapes is not None:
+            numbers[self.rows] = values = shapes.values(mark)
+            unreadable = self.rows[self.words & np.isnan(values)]
+            forms = list(zip(shapes.shapes, shapes.spellings, strict=True))
+            plain = all(_is_plain(shape, mark) for shape, found in forms if found)
+            lossless = (
+                plain
+                and not self.code
+                and not self.added
+                and all(_is_exact(found.digits) if found else not shape.strip() for shape, found in forms)
+            )
+        for code in filter(None, map(spelling, self.missing_codes)):
+            coded = numbers == code.value(mark if mark in code.marks else code.marks[0])
+            numbers[coded] = np.nan
+            lossless &= not coded.any()
+        column = Column(self.name, "number", numbers, None if lossless else self.cells.written())
+        return Typed(column, unreadable, self.code, None if plain else mark)
+
+    def _texts(self) -> Typed:
+        texts = self.cells.written()
+        missing = ~arrow.valid(texts) | _among(texts, [*MISSING_TEXT, *self.missing_codes])
+        present = np.flatnonzero(~missing)
+        sample = arrow.take(texts, present[sample_rows(len(present), SAMPLE, seed=0)])
+        distinct = len(pc.unique(arrow.trimmed(sample)))
+        sorts = _sorts(sample)
+        kind: Kind = "text"
+        if sorts["date"] > 4 * (sorts["words"] + sorts["number"]):
+            kind = "date"
+        elif distinct <= min(0.6 * len(sample), max(MOST_CATEGORIES, len(sample) / 20)):
+            kind = "category"
+        column = Column(self.name, self.cells.kind or kind, None, texts, missing if missing.any() else None)
+        return Typed(column, code=self.code, distinct=distinct / max(len(sample), 1))
+
+
+def _among(texts: pa.Array, values: Sequence[str]) -> np.ndarray:
+    return arrow.to_mask(pc.is_in(arrow.trimmed(texts), value_set=arrow.strings(values)))
+
+
+def _sorts(texts: pa.Array) -> Counter[str]:
+    return Counter(map(sort_of, arrow.take(texts, sample_rows(len(texts), 100, seed=0)).to_pylist()))
+
+
+def _is_exact(digits: str) -> bool:
+    return len(digits) <= EXACT_DIGITS or "." in digits
+
+
+def _is_plain(shape: str, mark: Mark) -> bool:
+    try:
+        float(shape)
+    except ValueError:
+        return False
+    return shape.isascii() and (mark == "." or "." not in shape)

@@ -1,0 +1,40 @@
+"""What a text file and a worksheet have in common: rows of cells, in which the table has yet to be found."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from ..arrays import Ints
+from ..notices import Notice
+from .cells import Cells
+from .numbers import Evidence
+
+Row = list[str]
+HEAD_ROWS = 300  # how far the header is looked for
+
+
+@dataclass(frozen=True)
+class Body:
+    """Every row from the first data row on."""
+
+    columns: list[Cells]
+    misfits: Ints = field(default_factory=lambda: np.empty(0, int))  # rows whose cells do not line up with the columns
+    evidence: Sequence[Evidence] = ()  # of the decimal mark, from cells that arrive as numbers
+    notices: Sequence[Notice] = ()
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+    def rows(self, positions: Sequence[int], columns: int | None = None) -> list[Row]:
+        rows = np.array(positions, int)
+        texts = (cells[rows].written().to_pylist() for cells in self.columns[:columns])
+        return [[cell or "" for cell in row] for row in zip(*texts, strict=True)]
+
+
+class Grid(Protocol):
+    head: list[Row]  # the first rows
+
+    def body(self, start: int, width: int, stop: int | None) -> Body:
+        """The rows from position `start`, and at least those before `stop`, as `width` columns or more."""

@@ -1,0 +1,128 @@
+"""Finding the table in a grid."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..messages import say
+from ..notices import Fix, Notice, UserError
+from .assemble import Origin
+from .body import Ending, filler_rows
+from .cells import Cells
+from .grid import Body, Grid, Row
+from .header import Header, find_header
+from .names import header_names
+from .options import Reading
+
+PREVIEW_FIRST, PREVIEW_LAST, PREVIEW_COLUMNS = 40, 8, 60
+Preview = tuple[tuple[int, tuple[str, ...]], ...]
+
+
+@dataclass(frozen=True)
+class Located:
+    names: list[str]
+    columns: list[Cells]
+    origin: Origin
+    header: Header
+    last_row: int
+    skipped: tuple[range, ...]
+    preview: Preview
+    notices: list[Notice]
+
+
+def locate(grid: Grid, reading: Reading) -> Located:
+    """`grid.head` reaches past `reading.header_row`, if the file does."""
+    if (reading.header_row or 0) > len(grid.head):
+        raise _no_rows(reading)
+    header = find_header(grid.head, reading.header_row)
+    if reading.last_row is not None and reading.last_row <= header.start:
+        raise _no_rows(reading)
+    headings = [grid.head[at] for at in header.rows]
+    sample = [row for row in grid.head[header.start : reading.last_row] if any(row)]
+    named = len(grid.head[header.main]) if header.main is not None else 0
+    body = grid.body(header.start, max(named, _width(sample, named)), reading.last_row)
+    rows = np.flatnonzero(~filler_rows(body, headings))
+    if reading.last_row is not None:
+        rows = rows[rows < reading.last_row - header.start]
+    if not len(rows):
+        raise _no_rows(reading)
+    notices = list(body.notices)
+    if reading.last_row is None:
+        ending = Ending(body, rows)
+        second = ending.second_table()
+        if second is not None:
+            notices.append(_second_table(header.start + int(rows[second]) + 1, header.start + len(body)))
+        rows = rows[: ending.without_notes(second or len(rows))]
+    kept = slice(int(rows[0]), int(rows[-1]) + 1) if rows[-1] - rows[0] + 1 == len(rows) else rows
+    columns = body.columns if len(rows) == len(body) else [cells[kept] for cells in body.columns]
+    names = _names(headings, header, columns, sample)
+    positions = [at for at, name in enumerate(names) if _is_column(name, columns[at], headings, at)]
+    numbers = rows + header.start + 1
+    misfits = np.flatnonzero(np.isin(rows, body.misfits)).tolist() if len(body.misfits) else []
+    if misfits:
+        message = say("reading.misfits", n=len(misfits), rows=[str(number) for number in numbers[misfits[:100]]])
+        notices.append(Notice(message, "reading.separator", warning=True))
+    gaps = np.flatnonzero(np.diff(numbers) > 1)
+    return Located(
+        [names[at] for at in positions],
+        [columns[at] for at in positions],
+        Origin(positions, numbers, body.evidence, misfits),
+        header,
+        int(numbers[-1]),
+        tuple(map(range, (numbers[gaps] + 1).tolist(), numbers[gaps + 1].tolist())),
+        preview(grid.head, body, header.start, int(rows[-1])),
+        notices,
+    )
+
+
+def _width(sample: list[Row], named: int) -> int:
+    """The longest that rows commonly are; without names to go by, ragged rows may be any length."""
+    lengths = sorted(len(row) for row in sample if len(row) > 1) or [1]
+    uneven = len(set(lengths)) > 3 and not named
+    return lengths[-1] if uneven else lengths[(len(lengths) - 1) // 2 if named else len(lengths) * 3 // 4]
+
+
+def _names(headings: list[Row], header: Header, columns: list[Cells], sample: list[Row]) -> list[str]:
+    if header.main is None:
+        return [""] * len(columns)
+    main = header.rows.index(header.main)
+    named = len(headings[main])
+    longer = [row for row in sample if len(row) == named + 1]
+    # R writes no name above its row names. A separator at the end of each row looks alike, but adds no values.
+    if len(longer) > len(sample) / 2 and any(row[-1].strip() for row in longer):
+        headings = [["", *row] for row in headings]
+    return header_names(headings, main, len(columns))
+
+
+def _is_column(name: str, cells: Cells, headings: list[Row], at: int) -> bool:
+    """Not so the margins and spacers, which have neither values nor a heading of their own."""
+    if name and any(row[at].strip() for row in headings if at < len(row)):
+        return True
+    if cells.numbers is None and cells.texts is not None and cells.texts.null_count == len(cells):
+        return False
+    return not cells[:100].empty().all() or not cells.empty().all()
+
+
+def preview(head: list[Row], body: Body, start: int, last: int) -> Preview:
+    """The first rows, those around the start and the end of the table, and the last of the file."""
+    shown = dict(enumerate(head[:PREVIEW_FIRST]))
+    shown |= {at: head[at] for at in range(max(0, start - 5), min(len(head), start + 5))}
+    wanted = {*range(PREVIEW_FIRST - start), *range(last - 3, last + 3), *range(len(body) - PREVIEW_LAST, len(body))}
+    rows = sorted(at for at in wanted if 0 <= at < len(body))
+    shown |= {start + at: row for at, row in zip(rows, body.rows(rows, PREVIEW_COLUMNS), strict=True)}
+    shown |= {at: head[at] for at in shown if at < len(head)}
+    width = max((at + 1 for row in shown.values() for at, cell in enumerate(row[:PREVIEW_COLUMNS]) if cell), default=0)
+    return tuple((at + 1, tuple(cell[:200] for cell in (shown[at] + [""] * width)[:width])) for at in sorted(shown))
+
+
+def _second_table(row: int, end: int) -> Notice:
+    fix = Fix(say("reading.fix.end_at", row=str(end)), {"reading.last_row": end})
+    return Notice(say("reading.second_table", row=str(row)), "reading.last_row", [fix], warning=True)
+
+
+def _no_rows(reading: Reading) -> UserError:
+    if reading.header_row is None and reading.last_row is None:
+        fix = Fix(say("reading.fix.no_header"), {"reading.header_row": 0})
+        return UserError(say("reading.header_only"), "reading.header_row", [fix])
+    fix = Fix(say("reading.fix.automatic"), {"reading.header_row": None, "reading.last_row": None})
+    return UserError(say("reading.no_rows"), "reading.last_row" if reading.last_row else "reading.header_row", [fix])

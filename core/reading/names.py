@@ -1,0 +1,66 @@
+"""One name for each column, from any number of header rows."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+
+from .grid import Row
+
+
+def tidy(name: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(name.split()))
+
+
+def header_names(rows: list[Row], main: int, width: int) -> list[str]:
+    """The cells of row `main`. Where those are empty or repeated, the other rows tell the columns apart."""
+    levels = [[tidy(cell) for cell in row[:width]] + [""] * (width - len(row)) for row in rows]
+    if levels[main][0].startswith("# ") and not levels[main][0].lower().startswith("# of"):
+        levels[main][0] = levels[main][0][2:]
+    _spread_groups(levels)
+    names = list(levels[main])
+    alike = defaultdict(list)
+    for column, name in enumerate(names):
+        alike[name].append(column)
+    for name, columns in alike.items():
+        if name and len(columns) == 1:
+            continue
+        telling = [
+            level
+            for at, level in enumerate(levels)
+            if at == main or not name or len({level[column] for column in columns}) > 1
+        ]
+        for column in columns:
+            names[column] = " ".join(dict.fromkeys(level[column] for level in telling if level[column]))
+    return names
+
+
+def _spread_groups(levels: list[Row]) -> None:
+    """A heading over several columns is written once, above the first of them."""
+    for at, level in enumerate(levels[:-1]):
+        heading = ""
+        for column, cell in enumerate(level):
+            if cell or any(upper[column] not in ("", upper[column - 1]) for upper in levels[:at]):
+                heading = cell
+            elif any(lower[column] for lower in levels[at + 1 :]):
+                level[column] = heading
+
+
+def unique_names(names: Sequence[str], positions: Sequence[int]) -> list[str]:
+    """A column without a name is called after its position, and a repeated name is numbered."""
+    wanted = [name or unnamed(position) for name, position in zip(names, positions, strict=True)]
+    taken = set(wanted)
+    counts: dict[str, int] = {}
+    result = []
+    for name in wanted:
+        counts[name] = counts.get(name, 0) + 1
+        if counts[name] > 1:
+            while f"{name} ({counts[name]})" in taken:
+                counts[name] += 1
+            name = f"{name} ({counts[name]})"
+            taken.add(name)
+        result.append(name)
+    return result
+
+
+def unnamed(position: int) -> str:
+    return f"Column {position + 1}"

@@ -1,0 +1,94 @@
+"""Transposing, and long to wide."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from ..arrays import Ints
+from ..messages import say
+from ..notices import Fix, UserError
+from ..settings import Limits
+from ..table import Column, Table
+from . import arrow
+from .cells import Cells
+from .limits import check_size
+from .names import tidy
+from .options import Pivot
+
+Reshaped = tuple[list[str], list[Cells]]
+
+
+def heading_column(table: Table) -> Column | None:
+    """The column whose cells become the names when the table is transposed."""
+    first = table.columns[0]
+    labels = [column for column in table.columns if column.role == "label"]
+    return labels[0] if labels else first if first.role != "feature" else None
+
+
+def transposed(table: Table, limits: Limits) -> Reshaped:
+    """A row for each column of numbers, and a column for each row that is not a total."""
+    heading = heading_column(table)
+    columns = [column for column in table.columns if column.numbers is not None and column is not heading]
+    undo = [Fix(say("reading.fix.undo_transpose"), {"reading.transpose": False})]
+    if not columns:
+        raise UserError(say("reading.nothing_to_transpose"), "reading.transpose", undo)
+    if table.row_count >= limits.max_columns:
+        raise UserError(say("reading.too_long_to_transpose", limit=limits.max_columns), "reading.transpose", undo)
+    rows = np.delete(np.arange(table.row_count), table.total_rows)
+    numbers = np.array([column.numbers for column in columns]).T[rows].ravel()
+    texts = None
+    if any(column.cells is not None for column in columns):
+        blank = pa.nulls(table.row_count, pa.string())
+        stacked = pa.concat_arrays([blank if column.cells is None else column.cells for column in columns])
+        texts = arrow.take(stacked, (rows[:, None] + table.row_count * np.arange(len(columns))).ravel())
+    names = [tidy(name) for name in heading.texts(rows)] if heading else [""] * len(rows)
+    labels = Cells(texts=arrow.strings([column.name for column in columns]))
+    return ["", *names], [labels, *_divided(Cells(numbers, texts), len(columns))]
+
+
+def combinations(columns: Sequence[Column]) -> tuple[Ints, Ints]:
+    """The first row of each combination of values, in order of appearance, and each row's combination."""
+    codes = np.zeros(len(columns[0].absent()), np.int64)
+    for column in columns:
+        names, levels = column.levels
+        _, first, codes = np.unique(codes * (len(names) + 1) + levels + 1, return_index=True, return_inverse=True)
+    order = np.argsort(first)
+    return first[order], np.argsort(order)[codes]
+
+
+def pivoted(table: Table, pivot: Pivot, limits: Limits) -> Reshaped:
+    undo = [Fix(say("reading.fix.undo_pivot"), {"reading.pivot": None})]
+    chosen = [*pivot.rows, *pivot.names, pivot.values]
+    if not pivot.rows or not pivot.names or len(set(chosen)) < len(chosen):
+        raise UserError(say("reading.pivot_incomplete"), "reading.pivot", undo)
+    try:
+        *keys, values = table.require(chosen, "reading.pivot")
+        row_keys, name_keys = keys[: len(pivot.rows)], keys[len(pivot.rows) :]
+        (first_rows, rows), (first_names, names) = combinations(row_keys), combinations(name_keys)
+        check_size(len(first_rows), len(first_names) + len(row_keys), limits)
+    except UserError as error:
+        raise UserError(error.notice.message, "reading.pivot", undo) from error
+    places = names * len(first_rows) + rows
+    source = np.full(len(first_names) * len(first_rows), -1, np.int32)
+    source[places] = np.arange(table.row_count)
+    if len(clashes := np.flatnonzero(source[places] != np.arange(table.row_count))):
+        example = [key.texts(clashes[:1])[0] for key in keys]
+        raise UserError(say("reading.pivot_repeats", example=example), "reading.pivot", undo)
+    cells = Cells(
+        None if values.numbers is None else np.where(source >= 0, values.numbers[source], np.nan),
+        None if values.cells is None else arrow.take(values.cells, source, source >= 0),
+    )
+    headings = [tidy(" ".join(parts)) for parts in zip(*(key.texts(first_names) for key in name_keys), strict=True)]
+    labels = [Cells(None if key.cells is not None else key.numbers, key.cells)[first_rows] for key in row_keys]
+    return [*pivot.rows, *headings], [*labels, *_divided(cells, len(first_rows))]
+
+
+def _divided(cells: Cells, length: int) -> list[Cells]:
+    columns = [cells[start : start + length] for start in range(0, len(cells), length)]
+    return [
+        Cells(column.numbers)
+        if column.numbers is not None and getattr(column.texts, "null_count", 0) == length
+        else column
+        for column in columns
+    ]

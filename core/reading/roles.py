@@ -1,0 +1,140 @@
+"""What each column is for unless the user says otherwise."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Floats, Ints, sample_rows
+from ..messages import say
+from ..table import Column, Role
+from .columns import Typed
+from .header import YEARS
+from .spelling import to_ascii
+
+MOST_GROUPS = 20
+LONGEST_LABEL = 60
+_IDENTIFIER = re.compile(
+    r"(^| )(id|uid|uuid|zip|zipcode|postcode|fips|isbn|sku|phone|(?<!of )code)$|^id |(コード|番号|(?<![a-z])id)$"
+)
+_SERIAL = re.compile(
+    r"(^| )(no|nr|num|number|key|serial)$|^(#|№|n°|index|idx|row|rows|row ?names?|obs|case|subject|sample|participant"
+    r"|respondent|patient|unnamed \d+|連番|項番)$|^(customer|user|student|order|patient|sample|item|product|emp)id$"
+)
+_YEAR = re.compile(
+    r"((fiscal|calendar|survey|census) )?(year|yr|fy)|jahr|année|año|ano|anno|年|年度|年次|西暦|調査年度?"
+)
+_DATE = re.compile(r"(^| )(date|datetime|timestamp|time|datum|fecha|yyyymm(dd)?)( |$)|日付|年月|日時")
+_FLAG = re.compile(r"(^| )(qc|qa|quality) (flag|code)$| qc$|(品質|現象なし)情報$")
+_NAME = re.compile(r"name|title|label|名|氏名")
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\s_.:\-]+")
+
+# Reasons that leave a column fit to name the rows, best first.
+_NAMING = ("text", "row_names", "identifier", "code", "date", "year")
+
+
+def assign_roles(columns: Sequence[Typed], totals: Ints, row_names: str | None) -> tuple[Column, ...]:
+    """`row_names` is the column, if any, that the file left unnamed beside named ones."""
+    verdicts = [_verdict(typed, totals, at == 0, typed.column.name == row_names) for at, typed in enumerate(columns)]
+    fitness = {
+        at: merit
+        for at, (typed, (_, why)) in enumerate(zip(columns, verdicts, strict=True))
+        if why in _NAMING and (merit := _label_merit(typed, why))
+    }
+    if fitness:
+        verdicts[max(fitness, key=fitness.__getitem__)] = ("label", "label")
+    return tuple(
+        replace(typed.column, role=role, reason=say(f"reading.reason.{why}") if why else None)
+        for typed, (role, why) in zip(columns, verdicts, strict=True)
+    )
+
+
+def _verdict(typed: Typed, totals: Ints, first: bool, row_names: bool) -> tuple[Role, str]:
+    column = typed.column
+    if column.numbers is not None:
+        numbers = np.delete(column.numbers, totals) if len(totals) else column.numbers
+        why = _not_a_measurement(typed, numbers, first, row_names)
+        return "ignored" if why else "feature", why
+    if column.absent().all():
+        return "ignored", "empty"
+    if column.kind != "category":
+        return "ignored", "date" if column.kind == "date" else "identifier" if typed.code else "text"
+    codes = np.delete(column.levels[1], totals)
+    groups = np.count_nonzero(np.bincount(codes + 1)[1:])
+    if groups <= 1:
+        return "ignored", "constant"
+    return ("group", "group") if groups <= MOST_GROUPS else ("ignored", "many_groups")
+
+
+def _not_a_measurement(typed: Typed, numbers: Floats, first: bool, row_names: bool) -> str:
+    """The reason why a column of numbers is no feature, or nothing."""
+    start = numbers[:64]
+    if not np.fmin.reduce(start) < np.fmax.reduce(start):  # most columns show at once that they vary
+        low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
+        if not low < high:
+            return "constant" if low == high else "empty"
+    if typed.code:
+        return "code"
+    if len(typed.unreadable) > max(2, len(numbers) / 5):
+        return "mixed"
+    name = _WORD_BREAK.sub(" ", to_ascii(typed.column.name)).strip().lower()
+    named = [rule for rule in (_IDENTIFIER, _SERIAL, _DATE, _FLAG) if rule.search(name)]
+    is_year = _YEAR.fullmatch(name)
+    if not (named or is_year or first or row_names or numbers[0] + 1 == numbers[1] or numbers[0] > 1.9e7):
+        return ""
+    values = numbers[~np.isnan(numbers)]
+    if _DATE in named and values.min() > 9e8:  # seconds since 1970, or finer
+        return "date"
+    if not (np.isfinite(values).all() and (values == np.rint(values)).all()):
+        return ""
+    if is_year and values.min() >= YEARS.start and values.max() < YEARS.stop:
+        return "year"
+    if _are_dates(values, _DATE in named) and not row_names:
+        return "date"
+    if _counts_rows(values, first, bool(named) or row_names):
+        return "counter"
+    if _FLAG in named:
+        return "flag"
+    if _IDENTIFIER in named:
+        return "identifier"
+    if (row_names or (_SERIAL in named and (first or values.min() > 999))) and _distinct(values) > 0.95:
+        return "row_names" if row_names else "identifier"
+    return ""
+
+
+def _distinct(values: Floats) -> float:
+    sample = values[sample_rows(len(values), 5_000, seed=0)]
+    return len(np.unique(sample)) / len(sample)
+
+
+def _counts_rows(values: Floats, first: bool, named: bool) -> bool:
+    """1, 2, 3 and so on. A run from elsewhere, such as ages 20 to 60, needs more to speak for it."""
+    if not (np.diff(values) == 1).all():
+        return False
+    if values[0] in (0, 1):
+        return named or len(values) >= (3 if first else 8)
+    return named or (first and values[0] > 1000 and len(values) >= 5)
+
+
+def _are_dates(values: Floats, named: bool) -> bool:
+    """20240131; or, under a fitting name, 202401."""
+    low, high = values.min(), values.max()
+    if low > 1900_00_00 and high < 2100_00_00 and (named or len(values) >= 5):
+        months, days = values // 100 % 100, values % 100
+        return bool(((months >= 1) & (months <= 12) & (days >= 1) & (days <= 31)).all())
+    return named and low > 1900_00 and high < 2100_00 and bool((values % 100 <= 12).all())
+
+
+def _label_merit(typed: Typed, why: str) -> tuple[int, bool, bool, bool] | None:
+    """Names are mostly present, short and distinct. Words beat codes."""
+    column = typed.column
+    absent = column.absent()
+    distinct = typed.distinct if column.numbers is None else _distinct(column.numbers)
+    if absent.mean() > 0.5 or distinct < (0.6 if why == "text" else 0.95):
+        return None
+    texts = column.texts(np.flatnonzero(~absent[:10_000])[:50])
+    if not texts or sum(map(len, texts)) > LONGEST_LABEL * len(texts):
+        return None
+    wordy = sum(any(map(str.isdigit, text)) for text in texts) < len(texts) / 2
+    return -_NAMING.index(why), wordy, distinct > 0.9, bool(_NAME.search(column.name.lower()))

@@ -1,0 +1,140 @@
+"""Delimited text as a grid."""
+
+import io
+import os
+import re
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import IO
+
+import numpy as np
+
+from ..messages import say
+from ..notices import Fix, Notice, UserError
+from ..settings import Limits
+from .blocks import Block, BlockParser
+from .cells import Collector
+from .decoding import Decoded
+from .dialect import find_dialect
+from .files import CHUNK
+from .grid import HEAD_ROWS, Body
+from .limits import check_size
+from .options import Reading
+
+THREADS = min(os.cpu_count() or 1, 4)
+LONGEST_LINE = 32 * CHUNK
+HEAD_BYTES = CHUNK // 2
+_CONTROL = re.compile(r"[\x01-\x08\x0e-\x1a\x1c\x1d]")
+_MARKUP = re.compile(r'\s*(<[?!]|<(html|table|head|meta|body)\b|\[?\s*\{\s*"|\{\\rtf|MIME-Version)', re.IGNORECASE)
+
+
+class TextGrid:
+    def __init__(self, stream: IO[bytes], reading: Reading, limits: Limits) -> None:
+        if reading.separator is not None and not re.fullmatch(r"[\t\x1f !#-/:-@\[-`{-~]", reading.separator):
+            fix = Fix(say("reading.fix.automatic"), {"reading.separator": None})
+            raise UserError(say("reading.wrong_separator"), "reading.separator", [fix])
+        self.limits = limits
+        self.text = Decoded(stream, reading.encoding)
+        skipped = reading.header_row or 0
+        lines, whole = self._first_lines(skipped)
+        start = "".join(lines[:50])[:10_000]
+        if whole and not any(line.strip() for line in lines):
+            raise UserError(say("reading.empty"))
+        if not lines or len(_CONTROL.findall(start)) > max(2, len(start) / 50):
+            raise UserError(say("reading.not_a_table"))
+        if _MARKUP.match(start):
+            raise UserError(say("reading.markup"))
+        check_size(0, max(map(max(lines, key=len).count, "\t;,")) // 4, limits)  # before any line is split
+        self.dialect = find_dialect(lines, reading.separator)
+        records = list(self.dialect.records(lines))
+        self.head = [row for row, _ in records]
+        self._offsets = np.cumsum([0, *(len(line.encode()) for line in lines)])[[0, *(end for _, end in records)]]
+        self._rows_per_line = len(records) / len(lines)
+
+    def _first_lines(self, skipped: int) -> tuple[list[str], bool]:
+        """Enough lines to find the header in, fewer where they are long; and whether they are the whole file."""
+        lines: list[str] = []
+        size = 0
+        for block in self._blocks(0, CHUNK // 4):
+            for line in io.StringIO(block.decode(), newline=""):
+                lines.append(line)
+                size += len(line)
+                if len(lines) - skipped >= (HEAD_ROWS if size < HEAD_BYTES else 12 if size < LONGEST_LINE else 1):
+                    return lines, False
+        return lines, True
+
+    def _blocks(self, offset: int, size: int) -> Iterator[bytes]:
+        """The text from `offset` on, in blocks of whole rows."""
+        waiting: list[bytes] = []
+        for chunk in self.text.chunks():
+            waiting.append(chunk[offset:])
+            offset = max(0, offset - len(chunk))
+            if sum(map(len, waiting)) >= size:
+                data = b"".join(waiting)
+                cut = _last_row_end(data)
+                if len(data) - cut > LONGEST_LINE:
+                    raise UserError(say("reading.line_too_long"))
+                waiting = [data[cut:]]
+                if cut:
+                    yield data[:cut]
+        if rest := b"".join(waiting):
+            yield rest
+
+    def body(self, start: int, width: int, stop: int | None) -> Body:
+        lines = self.text.lines - start
+        expected = int(lines * self._rows_per_line) if stop is None else min(lines, stop - start)
+        check_size(expected - HEAD_ROWS - expected // 100, width, self.limits)  # notes may make up the difference
+        sample = self.head[start : stop or None]
+        parser = BlockParser(self.dialect, width, sample, bulk=lines * width > 100_000)
+        columns = [Collector(lines) for _ in range(width + 1)]
+        misfits: list[int] = []
+        cut_short = False
+        for block in self._parsed(parser, int(self._offsets[start]), max(2 * CHUNK, 2_000 * width)):
+            misfits.extend(columns[0].size + row for row in block.misfits)
+            for column, cells in zip(columns, block.columns, strict=True):
+                column.add(cells)
+            cut_short = block.cut_short
+            if stop is not None and columns[0].size >= stop - start:
+                cut_short &= columns[0].size == stop - start
+                break
+            check_size(columns[0].size - HEAD_ROWS, width, self.limits)
+        notices = []
+        if self.text.garbled:
+            notices.append(Notice(say("reading.garbled"), "reading.encoding", warning=True))
+        if cut_short:
+            row = start + columns[0].size
+            fix = Fix(say("reading.fix.end_at", row=str(row - 1)), {"reading.last_row": row - 1})
+            notices.append(Notice(say("reading.cut_short", row=str(row)), "reading.last_row", [fix], warning=True))
+        return Body([column.finish() for column in columns], np.array(misfits, int), parser.evidence, notices)
+
+    def _parsed(self, parser: BlockParser, offset: int, size: int) -> Iterator[Block]:
+        """Blocks in order, with only a few in memory at a time."""
+        with ThreadPoolExecutor(THREADS) as pool:
+            running: deque[Future[Block]] = deque()
+            for data in self._blocks(offset, min(size, LONGEST_LINE)):
+                running.append(pool.submit(parser.parse, data))
+                if len(running) > THREADS:
+                    yield running.popleft().result()
+            while running:
+                yield running.popleft().result()
+
+
+def _last_row_end(data: bytes) -> int:
+    """The last line end that is outside quotes; 0 where there is no line end."""
+
+    def before(end: int) -> int:
+        feed = data.rfind(b"\n", 0, end)
+        return (feed if feed >= 0 else data.rfind(b"\r", 0, end - 1)) + 1
+
+    last = cut = before(len(data))
+    if b'"' not in data:
+        return last
+    quotes = np.count_nonzero(np.frombuffer(data, np.uint8, cut) == ord('"'))
+    for _ in range(1_000):  # further back than this, the odd quote is a stray one
+        if quotes % 2 == 0 or cut < 2:
+            break
+        earlier = before(cut - 1)
+        quotes -= data.count(b'"', earlier, cut)
+        cut = earlier
+    return cut if quotes % 2 == 0 and cut else last

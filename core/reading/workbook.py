@@ -1,0 +1,130 @@
+"""A sheet of an Excel or OpenDocument workbook as a grid."""
+
+import zipfile
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+from xml.etree.ElementTree import ParseError
+
+import python_calamine as calamine
+
+from ..messages import say
+from ..notices import Fix, UserError
+from ..settings import Limits
+from . import extent
+from .cells import Collector, cell_text, from_values
+from .files import File
+from .grid import HEAD_ROWS, Body
+from .options import Reading
+from .spelling import sort_of
+
+BLOCK_CELLS = 500_000
+
+
+class SheetGrid:
+    def __init__(self, file: File, reading: Reading, limits: Limits) -> None:
+        self._file, self._limits, self._skipped = file, limits, reading.header_row or 0
+        try:
+            self._open()
+            self._choose(reading.sheet)
+        except calamine.PasswordError as error:
+            raise UserError(say("reading.password")) from error
+        except (calamine.CalamineError, ParseError, KeyError, OSError) as error:
+            raise UserError(say("reading.damaged")) from error
+
+    def _open(self) -> None:
+        self._parts: dict[str, str] = {}
+        if self._file.format != "xls":
+            self._archive = zipfile.ZipFile(self._file.stream)
+            if self._file.format == "ods":
+                if b"encryption-data" in self._archive.read("META-INF/manifest.xml"):
+                    raise UserError(say("reading.password"))
+                extent.check_ods(self._archive, self._limits)
+            else:
+                self._parts = extent.xlsx_parts(self._archive)
+        self._file.stream.seek(0)
+        self._book = calamine.CalamineWorkbook.from_filelike(self._file.stream)
+        found = [sheet for sheet in self._book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
+        found.sort(key=lambda sheet: sheet.visible != calamine.SheetVisibleEnum.Visible)
+        self.sheets = tuple(sheet.name for sheet in found if self._has_cells(sheet.name))
+        if not self.sheets:
+            raise UserError(say("reading.empty"))
+
+    def _has_cells(self, name: str) -> bool:
+        if self._parts:
+            return extent.xlsx_has_cells(self._archive, self._parts[name])
+        return self._book.get_sheet_by_name(name, load_merged_cells=False).end is not None
+
+    def _choose(self, wanted: str | None) -> None:
+        """The named sheet; otherwise the first with a table of numbers, or the fullest."""
+        if wanted is not None:
+            if wanted not in self.sheets:
+                message = say("reading.unknown_sheet", sheet=wanted, sheets=self.sheets)
+                raise UserError(message, "reading.sheet", sheet_fixes(self.sheets))
+            return self._load(wanted)
+        filled = {}
+        for name in self.sheets:
+            self._load(name)
+            numbers = [sum(sort_of(cell) == "number" for cell in row[:100]) for row in self.head]
+            if sum(count > 1 for count in numbers) >= 5:
+                return None
+            filled[name] = 10 * sum(numbers) + sum(bool(cell) for row in self.head for cell in row)
+        fullest = max(filled, key=filled.__getitem__)
+        return None if fullest == self.name else self._load(fullest)
+
+    def _load(self, name: str) -> None:
+        try:
+            if self._parts:
+                extent.check_xlsx(self._archive, self._parts[name], name, self._limits)
+        except UserError as error:
+            others = sheet_fixes(tuple(sheet for sheet in self.sheets if sheet != name))
+            raise UserError(error.notice.message, "reading.sheet", others) from error
+        self.name = name
+        merges = self._file.format != "ods"
+        self._sheet = self._book.get_sheet_by_name(name, load_merged_cells=merges)
+        self._merges = self._sheet.merged_cell_ranges if merges else []
+        self._height, self._width = (end + 1 for end in self._sheet.end or (0, 0))
+        if self._file.format == "xls":
+            filled = sum(len(row) - row.count("") for row in self._rows())
+            extent.check_extent(self._height, self._width, filled, name, self._limits)
+        count = self._skipped + min(HEAD_ROWS, max(12, BLOCK_CELLS // self._width))
+        self.head = [[cell_text(_plain(value)) for value in row] for row in islice(self._rows(), count)]
+
+    def _rows(self) -> Iterator[list[Any]]:
+        """Every row from the sheet's first, each from its first column."""
+        if self._sheet.end is not None:
+            for row in self._sheet.iter_rows(preserve_errors=True):
+                yield [""] * (self._width - len(row)) + row
+
+    def body(self, start: int, width: int, stop: int | None) -> Body:
+        columns = [Collector(self._height) for _ in range(max(width, self._width))]
+        rows = self._filled_down(islice(self._rows(), start, stop), start)
+        while block := list(islice(rows, max(100, BLOCK_CELLS // self._width))):
+            for column, values in zip(columns, zip(*block, strict=True), strict=True):
+                erred = calamine.CellError in set(map(type, values))
+                column.add(from_values([_plain(value) for value in values] if erred else values))
+        return Body([column.finish() for column in columns])
+
+    def _filled_down(self, rows: Iterator[list[Any]], start: int) -> Iterator[list[Any]]:
+        """A name in cells merged downwards belongs to each of their rows."""
+        continued: dict[int, list[int]] = {}
+        for (top, left), (bottom, right) in self._merges:
+            if top >= start and left == right < self._width:
+                for at in range(top + 1, min(bottom + 1, self._height)):
+                    continued.setdefault(at, []).append(left)
+        above: list[Any] = []
+        for at, row in enumerate(rows, start):
+            for column in continued.get(at, ()):
+                if isinstance(above[column], str):
+                    row[column] = above[column]
+            yield (above := row)
+
+
+def _plain(value: Any) -> Any:
+    return value.value if isinstance(value, calamine.CellError) else value
+
+
+def sheet_fixes(sheets: tuple[str, ...]) -> list[Fix]:
+    """Row numbers belong to a sheet, so choosing another clears them."""
+    rows = {"reading.header_row": None, "reading.last_row": None}
+    return [Fix(say("reading.fix.sheet", sheet=sheet), {"reading.sheet": sheet, **rows}) for sheet in sheets[:4]]

@@ -6,8 +6,9 @@ from itertools import groupby, islice
 import numpy as np
 
 from ..arrays import Floats, sample_rows
+from ..kernels.moments import deviations, moments, over_centred_blocks
 from ..kernels.permutation import shuffled_screes
-from ..kernels.spectrum import centred_blocks, deviations, moments, principal_axes, spectrum_seconds
+from ..kernels.spectrum import principal_axes, spectrum_seconds
 from ..messages import say
 from ..notices import Fix, UserError
 from ..prepare.prepared import Prepared
@@ -152,10 +153,13 @@ def outlier_distances(data: Prepared, embedding: Embedding) -> OutlierDistances:
         return OutlierDistances(t2, None, t2_limit, None, OUTLIER_LEVEL)
 
     values = _as_fitted(data, embedding).values
-    pattern, squares = loadings * deviations(values), np.empty(rows)
-    for run, block in centred_blocks(values, values.mean(axis=0)):
+    pattern = loadings * deviations(values)
+
+    def left_over(run: slice, block: Floats) -> Floats:
         block -= pattern.T @ unit_scores[run].T
-        squares[run] = np.einsum("ij,ij->j", block, block)
+        return np.einsum("ij,ij->j", block, block)
+
+    squares = np.concatenate(over_centred_blocks(values, values.mean(axis=0), left_over))
     roots = np.cbrt(squares)  # near normal, as Wilson and Hilferty showed for sums of squares
     limit = (roots.mean() + ndtri(OUTLIER_LEVEL) * roots.std(ddof=1)) ** 1.5 * ROUNDING_MARGIN
     return OutlierDistances(t2, np.sqrt(squares), t2_limit, float(limit), OUTLIER_LEVEL)

@@ -1,6 +1,7 @@
 """Non-negative factorisation by alternating coordinate descent (HALS), with Ang and Gillis's extrapolation."""
 
 from collections.abc import Callable
+from itertools import accumulate, pairwise
 
 import numpy as np
 from numba import njit
@@ -8,7 +9,8 @@ from numba import njit
 from ..arrays import Floats
 
 MAX_ITERATIONS = 1_000
-WINDOW = 10
+# A descent has settled when this many iterations lower the error by less than this share of it.
+WINDOW, TOLERANCE = 10, 2e-5
 # The error comes from cross-products, which cannot tell relative errors much below this apart.
 EXACT = 1e-6
 TILE = 256
@@ -32,36 +34,61 @@ def starting_factors(matrix: Floats, rank: int, seed: int) -> tuple[Floats, Floa
     return np.maximum(signs * left, 0), np.maximum(signs * right, 0)
 
 
-def factorise(
-    matrix: Floats, amounts: Floats, parts: Floats, tolerance: float, progress: Callable[[float], None]
-) -> Floats:
-    """Parts improved from this start until `WINDOW` iterations lower the error by less than `tolerance` of it."""
+def factorise(matrix: Floats, starts: list[tuple[Floats, Floats]], progress: Callable[[float], None]) -> list[Floats]:
+    """The parts, of unit length, that each start settles on.
+
+    The descents advance together: reading the matrix is most of the cost, and one product serves them all.
+    """
     total = np.einsum("ij,ij->", matrix, matrix)
-    amounts, parts = np.array(amounts, order="C"), np.array(parts, order="C")
-    amounts_ahead, parts_ahead = amounts.copy(), parts.copy()
-    momentum, ceiling = 0.5, 1.0
-    errors = [np.inf]
+    descents = [_Descent(amounts, parts, total) for amounts, parts in starts]
     for iteration in range(MAX_ITERATIONS):
-        new_amounts = _descend(amounts_ahead, parts_ahead @ parts_ahead.T, parts_ahead @ matrix.T)
-        amounts_ahead = _extrapolate(amounts, new_amounts, momentum)
-        gram, targets = amounts_ahead @ amounts_ahead.T, amounts_ahead @ matrix
-        new_parts = _descend(parts_ahead, gram, targets)
-        error = np.sqrt(max(1 + np.vdot(new_parts, gram @ new_parts - 2 * targets) / total, 0))
-        if error <= errors[-1]:
-            parts_ahead = _extrapolate(parts, new_parts, momentum)
-            amounts, parts = new_amounts, new_parts
-            momentum, ceiling = min(ceiling, 1.1 * momentum), min(1.0, 1.05 * ceiling)
-            errors.append(error)
-        else:
-            amounts_ahead, parts_ahead = amounts.copy(), parts.copy()
-            momentum, ceiling = momentum / 2, momentum
-            errors.append(errors[-1])
-        if error < EXACT or (
-            iteration >= WINDOW and errors[-1 - WINDOW] - errors[-1] < tolerance * errors[-1] + EXACT / 10
-        ):
+        if not (running := [descent for descent in descents if not descent.settled()]):
             break
+        edges = list(pairwise(accumulate((len(descent.parts) for descent in running), initial=0)))
+        targets = np.concatenate([descent.parts_ahead for descent in running]) @ matrix.T
+        for descent, (start, stop) in zip(running, edges, strict=True):
+            descent.step_amounts(targets[start:stop])
+        targets = np.concatenate([descent.amounts_ahead for descent in running]) @ matrix
+        for descent, (start, stop) in zip(running, edges, strict=True):
+            descent.step_parts(targets[start:stop])
         progress(iteration / (iteration + 60))
-    return parts
+    return [descent.unit_parts() for descent in descents]
+
+
+class _Descent:
+    """The best factors so far, and a guess ahead of them whose reach grows while it helps."""
+
+    def __init__(self, amounts: Floats, parts: Floats, total: float) -> None:
+        self.amounts, self.parts = np.array(amounts, order="C"), np.array(parts, order="C")
+        self.amounts_ahead, self.parts_ahead = self.amounts.copy(), self.parts.copy()
+        self.new_amounts = self.amounts
+        self.total, self.errors = total, [np.inf]
+        self.momentum, self.ceiling = 0.5, 1.0
+
+    def step_amounts(self, targets: Floats) -> None:
+        self.new_amounts = _descend(self.amounts_ahead, self.parts_ahead @ self.parts_ahead.T, targets)
+        self.amounts_ahead = _extrapolate(self.amounts, self.new_amounts, self.momentum)
+
+    def step_parts(self, targets: Floats) -> None:
+        gram = self.amounts_ahead @ self.amounts_ahead.T
+        new_parts = _descend(self.parts_ahead, gram, targets)
+        error = np.sqrt(max(1 + np.sum(new_parts * (gram @ new_parts - 2 * targets)) / self.total, 0))
+        if error <= self.errors[-1]:
+            self.parts_ahead = _extrapolate(self.parts, new_parts, self.momentum)
+            self.amounts, self.parts = self.new_amounts, new_parts
+            self.momentum, self.ceiling = min(self.ceiling, 1.1 * self.momentum), min(1.0, 1.05 * self.ceiling)
+        else:
+            self.amounts_ahead, self.parts_ahead = self.amounts.copy(), self.parts.copy()
+            self.momentum, self.ceiling = self.momentum / 2, self.momentum
+        self.errors.append(min(error, self.errors[-1]))
+
+    def settled(self) -> bool:
+        error = self.errors[-1]
+        return error < EXACT or (len(self.errors) > WINDOW and self.errors[-1 - WINDOW] < (1 + TOLERANCE) * error)
+
+    def unit_parts(self) -> Floats:
+        lengths = np.linalg.norm(self.parts, axis=1)
+        return self.parts[lengths > 0] / lengths[lengths > 0, None]
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -99,4 +126,4 @@ def _extrapolate(old: Floats, new: Floats, momentum: float) -> Floats:
 
 
 def warm() -> None:
-    factorise(np.eye(2), np.ones((1, 2)), np.ones((1, 2)), 1.0, lambda _: None)
+    factorise(np.eye(2), [starting_factors(np.eye(2), 1, seed=0)], lambda _: None)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .spectrum import deviations, moments
+from .moments import deviations, moments
 
 
 def shuffled_screes(values: Floats, rows: Ints, together: list[slice], seed: int) -> Iterator[Floats]:

@@ -1,14 +1,13 @@
 """Principal axes of a matrix, from the cross-products along its shorter side."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Floats, Mask
+from .moments import moments
 
 EPSILON = float(np.finfo(float).eps)
-BLOCK_CELLS = 1 << 16
 # An eigenvalue is only as exact as the largest allows. Down to this share of it, about ten digits are right.
 WELL_CONDITIONED = 1e-6
 # Up to this ratio between the columns' deviations, a small eigenvalue is not just a column in small units.
@@ -26,48 +25,6 @@ class Axes:
     correlations: Floats  # of those axes with the columns
 
 
-def centred_blocks(values: Floats, mean: Floats) -> Iterator[tuple[slice, Floats]]:
-    """Runs of rows less `mean`, transposed, in one reused buffer.
-
-    Centring before multiplying keeps the digits of columns far from zero, and doing it by blocks needs no copy.
-    """
-    rows, columns = values.shape
-    step = max(BLOCK_CELLS // columns, 2048)
-    buffer = np.empty((columns, min(step, rows)))
-    for start in range(0, rows, step):
-        run = slice(start, min(start + step, rows))
-        yield run, np.subtract(values[run].T, mean[:, None], out=buffer[:, : run.stop - start])
-
-
-def centred_product(values: Floats, mean: Floats, coefficients: Floats) -> Floats:
-    """`(values - mean) @ coefficients.T`, column-major."""
-    product = np.empty((len(coefficients), len(values)))
-    for run, block in centred_blocks(values, mean):
-        np.matmul(coefficients, block, out=product[:, run])
-    return product.T
-
-
-def moments(values: Floats) -> tuple[Floats, Floats]:
-    """The mean and the covariance matrix on the n-1 divisor."""
-    rows, columns = values.shape
-    rough_mean = values.mean(axis=0)
-    products, sums = np.zeros((columns, columns)), np.zeros(columns)
-    for _, block in centred_blocks(values, rough_mean):
-        products += block @ block.T
-        sums += block.sum(axis=1)
-    products -= np.outer(sums, sums / rows)
-    return rough_mean + sums / rows, products / (rows - 1)
-
-
-def deviations(values: Floats) -> Floats:
-    """Standard deviations on the n-1 divisor, without a copy of `values`."""
-    squares, sums = np.zeros((2, values.shape[1]))
-    for _, block in centred_blocks(values, values.mean(axis=0)):
-        squares += np.einsum("ij,ij->i", block, block)
-        sums += block.sum(axis=1)
-    return np.sqrt((squares - sums**2 / len(values)) / (len(values) - 1))
-
-
 def principal_axes(values: Floats, count: int, origin: Floats) -> Axes:
     """Every variance and up to `count` axes. `values + origin` are the numbers as they were stored and rounded."""
     solve = _tall_axes if len(values) > values.shape[1] else _wide_axes
@@ -76,7 +33,7 @@ def principal_axes(values: Floats, count: int, origin: Floats) -> Axes:
 
 def spectrum_seconds(rows: int, columns: int) -> float:
     side = min(rows, columns)
-    return rows * columns * (3e-9 + side * 2e-11) + side**3 * 1.5e-10 + side**2 * 1e-7
+    return rows * columns * (2e-9 + side * 1.5e-11) + side**3 * 1.5e-10 + side**2 * 1e-7
 
 
 def _tall_axes(values: Floats, count: int, origin: Floats) -> Axes:

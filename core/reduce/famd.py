@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from ..arrays import Floats
-from ..kernels.spectrum import deviations
+from ..kernels.moments import deviations
 from ..messages import say
 from ..notices import Notice
 from ..options import parameter

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from ..arrays import Floats, Ints, sample_rows
-from ..kernels.spectrum import centred_blocks, deviations
+from ..kernels.moments import deviations, over_centred_blocks
 from ..messages import say
 from ..notices import Fix, Notice
 from ..options import parameter
@@ -16,8 +16,6 @@ from ..progress import Progress, unwatched
 from .linear import DEFAULT_COMPONENTS, wanted_components, within_time
 from .method import Embedding, ReduceOptions, Reducer
 
-FIT_TOLERANCE = 1e-5
-CHART_TOLERANCE = 2e-4
 CHART_ROWS = 20_000
 CHART_CELLS = 10_000_000
 
@@ -70,7 +68,7 @@ def fit_nmf(data: Prepared, options: NmfOptions, seed: int = 0, progress: Progre
     matrix = uncentre(data.values)
     wanted = count = wanted_components(data, options.components)
     while True:
-        parts = _unit_parts(factorise(matrix, *starting_factors(matrix, count, seed), FIT_TOLERANCE, progress))
+        [parts] = factorise(matrix, [starting_factors(matrix, count, seed)], progress)
         scores = non_negative_amounts(matrix, parts)
         sizes = np.einsum("ij,ij->j", scores, scores)
         if (useful := np.count_nonzero(sizes)) == count:
@@ -111,12 +109,7 @@ def rank_errors(data: Prepared, up_to: int, seed: int, progress: Progress = unwa
     amounts, parts = starting_factors(matrix, min(up_to, *matrix.shape), seed)
     ranks, total = np.arange(1, len(parts) + 1), np.einsum("ij,ij->", matrix, matrix)
     errors = []
-    for rank in ranks:
-
-        def report(fraction: float, done: int = rank - 1) -> None:
-            progress((done + fraction) / len(ranks))
-
-        fitted = _unit_parts(factorise(matrix, amounts[:rank], parts[:rank], CHART_TOLERANCE, report))
+    for fitted in factorise(matrix, [(amounts[:rank], parts[:rank]) for rank in ranks], progress):
         scores = non_negative_amounts(matrix, fitted)
         # A least-squares fit is orthogonal to what it leaves over.
         errors.append(np.sqrt(max(1 - np.vdot(scores.T @ scores, fitted @ fitted.T) / total, 0)))
@@ -125,23 +118,23 @@ def rank_errors(data: Prepared, up_to: int, seed: int, progress: Progress = unwa
 
 def rank_errors_seconds(data: Prepared, up_to: int) -> float:
     rows, features = _chart_rows(data), len(data.features)
-    by_rank = [_factorise_seconds(rows, features, rank) / 2 for rank in range(1, min(up_to, rows, features) + 1)]
-    return within_time(data, sum(by_rank), by_rank[0])
+    seconds = partial(_factorise_seconds, rows, features)
+    return within_time(data, seconds(*range(1, min(up_to, rows, features) + 1)), seconds(1))
 
 
 def _chart_rows(data: Prepared) -> int:
     return min(len(data.values), CHART_ROWS, CHART_CELLS // len(data.features))
 
 
-def _factorise_seconds(rows: int, features: int, rank: int) -> float:
-    iterations = min(30 + 20 * rank, 500)
-    iteration = 2e-5 + rows * features * (6e-10 + rank * 6e-11) + (rows + features) * rank * (3e-9 + rank * 3e-10)
-    return iterations * iteration + rows * rank**3 * 5e-10
+def _factorise_seconds(rows: int, features: int, *ranks: int) -> float:
+    def iterations(rank: int) -> int:
+        return min(30 + 20 * rank, 500)
 
-
-def _unit_parts(parts: Floats) -> Floats:
-    lengths = np.linalg.norm(parts, axis=1)
-    return parts[lengths > 0] / lengths[lengths > 0, None]
+    steps = sum(
+        iterations(rank) * (2e-5 + rank * (rows * features * 4e-11 + (rows + features) * (3e-9 + rank * 2e-10)))
+        for rank in ranks
+    )
+    return steps + rows * (iterations(max(ranks)) * features * 6e-10 + sum(ranks) * max(ranks) ** 2 * 5e-10)
 
 
 def _project(uncentre: Uncentring, parts: Floats, values: Floats) -> Floats:
@@ -152,9 +145,11 @@ def _project(uncentre: Uncentring, parts: Floats, values: Floats) -> Floats:
 
 def _correlations(scores: Floats, matrix: Floats) -> Floats:
     """Parts by features; zero for a part that every row has the same amount of."""
-    centred = scores - scores.mean(axis=0)
-    products = sum((block @ centred[run]).T for run, block in centred_blocks(matrix, matrix.mean(axis=0)))
-    spreads = np.outer(deviations(scores), deviations(matrix)) * (len(matrix) - 1)
+    mean, spread = scores.mean(axis=0), deviations(scores)
+    spread[spread < 1e-12 * mean] = 0
+    centred = scores - mean
+    blocks = over_centred_blocks(matrix, matrix.mean(axis=0), lambda run, block: block @ centred[run])
+    products, spreads = np.sum(blocks, axis=0).T, np.outer(spread, deviations(matrix)) * (len(matrix) - 1)
     return np.divide(products, spreads, out=np.zeros_like(spreads), where=spreads > 0).clip(-1, 1)
 
 

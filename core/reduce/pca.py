@@ -5,8 +5,9 @@ from typing import Literal
 
 import numpy as np
 
-from ..arrays import Floats
-from ..kernels.spectrum import centred_product, deviations, principal_axes, spectrum_seconds
+from ..arrays import Floats, Ints
+from ..kernels.moments import centred_product, deviations
+from ..kernels.spectrum import principal_axes, spectrum_seconds
 from ..kernels.varimax import varimax, varimax_seconds
 from ..messages import say
 from ..notices import Fix, Notice, UserError
@@ -36,12 +37,8 @@ def fit_pca(data: Prepared, options: PcaOptions, _seed: int = 0, progress: Progr
     axes = principal_axes(data.values, wanted, data.transform.centre / data.transform.scale)
     progress(0.8)
     kept = len(axes.directions)
-    weights, loadings, variances, coefficients = (
-        axes.directions,
-        axes.correlations,
-        axes.variances[:kept],
-        axes.directions,
-    )
+    weights, loadings, variances = axes.directions, axes.correlations, axes.variances[:kept]
+    coefficients = weights
 
     if options.rotation == "varimax" and kept > 1:
         # Turning the whitened components keeps them uncorrelated, so loadings are still correlations.
@@ -54,21 +51,23 @@ def fit_pca(data: Prepared, options: PcaOptions, _seed: int = 0, progress: Progr
 
     signs = _signs(weights)
     coefficients = coefficients * signs
-    if options.whiten:
-        # Measured, because the eigenvalue of a nearly null direction has few right digits.
-        coefficients /= deviations(centred_product(data.values, axes.mean, coefficients))[:, None]
-    project = partial(centred_product, mean=axes.mean, coefficients=coefficients)
+    scores = centred_product(data.values, axes.mean, coefficients)
+    offset = scores.mean(axis=0)  # what rounding left of a large mean
+    scores -= offset
+    # Measured, because the eigenvalue of a nearly null direction has few right digits.
+    units = deviations(scores) if options.whiten else np.ones(kept)
+    scores /= units
     notices = []
     if kept < (options.components or kept):
         notices.append(Notice(say("pca.cut_to_rank", n=kept), "reduce.components"))
     return Embedding(
-        scores=project(data.values),
+        scores=scores,
         options=options.model_copy(update={"components": kept}),
         weights=weights * signs,
         loadings=np.clip(loadings * signs, -1, 1),
         variances=axes.variances,
         shares=variances / axes.variances.sum(),
-        project=project,
+        project=partial(_project, axes.mean, coefficients, offset, units),
         notices=tuple(notices),
     )
 
@@ -76,7 +75,7 @@ def fit_pca(data: Prepared, options: PcaOptions, _seed: int = 0, progress: Progr
 def pca_seconds(data: Prepared, options: PcaOptions) -> float:
     rows, features = data.values.shape
     if min(rows, features) > MAX_SIDE:
-        use_nmf = Fix(say("pca.use_nmf"), {"reduce": {"method": "nmf"}})
+        use_nmf = Fix(say("pca.use_nmf"), {"reduce.method": "nmf"})
         fixes = [] if any(data.transform.levels) else [use_nmf]
         raise UserError(say("pca.too_square", rows=rows, features=features, limit=MAX_SIDE), "features", fixes)
 
@@ -87,6 +86,10 @@ def pca_seconds(data: Prepared, options: PcaOptions) -> float:
     return within_time(data, seconds(wanted_components(data, options.components)), seconds(DEFAULT_COMPONENTS))
 
 
+def _project(mean: Floats, coefficients: Floats, offset: Floats, units: Floats, values: Floats) -> Floats:
+    return (centred_product(values, mean, coefficients) - offset) / units
+
+
 def _signs(weights: Floats) -> Floats:
     """A column of the signs that make each largest weight positive; the first of them where rounding would decide."""
     sizes = np.abs(weights)
@@ -94,7 +97,7 @@ def _signs(weights: Floats) -> Floats:
     return np.sign(np.take_along_axis(weights, first_largest[:, None], axis=1))
 
 
-def _falling(variances: Floats) -> np.ndarray:
+def _falling(variances: Floats) -> Ints:
     return np.argsort(-np.round(np.log(variances) / TIE), kind="stable")
 
 

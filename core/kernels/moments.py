@@ -1,0 +1,74 @@
+"""Sums and products of centred columns.
+
+Centring before multiplying keeps the digits of columns far from zero, and doing it by blocks needs no copy.
+"""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import numpy as np
+
+from ..arrays import Floats
+from .threads import in_parallel
+
+T = TypeVar("T")
+BLOCK_CELLS = 1 << 17
+# BLAS shares out the products of wider matrices by itself, but gains nothing from threads on narrow ones.
+NARROW = 32
+# On this few rows of a narrow matrix BLAS starts no threads, which would queue behind ours.
+PIECE = 256
+
+
+def over_centred_blocks(values: Floats, mean: Floats, work: Callable[[slice, Floats], T]) -> list[T]:
+    """`work(run, block)` for each run of rows, in order. `block` is `(values[run] - mean).T` in a reused buffer."""
+    rows, columns = values.shape
+    # Wide blocks are long too, so that their cross-products together are small beside `values`.
+    step = max(BLOCK_CELLS // columns // PIECE * PIECE, 8 * columns)
+    runs = [slice(start, min(start + step, rows)) for start in range(0, rows, step)]
+
+    def share(first: int, last: int) -> list[T]:
+        buffer = np.empty((columns, min(step, rows)))
+        return [
+            work(run, np.subtract(values[run].T, mean[:, None], out=buffer[:, : run.stop - run.start]))
+            for run in runs[first:last]
+        ]
+
+    shares = in_parallel(share, len(runs), at_least=4 if columns <= NARROW else len(runs))
+    return [result for results in shares for result in results]
+
+
+def centred_product(values: Floats, mean: Floats, coefficients: Floats) -> Floats:
+    """`(values - mean) @ coefficients.T`, column-major."""
+    product = np.empty((len(coefficients), len(values)))
+    over_centred_blocks(values, mean, lambda run, block: np.matmul(coefficients, block, out=product[:, run]))
+    return product.T
+
+
+def moments(values: Floats) -> tuple[Floats, Floats]:
+    """The mean and the covariance matrix on the n-1 divisor."""
+    shift, products, sums = _shifted_sums(values, _cross_products)
+    rows = len(values)
+    return shift + sums / rows, (products - np.outer(sums, sums / rows)) / (rows - 1)
+
+
+def deviations(values: Floats) -> Floats:
+    """Standard deviations on the n-1 divisor."""
+    _, squares, sums = _shifted_sums(values, lambda block: np.einsum("ij,ij->i", block, block))
+    return np.sqrt(np.maximum(squares - sums**2 / len(values), 0) / (len(values) - 1))
+
+
+def _cross_products(block: Floats) -> Floats:
+    columns, rows = block.shape
+    if columns > NARROW or rows < PIECE:
+        return block @ block.T
+    whole, rest = np.hsplit(block, [rows - rows % PIECE])
+    pieces = whole.reshape(columns, -1, PIECE).swapaxes(0, 1)
+    return (pieces @ pieces.mT).sum(axis=0) + rest @ rest.T
+
+
+def _shifted_sums(values: Floats, multiply: Callable[[Floats], Floats]) -> tuple[Floats, Floats, Floats]:
+    """A point near the mean, and the products and sums about it. The sums correct for its miss, which saves a pass."""
+    shift = values[:: max(1, len(values) // 1000)].mean(axis=0)
+    blocks = over_centred_blocks(values, shift, lambda _, block: (multiply(block), np.einsum("ij->i", block)))
+    products, sums = (np.sum(terms, axis=0) for terms in zip(*blocks, strict=True))
+    return shift, products, sums

@@ -50,7 +50,7 @@ def survey(points: Floats, options: AgglomerativeOptions, seed: int, progress: P
         merges = density_tree(leaves.points, 1, progress).merges
     else:
         merges = pairwise_merges(leaves.points, leaves.weights, radii, options.linkage == "average", progress)
-    return Tree(merges, leaf_of_row, sharpest_bend(merges[::-1, 2], len(points)))
+    return Tree(merges, leaf_of_row, sharpest_bend(merges[::-1, 2], len(points))[0])
 
 
 def cut(points: Floats, tree: Tree, options: AgglomerativeOptions, _seed: int) -> Clustering:

@@ -22,11 +22,14 @@ def require_rows(points: Floats, k: int) -> None:
         raise UserError(say(key, k=k, rows=distinct), "cluster.k", [fix])
 
 
-def sharpest_bend(gains: Floats, rows: int) -> int:
-    """The k whose gain is the largest multiple of the next. `gains` are those of going to 2, 3, ... clusters."""
-    gains = gains[: max(2, min(SUGGESTED_AT_MOST, rows // ROWS_PER_SUGGESTED_CLUSTER))]
-    if not gains.any():
-        return 1
-    if len(gains) == 1:
-        return 2
-    return 2 + int(np.argmax(gains[:-1] / np.maximum(gains[1:], gains.max() * 1e-12)))
+def most_to_suggest(rows: int) -> int:
+    return max(2, min(SUGGESTED_AT_MOST, rows // ROWS_PER_SUGGESTED_CLUSTER))
+
+
+def sharpest_bend(gains: Floats, rows: int) -> tuple[int, float]:
+    """The k whose gain is the largest multiple of the next, and that multiple. `gains` start at two clusters."""
+    gains = gains[: most_to_suggest(rows)]
+    if len(gains) < 2 or not gains.any():
+        return 1 + int(gains.any()), np.inf
+    multiples = gains[:-1] / np.maximum(gains[1:], gains.max() * 1e-12)
+    return 2 + int(multiples.argmax()), float(multiples.max())

@@ -11,13 +11,15 @@ from ..messages import say
 from ..notices import Notice
 from ..options import parameter
 from ..progress import Progress
-from .count import K_AT_MOST, SUGGESTED_AT_MOST, require_rows, sharpest_bend
+from .count import K_AT_MOST, SUGGESTED_AT_MOST, most_to_suggest, require_rows, sharpest_bend
 from .method import Clusterer, Clustering, ClusterOptions, by_falling_size
 
 RESTARTS = 10
 SAMPLE_ROWS = 4_000  # above this the restarts run on a sample, and the best is refined on every row
 SAMPLE_ROWS_PER_CLUSTER = 100
 SILHOUETTE_ROWS = 2_000
+SILHOUETTE_TIE = 0.01
+SHARP_BEND = 3
 
 
 class KmeansOptions(ClusterOptions):
@@ -36,9 +38,8 @@ class Elbow:
 
 
 def survey(points: Floats, _options: KmeansOptions, seed: int, progress: Progress) -> Elbow:
-    from ..kernels.distances import WORTH_A_THREAD, by_column, distinct_rows
-    from ..kernels.lloyd import best_start, refine, weighted_sample
-    from ..kernels.threads import in_parallel, thread_count
+    from ..kernels.distances import by_column, distinct_rows
+    from ..kernels.lloyd import best_start, refine_each, weighted_sample
 
     points = by_column(points).T
     # One more than is shown, to see whether the curve bends at the last.
@@ -46,38 +47,33 @@ def survey(points: Floats, _options: KmeansOptions, seed: int, progress: Progres
     sample = weighted_sample(points, SAMPLE_ROWS, reach, seed)
     starts = [best_start(sample, 1, 1, seed)]
     for k in range(2, reach + 1):
-        progress(0.4 * (k / reach) ** 2)
+        progress(0.3 * (k / reach) ** 2)
         starts.append(best_start(sample, k, RESTARTS, seed, starts[-1].centres))
 
-    ks = range(1, min(reach, SUGGESTED_AT_MOST) + 1)
+    ks = tuple(range(1, min(reach, SUGGESTED_AT_MOST) + 1))
     centres, inertia, measured = [], [], []
-    for batch in (starts[: len(ks)][done : done + thread_count()] for done in range(0, len(ks), thread_count())):
-        progress(0.4 + 0.6 * len(centres) / len(ks))
-        parts = in_parallel(
-            lambda first, last, batch=batch: [refine(points, start.centres) for start in batch[first:last]],  # type: ignore[misc]
-            len(batch),
-            WORTH_A_THREAD // (20 * points.size),
-        )
-        for fit in (fit for part in parts for fit in part):
-            centres.append(fit.centres)
-            inertia.append(fit.inertia)
-            defined = 1 < len(fit.centres) < len(points)
-            measured.append(silhouettes(points, fit.groups + 1, seed, SILHOUETTE_ROWS) if defined else None)
-    return Elbow(
-        tuple(ks),
-        tuple(inertia),
-        tuple(found.mean if found else None for found in measured),
-        max(len(found.rows) if found else 0 for found in measured),
-        _suggest(np.array([start.inertia for start in starts]), len(points)),
-        tuple(centres),
-    )
+    for k, fit in zip(ks, refine_each(points, [start.centres for start in starts[: len(ks)]]), strict=True):
+        progress(0.3 + 0.7 * k / len(ks))
+        centres.append(fit.centres)
+        inertia.append(fit.inertia)
+        defined = 0 < fit.groups.max() < len(points) - 1
+        measured.append(silhouettes(points, fit.groups + 1, seed, SILHOUETTE_ROWS) if defined else None)
+    means = tuple(found.mean if found else None for found in measured)
+    suggested = _suggest(np.array([start.inertia for start in starts]), means, len(points))
+    measured_rows = max(len(found.rows) if found else 0 for found in measured)
+    return Elbow(ks, tuple(inertia), means, measured_rows, suggested, tuple(centres))
 
 
-def _suggest(inertia: Floats, rows: int) -> int:
-    """Gains are taken on a log scale, so that one far cluster does not hide the bend made by the rest."""
+def _suggest(inertia: Floats, means: tuple[float | None, ...], rows: int) -> int:
+    """A sharp elbow if there is one, and otherwise the fewest clusters that about reach the best silhouette."""
     if len(inertia) <= SUGGESTED_AT_MOST:  # nothing is left to gain past the number of different rows
         inertia = np.append(inertia, 0.0)
-    return sharpest_bend(-np.diff(np.log(np.maximum(inertia / (inertia[0] or 1.0), 1e-24))), rows)
+    # On a log scale, so that one far cluster does not hide the bend that the rest make.
+    k, sharpness = sharpest_bend(-np.diff(np.log(np.maximum(inertia / (inertia[0] or 1.0), 1e-24))), rows)
+    if sharpness >= SHARP_BEND:
+        return k
+    scores = np.array([-np.inf if mean is None else mean for mean in means[: most_to_suggest(rows)]])
+    return 1 + int(np.argmax(scores >= scores.max() - SILHOUETTE_TIE))
 
 
 def cut(points: Floats, elbow: Elbow, options: KmeansOptions, seed: int) -> Clustering:

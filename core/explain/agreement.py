@@ -27,9 +27,14 @@ def agreement(labels: Ints, truth_codes: Ints) -> Agreement:
     groups, levels = int(labels.max()) + 1, int(truth_codes.max()) + 1
     if groups * levels > CELLS_AT_MOST:
         raise UserError(say("silhouette.too_many_levels", levels=levels, clusters=groups - 1), "truth")
-    cells = labels[known].astype(np.int64) * levels + truth_codes[known]
-    counts = np.bincount(cells, minlength=groups * levels).reshape(groups, levels)
-    return Agreement(counts, _adjusted_rand(counts), _normalised_information(counts), len(cells))
+    counts = cross_table(labels[known], truth_codes[known], levels, groups)
+    return Agreement(counts, _adjusted_rand(counts), _normalised_information(counts), int(known.sum()))
+
+
+def cross_table(down: Ints, across: Ints, width: int, height: int | None = None) -> Ints:
+    """How many rows have each pair of codes."""
+    height = height or int(down.max()) + 1
+    return np.bincount(down.astype(np.int64) * width + across, minlength=height * width).reshape(height, width)
 
 
 def _pairs(sizes: Ints) -> int:

@@ -1,4 +1,4 @@
-"""A k-d tree that is searched a leaf of queries at a time, for exact neighbours in double precision.
+"""Nested boxes in double precision, searched a leaf at a time for the nearest row of another owner.
 
 With few columns the boxes rule out most rows; with many, the search becomes a cache-friendly scan of all pairs.
 """
@@ -9,13 +9,9 @@ import numpy as np
 from numba import njit
 
 from ..arrays import Floats, Ints
-from ..progress import Progress, unwatched
-from .distances import squared_distances
-from .threads import in_parallel
 
 LEAF = 64
 DEPTH_AT_MOST = 64
-LEAVES_PER_REPORT = 128
 
 
 class Boxes(NamedTuple):
@@ -85,64 +81,3 @@ def next_leaf(boxes: Boxes, query: int, bound: float, owners: Ints, stack: Ints,
         stack[stack[0] + 1], stack[stack[0] + 2] = far, near
         stack[0] += 2
     return -1
-
-
-@njit(cache=True, nogil=True)
-def _insert(rows: Ints, squares: Floats, row: int, other: int, square: float) -> float:
-    """Put `other` into the sorted list of `row` in place of the farthest, and return the new farthest."""
-    place = rows.shape[1] - 1
-    while place > 0 and squares[row, place - 1] > square:
-        squares[row, place], rows[row, place] = squares[row, place - 1], rows[row, place - 1]
-        place -= 1
-    squares[row, place], rows[row, place] = square, other
-    return squares[row, -1]
-
-
-@njit(cache=True, nogil=True)
-def _neighbours(boxes: Boxes, queries: Ints, owners: Ints, rows: Ints, squares: Floats) -> None:
-    columns = boxes.columns
-    stack, gaps, scratch = np.empty(DEPTH_AT_MOST, np.int64), np.empty(LEAF), np.empty(LEAF)
-    for query in queries:
-        stack[0], stack[1], bound = 1, 0, np.inf
-        while True:
-            leaf = next_leaf(boxes, query, bound, owners, stack, gaps)
-            if leaf < 0:
-                break
-            start, stop, bound = boxes.starts[leaf], boxes.stops[leaf], 0.0
-            for row in range(boxes.starts[query], boxes.stops[query]):
-                worst = squares[row, -1]
-                if gaps[row - boxes.starts[query]] < worst:
-                    squared_distances(columns, start, stop, columns[:, row], scratch)
-                    if any_below(scratch, stop - start, worst):
-                        for i in range(stop - start):
-                            if scratch[i] < worst:
-                                worst = _insert(rows, squares, row, start + i, scratch[i])
-                bound = max(bound, worst)
-
-
-@njit(cache=True, nogil=True)
-def any_below(values: Floats, count: int, bound: float) -> bool:
-    """Counts instead of stopping at the first, which vectorises."""
-    below = 0
-    for i in range(np.uint64(count)):
-        below += values[i] < bound
-    return below > 0
-
-
-def exact_neighbours(boxes: Boxes, k: int, progress: Progress) -> tuple[Ints, Floats]:
-    """Each row's `k` nearest rows, itself included, and the rising squared distances to them."""
-    count = boxes.columns.shape[1]
-    rows, squares = np.zeros((count, k), np.int32), np.full((count, k), np.inf)
-    leaves, owners = np.flatnonzero(boxes.children < 0), np.full(len(boxes.children), -1)
-
-    def search(batch: Ints) -> None:
-        in_parallel(lambda start, stop: _neighbours(boxes, batch[start:stop], owners, rows, squares), len(batch), 8)
-
-    for done in range(0, len(leaves), LEAVES_PER_REPORT):
-        progress(done / len(leaves))
-        search(leaves[done : done + LEAVES_PER_REPORT])
-    return rows, squares
-
-
-def warm() -> None:
-    exact_neighbours(build_boxes(np.eye(3))[0], 2, unwatched)

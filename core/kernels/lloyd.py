@@ -1,5 +1,6 @@
 """Weighted k-means: greedy k-means++ starts, Lloyd's iterations, and a sample that stands in for many rows."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +17,7 @@ from .distances import (
     nearest_in_block,
     squared_distances,
 )
-from .threads import in_parallel
+from .threads import in_parallel, thread_count
 
 ROUNDS_AT_MOST = 300
 TOLERANCE = 1e-4  # stop once a round lowers the inertia by less than this share
@@ -103,7 +104,7 @@ def _lloyd(columns: Floats, weights: Floats, centres: Floats, groups: Ints, tole
                 weight, old, new = weights[row], groups[row], which[i]
                 inertia += weight * squares[i]
                 if squares[i] > farthest_square:
-                    farthest, farthest_square = np.int64(row), squares[i]
+                    farthest, farthest_square = start + int(np.int64(i)), squares[i]
                 if old != new:
                     groups[row], moved = new, True
                     for group, sign in ((new, 1), (old, -1)):
@@ -156,6 +157,21 @@ def refine(points: Floats, centres: Floats) -> Fit:
     centres, groups = centres.copy(), np.empty(len(points), np.int64)
     tolerance = TOLERANCE if len(points) > CONVERGED_ROWS else 0.0
     return Fit(centres, groups, _lloyd(by_column(points), np.ones(len(points)), centres, groups, tolerance))
+
+
+def refine_each(points: Floats, starts: list[Floats]) -> Iterator[Fit]:
+    """A thread a fit, and no more fits in memory than threads."""
+    for done in range(0, len(starts), thread_count()):
+        yield from _refine_together(points, starts[done : done + thread_count()])
+
+
+def _refine_together(points: Floats, starts: list[Floats]) -> list[Fit]:
+    parts = in_parallel(
+        lambda first, last: [refine(points, centres) for centres in starts[first:last]],
+        len(starts),
+        WORTH_A_THREAD // (20 * points.size),
+    )
+    return [fit for part in parts for fit in part]
 
 
 def unweighted(points: Floats) -> Sample:

@@ -11,12 +11,13 @@ from numba import njit
 
 from ..arrays import Floats, Ints
 from ..progress import Progress, unwatched
-from .boxes import DEPTH_AT_MOST, LEAF, Boxes, any_below, build_boxes, exact_neighbours, next_leaf
+from .boxes import DEPTH_AT_MOST, LEAF, Boxes, build_boxes, next_leaf
 from .distances import squared_distances
 from .merges import merges_from_edges, root_of
+from .neighbours import nearest_neighbours
 from .threads import in_parallel
 
-LISTED_AT_LEAST = 12  # most links are found in the lists of neighbours, without a search
+SPARE_NEIGHBOURS = 6  # with these most links are found in the lists of neighbours, without a search
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,41 @@ class DensityTree:
     merges: Floats
     neighbours: Ints  # each row's `min_samples` nearest rows, itself included
     distances: Floats  # to those, rising; the last is the row's core distance
+
+
+@njit(cache=True, nogil=True)
+def _measure_lists(points: Floats, found: Ints, rows: Ints, squares: Floats) -> None:
+    """List each row and then those `found` for it, by squared distances that are added in column order.
+
+    The order of addition decides pairs exactly eps apart, which rounded data is full of. This is scikit-learn's.
+    """
+    for row in range(len(points)):
+        rows[row, 0], squares[row, 0] = row, 0.0
+        for listed in range(found.shape[1]):
+            other, square, place = found[row, listed], 0.0, listed + 1
+            for j in range(points.shape[1]):
+                gap = points[row, j] - points[other, j]
+                square += gap * gap
+            while squares[row, place - 1] > square:
+                rows[row, place], squares[row, place] = rows[row, place - 1], squares[row, place - 1]
+                place -= 1
+            rows[row, place], squares[row, place] = other, square
+
+
+def _lists(points: Floats, others: int, progress: Progress) -> tuple[Ints, Floats]:
+    rows, squares = np.zeros((len(points), others + 1), np.int32), np.zeros((len(points), others + 1))
+    if others:
+        _measure_lists(points, nearest_neighbours(points, others, progress=progress)[0], rows, squares)
+    return rows, squares
+
+
+@njit(cache=True, nogil=True)
+def _any_below(values: Floats, count: int, bound: float) -> bool:
+    """Counts instead of stopping at the first, which vectorises."""
+    below = 0
+    for i in range(np.uint64(count)):
+        below += values[i] < bound
+    return below > 0
 
 
 @njit(cache=True, nogil=True)
@@ -76,7 +112,7 @@ def _searched_links(
                 part = parts[row]
                 if owners[leaf] != part and max(floors[row], gaps[row - first]) < lengths[part]:
                     squared_distances(columns, start, stop, columns[:, row], scratch)
-                    if not any_below(scratch, stop - start, lengths[part]):
+                    if not _any_below(scratch, stop - start, lengths[part]):
                         continue
                     for other in range(start, stop):
                         length = max(scratch[other - start], cores[row], cores[other])
@@ -123,11 +159,12 @@ def _shortest_links(boxes: Boxes, rows: Ints, squares: Floats, cores: Floats, pa
 
 def density_tree(points: Floats, min_samples: int, progress: Progress) -> DensityTree:
     boxes, order = build_boxes(points)
-    listed = min(max(min_samples, LISTED_AT_LEAST), len(points))
-    rows, squares = exact_neighbours(boxes, listed, lambda fraction, draft=None: progress(0.6 * fraction, draft))
+    others = min(min_samples + SPARE_NEIGHBOURS, len(points)) - 1
+    rows, squares = _lists(boxes.columns.T.copy(), others, lambda fraction, draft=None: progress(0.6 * fraction, draft))
     cores = squares[:, min_samples - 1].copy()
     parts, count = np.arange(len(points)), len(points)
-    pairs, heights = [np.empty((0, 2), np.int64)], [np.empty(0)]
+    pairs: list[Ints] = [np.empty((0, 2), np.int64)]
+    heights = [np.empty(0)]
     while count > 1:
         progress(1 - 0.4 * np.log(count) / np.log(len(points)))
         lengths, ends = _shortest_links(boxes, rows, squares, cores, parts)

@@ -1,0 +1,83 @@
+"""Gaps between clusters: whether the rows thin out on the way from one to another."""
+
+from itertools import combinations
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+
+ANCHORS_AT_MOST = 8
+ROWS_PER_ANCHOR = 12
+
+
+def attach_loose(points: Floats, groups: Ints) -> Ints:
+    """Rows of no group (-1) take that of the nearest other row, since leaving noise out would make gaps by itself."""
+    from ..kernels.distances import nearest_centres
+
+    loose, attached = groups < 0, groups.copy()
+    attached[loose] = groups[~loose][nearest_centres(points[loose], points[~loose])[0]]
+    return attached
+
+
+def gap_scores(points: Floats, groups: Ints, curved: bool, seed: int) -> Floats:
+    """A z-score for each pair of groups, which are numbered from 0.
+
+    Rows are placed by their distance from the border between the two: the plane midway between their means, or, if
+    `curved`, between the nearest of several anchors in each.
+    """
+    from ..kernels.valleys import valley_score
+
+    members = [np.flatnonzero(groups == group) for group in range(groups.max() + 1)]
+    anchors = [_nearest_anchors(points, rows, curved, seed) for rows in members]
+    scores = np.zeros((len(members), len(members)))
+    for a, b in combinations(range(len(members)), 2):
+        rows = np.concatenate((members[a], members[b]))
+        start, end = anchors[a][rows], anchors[b][rows]
+        lengths = np.linalg.norm(end - start, axis=1)
+        places = np.einsum("ij,ij->i", points[rows] - (start + end) / 2, end - start) / np.where(lengths, lengths, 1)
+        scores[a, b] = scores[b, a] = valley_score(places[: len(members[a])], places[len(members[a]) :])
+    return scores
+
+
+def _nearest_anchors(points: Floats, members: Ints, curved: bool, seed: int) -> Floats:
+    """For every row, the nearest anchor of one group. A member's anchor leaves it out, or it would attract itself."""
+    from ..kernels.distances import nearest_centres
+    from ..kernels.lloyd import best_start, unweighted
+
+    count = min(ANCHORS_AT_MOST, len(members) // ROWS_PER_ANCHOR) if curved else 1
+    fit = best_start(unweighted(points[members]), max(count, 1), 1, seed)
+    anchors = fit.centres[nearest_centres(points, fit.centres)[0]]
+    others = np.maximum(np.bincount(fit.groups)[fit.groups] - 1, 1)
+    anchors[members] += (anchors[members] - points[members]) / others[:, None]
+    return anchors
+
+
+def widest_gap(scores: Floats) -> float:
+    """The highest score that divides the groups in two: every pair across the divide reaches it."""
+    return float(_weakest_paths(scores).max())
+
+
+def islands(scores: Floats, bar: float) -> Ints:
+    """For each group, the first group that it reaches without crossing a gap above `bar`."""
+    return np.argmax(_weakest_paths(scores) <= bar, axis=1)
+
+
+def _weakest_paths(scores: Floats) -> Floats:
+    """Two groups with a third between them have no gap, however empty the pair alone makes that space look."""
+    for via in range(len(scores)):
+        scores = np.minimum(scores, np.maximum.outer(scores[via], scores[via]))
+    return scores
+
+
+def spread_ties(column: Floats, random: np.random.Generator) -> Floats:
+    """Repeated values spread evenly halfway to their neighbours, so that the steps of a scale are not gaps."""
+    values, level, repeats = np.unique(column, return_inverse=True, return_counts=True)
+    if len(values) == 1:
+        return column
+    steps = np.diff(values)
+    down, up = np.append(steps[0], steps), np.append(steps, steps[-1])
+    # A step much longer than the one on the other side is a real gap, and stays one.
+    down, up = np.minimum(down, 2 * up) / 2, np.minimum(up, 2 * down) / 2
+    spread = column + random.uniform(-down[level], up[level]) * (repeats[level] > 1)
+    # The step to a rare value is many standard deviations long, and would drown the other columns.
+    return spread * (column.std() / spread.std())

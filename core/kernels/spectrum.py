@@ -81,7 +81,7 @@ def _graded_axes(root: Floats, mean: Floats, spread: Floats, count: int) -> Axes
         # Jacobi's method with full pivoting (joba=2), and no flushing or perturbing of tiny values.
         singular, directions, right, work, _, _ = dgejsv(factor, joba=2, jobr=0, jobp=0)
         singular, mixing = singular * (work[0] / work[1]), right.T
-    rank = np.count_nonzero(singular)
+    rank = int(np.count_nonzero(singular))
     count = min(count, rank)
     return Axes(mean, spread, singular[:rank] ** 2, directions.T[:count].copy(), mixing[:count] @ root)
 

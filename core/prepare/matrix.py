@@ -48,7 +48,7 @@ def build_matrix(columns: Sequence[Column], rows: Ints, scaling: str, log: Colle
     parts = _write_numbers(transposed, list(numbers.values()), rows, logged, log_offset, scaling, impute)
     start = len(names)
     for column, counts in zip(categories, level_counts, strict=True):
-        stop = start + np.count_nonzero(counts)
+        stop = start + int(np.count_nonzero(counts))
         parts.append(_write_indicators(transposed[start:stop], column.levels[1][rows], counts))
         start = stop
     if all(part.constant.all() for part in parts):
@@ -137,7 +137,7 @@ def _write_numbers(
 
 def _count_levels(categories: list[Column], rows: Ints, columns: Sequence[Column]) -> list[Ints]:
     """Rows in each level of each category, with gaps counted in the commonest."""
-    level_counts = []
+    level_counts: list[Ints] = []
     for column in categories:
         counts = np.bincount(column.levels[1][rows] + 1)[1:]
         if (found := np.count_nonzero(counts)) > MAX_LEVELS:

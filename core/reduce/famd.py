@@ -39,6 +39,7 @@ def fit_famd(data: Prepared, options: FamdOptions, seed: int = 0, progress: Prog
     fit = replace(fit, options=FamdOptions(components=fit.options.components))
     if balanced is data:
         return fit
+    assert fit.project is not None
     return replace(
         fit,
         project=partial(_project, fit.project, balanced.transform.scale / data.transform.scale),

@@ -19,8 +19,9 @@ class Message:
     key: str
     values: Mapping[str, Any] = field(default_factory=dict)
 
-    def text(self, language: str = "en") -> str:
-        return _Wording(language).vformat(catalogue(language)[self.key], (), self.values)
+    def text(self, language: str = "en", glossary: Mapping[str, str] | None = None) -> str:
+        """`glossary` translates values that come from the data, such as a sample's column names."""
+        return _Wording(language, glossary or {}).vformat(catalogue(language)[self.key], (), self.values)
 
     def __str__(self) -> str:
         return self.text()
@@ -58,15 +59,17 @@ def number_text(value: float) -> str:
 class _Wording(Formatter):
     """`str.format`, plus plurals (`{n:row|rows}`), grouped digits, nested messages and shortened lists."""
 
-    def __init__(self, language: str) -> None:
-        self.language = language
+    def __init__(self, language: str, glossary: Mapping[str, str]) -> None:
+        self.language, self.glossary = language, glossary
 
     def format_field(self, value: Any, format_spec: str) -> str:
         if "|" in format_spec:
             singular, plural = format_spec.split("|")
             return singular if (len(value) if isinstance(value, list | tuple) else value) == 1 else plural
         if isinstance(value, Message):
-            return value.text(self.language)
+            return value.text(self.language, self.glossary)
+        if isinstance(value, str):
+            return format(self.glossary.get(value, value), format_spec)
         if isinstance(value, list | tuple):
             return self._list(value, format_spec)
         if isinstance(value, Real) and not format_spec:

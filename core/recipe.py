@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, Literal, TypeVar
 
 from pydantic import ConfigDict, Field, PositiveInt, SerializeAsAny, ValidationError, field_validator
@@ -9,7 +10,7 @@ from pydantic import ConfigDict, Field, PositiveInt, SerializeAsAny, ValidationE
 from .cluster import CLUSTERERS
 from .cluster.method import ClusterOptions
 from .messages import Message, say
-from .notices import UserError
+from .notices import Fix, Notice, UserError
 from .options import Options
 from .reading.options import Reading
 from .reduce import REDUCERS
@@ -80,7 +81,7 @@ class Recipe(Options):
     def as_json(self) -> dict[str, Any]:
         """What differs from the defaults, with the format version and the methods always named."""
         changed = self.model_dump(mode="json", exclude_defaults=True)
-        steps = {"reduce": self.reduce, "cluster": self.cluster}
+        steps: dict[str, Any] = {"reduce": self.reduce, "cluster": self.cluster}
         named = {step: {"method": options.method, **changed.get(step, {})} for step, options in steps.items()}
         return {"version": FORMAT_VERSION, **changed, **named}
 
@@ -105,6 +106,23 @@ def parse_recipe(given: Any) -> Recipe:
     if isinstance(version := given.get("version"), int) and version > FORMAT_VERSION:
         raise UserError(say("recipe.newer", version=version, known=FORMAT_VERSION), "version")
     return validated(Recipe, given)
+
+
+def parse_leniently(given: Mapping[str, Any]) -> tuple[Recipe, tuple[Notice, ...]]:
+    """For the page, which must stay usable: a value that is not valid gives way to its default, with a notice."""
+    try:
+        return parse_recipe(given), ()
+    except UserError as error:
+        at = error.notice.at
+        fault = Notice(
+            say("recipe.replaced", problem=error.notice.message), at, [Fix(say("recipe.use_default"), {at: None})]
+        )
+    for path in (at, at.partition(".")[0]):
+        with suppress(LookupError, TypeError, ValueError, AttributeError):
+            if (rest := with_edits(given, {path: None})) != given:
+                recipe, faults = parse_leniently(rest)
+                return recipe, (fault, *faults)
+    return Recipe(), (fault,)
 
 
 def recipe_from_json(text: bytes) -> Recipe:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from .dataset import Dataset, file_dataset
+from .messages import catalogue
 
 FOLDER = Path(__file__).parents[1] / "datasets"
 PREFIX = "sample-"
@@ -31,3 +32,10 @@ def sample_name(dataset_id: str) -> str | None:
 @cache
 def sample(name: str) -> Dataset:
     return replace(file_dataset(FOLDER / f"{name}.csv"), id=PREFIX + name)
+
+
+@cache
+def glossary(dataset_id: str, language: str) -> dict[str, str]:
+    """A sample's column names and values in a language. A user's own names are never translated."""
+    prefix = f"samples.{sample_name(dataset_id)}.words."
+    return {key.removeprefix(prefix): text for key, text in catalogue(language).items() if key.startswith(prefix)}

@@ -1,5 +1,6 @@
 """What a running server holds: its uploads, its cache and its jobs."""
 
+import threading
 from contextlib import suppress
 from typing import IO
 
@@ -7,6 +8,7 @@ from .analysis import Analysis
 from .cache import Cache
 from .dataset import Dataset
 from .jobs.queue import Jobs
+from .kernels.warm import warm
 from .notices import UserError
 from .pipeline import fitted, table
 from .recipe import Recipe
@@ -22,6 +24,10 @@ class Services:
         self.uploads = Uploads(settings)
         self.cache = Cache.of(settings)
         self.jobs = Jobs(settings)
+
+    def start(self) -> None:
+        self.jobs.start_workers()
+        threading.Thread(target=warm, daemon=True).start()
 
     def analysis(self, owner: str, dataset_id: str, recipe: Recipe, patience: float = PATIENCE_SECONDS) -> Analysis:
         return Analysis(self.uploads.find(owner, dataset_id), recipe, self.cache, self.settings, patience)

@@ -1,10 +1,11 @@
 """The clustering methods, in the order the page offers them."""
 
-from . import agglomerative, dbscan, kmeans
+from . import agglomerative, dbscan, hdbscan, kmeans
 from .method import Clusterer
 
 CLUSTERERS: dict[str, Clusterer] = {
     "kmeans": kmeans.METHOD,
     "dbscan": dbscan.METHOD,
     "agglomerative": agglomerative.METHOD,
+    "hdbscan": hdbscan.METHOD,
 }

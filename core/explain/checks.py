@@ -22,7 +22,9 @@ CLASS_LIKE_NAME = re.compile(r"class|label|target|type|group|categ|cluster|origi
 
 
 def data_checks(table: Table, data: Prepared, fit: Embedding, recipe: Recipe, table_identity: str) -> list[Notice]:
-    numeric = [position for position, level in enumerate(data.transform.levels) if level is None]
+    numeric = np.flatnonzero([level is None for level in data.transform.levels])
+    if not len(numeric):
+        return list(_owning_outlier(table, data, fit, recipe, table_identity))
     names = [data.features[position] for position in numeric]
     rows = sample_rows(len(data.rows), max(1000, CHECKED_CELLS // len(data.features)), recipe.seed)
     sample = data.values[np.ix_(rows, numeric)]

@@ -61,7 +61,7 @@ def _matched_numbers(counts: Ints, pinned_count: int, current_count: int) -> Int
 
 
 def _settings(analysis: Analysis) -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in resolved_recipe(analysis).model_dump(mode="json", exclude=_NOT_SETTINGS).items():
         nested = key in ("reading", "reduce", "cluster")
         flat |= {f"{key}.{name}": inner for name, inner in value.items()} if nested else {key: value}

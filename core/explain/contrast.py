@@ -54,7 +54,13 @@ def _number_differences(columns: list[Column], rows: Ints, inside: Mask) -> list
     sides = [side[sample_rows(len(side), HISTOGRAM_ROWS, 0)] for side in (rows[inside], rows[~inside])]
     return [
         Difference(
-            columns[j].name, None, *moments.means[::-1, j], effects[j], strengths[j], _histograms(columns[j], sides)
+            columns[j].name,
+            None,
+            moments.means[1, j],
+            moments.means[0, j],
+            effects[j],
+            strengths[j],
+            _histograms(columns[j], sides),
         )
         for j in np.argsort(-strengths, kind="stable")[:SHOWN]
         if strengths[j] > 0

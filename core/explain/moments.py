@@ -35,7 +35,7 @@ class Moments:
         return np.nan_to_num(_ratio(self.means - self.overall_means, self.overall_deviations))
 
 
-def _ratio(above: Floats, below: Floats) -> Floats:
+def _ratio(above: Floats, below: Floats | Ints) -> Floats:
     return np.divide(above, below, out=np.full(np.shape(above), np.nan), where=below > 0)
 
 

@@ -57,7 +57,7 @@ def _nearest_their_middle(values: Floats, labels: Ints, clusters: int) -> list[I
     labels = labels.astype(np.intp)
     for column in values.T:
         distances += (column - (np.bincount(labels, column) / sizes)[labels]) ** 2
-    typical = []
+    typical: list[Ints] = []
     for cluster in range(1, clusters + 1):
         members = np.flatnonzero(labels == cluster)
         typical.append(members[smallest(distances[members], TYPICAL_ROWS)])

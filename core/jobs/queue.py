@@ -18,6 +18,8 @@ from . import child
 from .board import Job, Request
 
 POLL_SECONDS = 0.05
+# Each child imports the main script again, so what that imports is loaded too. A missing module is skipped.
+PRELOADED = ["dimlens.core.jobs.preload", "dimlens.cli", "gunicorn.app.wsgiapp"]
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Jobs:
         self._context: Any = multiprocessing.get_context("spawn")
         if "forkserver" in multiprocessing.get_all_start_methods():
             self._context = multiprocessing.get_context("forkserver")
-            self._context.set_forkserver_preload([f"{__package__}.preload"])
+            self._context.set_forkserver_preload(PRELOADED)
 
     def _job(self, key: str) -> Job:
         return Job(self.folder / key.replace("/", "."))

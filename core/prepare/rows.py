@@ -97,7 +97,7 @@ def _settle_gaps(
 ) -> tuple[set[Column], bool]:
     """Marks incomplete rows in `reasons`. Returns the columns to leave out, and whether gaps remain to be filled."""
     used = reasons == SetAside.no
-    row_count = np.count_nonzero(used)
+    row_count = int(used.sum())
     gaps = {column: np.count_nonzero(column.absent() & used) for column in gappy}
     left_out = {column for column, count in gaps.items() if count == row_count > 0}
 
@@ -124,7 +124,7 @@ def _settle_gaps(
     counts = gaps_by_row()
     incomplete = counts >= (column_count - len(left_out) if impute else 1)
     reasons[incomplete] = SetAside.incomplete
-    if lost := np.count_nonzero(incomplete):
+    if lost := int(incomplete.sum()):
         many = not impute and lost > TOLERATED_LOSS / 2 * row_count
         message = say("prepare.many_incomplete" if many else "prepare.incomplete", rows=lost, share=lost / row_count)
         notices.append(Notice(message, "missing", [fill] if many else [], warning=many))

@@ -1,10 +1,12 @@
 """The reduction methods, in the order the page offers them."""
 
-from . import nmf, pca, tsne
+from . import famd, nmf, pca, tsne, umap
 from .method import Reducer
 
 REDUCERS: dict[str, Reducer] = {
     "pca": pca.METHOD,
     "nmf": nmf.METHOD,
     "tsne": tsne.METHOD,
+    "umap": umap.METHOD,
+    "famd": famd.METHOD,
 }

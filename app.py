@@ -1,0 +1,61 @@
+"""Builds the Dash app. `python app.py` and `gunicorn app:server` both serve it."""
+
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from dash import Dash
+
+    from dimlens.core.services import Services
+
+# This file also runs as a script, and each job's process then imports it again: so its imports are absolute, and wait.
+
+
+def create_app(services: "Services") -> "Dash":
+    import dash
+
+    from dimlens.callbacks import compression, render, routes, visitor
+    from dimlens.components.layout import layout
+
+    dash._dash_renderer._set_react_version("19.2.4")  # Mantine 3 draws nothing on Dash's default React
+    app = dash.Dash(
+        "dimlens",
+        title="Dimlens",
+        update_title=None,
+        assets_folder=str(Path(__file__).parent / "assets"),
+        use_async=False,
+        enable_mcp=False,
+        shared_storage=None,
+        add_log_handler=False,
+    )
+    app.layout = layout()
+    render.register(app, services)
+    visitor.register(app.server)
+    compression.register(app.server)
+    app.server.register_blueprint(routes.routes(services))
+    return app
+
+
+@cache
+def running_app() -> "Dash":
+    """The app on the environment's settings, with its job workers started."""
+    from dimlens.core.services import Services
+    from dimlens.core.settings import Settings
+
+    services = Services(Settings())
+    app = create_app(services)
+    services.start()
+    return app
+
+
+def __getattr__(name: str) -> Any:
+    if name not in ("app", "server"):
+        raise AttributeError(name)
+    return running_app() if name == "app" else running_app().server
+
+
+if __name__ == "__main__":
+    from dimlens.cli import main
+
+    main()

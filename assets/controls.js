@@ -1,0 +1,70 @@
+// Turns clicks, keys and inputs into edits, as components/widgets.py describes them on each control.
+(() => {
+  const dimlens = (window.dimlens ??= {});
+  const slotOf = (element) => element?.closest("[data-slot]")?.id;
+
+  function closePopovers(except) {
+    for (const popover of document.querySelectorAll("details.popover[open]")) {
+      if (!popover.contains(except)) popover.open = false;
+    }
+  }
+
+  // Fixed to the window, so that a popover is not clipped by a panel that scrolls.
+  function placePopover(popover) {
+    const body = popover.querySelector(".popover-body");
+    const anchor = popover.querySelector("summary").getBoundingClientRect();
+    const left = Math.max(8, Math.min(anchor.left, innerWidth - body.offsetWidth - 8));
+    const below = anchor.bottom + body.offsetHeight + 12 < innerHeight;
+    const top = below ? anchor.bottom + 4 : Math.max(8, anchor.top - body.offsetHeight - 4);
+    Object.assign(body.style, { left: `${left}px`, top: `${top}px`, visibility: "visible" });
+  }
+
+  document.addEventListener("toggle", ({ target }) => {
+    if (!target.matches("details.popover")) return;
+    if (target.open) placePopover(target);
+    else target.querySelector(".popover-body").style.visibility = "";
+  }, true);
+  document.addEventListener("scroll", ({ target }) => target.matches?.("#steps, #cards") && closePopovers(null), true);
+
+  document.addEventListener("click", ({ target }) => {
+    const control = target.closest("[data-edit], [data-action], [data-command]");
+    closePopovers(control ? null : target);
+    if (!control) return;
+    const { edit, action, command } = control.dataset;
+    if (edit) dimlens.edit(JSON.parse(edit));
+    else if (action) dimlens.act(JSON.parse(action));
+    else dimlens.commands[command](control);
+  });
+
+  document.addEventListener("keydown", (event) => {
+    if (event.key === "Escape") closePopovers(null);
+    if (event.target.matches("input:not([type=checkbox], [type=file], [readonly]), textarea") || event.altKey) return;
+    const key = event.key.toLowerCase();
+    const modified = event.ctrlKey || event.metaKey;
+    if (modified && (key === "z" || key === "y")) {
+      event.preventDefault();
+      dimlens.commands[key === "y" || event.shiftKey ? "redo" : "undo"]();
+    } else if (!modified && key === "p") {
+      dimlens.edit({ "screen.projector": !dimlens.state().screen.projector });
+    }
+  });
+
+  // Dash also calls this when it draws a control, so only a value other than the one drawn is the user's.
+  function changed() {
+    for (const { prop_id, value } of dash_clientside.callback_context.triggered) {
+      if (!prop_id.startsWith("{")) continue;
+      const id = JSON.parse(prop_id.slice(0, prop_id.lastIndexOf(".")));
+      const props = dash_component_api.getLayout(id)?.props;
+      const binding = props && JSON.parse(props["data-binding"]);
+      if (!binding || JSON.stringify(value ?? null) === JSON.stringify(binding.shown)) continue;
+      dash_clientside.set_props(id, { "data-binding": JSON.stringify({ ...binding, shown: value ?? null }) });
+      const slot = slotOf(document.getElementById(dash_component_api.stringifyId(id))) ?? "dialog";
+      if (binding.action) dimlens.act({ ...binding.action, value }, slot);
+      else if (binding.edits) dimlens.edit(binding.edits[value] ?? {}, slot);
+      else dimlens.edit({ ...binding.also, [binding.path]: value === "" ? null : (value ?? null) }, slot);
+    }
+  }
+
+  window.dash_clientside ??= {};
+  Object.assign((window.dash_clientside.dimlens ??= {}), { changed });
+})();

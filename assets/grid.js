@@ -1,0 +1,7 @@
+// The Table tab's cells: plain text, or in the top row a column's histogram with two lines under it.
+(window.dashAgGridComponentFunctions ??= {}).Cell = ({ value }) => {
+  if (!value?.lines) return value ?? null;
+  const picture = value.image ? React.createElement("img", { src: value.image, alt: "" }) : React.createElement("span");
+  const lines = value.lines.map((line) => React.createElement("div", null, line));
+  return React.createElement("div", { className: "overview" }, picture, ...lines);
+};

@@ -1,0 +1,84 @@
+// Places a figure's `layout.meta.labels` so that none overlaps another. They come in order of importance, and one
+// that finds no room is left out. Done here because only the browser knows the size of the chart and of the text.
+(() => {
+  const dimlens = (window.dimlens ??= {});
+  const SVG = "http://www.w3.org/2000/svg";
+  const TURNS = [0, 1, -1, 2, -2, 3, -3, 4, -4, 5, -5, 6].map((step) => (step * Math.PI) / 6);
+  const ruler = document.createElement("canvas").getContext("2d");
+
+  const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+  const around = ([x, y], reach) => ({ left: x - reach, right: x + reach, top: y - reach, bottom: y + reach });
+  const multiply = (matrix, vector) => [0, 1, 2, 3].map((row) => vector.reduce((sum, value, j) => sum + matrix[4 * j + row] * value, 0));
+
+  function projection({ xaxis, yaxis, scene, _size: { l, t, w, h } }) {
+    if (!scene?._scene) {
+      const frame = { left: xaxis._offset, right: xaxis._offset + xaxis._length, top: yaxis._offset, bottom: yaxis._offset + yaxis._length };
+      return { frame, toPixels: ([x, y]) => [frame.left + xaxis.l2p(x), frame.top + yaxis.l2p(y)] };
+    }
+    const { dataScale, glplot } = scene._scene;
+    const { model, view, projection: lens } = glplot.cameraParams;
+    const toPixels = (at) => {
+      const [x, y, , depth] = [model, view, lens].reduce((vector, matrix) => multiply(matrix, vector), [...at.map((value, j) => value * dataScale[j]), 1]);
+      return [l + (w * (1 + x / depth)) / 2, t + (h * (1 - y / depth)) / 2];
+    };
+    return { frame: { left: l, right: l + w, top: t, bottom: t + h }, toPixels };
+  }
+
+  function boxAt([x, y], angle, distance, width, height) {
+    const [dx, dy] = [Math.cos(angle), Math.sin(angle)];
+    const clamp = (value) => Math.max(-1, Math.min(1, 2 * value));
+    const left = x + dx * distance + ((clamp(dx) - 1) * width) / 2;
+    const top = y + dy * distance + ((clamp(dy) - 1) * height) / 2;
+    return { left, top, right: left + width, bottom: top + height, end: [x + dx * distance, y + dy * distance], distance };
+  }
+
+  function findRoom(label, origin, frame, taken, size) {
+    const width = ruler.measureText(label.text).width + 4;
+    const heading = label.outward ? Math.atan2(label.pixel[1] - origin[1], label.pixel[0] - origin[0]) : 0;
+    for (const distance of label.outward ? [0.5, 1.5, 2.6, 3.8] : [0.45, 1.3]) {
+      for (const turn of TURNS) {
+        const box = boxAt(label.pixel, heading + turn, distance * size, width, 1.3 * size);
+        const inside = box.left >= frame.left && box.right <= frame.right && box.top >= frame.top && box.bottom <= frame.bottom;
+        if (inside && !taken.some((other) => overlap(box, other))) return box;
+      }
+    }
+    return null;
+  }
+
+  function element(name, attributes) {
+    const made = document.createElementNS(SVG, name);
+    for (const [key, value] of Object.entries(attributes)) made.setAttribute(key, value);
+    return made;
+  }
+
+  dimlens.placeLabels = (graph) => {
+    const layout = graph._fullLayout;
+    const layer = graph.querySelector(".infolayer");
+    layer?.querySelector(".placed-labels")?.remove();
+    if (!layer || !layout.meta?.labels?.length) return;
+    const { frame, toPixels } = projection(layout);
+    const { size, family, color } = layout.font;
+    const labels = layout.meta.labels.map((label) => ({ ...label, pixel: toPixels(label.at) })).filter(({ pixel }) => overlap(around(pixel, 0), frame));
+    const origin = toPixels([0, 0, 0].slice(0, layout.scene ? 3 : 2));
+    // Labels also keep off the labelled points and tips, unless those are so many that there would be no room.
+    const taken = labels.length <= 70 ? labels.map(({ pixel }) => around(pixel, 0.28 * size)) : [];
+    const group = element("g", { class: "placed-labels", "font-family": family, "font-size": size, "pointer-events": "none" });
+    for (const label of labels) {
+      const weight = label.outward ? 600 : 400;
+      ruler.font = `${weight} ${size}px ${family}`;
+      const box = findRoom(label, origin, frame, taken, size);
+      if (!box) continue;
+      taken.push(box);
+      const fill = label.colour ?? color;
+      if (box.distance > size) {
+        const [[x1, y1], [x2, y2]] = [label.pixel, box.end];
+        group.prepend(element("line", { x1, y1, x2, y2, stroke: color, "stroke-width": 0.6, opacity: 0.55 }));
+      }
+      const halo = { stroke: layout.paper_bgcolor, "stroke-width": 3, "stroke-opacity": 0.8, "stroke-linejoin": "round", "paint-order": "stroke" };
+      const text = element("text", { x: box.left + 2, y: box.top + size, fill, "font-weight": weight, ...halo });
+      text.textContent = label.text;
+      group.append(text);
+    }
+    layer.append(group);
+  };
+})();

@@ -1,0 +1,37 @@
+"""Scripts compressed once. Dash's own option compresses five megabytes of plotly.js again for every visitor."""
+
+import gzip
+
+from flask import Flask, Response, request
+
+LONG_ENOUGH = 2_000
+
+
+def register(server: Flask) -> None:
+    compressed: dict[bytes, bytes] = {}
+
+    @server.after_request
+    def compress(response: Response) -> Response:
+        script = "/_dash-component-suites/" in request.path
+        if response.status_code != 200 or "gzip" not in request.accept_encodings:
+            return response
+        if not script and not request.path.endswith("/_dash-update-component"):
+            return response
+        if len(body := response.get_data()) < LONG_ENOUGH:
+            return response
+        if script:
+            if body not in compressed:
+                compressed[body] = gzip.compress(body, 6)
+            response.set_data(compressed[body])
+        elif _is_local():
+            return response
+        else:
+            response.set_data(gzip.compress(body, 1))
+        response.content_encoding = "gzip"
+        response.vary.add("Accept-Encoding")
+        return response
+
+
+def _is_local() -> bool:
+    """On one machine, sending a large figure is quicker than compressing it."""
+    return "X-Forwarded-For" not in request.headers and request.remote_addr in ("127.0.0.1", "::1")

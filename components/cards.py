@@ -1,0 +1,90 @@
+"""The frame around a chart or a finding."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from ..core.messages import catalogue
+from ..core.notices import UserError
+from .charts import CHARTS, Draw
+from .figures.base import CONFIG, Json
+from .scene import Scene
+from .widgets import div, help_mark, named, notice_line
+
+MAP_TOOLS = ("lasso2d", "select2d", "zoom2d", "pan2d", "autoScale2d")
+SPACE_TOOLS = ("tableRotation", "pan3d", "resetCameraDefault3d")
+
+
+@dataclass(frozen=True)
+class Region:
+    """What fills one slot of the page. While the same `name` is being recomputed, its last picture stays, dimmed."""
+
+    name: str
+    build: Callable[[], Any]
+    title: str = ""  # for the card that stands in while there is no picture
+
+
+def card(title: str, body: Any, tools: list[Any] | None = None, look: str = "", **props: Any) -> Component:
+    head = div([html.H3(title, title=title), *(tools or [])], "card-head") if title else None
+    return div([head, *(body if isinstance(body, list) else [body])], f"card {look}", **props)
+
+
+def error_card(scene: Scene, title: str, error: UserError) -> Component:
+    return card(title, div(notice_line(scene, error.notice, "explanation"), "card-message"))
+
+
+def chart_region(
+    scene: Scene,
+    name: str,
+    draw: Draw | None = None,
+    *,
+    graph_id: str = "",
+    fills: bool = False,
+    title: str | None = None,
+    controls: Callable[[], Any] = lambda: None,
+) -> Region:
+    """`fills` lets the card decide the chart's height."""
+    heading = scene.t(f"chart.{name}.title") if title is None else title
+
+    def build() -> Component:
+        tools = [help_mark(scene, scene.t(f"chart.{name}.help"))]
+        try:
+            drawing = (draw or CHARTS[name])(scene)
+        except UserError as error:
+            message = div(notice_line(scene, error.notice, "explanation"), "card-message")
+            return card(heading, [scene.attempt(controls), message], tools)
+        graph = dcc.Graph(
+            id=graph_id or name,
+            figure=drawing.figure,
+            config=_config(scene, drawing.figure, with_tools=name == "map"),
+            responsive=True,
+            className="graph",
+            style={"height": "100%" if fills else f"{drawing.height * scene.theme.scale**0.8:.0f}px"},
+        )
+        body = [
+            controls(),
+            div(graph, "graph-frame", role="figure", **named(heading)),
+            div(drawing.sentence, "sentence"),
+        ]
+        return card(heading, body, tools, "chart", **{"data-chart": name})
+
+    return Region(name, build, heading)
+
+
+def _config(scene: Scene, figure: Json, with_tools: bool) -> Any:
+    if not with_tools:
+        return CONFIG
+    tools = SPACE_TOOLS if "scene" in figure["layout"] else MAP_TOOLS
+    # plotly.js looks its own English words up in `locales`.
+    words = {catalogue("en")[f"chart.tools.{tool}"]: scene.t(f"chart.tools.{tool}") for tool in tools}
+    return CONFIG | {
+        "displayModeBar": True,
+        "modeBarButtons": [list(tools)],
+        "scrollZoom": True,
+        "doubleClick": "autosize",
+        "locale": scene.screen.language,
+        "locales": {scene.screen.language: {"dictionary": words}},
+    }

@@ -1,0 +1,70 @@
+"""Choosing what each column is used for."""
+
+from typing import Any, get_args
+
+import numpy as np
+from dash import html
+from dash.development.base_component import Component
+
+from ...core.pipeline import table
+from ...core.prepare.roles import column_roles
+from ...core.table import Column, Role
+from ..scene import Scene
+from ..widgets import button, div, named, pager, text_input, toggle
+
+AT_ONCE = 20
+
+
+def matching_columns(scene: Scene) -> list[Column]:
+    wanted = scene.screen.search.strip().casefold()
+    return [c for c in scene[table].columns if wanted in c.name.casefold() or wanted in scene.word(c.name).casefold()]
+
+
+def columns_dialog(scene: Scene) -> list[Any]:
+    t, roles, columns = scene.t, column_roles(scene[table], scene.recipe), matching_columns(scene)
+    start = min(scene.screen.page, max(0, len(columns) - 1) // AT_ONCE) * AT_ONCE
+    title = t("dialogs.columns.search")
+    tools = [
+        text_input(
+            "screen.search",
+            scene.screen.search,
+            also={"screen.page": None},
+            debounce=250,
+            placeholder=title,
+            **named(title),
+        ),
+        button(t("dialogs.columns.all"), action={"name": "set_all_features", "chosen": True}, id="select-all"),
+        button(t("dialogs.columns.none"), action={"name": "set_all_features", "chosen": False}, id="select-none"),
+        button(t("dialogs.columns.suggested"), {"recipe.features": None, "recipe.roles": None}),
+        div([], "spacer"),
+        pager(scene, len(columns), AT_ONCE),
+    ]
+    lines = [_line(scene, column, roles[column.name]) for column in columns[start : start + AT_ONCE]]
+    return [
+        div(t("dialogs.columns.lead"), "sentence"),
+        div(tools, "line wrap"),
+        div(lines or [div(t("dialogs.columns.no_match"), "sentence")], "scroll column-list"),
+    ]
+
+
+def _line(scene: Scene, column: Column, current: Role) -> Component:
+    name = scene.word(column.name)
+    examples = [scene.word(text)[:24] for text in column.texts(np.flatnonzero(~column.absent()[:1000])[:3])]
+    about = scene.t("dialogs.columns.examples", kind=scene.t(f"dialogs.kind.{column.kind}"), values=examples)
+    roles = [
+        toggle(
+            scene.t(f"dialogs.role.{role}"),
+            role == current,
+            action={"name": "set_role", "column": column.name, "role": role},
+        )
+        for role in get_args(Role)
+    ]
+    reason = scene.text(column.reason) if column.reason and current == column.role else None
+    return div(
+        [
+            html.B(name, title=name),
+            div([div(about, "caption"), div(reason, "reason") if reason else None], "words"),
+            div(roles, "choices", role="group", **named(name)),
+        ],
+        "entry",
+    )

@@ -1,0 +1,32 @@
+"""The correlation circle: each column's loadings on the two components of the map."""
+
+import numpy as np
+
+from ...core.pipeline import embedding
+from ..scene import Scene
+from .arrows import arrow_labels, arrow_traces, longest
+from .base import Drawing, axis, figure, short
+
+MOST_ARROWS = 80
+
+
+def draw_loading_plot(scene: Scene) -> Drawing:
+    all_loadings, axes, theme = scene[embedding].loadings, scene.axes[:2], scene.theme
+    assert all_loadings is not None
+    loadings = np.zeros((all_loadings.shape[1], 2))
+    loadings[:, : len(axes)] = all_loadings[axes].T
+    features = longest(loadings, MOST_ARROWS)
+    titles = [*(short(scene.axis_title(position), 30) for position in axes), ""]
+    ticks = {"tickvals": [-1, -0.5, 0, 0.5, 1], "showgrid": False}
+    drawn = figure(
+        theme,
+        arrow_traces(scene, features, loadings[features], 1.0, "scatter"),
+        xaxis=axis(theme, titles[0], range=[-1.12, 1.12], **ticks),
+        yaxis=axis(theme, titles[1], range=[-1.12, 1.12], scaleanchor="x", **ticks),
+        meta={"labels": arrow_labels(scene, features, loadings[features])},
+    )
+    held = np.sum(loadings**2, axis=1)
+    sentences = [scene.t("chart.loading_plot.sentence", name=short(scene.feature(features[0])), share=held.max())]
+    if len(features) < len(loadings):
+        sentences.append(scene.t("chart.strongest_only", shown=len(features), columns=len(loadings)))
+    return Drawing(drawn, scene.sentences(sentences), 400)

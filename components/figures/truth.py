@@ -1,0 +1,43 @@
+"""Clusters against a known label: two maps and their cross-table."""
+
+import numpy as np
+
+from ...core.explain.stages import truth_agreement
+from ...core.pipeline import table
+from ..scene import Scene
+from .base import Drawing, figure, heat_map, named_axis, short
+from .colouring import COLUMN, MOST_GROUPS
+from .map import draw_map
+from .points import VECTOR_POINTS
+
+
+def _small_map(scene: Scene, colour: str) -> Drawing:
+    bare = scene.with_view(colour=colour, three_d=False, arrows=False, labels=False, ellipses=False)
+    return draw_map(bare, every_point_up_to=VECTOR_POINTS)
+
+
+def draw_cluster_map(scene: Scene) -> Drawing:
+    return _small_map(scene, "cluster")
+
+
+def draw_truth_map(scene: Scene) -> Drawing:
+    return _small_map(scene, f"{COLUMN}{scene.recipe.truth}")
+
+
+def draw_cross_table(scene: Scene) -> Drawing:
+    match, theme, name = scene[truth_agreement], scene.theme, scene.recipe.truth or ""
+    levels, counts = scene[table].by_name[name].levels[0], match.counts
+    clusters = [number for number in [*range(1, len(counts))[:MOST_GROUPS], 0] if counts[number].any()]
+    columns = np.sort(np.argsort(-counts.sum(axis=0), kind="stable")[: min(MOST_GROUPS, counts.any(axis=0).sum())])
+    cells = counts[clusters][:, columns]
+    shades = -cells / counts[clusters].sum(axis=1, keepdims=True)
+    drawn = figure(
+        theme,
+        [heat_map(theme, shades, [[f"{cell:,}" for cell in row] for row in cells], 1)],
+        xaxis=named_axis(theme, [scene.word(levels[j]) for j in columns], short(scene.word(name)), 16, side="top"),
+        yaxis=named_axis(theme, [scene.cluster(number) for number in clusters], autorange="reversed"),
+    )
+    sentences = [scene.t("chart.cross_table.sentence", ari=match.ari, nmi=match.nmi, rows=match.rows)]
+    if cells.sum() < counts.sum():
+        sentences.append(scene.t("chart.largest_only", n=MOST_GROUPS))
+    return Drawing(drawn, scene.sentences(sentences), max(200, 70 + 26 * len(clusters)))

@@ -1,0 +1,61 @@
+"""The page's skeleton: empty slots, which components/page.py fills from the state."""
+
+import dash_mantine_components as dmc
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from .theme import FONT
+from .widgets import div
+
+STEPS = ("step-data", "step-columns", "step-prepare", "step-reduce", "step-cluster")
+CARDS = tuple(f"card-{number}" for number in range(12))
+MAP_SLOTS = ("pinned", "map-card", "side-1", "side-2", "map-controls")
+SLOTS = (
+    "header",
+    "data-title",
+    "drop-text",
+    *STEPS,
+    "tabs",
+    "headline",
+    "banner",
+    "progress",
+    *MAP_SLOTS,
+    *CARDS,
+    "dialog",
+)
+
+_BLUES = ["#e6f3fa", "#cce5f3", "#9ccbe6", "#66afd8", "#3d98cc", "#1f86c1", "#0072B2", "#00659f", "#00588b", "#004a75"]
+
+
+def _slot(name: str, kind: type[Component] = html.Div, **props: object) -> Component:
+    return kind(id=name, **{"data-slot": name, "disable_n_clicks": True, **props})
+
+
+def layout() -> Component:
+    # assets/upload.js puts the file input in the empty span: Dash has no component for one.
+    upload = html.Label([html.Span(id="file-input"), _slot("drop-text", html.Span)], id="upload")
+    first, *others = STEPS
+    steps = [
+        div([_slot("data-title"), upload, div([], id="upload-status", role="status"), _slot(first)], "step"),
+        *(_slot(name, className="step") for name in others),
+    ]
+    side = div([_slot("side-1"), _slot("side-2")], id="side")
+    workspace = [
+        _slot("tabs", html.Nav),
+        div([_slot("headline", html.P, role="status"), _slot("progress")], id="status-line"),
+        _slot("banner"),
+        div([div([_slot("pinned"), _slot("map-card"), side], id="pictures"), _slot("map-controls")], id="map-tab"),
+        div([_slot(name) for name in CARDS], id="cards"),
+    ]
+    return dmc.MantineProvider(
+        [
+            div([_slot("header", html.Header), html.Aside(steps, id="steps"), html.Main(workspace)], id="page"),
+            _slot("dialog"),
+            div([], id="toast", role="alert"),
+            dcc.Store(id="request"),
+            dcc.Store(id="reply"),
+            dcc.Store(id="drawn", data={}),
+        ],
+        id="mantine",
+        theme={"fontFamily": FONT, "colors": {"blue": _BLUES}, "primaryShade": 6, "defaultRadius": "sm"},
+    )

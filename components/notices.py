@@ -1,0 +1,56 @@
+"""Gathering what there is to tell the user, and sorting it to the steps it concerns."""
+
+from typing import Any
+
+from dash.development.base_component import Component
+
+from ..core.analysis import Pending, Stage
+from ..core.cluster import CLUSTERERS
+from ..core.explain.stages import checks
+from ..core.notices import Notice, UserError
+from ..core.pipeline import clustering, fitted, prepared, table
+from .scene import Scene
+from .widgets import div, fold, notice_line
+
+_STEPS = {
+    "columns": ("features", "roles", "missing", "filters", "set_aside", "keep_totals"),
+    "prepare": ("scaling", "log", "reduce.whiten"),
+    "reduce": ("reduce", "seed", "flip"),
+    "cluster": ("cluster", "truth"),
+}
+
+
+def step_of(notice: Notice) -> str:
+    return next((step for step, paths in _STEPS.items() if notice.at.startswith(paths)), "data")
+
+
+def gather(scene: Scene) -> tuple[list[Notice], list[Notice]]:
+    """The errors, and the other notices, of the stages that have a result so far."""
+    stages: list[Stage[Any]] = [table, prepared, fitted, checks]
+    errors, notices = list(scene.faults), []
+    for stage in [*stages, *([clustering] if scene.recipe.cluster.method in CLUSTERERS else [])]:
+        try:
+            result = scene[stage]
+            notices += result if stage is checks else result.notices
+        except Pending as pending:
+            scene.wait_for(pending)
+        except UserError as error:
+            errors += [error.notice] * (error.notice not in errors)
+    return errors, notices
+
+
+def step_notices(scene: Scene, step: str) -> list[Component]:
+    errors, notices = gather(scene)
+    return [
+        *(notice_line(scene, error, "error") for error in errors if step_of(error) == step),
+        *(notice_line(scene, notice) for notice in notices if step_of(notice) == step and not notice.warning),
+    ]
+
+
+def warnings_banner(scene: Scene) -> Component | None:
+    """The first warning in sight, and the others a click away."""
+    lines = [notice_line(scene, notice) for notice in gather(scene)[1] if notice.warning]
+    if not lines:
+        return None
+    more = fold(scene.t("page.more_checks", n=len(lines) - 1), lines[1:]) if len(lines) > 1 else None
+    return div([lines[0], more], "banner", id="checks")

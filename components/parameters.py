@@ -1,0 +1,57 @@
+"""Controls made from what a method declares."""
+
+from typing import Any
+
+from dash.development.base_component import Component
+
+from ..core.options import Options, Parameter, parameters
+from .scene import Scene
+from .widgets import div, icon_button, named, number_input, popover, select, switch
+
+
+def field(title: str, help_text: str, control: Any) -> Component:
+    """A control with its name beside it; a click on the name explains it."""
+    return div([popover(title, help_text, "term"), control], "field")
+
+
+def parameter_controls(scene: Scene, step: str, options: Any, resolved: Options | None, place: str) -> list[Component]:
+    """`resolved` has the suggested values, once they are known."""
+    controls = []
+    for declared in parameters(type(options)):
+        if declared.place != place:
+            continue
+        path, words = f"recipe.{step}.{declared.name}", f"{options.method}.{declared.name}"
+        title, value = scene.t(f"{words}.label"), getattr(options, declared.name)
+        if declared.type is bool:
+            controls.append(switch(path, value, title))
+            continue
+        if declared.choices:
+            labels = {choice: scene.t(f"{words}.{choice}") for choice in declared.choices}
+            control = select(path, value, labels, **named(title))
+        else:
+            control = _stepper(scene, path, title, declared, value, getattr(resolved, declared.name, None))
+        controls.append(field(title, scene.t(f"{words}.help"), control))
+    return controls
+
+
+def _stepper(scene: Scene, path: str, title: str, declared: Parameter, given: Any, suggested: Any) -> Component:
+    value, t = suggested if given is None else given, scene.t
+
+    def step(icon: str, sign: int) -> Component:
+        target = None if value is None else _neighbour(declared, value, sign)
+        return icon_button(icon, t(f"page.{icon}", name=title), {path: target}, disabled=target is None)
+
+    limits = {"min": declared.low, "max": declared.high, "allowDecimal": declared.type is not int}
+    box = number_input(path, value, placeholder=t("page.auto"), **limits, **named(title))
+    reset = icon_button("undo", t("page.reset", name=title), {path: None}, hidden=given == declared.default)
+    return div([reset, step("minus", -1), box, step("plus", 1)], "stepper")
+
+
+def _neighbour(declared: Parameter, value: float, sign: int) -> float | None:
+    """One step up or down, in proportion to the value; None past the declared range."""
+    if declared.type is int or value >= 5:
+        target = value + sign * (5 if value + sign > 20 else 1)
+    else:
+        target = float(f"{value * 1.2**sign:.2g}") or 0.01 * sign
+    too_low = declared.low is not None and target < declared.low
+    return None if too_low or (declared.high is not None and target > declared.high) else target

@@ -1,0 +1,86 @@
+"""What the browser holds: which table, the recipe, and how it is looked at. The page is a function of this."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, ValidationError, model_validator
+
+from ..core.rowset import RowSet
+from ..core.samples import PREFIX, SAMPLES
+
+Tab = Literal["map", "components", "clusters", "table"]
+Measure = Literal["loadings", "weights", "contributions", "squared_cosines"]
+FIRST_SAMPLE = "penguins"
+
+
+class _Lenient(BaseModel):
+    """A value that is not valid, say from a tab left open over an upgrade, gives way to the default."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _drop_invalid(cls, given: Any, validate: Any) -> Any:
+        try:
+            return validate(given)
+        except ValidationError as invalid:
+            faulty = {fault["loc"][0] for fault in invalid.errors() if fault["loc"]}
+            return validate({key: value for key, value in given.items() if key not in faulty} if faulty else {})
+
+
+class View(_Lenient):
+    """How the result is drawn. Undo covers it and a project saves it. None means "whatever suits the data"."""
+
+    colour: str | None = None  # "none", "cluster", "groups", "faithfulness" or "column:<name>"
+    x: PositiveInt = 1
+    y: PositiveInt = 2
+    z: PositiveInt = 3
+    three_d: bool = False
+    labels: bool | None = None
+    arrows: bool | None = None
+    ellipses: bool = False
+    measure: Measure = "loadings"
+    component: PositiveInt = 1
+    pair: tuple[str, ...] = ()
+
+
+class Zoom(BaseModel):
+    of: str  # the picture that was zoomed
+    x: tuple[float, float]
+    y: tuple[float, float]
+
+
+class PivotDraft(_Lenient):
+    rows: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()
+    values: str | None = None
+
+
+class Screen(_Lenient):
+    """Where the user is in the page. Undo leaves it alone."""
+
+    language: Literal["en", "ja"] = "en"
+    dark: bool = False
+    projector: bool = False
+    tab: Tab = "map"
+    dialog: str | None = None
+    search: str = ""
+    page: NonNegativeInt = 0
+    selected_only: bool = False
+    zoom: Zoom | None = None
+    pivot: PivotDraft = PivotDraft()
+
+
+class State(_Lenient):
+    dataset: str = PREFIX + FIRST_SAMPLE
+    recipe: dict[str, Any] = Field(default_factory=dict)  # parsed later, so that a fault can be shown by its control
+    view: View = View()
+    screen: Screen = Screen()
+    selection: RowSet = RowSet()
+    pinned: dict[str, Any] | None = None  # a recipe to compare with
+
+
+def opening(dataset_id: str) -> dict[str, Any]:
+    """The state edits that open a table afresh."""
+    recipe = SAMPLES.get(dataset_id.removeprefix(PREFIX), {})
+    cleared = ("view", "selection", "pinned", "screen.zoom", "screen.dialog", "screen.page", "screen.search")
+    return {"dataset": dataset_id, "recipe": recipe, **dict.fromkeys(cleared)}

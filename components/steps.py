@@ -1,0 +1,165 @@
+"""The five steps down the side. Each shows its usual controls, and folds the rest under "More"."""
+
+from typing import Any, get_args
+
+from dash import html
+from dash.development.base_component import Component
+
+from ..core.cluster import CLUSTERERS
+from ..core.cluster.method import ClusterOptions
+from ..core.options import Options
+from ..core.pipeline import clustering, fitted, table
+from ..core.prepare.roles import column_roles
+from ..core.recipe import MAX_SEED, Missing, Scaling
+from ..core.reduce import REDUCERS
+from ..core.samples import PREFIX, SAMPLES, sample_name
+from .notices import step_notices
+from .parameters import field, parameter_controls
+from .scene import Scene
+from .state import opening
+from .widgets import button, choices, div, fold, help_mark, named, number_input, select, switch
+
+
+def step_title(scene: Scene, number: int, name: str, help_text: str = "") -> Component:
+    title = html.H2([html.Span(str(number), className="step-number"), scene.t(f"steps.{name}.title")])
+    return div([title, help_mark(scene, help_text or scene.t(f"steps.{name}.help"))], "step-head")
+
+
+def _step(scene: Scene, name: str, title: Component | None, main: list[Any], more: list[Any]) -> list[Any]:
+    folded = fold(scene.t("page.more"), more, "more") if more else div([], "empty")
+    return [title, div(main, "step-body"), folded, div(step_notices(scene, name), "step-notices")]
+
+
+def data_step(scene: Scene) -> list[Any]:
+    current, t = sample_name(scene.analysis.dataset.id), scene.t
+    samples = select(
+        "sample",
+        current,
+        {name: t(f"samples.{name}.title") for name in SAMPLES},
+        edits={name: opening(PREFIX + name) for name in SAMPLES},
+        placeholder=t("steps.data.sample"),
+        maxDropdownHeight=300,
+        **named(t("steps.data.sample")),
+    )
+    preview = button(
+        t("steps.data.about" if current else "steps.data.preview"), {"screen.dialog": "reading"}, id="open-reading"
+    )
+    return _step(scene, "data", None, [div([samples, preview], "line stretch-first")], [])
+
+
+def columns_step(scene: Scene) -> list[Any]:
+    read, recipe, t = scene.ready(table), scene.recipe, scene.t
+    main: list[Any] = []
+    if read:
+        roles = column_roles(read, recipe)
+        features = sum(role == "feature" for role in roles.values())
+        dialog = {"screen.page": None, "screen.search": None}
+        filters = t("steps.columns.filters", n=len(recipe.filters)) if recipe.filters else t("steps.columns.filter")
+        buttons = [
+            button(
+                t("steps.columns.choose", n=features, columns=len(roles)),
+                {"screen.dialog": "columns", **dialog},
+                id="open-columns",
+            ),
+            button(filters, {"screen.dialog": "filters"}, look="active" if recipe.filters else "", id="open-filters"),
+        ]
+        main.append(div(buttons, "line stretch-first"))
+        if unused := [
+            c.name for c in read.columns if c.kind == "number" and c.reason and roles[c.name] == c.role != "feature"
+        ]:
+            why = button(t("steps.columns.why"), {"screen.dialog": "columns", **dialog}, look="link")
+            main.append(
+                div(
+                    [
+                        html.Span(
+                            t(
+                                "steps.columns.unused",
+                                names=unused[:3]
+                                if len(unused) <= 3
+                                else t("steps.columns.many", first=unused[0], more=len(unused) - 1),
+                            )
+                        ),
+                        why,
+                    ],
+                    "notice note",
+                )
+            )
+    options = {choice: t(f"steps.columns.missing.{choice}") for choice in get_args(Missing)}
+    title = t("steps.columns.missing.label")
+    missing = field(
+        title, t("steps.columns.missing.help"), select("recipe.missing", recipe.missing, options, **named(title))
+    )
+    return _step(scene, "columns", step_title(scene, 2, "columns"), main, [missing])
+
+
+def prepare_step(scene: Scene) -> list[Any]:
+    recipe, t = scene.recipe, scene.t
+    standardise = switch(
+        "standardise",
+        recipe.scaling == "standard",
+        t("steps.prepare.standardise"),
+        edits={"true": {"recipe.scaling": None}, "false": {"recipe.scaling": "none"}},
+    )
+    main = [div([standardise, *parameter_controls(scene, "reduce", recipe.reduce, None, "prepare")], "line spread")]
+    if recipe.scaling not in ("standard", "none"):
+        main.append(div(t("steps.prepare.instead", scaling=t(f"steps.prepare.{recipe.scaling}")), "notice note"))
+    scalings = {choice: t(f"steps.prepare.{choice}") for choice in get_args(Scaling)}
+    title = t("steps.prepare.scaling")
+    more = [
+        field(
+            title, t("steps.prepare.scaling_help"), select("recipe.scaling", recipe.scaling, scalings, **named(title))
+        ),
+        switch("recipe.log", bool(recipe.log), t("steps.prepare.log")),
+    ]
+    return _step(scene, "prepare", step_title(scene, 3, "prepare"), main, more)
+
+
+def _method_controls(scene: Scene, step: str, options: Options, result: Any) -> tuple[list[Any], list[Any]]:
+    resolved = result and result.options
+    main, more = (parameter_controls(scene, step, options, resolved, place) for place in ("main", "more"))
+    return main, more
+
+
+def reduce_step(scene: Scene) -> list[Any]:
+    options, t = scene.recipe.reduce, scene.t
+    # Another method starts afresh, except that a 3D map stays one.
+    kept = {"components": 3} if scene.view.three_d else {}
+    cleared = dict.fromkeys(("recipe.flip", "view.x", "view.y", "view.z"))
+    methods = [(name, t(f"{name}.title"), {"recipe.reduce": {"method": name, **kept}, **cleared}) for name in REDUCERS]
+    main, more = _method_controls(scene, "reduce", options, scene.draft or scene.ready(fitted))
+    title = t("steps.reduce.seed")
+    seed = number_input("recipe.seed", scene.recipe.seed, min=0, max=MAX_SEED, allowDecimal=False, **named(title))
+    return _step(
+        scene,
+        "reduce",
+        step_title(scene, 4, "reduce", t(f"{options.method}.help")),
+        [choices(t("steps.reduce.title"), options.method, methods, "reducers"), *main],
+        [*more, field(title, t("steps.reduce.seed_help"), seed)],
+    )
+
+
+def cluster_choices(scene: Scene, name: str) -> Component:
+    options, t = scene.recipe.cluster, scene.t
+    titles = {"none": t("steps.cluster.none"), **{method: t(f"{method}.title") for method in CLUSTERERS}}
+    methods = [
+        (method, title, {"recipe.cluster": {"method": method, "on": options.on}, "view.colour": None})
+        for method, title in titles.items()
+    ]
+    return choices(t("steps.cluster.title"), options.method, methods, name)
+
+
+def cluster_step(scene: Scene) -> list[Any]:
+    options, t = scene.recipe.cluster, scene.t
+    if options.method not in CLUSTERERS:
+        return _step(scene, "cluster", step_title(scene, 5, "cluster"), [cluster_choices(scene, "clusterers")], [])
+    main, more = _method_controls(scene, "cluster", options, scene.ready(clustering))
+    spaces = get_args(ClusterOptions.model_fields["on"].annotation)
+    # A radius means nothing in another space, so that goes back to its suggestion.
+    on = [
+        (space, t(f"steps.cluster.{space}"), {"recipe.cluster.on": space, "recipe.cluster.eps": None})
+        for space in spaces
+    ]
+    title = t("steps.cluster.on")
+    space = field(title, t("steps.cluster.on_help"), choices(title, options.on, on, "cluster-on"))
+    heading = step_title(scene, 5, "cluster", t(f"{options.method}.help"))
+    return _step(scene, "cluster", heading, [cluster_choices(scene, "clusterers"), *main, space], more)

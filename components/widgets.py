@@ -1,0 +1,155 @@
+"""Controls that say what they change. assets/controls.js reads that, so a new control needs no callback."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import html
+from dash.development.base_component import Component
+
+from ..core.notices import Notice
+from .scene import Scene
+
+Edits = Mapping[str, Any]  # new values by dotted path in the state; None restores the default
+
+
+def recipe_edits(edits: Edits) -> dict[str, Any]:
+    return {f"recipe.{path}": value for path, value in edits.items()}
+
+
+def button(
+    label: Any,
+    edits: Edits | None = None,
+    action: Mapping[str, Any] | None = None,
+    look: str = "",
+    command: str | None = None,
+    **props: Any,
+) -> Component:
+    """A click applies `edits`, or asks the server for them: `action` has a `name` from components/actions.py.
+
+    A `command` runs in the browser alone, from `dimlens.commands`.
+    """
+    wiring = {"data-edit": edits, "data-action": action}
+    wired: Any = {key: json.dumps(value) for key, value in wiring.items() if value is not None}
+    if command:
+        wired["data-command"] = command
+    return html.Button(label, type="button", className=f"button {look}", disable_n_clicks=True, **wired, **props)
+
+
+def toggle(label: str, on: bool, edits: Edits | None = None, look: str = "", **props: Any) -> Component:
+    props["aria-pressed"] = json.dumps(on)
+    return button(label, edits, look=f"toggle {look}", **props)
+
+
+def icon_button(icon: str, title: str, edits: Edits | None = None, **props: Any) -> Component:
+    return button("", edits, look=f"icon icon-{icon}", title=title, **named(title), **props)
+
+
+def choices(title: str, chosen: Any, options: Sequence[tuple[Any, str, Edits]], name: str = "") -> Component:
+    """A row of buttons of which one is on. Each option is its value, its label and its edits."""
+    buttons = [toggle(label, value == chosen, None if value == chosen else edits) for value, label, edits in options]
+    return div(buttons, "choices", role="group", **named(title), **({"id": name} if name else {}))
+
+
+def bound(
+    kind: Any,
+    path: str,
+    value: Any,
+    *,
+    prop: str = "value",
+    edits: Mapping[str, Edits] | None = None,
+    action: Mapping[str, Any] | None = None,
+    also: Edits | None = None,
+    **props: Any,
+) -> Component:
+    """Its value goes to `path`, along with `also`; unless `edits` lists edits by value, or `action` takes it."""
+    binding = {"path": path, "shown": value, "edits": edits, "action": action, "also": also}
+    return kind(id={"control": path, "prop": prop}, **{prop: value, "data-binding": json.dumps(binding)}, **props)
+
+
+def select(path: str, value: str | None, options: Mapping[str, str], **props: Any) -> Component:
+    data = [{"value": key, "label": label} for key, label in options.items()]
+    defaults: dict[str, Any] = {"size": "xs", "allowDeselect": False, "searchable": len(data) > 12, "limit": 200}
+    menu = {"width": "max-content", "position": "bottom-start", "keepMounted": False}
+    return bound(dmc.Select, path, value, data=data, comboboxProps=menu, **(defaults | props))
+
+
+def multi_select(path: str, values: Sequence[str], options: Mapping[str, str], **props: Any) -> Component:
+    data = [{"value": key, "label": label} for key, label in options.items()]
+    menu = {"keepMounted": False}
+    return bound(
+        dmc.MultiSelect,
+        path,
+        list(values),
+        data=data,
+        size="xs",
+        searchable=True,
+        limit=200,
+        comboboxProps=menu,
+        **props,
+    )
+
+
+def switch(path: str, on: bool, label: str, **props: Any) -> Component:
+    return bound(dmc.Switch, path, on, prop="checked", label=label, size="sm", withThumbIndicator=False, **props)
+
+
+def number_input(path: str, value: float | None, **props: Any) -> Component:
+    shown = "" if value is None else value
+    return bound(dmc.NumberInput, path, shown, size="xs", hideControls=True, debounce=True, **props)
+
+
+def text_input(path: str, value: str, **props: Any) -> Component:
+    props.setdefault("debounce", True)
+    return bound(dmc.TextInput, path, value, size="xs", autoComplete="off", **props)
+
+
+def named(title: str) -> dict[str, Any]:
+    """Props that name a control which has no visible label."""
+    return {"aria-label": title}
+
+
+def div(children: Any, look: str = "", **props: Any) -> Component:
+    if isinstance(children, list):
+        children = [child for child in children if child is not None]
+    return html.Div(children, className=look, disable_n_clicks=True, **props)
+
+
+def popover(label: Any, body: Any, look: str = "", title: str | None = None) -> Component:
+    """Opens over the page, and closes on a click elsewhere."""
+    naming = {"title": title, **named(title)} if title else {}
+    summary = html.Summary(label, disable_n_clicks=True, **naming)
+    return html.Details([summary, div(body, "popover-body")], className=f"popover {look}", disable_n_clicks=True)
+
+
+def fold(label: str, body: Any, look: str = "") -> Component:
+    summary = html.Summary(label, disable_n_clicks=True)
+    return html.Details([summary, div(body, "fold-body")], className=f"fold {look}", disable_n_clicks=True)
+
+
+def help_mark(scene: Scene, text: Any) -> Component:
+    return popover("?", text, "help", scene.t("page.help"))
+
+
+def notice_line(scene: Scene, notice: Notice, look: str = "") -> Component:
+    fixes = [button(scene.text(fix.label), recipe_edits(fix.edits), look="link") for fix in notice.fixes]
+    look = look or ("warning" if notice.warning else "note")
+    role = {"role": "alert"} if look == "error" else {}
+    return div([html.Span(scene.text(notice.message)), *fixes], f"notice {look}", **role)
+
+
+def plain_table(head: Sequence[str], rows: Sequence[Sequence[Any]]) -> Component:
+    lines = [html.Tr([html.Td(cell) for cell in row]) for row in rows]
+    return html.Table([html.Thead(html.Tr([html.Th(name) for name in head])), html.Tbody(lines)], className="numbers")
+
+
+def pager(scene: Scene, count: int, at_once: int) -> Component | None:
+    if count <= at_once:
+        return None
+    last = (count - 1) // at_once
+    page = min(scene.screen.page, last)
+    place = scene.t("page.range", first=page * at_once + 1, last=min(count, (page + 1) * at_once), count=count)
+    back = icon_button("left", scene.t("page.previous"), {"screen.page": page - 1}, disabled=page == 0)
+    forward = icon_button("right", scene.t("page.next"), {"screen.page": page + 1}, disabled=page == last)
+    return div([back, div(place, "caption"), forward], "line tight")

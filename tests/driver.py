@@ -1,0 +1,140 @@
+"""Starting the real server and driving the real page. The benchmarks use this too."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import psutil
+
+QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
+SETTLED = """() => {
+  const root = document.documentElement;
+  const graphs = [...document.querySelectorAll(".graph")].filter((graph) => graph.offsetParent);
+  return root.dataset.tab && !root.matches(".waiting, .busy") && !document.querySelector("#upload-status *")
+    && graphs.every((graph) => graph.querySelector(".main-svg") && !graph.querySelector(".dash-graph--pending"));
+}"""
+
+
+@contextmanager
+def serving(data_dir, command=None, cwd=None, **settings):
+    """Yields the address and the process of a server on a free loopback port."""
+    command = command or [str(Path(sys.executable).with_name("dimlens"))]
+    environment = os.environ | {f"DIMLENS_{key.upper()}": str(value) for key, value in settings.items()}
+    process = psutil.Popen(
+        [*command, "--port", "0", "--no-browser"],
+        env=environment | {"DIMLENS_DATA_DIR": str(data_dir)},
+        cwd=cwd,
+        stdout=subprocess.PIPE,
+        text=True,
+    )
+    try:
+        yield re.search(r"http://\S+", process.stdout.readline())[0], process
+    finally:
+        for member in [*process.children(recursive=True), process] if process.is_running() else []:
+            if member.is_running():
+                member.kill()
+        process.wait()
+        process.stdout.close()
+
+
+def launch_chromium(playwright):
+    found = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+    return playwright.chromium.launch(executable_path=found, args=[*QUIET, "--enable-unsafe-swiftshader"])
+
+
+class Dashboard:
+    """One browser on the page. It collects console errors and requests to anywhere else in `faults`."""
+
+    def __init__(self, browser, address, query="?lang=en", size=(1366, 768), **options):
+        self.address, self.faults = address, []
+        self.context = browser.new_context(viewport={"width": size[0], "height": size[1]}, **options)
+        self.page = page = self.context.new_page()
+        page.set_default_timeout(60_000)
+        page.on("console", lambda note: note.type == "error" and self.faults.append(note.text))
+        page.on("pageerror", lambda error: self.faults.append(str(error)))
+        own = (address, "data:", "blob:")
+        page.on("request", lambda request: request.url.startswith(own) or self.faults.append(request.url))
+        page.goto(address + query)
+        self.settle()
+
+    def settle(self):
+        for _ in range(2):  # a control's change reaches the state a moment after the event
+            self.page.wait_for_timeout(60)
+            self.page.wait_for_function(SETTLED)
+
+    def click(self, selector, text=None, settle=True):
+        target = self.page.locator(selector)
+        (target.get_by_text(text, exact=True) if text else target).first.click()
+        if settle:
+            self.settle()
+
+    def control(self, path):
+        return self.page.locator(f"""input[id*='"control":"{path}"']""")
+
+    def choose(self, path, label):
+        self.control(path).locator("..").click()
+        self.page.get_by_role("option", name=label, exact=True).click()
+        self.settle()
+
+    def type(self, path, text, settle=True):
+        self.control(path).fill(str(text))
+        self.control(path).press("Enter")
+        if settle:
+            self.settle()
+
+    def flip(self, path):
+        self.control(path).locator("..").click()
+        self.settle()
+
+    def upload(self, path, settle=True):
+        self.page.set_input_files("#upload input[type=file]", path)
+        if settle:
+            self.settle()
+
+    def text(self, selector):
+        return self.page.locator(selector).first.inner_text()
+
+    def graph(self, graph_id, expression):
+        """Evaluates `expression` with `g` as the graph's Plotly element."""
+        return self.page.locator(f"#{graph_id} .js-plotly-plot").evaluate(f"g => {expression}")
+
+    def pixel(self, graph_id, x, y):
+        self.page.locator(f"#{graph_id}").scroll_into_view_if_needed()
+        return self.graph(
+            graph_id,
+            f"""{{ const {{xaxis, yaxis}} = g._fullLayout, box = g.getBoundingClientRect();
+            return [box.left + xaxis._offset + xaxis.l2p({x}), box.top + yaxis._offset + yaxis.l2p({y})] }}""",
+        )
+
+    def click_chart(self, graph_id, x, y):
+        self.page.mouse.move(*self.pixel(graph_id, x, y))
+        self.page.wait_for_timeout(120)  # Plotly throttles hover, which its click relies on
+        self.page.mouse.down()
+        self.page.mouse.up()
+        self.settle()
+
+    def lasso(self, corners, graph_id="map"):
+        first, *others = [self.pixel(graph_id, x, y) for x, y in corners]
+        self.page.mouse.move(*first)
+        self.page.mouse.down()
+        for corner in [*others, first]:
+            self.page.mouse.move(*corner, steps=4)
+        self.page.mouse.up()
+        self.settle()
+
+    def labels(self, graph_id):
+        """The placed labels' texts, having checked that none overlaps another."""
+        boxes = self.graph(
+            graph_id,
+            """[...g.querySelectorAll(".placed-labels text")].map((label) => {
+              const {x, y, width, height} = label.getBBox();
+              return [label.textContent, x, y + 0.1 * height, x + width, y + 0.9 * height] })""",
+        )
+        for place, (name, left, top, right, bottom) in enumerate(boxes):
+            for other, left2, top2, right2, bottom2 in boxes[:place]:
+                assert not (left < right2 and left2 < right and top < bottom2 and top2 < bottom), (name, other)
+        return [box[0] for box in boxes]

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def create_app(services: "Services") -> "Dash":
     import dash
 
-    from dimlens.callbacks import compression, render, routes, visitor
+    from dimlens.callbacks import compression, downloads, render, routes, visitor
     from dimlens.components.layout import layout
 
     dash._dash_renderer._set_react_version("19.2.4")  # Mantine 3 draws nothing on Dash's default React
@@ -34,6 +34,7 @@ def create_app(services: "Services") -> "Dash":
     visitor.register(app.server)
     compression.register(app.server)
     app.server.register_blueprint(routes.routes(services))
+    app.server.register_blueprint(downloads.routes(services))
     return app
 
 
@@ -46,6 +47,7 @@ def running_app() -> "Dash":
     services = Services(Settings())
     app = create_app(services)
     services.start()
+    app.server.register_blueprint(downloads.routes(services))
     return app
 
 

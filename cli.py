@@ -60,6 +60,13 @@ def run(file: Path, recipe: Path | None, out: Path) -> None:
     (out / "summary.json").write_text(json.dumps(numbers, ensure_ascii=False, indent=2), encoding="utf-8")
 
 
+@commands.command(help=_help("worker"))
+def worker() -> None:
+    from .server import work
+
+    work()
+
+
 @commands.command(help=_help("warm"))
 def warm() -> None:
     from .core.kernels import warm

@@ -114,13 +114,20 @@
     retry: () => ((retrying = true), dimlens.commands.cancel()),
   };
 
-  function start() {
+  // Each is given the page's address, and may return edits that a link in it asks for, taking its own part out.
+  dimlens.openers ??= [];
+
+  async function start() {
     const address = new URL(location);
     const saved = JSON.parse(sessionStorage.getItem("dimlens.state")) ?? { screen: {} };
     const reloaded = performance.getEntriesByType("navigation")[0]?.type === "reload";
     const asked = [reloaded && saved.screen.language, address.searchParams.get("lang"), saved.screen.language];
     saved.screen.language = [...asked, ...navigator.languages.map((tag) => tag.slice(0, 2))].find((code) => ["en", "ja"].includes(code)) ?? "en";
-    show(saved);
+    state = saved;
+    for (const opener of dimlens.openers) state = withEdits(state, (await opener(address)) ?? {});
+    history.replaceState(null, "", address);
+    dash_clientside.set_props("mantine", { forceColorScheme: state.screen.dark ? "dark" : "light" });
+    show(state);
   }
 
   function replied(reply) {
@@ -174,5 +181,5 @@
   };
 
   window.dash_clientside ??= {};
-  Object.assign((window.dash_clientside.dimlens ??= {}), { start, replied });
+  Object.assign((window.dash_clientside.dimlens ??= {}), { start: () => void start(), replied });
 })();

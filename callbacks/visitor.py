@@ -27,7 +27,10 @@ def _token() -> str:
 def scene_of(services: Services, browser_state: Any, patience: float = PATIENCE_SECONDS) -> Scene:
     state = State.model_validate(browser_state)
     recipe, faults = parse_leniently(state.recipe)
-    return Scene(services.analysis(owner(), state.dataset, recipe, patience), state, faults, services.jobs.draft)
+    scene = Scene(services.analysis(owner(), state.dataset, recipe, patience), state, faults, services.jobs.draft)
+    if second := state.new_rows:
+        scene.new_rows = scene.attempt(lambda: services.uploads.find(owner(), second))
+    return scene
 
 
 def register(server: Flask) -> None:

@@ -10,6 +10,7 @@ from dash.development.base_component import Component
 from ..core.messages import catalogue
 from ..core.notices import UserError
 from .charts import CHARTS, Draw
+from .export_menu import save_chart_menu
 from .figures.base import CONFIG, Json
 from .scene import Scene
 from .widgets import div, help_mark, named, notice_line
@@ -56,20 +57,21 @@ def chart_region(
         except UserError as error:
             message = div(notice_line(scene, error.notice, "explanation"), "card-message")
             return card(heading, [scene.attempt(controls), message], tools)
+        least_height = 0 if fills else round(drawing.height * scene.theme.scale**0.8)
         graph = dcc.Graph(
             id=graph_id or name,
             figure=drawing.figure,
             config=_config(scene, drawing.figure, with_tools=name == "map"),
             responsive=True,
             className="graph",
-            style={"height": "100%" if fills else f"{drawing.height * scene.theme.scale**0.8:.0f}px"},
+            style={"height": "100%"},
         )
         body = [
             controls(),
-            div(graph, "graph-frame", role="figure", **named(heading)),
+            div(graph, "graph-frame", style={"minHeight": least_height}, role="figure", **named(heading)),
             div(drawing.sentence, "sentence"),
         ]
-        return card(heading, body, tools, "chart", **{"data-chart": name})
+        return card(heading, body, [save_chart_menu(scene), *tools], "chart", **{"data-chart": name})
 
     return Region(name, build, heading)
 

@@ -8,6 +8,7 @@ from ..core.cluster import CLUSTERERS
 from ..core.messages import LANGUAGES, say
 from ..core.pipeline import clustering, embedding, prepared, table
 from ..core.samples import sample_name
+from .export_menu import export_menu
 from .scene import Scene
 from .state import Tab
 from .widgets import button, choices, div, icon_button, toggle
@@ -28,6 +29,8 @@ def header(scene: Scene) -> list[Any]:
         icon_button("undo", t("page.undo"), id="undo", command="undo"),
         icon_button("redo", t("page.redo"), id="redo", command="redo"),
         toggle(t("page.pin"), pinned, action={"name": "pin"}, look="quiet", id="pin", title=t("page.pin_help")),
+        export_menu(scene),
+        button(t("page.share"), {"screen.dialog": "share"}, look="quiet", id="share"),
         toggle(
             t("page.projector"),
             screen.projector,

@@ -18,6 +18,7 @@ SLOTS = (
     "tabs",
     "headline",
     "banner",
+    "new-rows",
     "progress",
     *MAP_SLOTS,
     *CARDS,
@@ -44,6 +45,7 @@ def layout() -> Component:
         _slot("tabs", html.Nav),
         div([_slot("headline", html.P, role="status"), _slot("progress")], id="status-line"),
         _slot("banner"),
+        _slot("new-rows"),
         div([div([_slot("pinned"), _slot("map-card"), side], id="pictures"), _slot("map-controls")], id="map-tab"),
         div([_slot(name) for name in CARDS], id="cards"),
     ]

@@ -21,6 +21,7 @@ from .dialogs import dialog
 from .header import header, headline, tabs
 from .layout import CARDS
 from .map_tab import map_regions
+from .new_rows import new_rows_line
 from .notices import warnings_banner
 from .scene import Scene
 from .table_tab import table_regions
@@ -40,6 +41,7 @@ _FRAME = {
     "tabs": tabs,
     "headline": headline,
     "banner": warnings_banner,
+    "new-rows": new_rows_line,
     "dialog": dialog,
 }
 _TAB_CARDS = {"components": component_regions, "clusters": cluster_regions, "table": table_regions}

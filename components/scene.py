@@ -10,6 +10,7 @@ import numpy as np
 from ..core.analysis import Analysis, Pending, Stage
 from ..core.arrays import Ints, Mask
 from ..core.cluster.method import NOISE
+from ..core.dataset import Dataset
 from ..core.explain.names import cluster_names, component_names
 from ..core.messages import Message, say
 from ..core.notices import Notice, UserError
@@ -30,6 +31,7 @@ class Scene:
     state: State
     faults: tuple[Notice, ...] = ()  # settings that were not valid, and gave way to their defaults
     draft_of: Callable[[str], Any] = lambda _: None  # a running job's result so far, by key
+    new_rows: Dataset | None = None
     waiting: dict[str, Pending] = field(default_factory=dict)  # the slow stages that builders have asked for
 
     @property

@@ -77,10 +77,20 @@ class State(_Lenient):
     screen: Screen = Screen()
     selection: RowSet = RowSet()
     pinned: dict[str, Any] | None = None  # a recipe to compare with
+    new_rows: str | None = None  # a second upload, placed on this one's fit
 
 
 def opening(dataset_id: str) -> dict[str, Any]:
     """The state edits that open a table afresh."""
     recipe = SAMPLES.get(dataset_id.removeprefix(PREFIX), {})
-    cleared = ("view", "selection", "pinned", "screen.zoom", "screen.dialog", "screen.page", "screen.search")
+    cleared = (
+        "view",
+        "selection",
+        "pinned",
+        "new_rows",
+        "screen.zoom",
+        "screen.dialog",
+        "screen.page",
+        "screen.search",
+    )
     return {"dataset": dataset_id, "recipe": recipe, **dict.fromkeys(cleared)}

@@ -44,7 +44,8 @@ def data_step(scene: Scene) -> list[Any]:
     preview = button(
         t("steps.data.about" if current else "steps.data.preview"), {"screen.dialog": "reading"}, id="open-reading"
     )
-    return _step(scene, "data", None, [div([samples, preview], "line stretch-first")], [])
+    mine = button(t("steps.data.mine"), {"screen.dialog": "my_data"}, look="link corner", id="open-my-data")
+    return _step(scene, "data", None, [div([samples, preview], "line stretch-first"), mine], [])
 
 
 def columns_step(scene: Scene) -> list[Any]:

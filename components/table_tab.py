@@ -45,15 +45,15 @@ def _table(scene: Scene) -> Component:
     roles, fit = column_roles(read, scene.recipe), scene.ready(embedding)
     number = {"type": "rightAligned"}
     results: list[dict[str, Any]] = (
-        [{"field": "cluster", "headerName": t("table.cluster")}] if scene.ready(clustering) else []
+        [{"field": "cluster", "headerName": t("table.cluster"), "width": 100}] if scene.ready(clustering) else []
     )
     for position in range(min(fit.scores.shape[1], SCORE_COLUMNS) if fit else 0):
-        results.append({"field": f"s{position}", "headerName": scene.component(position), "width": 100, **number})
+        results.append({"field": f"s{position}", "headerName": scene.component(position), "width": 85, **number})
     if (data := scene.ready(prepared)) and len(data.rows) < read.row_count:
-        results.append({"field": "aside", "headerName": t("table.set_aside")})
+        results.append({"field": "aside", "headerName": t("table.set_aside"), "width": 115})
     definitions = [
         {"field": "row", "headerName": "#", "pinned": "left", "width": 60 + 5 * len(str(read.row_count)), **number},
-        *({**result, "cellClass": "result"} for result in results),
+        *({**result, "cellStyle": {"color": "var(--accent)"}} for result in results),
         *(
             {"field": field, "headerName": scene.word(column.name), **(number if column.kind == "number" else {})}
             for field, column in columns.items()

@@ -49,7 +49,8 @@ def columns_dialog(scene: Scene) -> list[Any]:
 
 def _line(scene: Scene, column: Column, current: Role) -> Component:
     name = scene.word(column.name)
-    examples = [scene.word(text)[:24] for text in column.texts(np.flatnonzero(~column.absent()[:1000])[:3])]
+    cells = dict.fromkeys(column.texts(np.flatnonzero(~column.absent()[:500])))
+    examples = [scene.word(text)[:24] for text in list(cells)[:3]]
     about = scene.t("dialogs.columns.examples", kind=scene.t(f"dialogs.kind.{column.kind}"), values=examples)
     roles = [
         toggle(

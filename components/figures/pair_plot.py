@@ -41,19 +41,33 @@ def draw_pair_plot(scene: Scene) -> Drawing:
     shown, colours = sample_rows(len(used), MOST_ROWS, scene.recipe.seed), colouring(scene)
     values = np.array([column.numbers[used[shown]] for column in columns if column.numbers is not None])
     values[np.isinf(values)] = np.nan
-    side, layout = len(columns) - 1, {}
+    side, frame = len(columns) - 1, {"color": theme.faint, "width": 1}
+    layout: Json = {}
     traces: list[Json] = []
     for step in range(side):
-        suffix, start, end = step + 1 if step else "", step / side + GAP * (step > 0), (step + 1) / side
-        titles = [short(scene.word(columns[j].name), 54 // side) for j in (step, step + 1)]
+        suffix, start, end = step + 1 if step else "", step * (1 + GAP) / side, (step + 1) * (1 + GAP) / side - GAP
+        titles = [short(scene.word(columns[j].name), 48 // side) for j in (step, step + 1)]
         common = {"anchor": "free", "position": 0, "zeroline": False, "nticks": 4}
-        layout[f"xaxis{suffix}"] = axis(theme, titles[0], domain=[start, end], tickangle=0, **common)
-        layout[f"yaxis{suffix}"] = axis(theme, titles[1], domain=[1 - end, 1 - start], **common)
+        layout[f"xaxis{suffix}"] = axis(theme, titles[0], domain=[start, min(end, 1)], tickangle=0, **common)
+        layout[f"yaxis{suffix}"] = axis(theme, titles[1], domain=[max(0, 1 - end), 1 - start], **common)
     for across, down in combinations(range(len(columns)), 2):
         panel: Json = {"xaxis": f"x{across + 1 if across else ''}", "yaxis": f"y{down if down > 1 else ''}"}
         coordinates = {"x": values[across], "y": values[down]}
         repeated: Json = {"showlegend": False} if traces else {}
         traces += point_traces(scene, colours, shown, coordinates, size=4, **panel, **repeated)
+    layout["shapes"] = [
+        {
+            "type": "rect",
+            "xref": f"{x} domain",
+            "yref": f"{y} domain",
+            "x0": 0,
+            "x1": 1,
+            "y0": 0,
+            "y1": 1,
+            "line": frame,
+        }
+        for x, y in sorted({(trace["xaxis"], trace["yaxis"]) for trace in traces})
+    ]
     sentences = [_strongest_pair(scene, columns, values)]
     if len(shown) < len(used):
         sentences.append(scene.t("chart.sampled", rows=len(shown)))

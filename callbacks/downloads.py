@@ -1,0 +1,7 @@
+from flask import Blueprint
+
+from ..core.services import Services
+
+
+def routes(services: Services) -> Blueprint:
+    return Blueprint("downloads", __name__)

@@ -105,14 +105,14 @@
     else timer = setTimeout(checkServer, PATIENCE_MS, awaited, checks + 1);
   }
 
-  dimlens.commands = {
+  Object.assign((dimlens.commands ??= {}), {
     undo: () => travel(past, future),
     redo: () => travel(future, past),
     cancel: () => ((cancelled = true), request()),
     resume: () => ((cancelled = false), request()),
     // A failed job is forgotten once nobody waits for it, so trying again is a cancel and then a resume.
     retry: () => ((retrying = true), dimlens.commands.cancel()),
-  };
+  });
 
   // Each is given the page's address, and may return edits that a link in it asks for, taking its own part out.
   dimlens.openers ??= [];

@@ -12,7 +12,7 @@
     document.getElementById("upload-status").replaceChildren(...(text ? parts : []));
   }
 
-  dimlens.upload = (file, path = "upload", query = {}) => {
+  dimlens.upload = (file, path = dimlens.uploadPath?.(file) ?? "upload", query = {}) => {
     current?.abort();
     if (file.size > dimlens.uploadLimit) return dimlens.toast(dimlens.word("too_large"));
     const request = (current = new XMLHttpRequest()); // fetch does not report an upload's progress

@@ -1,0 +1,34 @@
+"""What run.py and test.py share: a virtual environment in the checkout, made and filled when it needs to be."""
+
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+ENVIRONMENT = ROOT / ".venv"
+PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+
+
+def run(program: str, *arguments: str, **options) -> None:
+    """Runs a program of the environment, and stops if it fails."""
+    if code := subprocess.call([str(PROGRAMS / program), *arguments], cwd=ROOT, **options):
+        sys.exit(code)
+
+
+def install(requirements: str) -> None:
+    if sys.version_info < (3, 11):  # noqa: UP036 - this runs before anything has checked the version
+        sys.exit("Dimlens needs Python 3.11 or later.")
+    lists = [ROOT / name for name in ("pyproject.toml", "requirements.txt", requirements)]
+    wanted = hashlib.sha256(b"".join(path.read_bytes() for path in lists)).hexdigest()
+    done = ENVIRONMENT / f"{requirements}.installed"
+    if done.exists() and done.read_text() == wanted:
+        return
+    venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+    print("Installing Dimlens and its libraries. This happens once.", flush=True)
+    run("python", "-m", "pip", "install", "--quiet", "--requirement", requirements)
+    print("Compiling the numerical code. This happens once too.", flush=True)
+    run("dimlens", "warm")
+    done.write_text(wanted)

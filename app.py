@@ -47,7 +47,6 @@ def running_app() -> "Dash":
     services = Services(Settings())
     app = create_app(services)
     services.start()
-    app.server.register_blueprint(downloads.routes(services))
     return app
 
 

@@ -53,14 +53,17 @@ def build_tree(points: Singles, leaf_size: int) -> Tree:
 @njit(cache=True, nogil=True)
 def _widest_axis(points: Singles, order: Positions, first: int, last: int) -> int:
     widest, largest = 0, 0.0
-    step = (last - first) // SPREAD_SAMPLE + 1
-    for axis in range(points.shape[1]):
-        count, linear, square = 0, 0.0, 0.0
-        for position in range(first, last, step):
-            value = np.float64(points[order[position], axis] - points[order[first], axis])
-            count, linear, square = count + 1, linear + value, square + value * value
-        if count * square - linear * linear > largest:
-            widest, largest = axis, count * square - linear * linear
+    # Where the sample is all duplicates, look at every point, or the few that differ stay scattered among them.
+    for step in ((last - first) // SPREAD_SAMPLE + 1, 1):
+        for axis in range(points.shape[1]):
+            count, linear, square = 0, 0.0, 0.0
+            for position in range(first, last, step):
+                value = np.float64(points[order[position], axis] - points[order[first], axis])
+                count, linear, square = count + 1, linear + value, square + value * value
+            if count * square - linear * linear > largest:
+                widest, largest = axis, count * square - linear * linear
+        if largest:
+            break
     return widest
 
 

@@ -6,13 +6,18 @@ Nothing here checks bounds, and arrays must be C-contiguous. numba does not noti
 calls into has changed: delete the `__pycache__` folder after editing this one.
 """
 
+# numba fixes the signatures of intrinsics, used or not.
+# ruff: noqa: ARG001
+
 import operator
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+intrinsic: Any = extending.intrinsic  # its type stub wrongly asks callers for the typing context
 
 WIDTH = 32
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)

@@ -133,7 +133,7 @@ def _search(
                 continue
             if tree.after[node] > node + 1:
                 near, far, axis = node + 1, tree.after[node + 1], tree.axis[node]
-                if packet[axis, used // 2] > high[near, axis]:
+                if first >= tree.stop[near] if among_themselves else packet[axis, used // 2] > high[near, axis]:
                     near, far = far, near
                 waiting[depth], waiting[depth + 1] = far, near
                 depth += 2
@@ -182,7 +182,7 @@ def _measure(points: Floats, rows: Indices, others: Indices, distances: Floats, 
             distances[line, place] = np.sqrt(_squared_distance(points, rows[line], points, others[line, place]))
 
 
-@njit(fastmath=True, _nrt=False)
+@njit(fastmath=True, forceinline=True)
 def _squared_distance(queries: Floats, query: int, points: Floats, point: int) -> float:
     square = 0.0
     for column in range(points.shape[1]):
@@ -191,7 +191,7 @@ def _squared_distance(queries: Floats, query: int, points: Floats, point: int) -
     return square
 
 
-@njit(_nrt=False)
+@njit(forceinline=True)
 def _replace_top(squares: Floats, found: Positions, lane: int, size: int, square: float, point: int) -> None:
     place = 0
     while 2 * place + 1 < size:

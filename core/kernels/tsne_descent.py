@@ -16,7 +16,7 @@ EXAGGERATED_ITERATIONS = 250
 MOMENTUM = 0.8
 LONGEST_STEP = 5.0
 START_SCALE = 1e-4
-TREE_LIFETIME = 10
+TREE_LIFETIME = 15
 
 
 def descend(joint: csr_array, start: Floats, seed: int) -> Iterator[Singles]:
@@ -31,45 +31,40 @@ def descend(joint: csr_array, start: Floats, seed: int) -> Iterator[Singles]:
             # Exaggeration can squeeze a cluster onto one float32 point, which no force could part again.
             layout += np.random.default_rng(seed).normal(0, START_SCALE * layout.std(), layout.shape)
         if iteration % TREE_LIFETIME == 0:
+            layout -= layout.mean(axis=0, dtype=np.float64)  # float32 is finest around 0
             tree = tree_of(layout)
         exaggeration = EXAGGERATION if iteration < EXAGGERATED_ITERATIONS else 1.0
-        _step(layout, velocity, gains, *forces_on(layout, springs, tree), exaggeration)
+        attraction, repulsion, closeness = forces_on(layout, springs, tree)
+        # Weakening the repulsion equals exaggerating the attraction at a learning rate of rows / exaggeration.
+        share = 1 / (exaggeration * float(closeness.sum(dtype=np.float64)))
+        _accelerate(velocity.ravel(), gains.ravel(), attraction.ravel(), repulsion.ravel(), share, float(len(layout)))
+        _move(layout, velocity)
         iteration += 1
         yield layout
 
 
 @njit(cache=True, nogil=True)
-def _step(
-    layout: Singles,
-    velocity: Singles,
-    gains: Singles,
-    attraction: Singles,
-    repulsion: Singles,
-    closeness: Singles,
-    exaggeration: float,
+def _accelerate(
+    velocity: Singles, gains: Singles, attraction: Singles, repulsion: Singles, share: float, rate: float
 ) -> None:
-    count, dimensions = layout.shape
-    normaliser = 1e-12
-    for point in range(count):
-        normaliser += closeness[point]
-    rate, share = count / exaggeration, 1 / normaliser
-    for point in range(count):
-        squared_step = 0.0
-        for axis in range(dimensions):
-            slope = exaggeration * attraction[point, axis] - share * repulsion[point, axis]
-            downhill = slope * velocity[point, axis] < 0
-            gains[point, axis] = gains[point, axis] * (0.8 + 0.2 * downhill) + (0.01 + 0.19 * downhill)
-            velocity[point, axis] = MOMENTUM * velocity[point, axis] - rate * gains[point, axis] * slope
+    for at in range(len(velocity)):
+        slope = attraction[at] - share * repulsion[at]
+        gain = gains[at] + 0.2 if slope * velocity[at] < 0 else gains[at] * 0.8 + 0.01
+        gains[at], velocity[at] = gain, MOMENTUM * velocity[at] - rate * gain * slope
+
+
+@njit(cache=True, nogil=True)
+def _move(layout: Singles, velocity: Singles) -> None:
+    for point in range(len(layout)):
+        squared_step = np.float32(0)
+        for axis in range(layout.shape[1]):
             squared_step += velocity[point, axis] ** 2
         if squared_step > LONGEST_STEP**2:
-            for axis in range(dimensions):
+            for axis in range(layout.shape[1]):
                 velocity[point, axis] *= LONGEST_STEP / np.sqrt(squared_step)
-    for axis in range(dimensions):
-        centre = 0.0
-        for point in range(count):
-            centre += layout[point, axis] + velocity[point, axis]
-        for point in range(count):
-            layout[point, axis] += velocity[point, axis] - centre / count
+    places, steps = layout.ravel(), velocity.ravel()
+    for at in range(len(places)):
+        places[at] += steps[at]
 
 
 def warm() -> None:

@@ -17,7 +17,9 @@ from .lanes import WIDTH, below, load, load_pairs, repeat, store, total
 from .threads import in_parallel
 
 LEAF_SIZE = 8
-OPENING_ANGLE = 0.4  # a node is one mass where its radius is under this share of sqrt(1 + distance²)
+# A node is one mass where its radius is under OPENING_ANGLE * sqrt(SOFTENING + distance²).
+OPENING_ANGLE = 0.4
+SOFTENING = 0.2  # w is flat near 0, so a small node can be one mass even from within
 
 
 class Springs(NamedTuple):
@@ -53,7 +55,7 @@ def forces_on(layout: Singles, springs: Springs, tree: Tree) -> Forces:
     ordered, masses = _summarise(layout, tree)
 
     def work(first: int, last: int) -> None:
-        _attract(layout, *springs, forces.attraction, first * WIDTH, min(last * WIDTH, len(layout)))
+        _attract(layout, springs, forces.attraction, first * WIDTH, min(last * WIDTH, len(layout)))
         _repel(ordered, masses, *tree[:4], forces.repulsion, forces.closeness, first * WIDTH, last * WIDTH)
 
     in_parallel(work, -(-len(layout) // WIDTH), at_least=20)
@@ -62,16 +64,18 @@ def forces_on(layout: Singles, springs: Springs, tree: Tree) -> Forces:
 
 @njit(cache=True, nogil=True)
 def _summarise(layout: Singles, tree: Tree) -> tuple[Singles, Singles]:
-    """The points in the tree's order, and for each node its centre, its size and how near it may be used.
+    """The points in the tree's order, and for each node its centre, its size and the least 1 / w it is one mass at.
 
     A flat map gets a third coordinate of zero.
     """
-    ordered = np.zeros((len(layout), 3), np.float32)
+    ordered = np.empty((len(layout), 3), np.float32)
     running = np.zeros((len(layout) + 1, 3))
-    for position in range(len(layout)):
-        for axis in range(layout.shape[1]):
-            ordered[position, axis] = layout[tree.order[position], axis]
-            running[position + 1, axis] = running[position, axis] + ordered[position, axis]
+    x = y = z = np.float64(0)
+    for position, point in enumerate(tree.order):
+        depth = layout[point, 2] if layout.shape[1] == 3 else np.float32(0)
+        ordered[position, 0], ordered[position, 1], ordered[position, 2] = layout[point, 0], layout[point, 1], depth
+        x, y, z = x + layout[point, 0], y + layout[point, 1], z + depth
+        running[position + 1, 0], running[position + 1, 1], running[position + 1, 2] = x, y, z
     low, high = bounding_boxes(tree, ordered)
     masses = np.empty((len(low), 5), np.float32)
     for node in range(len(low)):
@@ -80,21 +84,22 @@ def _summarise(layout: Singles, tree: Tree) -> tuple[Singles, Singles]:
             centre = (running[tree.stop[node], axis] - running[tree.start[node], axis]) / size
             masses[node, axis] = centre
             squared_radius += max(centre - low[node, axis], high[node, axis] - centre) ** 2
-        masses[node, 3], masses[node, 4] = size, squared_radius / OPENING_ANGLE**2
+        masses[node, 3], masses[node, 4] = size, squared_radius / OPENING_ANGLE**2 + 1 - SOFTENING
     return ordered, masses
 
 
 @njit(cache=True, nogil=True)
-def _attract(
-    layout: Singles,
-    starts: NDArray[np.int64],
-    offsets: NDArray[np.uint32],
-    strengths: Singles,
-    attraction: Singles,
-    first: int,
-    last: int,
-) -> None:
-    deep = layout.shape[1] == 3
+def _attract(layout: Singles, springs: Springs, attraction: Singles, first: int, last: int) -> None:
+    # Two inlined copies, because a test for the third axis inside the loop nearly doubles its time.
+    if layout.shape[1] == 3:
+        _pull(layout, springs, attraction, first, last, True)
+    else:
+        _pull(layout, springs, attraction, first, last, False)
+
+
+@njit(inline="always")
+def _pull(layout: Singles, springs: Springs, attraction: Singles, first: int, last: int, deep: bool) -> None:
+    starts, offsets, strengths = springs
     from_y = layout.ravel()[1:]
     for point in range(first, last):
         x, y, z = repeat(layout[point, 0]), repeat(layout[point, 1]), repeat(layout[point, -1])

@@ -41,12 +41,12 @@ def fit_umap(data: Prepared, options: UmapOptions, seed: int, progress: Progress
 
 
 def warm() -> None:
-    """Compile or load umap-learn's kernels. It takes other paths above about a thousand rows, so both are run.
+    """Compile or load umap-learn's kernels. It has separate paths for small and large tables, so both are run.
 
     This starts numba's thread pool. A process that forks afterwards needs NUMBA_THREADING_LAYER=workqueue.
     """
-    values = np.random.default_rng(0).normal(size=(1_100, 3))
-    for rows, components in ((50, 2), (1_100, 2), (1_100, 3)):
+    values = np.random.default_rng(0).normal(size=(4_500, 3))
+    for rows, components in ((50, 3), (4_500, 2)):
         _lay_out(values[:rows], _graph(values[:rows], 5, unwatched), UmapOptions(components=components), 0, unwatched)
 
 

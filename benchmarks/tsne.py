@@ -1,0 +1,104 @@
+"""t-SNE beside scikit-learn, openTSNE and manifolds-rs, all at perplexity 30 for 250 + 500 iterations."""
+
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import manifolds_rs
+import numpy as np
+import openTSNE
+from harness import Row, blobs, fashion_mnist, timed
+from linear import as_columns, prepared
+from scipy.spatial.distance import cdist
+from sklearn.datasets import load_digits
+from sklearn.decomposition import PCA
+from sklearn.manifold import TSNE
+from sklearn.neighbors import NearestNeighbors
+
+from dimlens.core.progress import unwatched
+from dimlens.core.reduce.tsne import TsneOptions, fit_tsne
+
+Peer = Callable[[np.ndarray], np.ndarray]
+
+
+def scikit_learn(table: np.ndarray, components: int = 2) -> np.ndarray:
+    return TSNE(components, max_iter=750, n_jobs=-1, random_state=0).fit_transform(table)
+
+
+def open_tsne(method: str, table: np.ndarray, components: int = 2) -> np.ndarray:
+    model = openTSNE.TSNE(components, negative_gradient_method=method, n_jobs=-1, random_state=0)
+    return np.asarray(model.fit(table))
+
+
+def manifolds(method: str, table: np.ndarray) -> np.ndarray:
+    return manifolds_rs.TSNE(n_epochs=750, approx=method).fit_transform(table.astype(np.float32))
+
+
+PEERS: dict[str, Peer] = {
+    "scikit-learn": scikit_learn,
+    **{f"openTSNE ({method})": partial(open_tsne, method) for method in ("bh", "fft")},
+    **{f"manifolds-rs ({method})": partial(manifolds, method) for method in ("barnes_hut", "qd", "fft_3k")},
+}
+
+
+def rows() -> Iterator[Row]:
+    images = PCA(50, random_state=0).fit_transform(fashion_mnist(60_000))
+    for peer in PEERS.values():
+        peer(images[:100])
+    uneven = blobs(5_000, 20, (0.7, 0.2, 0.08, 0.015, 0.005))
+    yield race("t-SNE, digits 1,797 x 64", load_digits().data, PEERS, target=8)
+    yield race("t-SNE, Fashion-MNIST 2k x 50", images[:2_000], PEERS, target=8)
+    yield race("t-SNE, uneven clusters 5k x 20", uneven, PEERS, target=8)
+    yield race("t-SNE, Fashion-MNIST 10k x 50", images[:10_000], PEERS, target=8)
+    yield race("t-SNE, Fashion-MNIST 60k x 50", images, {"openTSNE (fft)": PEERS["openTSNE (fft)"]}, target=6)
+    deep = {"openTSNE (bh)": partial(open_tsne, "bh", components=3)}
+    yield race("t-SNE in 3D, Fashion-MNIST 10k x 50", images[:10_000], deep, target=None, components=3)
+    yield first_draft("t-SNE first draft, Fashion-MNIST 10k x 50", images[:10_000], target=0.3)
+
+
+def race(work: str, table: np.ndarray, peers: dict[str, Peer], target: float | None, components: int = 2) -> Row:
+    """Time is compared with the fastest peer, and quality with the best that any peer reaches."""
+    fit = partial(fit_tsne, prepared(as_columns(table), "none"), seed=0, progress=unwatched)
+    fit(TsneOptions(components=components, stop_at=1))
+    our_seconds, ours = timed(partial(fit, TsneOptions(components=components)), 3)
+    runs = {name: timed(partial(peer, table)) for name, peer in peers.items()}
+    fastest = min(runs, key=lambda name: runs[name][0])
+
+    quality = judge(table)
+    recall, divergence = quality(ours.scores)
+    recalls, divergences = zip(*(quality(scores) for _, scores in runs.values()), strict=True)
+    text = f"recall {recall:.3f} (best peer {max(recalls):.3f}), KL {divergence:.3f} (best peer {min(divergences):.3f})"
+    holds = recall >= max(recalls) - 0.01 and divergence <= 1.03 * min(divergences)
+    return Row(work, our_seconds, fastest, runs[fastest][0], target, text, holds)
+
+
+def judge(table: np.ndarray) -> Callable[[np.ndarray], tuple[float, float]]:
+    """10-neighbour recall and exact KL divergence of any map, by code that is not ours."""
+    joint = openTSNE.affinity.PerplexityBasedNN(table, 30, method="exact", n_jobs=-1).P.tocoo()
+    joint.eliminate_zeros()
+    truth = ten_neighbours(table)
+
+    def quality(scores: np.ndarray) -> tuple[float, float]:
+        scores = scores.astype(float)
+        recall = (truth[:, :, None] == ten_neighbours(scores)[:, None]).any(axis=2).mean()
+        blocks = np.array_split(scores, len(scores) // 100 + 1)
+        normaliser = sum((1 / (1 + cdist(block, scores, "sqeuclidean"))).sum() for block in blocks) - len(scores)
+        q = 1 / (1 + ((scores[joint.row] - scores[joint.col]) ** 2).sum(axis=1)) / normaliser
+        return float(recall), float(joint.data @ np.log(joint.data / q))
+
+    return quality
+
+
+def ten_neighbours(points: np.ndarray) -> np.ndarray:
+    return NearestNeighbors(n_neighbors=10).fit(points).kneighbors(return_distance=False)
+
+
+def first_draft(work: str, table: np.ndarray, target: float) -> Row:
+    data, arrivals = prepared(as_columns(table), "none"), []
+    started = time.perf_counter()
+    fit_tsne(data, TsneOptions(), 0, lambda _, draft: arrivals or arrivals.append((draft(), time.perf_counter())))
+    draft, arrived = arrivals[0]
+    drawn = int(np.isfinite(draft.scores).all(axis=1).sum())
+    return Row(
+        work, arrived - started, target=target, quality=f"{drawn:,} rows drawn", quality_holds=drawn == len(table)
+    )

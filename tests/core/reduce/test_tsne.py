@@ -1,0 +1,139 @@
+import pickle
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from scipy.spatial.distance import pdist, squareform
+from sklearn.datasets import load_digits, load_wine, make_blobs
+from sklearn.manifold import TSNE
+
+from dimlens.core.explain.faithfulness import faithfulness
+from dimlens.core.kernels import threads
+from dimlens.core.kernels.neighbours import nearest_neighbours
+from dimlens.core.kernels.tsne_affinities import affinities
+from dimlens.core.notices import UserError
+from dimlens.core.progress import unwatched
+from dimlens.core.reduce import tsne
+from dimlens.core.reduce.tsne import METHOD, TsneOptions
+
+pytestmark = pytest.mark.filterwarnings("error")
+DIGITS = load_digits().data
+RANDOM = np.random.default_rng(0)
+
+
+@pytest.fixture
+def fit(prepared_from):
+    blank = prepared_from(np.eye(3))
+
+    def run(values, seed=0, progress=unwatched, **options):
+        return METHOD.fit(replace(blank, values=np.asfortranarray(values)), TsneOptions(**options), seed, progress)
+
+    return run
+
+
+def kept(values, scores):
+    return faithfulness(values, scores, 0).overall
+
+
+def divergence(values, scores):
+    p = squareform(affinities(values, 30).toarray())
+    w = 1 / (1 + pdist(scores, "sqeuclidean"))
+    return 2 * np.sum(p[p > 0] * np.log(p[p > 0] * 2 * w.sum() / w[p > 0]))
+
+
+def test_as_good_as_scikit_learn(fit):
+    values = DIGITS[:500]
+    ours, theirs = fit(values).scores, TSNE(random_state=0).fit_transform(values)
+    assert kept(values, fit(values, stop_at=0).scores) < 0.4
+    assert kept(values, ours) > kept(values, theirs) - 0.01
+    assert divergence(values, ours) < 1.03 * divergence(values, theirs)
+
+
+def test_a_third_dimension_is_used(fit):
+    flat, deep = (fit(DIGITS, components=components).scores for components in (2, 3))
+    assert deep.shape == (len(DIGITS), 3)
+    assert divergence(DIGITS, deep) < 0.95 * divergence(DIGITS, flat)
+
+
+def test_repeats_for_a_seed_whatever_the_thread_count(fit, monkeypatch):
+    results = []
+    for count in (1, 2):
+        monkeypatch.setattr(threads, "thread_count", lambda count=count: count)
+        results.append(fit(DIGITS, stop_at=300).scores)
+    assert_array_equal(*results)
+
+
+@pytest.mark.parametrize("change", [{"seed": 1}, {"perplexity": 10}])
+def test_every_control_changes_the_map(fit, change):
+    usual = fit(DIGITS[:300]).scores
+    assert np.abs(fit(DIGITS[:300], **change).scores - usual).mean() > 0.02 * usual.std()
+
+
+@pytest.mark.parametrize("fitted_at_most", [100_000, 150])
+def test_every_draft_can_be_kept(fit, monkeypatch, fitted_at_most):
+    monkeypatch.setattr(tsne, "FITTED_AT_MOST", fitted_at_most)
+    fractions, drafts = [], {}
+
+    def watch(fraction, draft):
+        fractions.append(fraction)
+        if len(fractions) % 130 == 1 or fraction > 0.9999:
+            embedding = pickle.loads(pickle.dumps(draft()))
+            drafts[embedding.options.stop_at] = embedding
+
+    final = fit(DIGITS[:200], progress=watch)
+
+    assert fractions == sorted(fractions) and fractions[0] == 0 and fractions[-1] == pytest.approx(1)
+    assert {0, None} < drafts.keys()
+    assert_array_equal(drafts[None].scores, final.scores)
+    for stop_at, draft in drafts.items():
+        again = fit(DIGITS[:200], **draft.options.model_dump())
+        assert_array_equal(again.scores, draft.scores)
+        assert again.options == draft.options and len(draft.scores) == 200
+        edits = [fix.edits for notice in again.notices for fix in notice.fixes]
+        assert edits == ([] if stop_at is None else [{"reduce.stop_at": None}])
+
+
+def test_rows_outside_the_sample_join_their_own_cluster(fit, monkeypatch):
+    monkeypatch.setattr(tsne, "FITTED_AT_MOST", 300)
+    values, labels = make_blobs([1_500, 400, 100], n_features=6, shuffle=False, random_state=0)
+    result = fit(values)
+    assert (labels[nearest_neighbours(result.scores, 5)[0]] == labels[:, None]).all()
+    assert "random sample of 300 rows" in str(result.notices[0].message)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        RANDOM.normal(size=(4, 2)),
+        RANDOM.normal(size=(14, 8)),
+        RANDOM.normal(size=(200, 1)),
+        RANDOM.normal(size=(60, 3_000)),
+        RANDOM.integers(0, 2, (600, 2)).astype(float),
+        load_wine().data * 1e250,
+        load_wine().data * 1e-250,
+        load_wine().data + 1e12,
+        np.vstack([load_wine().data, np.full(13, 1e15)]),
+    ],
+    ids=["4 rows", "14 rows", "1 column", "wide", "duplicates", "huge", "tiny", "offset", "outlier"],
+)
+@pytest.mark.parametrize("components", [2, 3])
+def test_awkward_tables_give_a_useful_map(fit, values, components):
+    measured = faithfulness(values, fit(values, components=components).scores, 0)
+    assert measured.overall > measured.chance + 0.15
+
+
+def test_perplexity_is_suggested_and_checked(fit):
+    assert [fit(DIGITS[:rows], stop_at=0).options.perplexity for rows in (4, 31, 500)] == [2, 10, 30]
+    with pytest.raises(UserError, match=r"30 is too large for 20 rows\. Use 18") as refusal:
+        fit(DIGITS[:20], perplexity=30)
+    assert refusal.value.notice.at == "reduce.perplexity"
+    assert refusal.value.notice.fixes[0].edits == {"reduce.perplexity": None}
+    with pytest.raises(UserError, match="at least 4 rows"):
+        fit(DIGITS[:3])
+
+
+def test_the_forecast_refuses_what_would_not_fit_in_memory(prepared_from):
+    data = prepared_from(RANDOM.normal(size=(100_000, 2)))
+    with pytest.raises(UserError, match="too large for 100,000 rows"):
+        METHOD.seconds(data, TsneOptions(perplexity=500))

@@ -46,6 +46,7 @@ class Column:
         """The distinct values in order, and each row's position among them (-1 where missing)."""
         present = np.flatnonzero(~self.absent())
         if self.numbers is not None:
+            found: Ints
             _, first, found = np.unique(self.numbers[present], return_index=True, return_inverse=True)
             names = self.texts(present[first])
         else:

@@ -86,3 +86,8 @@ def distinct(texts: pa.Array) -> tuple[list[str], Ints]:
 
 def trimmed(texts: pa.Array) -> pa.Array:
     return pc.utf8_trim_whitespace(texts)
+
+
+def among(texts: pa.Array, values: Sequence[str]) -> Mask:
+    """Which texts, apart from padding, are one of `values`."""
+    return to_mask(pc.is_in(trimmed(texts), value_set=strings(values)))

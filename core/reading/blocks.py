@@ -10,11 +10,11 @@ import pyarrow as pa
 from pyarrow import csv
 
 from . import arrow
-from .cells import Cells
+from .cells import Cells, from_arrow
 from .decoding import line_ends
 from .dialect import BLANKS, Dialect
 from .grid import Row
-from .numbers import Evidence, whole_numbers
+from .numbers import Evidence, plain_numbers
 from .options import Mark
 from .spelling import MARKS, MISSING_TEXT, sort_of
 
@@ -48,21 +48,23 @@ class BlockParser:
         proven = {mark: [at for at in fractions[mark] if _PROOF[mark].search(samples[at])] for mark in MARKS}
         mark: Mark = "," if len(proven[","]) > len(proven["."]) else "."
         # Where nothing speaks for the other mark, one proven column vouches for those with three decimals.
-        self.typed = fractions[mark] if proven[mark] and not (proven["."] and proven[","]) else proven[mark]
+        typed = fractions[mark] if proven[mark] and not (proven["."] and proven[","]) else proven[mark]
         self.evidence = [Evidence(mark)] * len(proven[mark])
+        self.plain: dict[int, Mark | None] = {**dict.fromkeys(self.whole), **dict.fromkeys(typed, mark)}
         self.names = [str(at) for at in range(width)]
         as_text = dict.fromkeys(self.names, pa.string())
-        as_typed = as_text | {self.names[at]: pa.float64() for at in self.typed}
-        self.attempts = [
+        with_fractions = as_text | {self.names[at]: pa.float64() for at in typed}
+        with_whole = with_fractions | {self.names[at]: pa.int64() for at in self.whole}
+        self.all_typed, self.fractions_typed, self.untyped = (
             csv.ConvertOptions(column_types=types, null_values=MISSING_TEXT, decimal_point=mark, check_utf8=False)
-            for types in ([as_typed, as_text] if self.typed else [as_text])
-        ]
+            for types in (with_whole, with_fractions, as_text)
+        )
 
     def parse(self, data: bytes) -> Block:
         block = self._by_arrow(data) or self._by_rows(data)
-        for at in self.whole:
+        for at, mark in self.plain.items():
             texts = block.columns[at].texts
-            if texts is not None and (numbers := whole_numbers(texts)) is not None:
+            if texts is not None and (numbers := plain_numbers(texts, mark)) is not None:
                 block.columns[at] = Cells(numbers)
         return block
 
@@ -70,13 +72,14 @@ class BlockParser:
         separator, quoted = self.dialect.separator, b'"' in data
         if separator == BLANKS and not quoted and b"#" not in data:
             data = _squeezed(data)
-        elif self.dialect.runs and (b"\t" in data or b"  " in data or b"#" in data or not data.isascii()):
+        elif self.dialect.runs and (b"\t" in data or b"  " in data or b"#" in data):
             return None
-        elif quoted and f'{separator} "'.encode() in data:
+        if quoted and f'{separator} "'.encode() in data:  # Arrow takes a quote after a blank for part of the text
             return None
         reading = csv.ReadOptions(column_names=self.names, use_threads=False, block_size=len(data) + 1)
         parsing = csv.ParseOptions(delimiter=separator, ignore_empty_lines=False)
-        for converting in self.attempts:
+        typed = self.fractions_typed if self.whole and _has_leading_zero(data, separator) else self.all_typed
+        for converting in (typed, self.untyped):
             try:
                 table = csv.read_csv(pa.py_buffer(data), reading, parsing, converting)
             except pa.ArrowInvalid:
@@ -84,8 +87,7 @@ class BlockParser:
             # Arrow lets a stray quote join rows, so line breaks within cells are left to the stricter reader.
             if quoted and table.num_rows != line_ends(data) + (data[-1] not in b"\r\n"):
                 return None
-            arrays = map(arrow.joined, table.columns)
-            columns = [Cells(texts=one) if one.type == pa.string() else Cells(arrow.to_floats(one)) for one in arrays]
+            columns = [_cells(arrow.joined(column)) for column in table.columns]
             return Block([*columns, Cells(texts=pa.nulls(table.num_rows, pa.string()))])
         return None
 
@@ -103,6 +105,22 @@ class BlockParser:
                 misfits.append(at)
             row[width:] = [""] * (width - len(row)) + [surplus]
         return Block([Cells(texts=arrow.strings(cells)) for cells in zip(*rows, strict=True)], misfits, cut_short)
+
+
+def _cells(array: pa.Array) -> Cells:
+    if isinstance(array, pa.StringArray):
+        return Cells(texts=array)
+    return Cells(arrow.to_floats(array)) if isinstance(array, pa.DoubleArray) else from_arrow(array)
+
+
+def _has_leading_zero(data: bytes, separator: str) -> bool:
+    """Whether any cell may start like 007, which a typed reading would lose."""
+    codes = np.frombuffer(data, np.uint8)
+    before, after = codes[:-2], codes[2:]
+    starts = (codes[1:-1] == ord("0")) & (after >= ord("0"))
+    starts &= (before == ord(separator)) | (before <= ord('"'))
+    starts &= after != ord(separator)
+    return bool(starts.any()) or re.match(rb"0\w", data) is not None
 
 
 def _squeezed(data: bytes) -> bytes:

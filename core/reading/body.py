@@ -11,11 +11,13 @@ from . import arrow
 from .cells import Cells
 from .grid import Body, Row
 from .header import JUDGED_COLUMNS, judged
+from .spelling import sort_of
 
 TAIL_ROWS = 400
 MOST_GAPS = 100
 _NOTE = re.compile(
-    r"[#*※†‡©（(\[]|\d\)|(sources?|notes?|quelle|fuente|data from|last updated)\b|注|出典|出所|資料|備考|.*[:：] ?\S|.*。",
+    r"[#*※†‡©（(\[]|\d\)|(sources?|notes?|quelle|fuente|data from|last updated)\b"
+    r"|注|出典|出所|資料|備考|.*[:：] ?\S|.*。",
     re.IGNORECASE,
 )
 
@@ -43,7 +45,8 @@ def _equal(text: str) -> Callable[[Cells], Mask]:
     def test(cells: Cells) -> Mask:
         if not text.strip():
             return cells.empty()
-        return arrow.to_mask(pc.is_in(arrow.trimmed(cells.written()), value_set=arrow.strings([text.strip()])))
+        texts = cells.written() if sort_of(text) == "number" or cells.texts is None else cells.texts
+        return arrow.among(texts, [text.strip()])
 
     return test
 
@@ -69,7 +72,7 @@ class Ending:
 
     def __init__(self, body: Body, rows: Ints) -> None:
         self.body, self.rows = body, rows
-        sample = self._read(rows[: max(1, min(100, len(rows) * 2 // 3))])
+        sample = self._read(rows[: max(1, min(50, len(rows) * 2 // 3))])
         columns = list(zip(*map(judged, sample), strict=True))
         self.numeric = [at for at, sorts in enumerate(columns) if sorts.count("number") > sorts.count("words")]
         self.dated = [at for at, sorts in enumerate(columns) if sorts.count("date") > len(sorts) / 2]

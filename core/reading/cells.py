@@ -74,6 +74,10 @@ def from_values(values: Sequence[Any]) -> Cells:
 def from_arrow(values: pa.Array | pa.ChunkedArray) -> Cells:
     """Cells from a typed column."""
     array, types = arrow.joined(values), pa.types
+    if isinstance(array, pa.Int64Array) and not array.null_count:  # the common case, without Arrow's cost per call
+        numbers = arrow.view(array, np.int64).astype(float)
+        if np.abs(numbers).max(initial=0) < EXACT_BELOW:
+            return Cells(numbers)
     if types.is_integer(array.type) or types.is_floating(array.type) or types.is_decimal(array.type):
         numbers = arrow.to_floats(array.cast(pa.float64(), safe=False))
         exact = types.is_floating(array.type) or not (np.abs(numbers) >= EXACT_BELOW).any()

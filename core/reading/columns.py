@@ -48,7 +48,7 @@ class Draft:
         known = np.zeros(len(texts), bool) if self.cells.numbers is None else ~np.isnan(self.cells.numbers)
         pending = arrow.valid(texts) & ~known
         if self.missing_codes:
-            pending &= ~_among(texts, self.missing_codes)
+            pending &= ~arrow.among(texts, self.missing_codes)
         self.rows = np.flatnonzero(pending)
         self.added = len(self.rows) < len(texts) - texts.null_count  # some texts say more than their numbers
         texts = texts if pending.all() else arrow.take(texts, self.rows)
@@ -102,7 +102,7 @@ class Draft:
 
     def _texts(self) -> Typed:
         texts = self.cells.written()
-        missing = ~arrow.valid(texts) | _among(texts, [*MISSING_TEXT, *self.missing_codes])
+        missing = ~arrow.valid(texts) | arrow.among(texts, [*MISSING_TEXT, *self.missing_codes])
         present = np.flatnonzero(~missing)
         sample = arrow.take(texts, present[sample_rows(len(present), SAMPLE, seed=0)])
         distinct = len(pc.unique(arrow.trimmed(sample)))
@@ -114,10 +114,6 @@ class Draft:
             kind = "category"
         column = Column(self.name, self.cells.kind or kind, None, texts, missing if missing.any() else None)
         return Typed(column, code=self.code, distinct=distinct / max(len(sample), 1))
-
-
-def _among(texts: pa.Array, values: Sequence[str]) -> np.ndarray:
-    return arrow.to_mask(pc.is_in(arrow.trimmed(texts), value_set=arrow.strings(values)))
 
 
 def _sorts(texts: pa.Array) -> Counter[str]:

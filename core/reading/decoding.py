@@ -1,6 +1,7 @@
 """Bytes to UTF-8, a chunk at a time."""
 
 import codecs
+import re
 from collections.abc import Iterator
 from typing import IO
 
@@ -13,7 +14,8 @@ from .files import CHUNK
 
 CODE_PAGES = ("cp932", "euc_jis_2004", "cp1252", "cp1251", "gb18030", "cp949")
 CANDIDATES = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "ascii", *CODE_PAGES)
-EVIDENCE = 1 << 20
+EVIDENCE = 1 << 16
+_CELL_ENDS = bytes.maketrans(b'\0\t\r\n;"', b",,,,,,")
 REPLACEMENT = "\ufffd".encode()
 
 
@@ -31,15 +33,22 @@ class Decoded:
         self.stream = stream
         self.garbled = False  # some bytes were not text in this encoding
         self.lines = 1
-        evidence = b""
-        while chunk := stream.read(CHUNK):
+        start = stream.read(EVIDENCE)
+        stream.seek(0)
+        telling = b""
+        while chunk := stream.read(CHUNK) + stream.readline(CHUNK):
             self.lines += line_ends(chunk)
-            # Only bytes beyond ASCII tell encodings apart, and they may come late in a long file.
-            if not evidence or (len(evidence) < 2 * EVIDENCE and not chunk.isascii()):
-                chunk += stream.readline(CHUNK) if b"\0" not in chunk else b""
-                self.lines += line_ends(chunk[CHUNK:])
-                evidence = chunk if evidence.isascii() else evidence + chunk
-        self.encoding = _known(encoding) if encoding else _detect(evidence)
+            if len(telling) < EVIDENCE and not chunk.isascii():
+                # Only cells beyond ASCII tell encodings apart. They may come late, and digits around them mislead.
+                telling += b"".join(
+                    cell + b" " for cell in chunk.translate(_CELL_ENDS).split(b",") if not cell.isascii()
+                )
+        wide = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or start.count(0) > len(start) / 4
+        self.encoding = _known(encoding) if encoding else _detect(start if wide else telling)
+        # Orléans is also valid Shift_JIS and Cyrillic, though those seldom stand within Latin words.
+        within_words = len(re.findall(rb"[A-Za-z][\xc0-\xff][a-z]{2}", telling[:EVIDENCE]))
+        self.maybe_western = not encoding and self.encoding in CODE_PAGES and self.encoding != "cp1252"
+        self.maybe_western &= within_words > telling[:EVIDENCE].count(b" ") / 4
         if self.encoding.startswith("utf-16"):
             self.lines = 1 + sum(map(line_ends, self.chunks()))
 
@@ -62,8 +71,6 @@ class Decoded:
 
 
 def _detect(evidence: bytes) -> str:
-    if evidence.isascii() and evidence.count(0) < len(evidence) / 4:
-        evidence = evidence[:4096].replace(b"\0", b"")
     found = chardet.detect(evidence, max_bytes=len(evidence) or 1, include_encodings=CANDIDATES, compat_names=False)
     if found["encoding"] is None:
         raise UserError(say("reading.not_a_table"))

@@ -93,6 +93,8 @@ def find_dialect(lines: Sequence[str], separator: str | None) -> Dialect:
     if stated := re.fullmatch(r'"?sep=(.)"?\s*', lines[0]):
         separator = separator or (stated[1] if stated[1] in SEPARATORS else None)
     lines = [line for line in lines if line.strip() and not line.startswith("#")] or lines
+    if separator is None and _is_one_column(lines):
+        separator = ";"  # so that its commas stay within the numbers
     if separator is None:
         scores = {candidate: _score(lines, candidate) for candidate in SEPARATORS}
         separator = max(scores, key=scores.__getitem__) if max(scores.values()) > 0.3 else ","
@@ -110,6 +112,12 @@ def find_dialect(lines: Sequence[str], separator: str | None) -> Dialect:
     if values and min(lengths) > values:
         width = min(lengths)
     return replace(dialect, width=width, words=width - values)
+
+
+def _is_one_column(lines: Sequence[str]) -> bool:
+    """One name above lines that are each a number, some with a comma."""
+    numbers = all(sort_of(line) == "number" and " " not in line.strip() for line in lines[1:])
+    return numbers and "," not in lines[0] and any("," in line for line in lines)
 
 
 def _usual(counts: list[int]) -> int:

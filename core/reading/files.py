@@ -17,7 +17,7 @@ from ..settings import MEGABYTE, Limits
 from .limits import check_unpacked
 
 CHUNK = 1 << 20
-DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, NotImplementedError)
+DAMAGE = (EOFError, OSError, zlib.error, zipfile.BadZipFile, NotImplementedError)
 
 
 @dataclass(frozen=True)

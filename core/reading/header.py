@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from statistics import median
 
 from .grid import Row
@@ -14,7 +14,8 @@ MOST_HEADER_ROWS = 10
 YEARS = range(1800, 2101)
 _BOUND = re.compile(r"[<>≤≥＜＞]=?\s*[\d.,]+")
 _UNIT = re.compile(
-    r"[(\[{（［【].*|[%‰°℃$€£¥円人個件点歳]\w?|[kmcµμnd]?[a-zA-Z][23²³]?(/\w+)?|[千万億]\w|units?|単位|years?"
+    r"[(\[{（［【].*|[%‰°℃$€£¥]\w?|[千万億]?[円人個件点歳]|([kmcµμnd]?([gmsLlVWN]|mol|Hz|Pa)|h|min)[23²³]?(/\w+)?"
+    r"|pp[mb]|hPa|kcal|USD|EUR|years?|days?|[Uu]nits?|単位"
 )
 
 
@@ -25,11 +26,18 @@ class Header:
     rows: tuple[int, ...]  # every row of the header, top down
     main: int | None  # the one with the names
     start: int  # the first data row
+    doubtful: bool = False  # the names are numbers that could as well be data
 
 
 def judged(row: Row) -> list[Sort]:
     """What each of a row's first cells is. A detection limit such as <0.5 stands where a number would."""
-    return ["number" if _BOUND.fullmatch(cell) else sort_of(cell) for cell in row[:JUDGED_COLUMNS]]
+    cells = [cell.strip() for cell in row[:JUDGED_COLUMNS]]
+    sorts: list[Sort] = ["number" if _BOUND.fullmatch(cell) else sort_of(cell) for cell in cells]
+    if "number" not in sorts:  # on its own among words, such a mark is a name: an axis, or an element
+        for mark in ("x", "X", "Na", "Nd"):
+            if cells.count(mark) == 1 or (mark in cells and "y" in cells):
+                sorts = ["words" if cell == mark else sort for cell, sort in zip(cells, sorts, strict=True)]
+    return sorts
 
 
 def find_header(head: list[Row], header_row: int | None) -> Header:
@@ -41,7 +49,7 @@ def find_header(head: list[Row], header_row: int | None) -> Header:
         return Header((), None, found.start if found.main is None else found.main)
     main = header_row - 1
     if main in found.rows:
-        return replace(found, main=main)
+        return replace(found, main=main, doubtful=False)
     below = _Rows([[]] * main + head[main:])
     return Header((main,), main, below.first_data_after(main))
 
@@ -94,8 +102,10 @@ class _Rows:
         if not data:
             return self._header_of_words()
         data = self._without_details(data)
-        numbered = []
-        while len(data) > 1 and len(numbered) < 2 and self._names_are_numbers(data[0], data[1:21]):
+        numbered: list[int] = []
+        while len(data) > 1 and self._names_are_numbers(data[0], data[1:21]):
+            if numbered and (len(numbered) > 2 or not _are_years(self._numbers(data[0]))):
+                break
             numbered.append(data.pop(0))
         above = [at for at in self.used if at < data[0]]
         named = [at for at in above if at in numbered or self.is_names(at)]
@@ -111,8 +121,15 @@ class _Rows:
         top, start = named[-1], self.first_data_after(named[-1])
         while top and named[-1] - top < MOST_HEADER_ROWS and self._heads_columns(top - 1):
             top -= 1
-        rows = tuple(at for at in range(top, start) if self.filled[at])
-        return Header(rows, self._main([at for at in rows if at in named] or [named[-1]]), start)
+        rows = tuple(at for at in range(top, min(start, len(self.head))) if self.filled[at])
+        main = self._main([at for at in rows if at in named] or [named[-1]])
+        return Header(rows, main, start, main in numbered and self._could_be_data(main, data))
+
+    def _could_be_data(self, at: int, data: list[int]) -> bool:
+        below = {number for row in data[:50] for number in self._numbers(row)}
+        numbers = self._numbers(at)
+        alike = all(map(float.is_integer, below)) and min(below, default=0) <= min(numbers) <= max(below, default=0)
+        return alike and len(numbers) < 8 and not self._in_value_columns(at)[1] and self.filled[at] >= self.usual
 
     def first_data_after(self, names: int) -> int:
         """Past the rows of units or sub-headings below the names."""
@@ -121,9 +138,18 @@ class _Rows:
             values, others = self._in_value_columns(at)
             if values or (others and self._is_wordy_data(at)):
                 break
-            if others or (self.filled[at] and self._is_unlabelled_heading(at)):
+            deep = names > 1 and all(self.filled[names - 2 : at + 1])
+            if others or (deep and self._is_unlabelled_heading(at)) or self._has_no_units(at):
                 start = at + 1
+        while start < len(self.head) - 1 and not self.filled[start]:
+            start += 1
         return start
+
+    def _has_no_units(self, at: int) -> bool:
+        """A row of units that are all dashes, with no name of its own."""
+        named = any(sort != "empty" for c, sort in enumerate(self.sorts[at]) if c not in self.values)
+        dashes = {cell.strip() for cell in self.head[at]} - {""} == {"-"}
+        return dashes and not named and len(self.values) < self.usual
 
     def _is_unlabelled_heading(self, at: int) -> bool:
         """Words with neither a name to their left nor values to their right, in a table that is mostly values."""
@@ -153,10 +179,12 @@ class _Rows:
             before = [row for row in data if row < at]
             if len(before) > 40:
                 break
-            if before and self.is_names(at) and len(before) < len(data):
+            years = len(numbers := self._numbers(at)) > 1 and _are_years(numbers)
+            if before and (years or self.is_names(at)) and len(before) < len(data):
                 widest = max(self.filled[row] for row in before)
                 apart = not self.filled[at - 1] and widest <= 2 and 2 * len(before) < len(data)
-                if widest < self.filled[at] - 1 or apart or (widest == 2 < self.filled[at] <= self.usual):
+                narrower = widest < self.filled[at] - 1 or widest == 2 < self.filled[at] <= self.usual
+                if apart or (narrower and (widest <= 2 or not years)):
                     return data[len(before) :]
         return data
 
@@ -173,19 +201,24 @@ class _Rows:
             return False
         years = _are_years(numbers) and sum(map(_are_years, later)) <= len(later) / 5
         previous = next((row for row in reversed(self.used) if row < at and not self.is_comment(row)), None)
-        if previous is not None and self.is_names(previous):
+        if previous is not None and (self.is_names(previous) or self._is_partly_names(previous, at)):
             names = self._in_value_columns(previous)[1]
             if len(set(names)) == len(self.values) or at - previous > 1:  # names enough: more must be plain to see
                 unlabelled = self.sorts[at][self.left] == "empty" or self.is_names(min(at + 1, len(self.head) - 1))
                 return years and len(numbers) > 1 and unlabelled
             return years
-        if previous is not None and self.is_data(previous) and at - previous == 1 and self.filled[previous] > 2:
+        adjoining = takewhile(self.filled.__getitem__, range(at - 1, -1, -1))
+        if not years and any(self.is_names(row) and self.filled[row] >= self.filled[at] - 1 for row in adjoining):
             return False
         if years and (len(numbers) > 1 or len(self.values) == 1 or self._in_value_columns(at)[1]):
             return True
         if self._in_value_columns(at)[1] and not any(self._in_value_columns(row)[1] for row in below):
             return True
-        return _is_scale(numbers) and sum(map(_is_scale, later)) <= len(later) / 5
+        return _is_scale(numbers, later) and sum(_is_scale(row, later) for row in later) <= len(later) / 5
+
+    def _is_partly_names(self, at: int, below: int) -> bool:
+        values, others = self._in_value_columns(at)
+        return at + 1 == below and self.filled[at] >= self.filled[below] - 1 and bool(others) and not values
 
     def _main(self, rows: list[int]) -> int:
         """The row that tells most columns apart; of equals the lowest, unless it holds units."""
@@ -213,10 +246,11 @@ def _are_years(numbers: list[float]) -> bool:
     return bool(numbers) and all(number.is_integer() and int(number) in YEARS for number in numbers)
 
 
-def _is_scale(numbers: list[float]) -> bool:
-    """Evenly spaced, or steadily rising or falling over too many columns for chance."""
+def _is_scale(numbers: list[float], below: list[list[float]]) -> bool:
+    """Rising or falling steadily: evenly, or far above the values, or over too many columns for chance."""
     steps = [after - before for before, after in pairwise(numbers)]
     if not steps or not (min(steps) > 0 or max(steps) < 0):
         return False
     even = max(steps) - min(steps) < 1e-6 * abs(steps[0])
-    return len(numbers) >= 10 or (even and (len(numbers) >= 4 or (numbers[0] in (0, 1) and steps[0] == 1)))
+    far = len(numbers) >= 3 and all(10 * abs(value) < min(numbers) for row in below for value in row)
+    return len(numbers) >= 10 or far or (even and (len(numbers) >= 4 or (numbers[0] in (0, 1) and steps[0] == 1)))

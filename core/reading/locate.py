@@ -1,6 +1,7 @@
 """Finding the table in a grid."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import takewhile
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from ..notices import Fix, Notice, UserError
 from .assemble import Origin
 from .body import Ending, filler_rows
 from .cells import Cells
-from .grid import Body, Grid, Row
+from .grid import HEAD_ROWS, Body, Grid, Row
 from .header import Header, find_header
 from .names import header_names
 from .options import Reading
@@ -34,11 +35,15 @@ def locate(grid: Grid, reading: Reading) -> Located:
     """`grid.head` reaches past `reading.header_row`, if the file does."""
     if (reading.header_row or 0) > len(grid.head):
         raise _no_rows(reading)
+    if not any(cell.strip() for row in grid.head for cell in row) and len(grid.head) < HEAD_ROWS:
+        raise UserError(say("reading.empty"))
     header = find_header(grid.head, reading.header_row)
+    if reading.transpose and header.main is not None:  # a row of classes below the names is to become a column
+        header = replace(header, rows=tuple(at for at in header.rows if at <= header.main), start=header.main + 1)
     if reading.last_row is not None and reading.last_row <= header.start:
         raise _no_rows(reading)
     headings = [grid.head[at] for at in header.rows]
-    sample = [row for row in grid.head[header.start : reading.last_row] if any(row)]
+    sample = list(takewhile(any, grid.head[header.start : header.start + 100]))
     named = len(grid.head[header.main]) if header.main is not None else 0
     body = grid.body(header.start, max(named, _width(sample, named)), reading.last_row)
     rows = np.flatnonzero(~filler_rows(body, headings))
@@ -47,6 +52,8 @@ def locate(grid: Grid, reading: Reading) -> Located:
     if not len(rows):
         raise _no_rows(reading)
     notices = list(body.notices)
+    if header.doubtful and header.main is not None:
+        notices.append(_doubtful_names(header.main + 1))
     if reading.last_row is None:
         ending = Ending(body, rows)
         second = ending.second_table()
@@ -113,6 +120,14 @@ def preview(head: list[Row], body: Body, start: int, last: int) -> Preview:
     shown |= {at: head[at] for at in shown if at < len(head)}
     width = max((at + 1 for row in shown.values() for at, cell in enumerate(row[:PREVIEW_COLUMNS]) if cell), default=0)
     return tuple((at + 1, tuple(cell[:200] for cell in (shown[at] + [""] * width)[:width])) for at in sorted(shown))
+
+
+def _doubtful_names(row: int) -> Notice:
+    fixes = [
+        Fix(say("reading.fix.as_names"), {"reading.header_row": row}),
+        Fix(say("reading.fix.no_header"), {"reading.header_row": 0}),
+    ]
+    return Notice(say("reading.doubtful_names", row=str(row)), "reading.header_row", fixes, warning=True)
 
 
 def _second_table(row: int, end: int) -> Notice:

@@ -24,14 +24,20 @@ def header_names(rows: list[Row], main: int, width: int) -> list[str]:
     for name, columns in alike.items():
         if name and len(columns) == 1:
             continue
-        telling = [
-            level
-            for at, level in enumerate(levels)
-            if at == main or not name or len({level[column] for column in columns}) > 1
-        ]
+        telling = [main]
+        for at in range(len(levels)):
+            if _kinds(levels, [*telling, at], columns) > _kinds(levels, telling, columns):
+                telling.append(at)
         for column in columns:
-            names[column] = " ".join(dict.fromkeys(level[column] for level in telling if level[column]))
+            parts = [levels[at][column] for at in sorted(telling)]
+            parts = parts if any(parts) else [next((level[column] for level in levels if level[column]), "")]
+            names[column] = " ".join(dict.fromkeys(filter(None, parts)))
     return names
+
+
+def _kinds(levels: list[Row], chosen: list[int], columns: list[int]) -> int:
+    """How many of the columns the chosen header rows tell apart."""
+    return len({tuple(levels[at][column] for at in chosen) for column in columns})
 
 
 def _spread_groups(levels: list[Row]) -> None:

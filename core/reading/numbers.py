@@ -11,7 +11,7 @@ from ..arrays import Floats, Mask
 from . import arrow
 from .cells import EXACT_BELOW
 from .options import Mark
-from .spelling import Spelling, sort_of, spelling
+from .spelling import MISSING_TEXT, Spelling, sort_of, spelling
 
 ZERO, NINE = b"09"
 
@@ -20,15 +20,24 @@ def _is_digit(data: arrow.Bytes) -> Mask:
     return (data >= ZERO) & (data <= NINE)
 
 
-def whole_numbers(texts: pa.Array) -> Floats | None:
-    """The values where every text is a bare whole number that a float gives back exactly; otherwise None."""
+def plain_numbers(texts: pa.Array, mark: Mark | None) -> Floats | None:
+    """The values where every text is missing or a bare number that a float gives back; otherwise None.
+
+    Without a decimal mark the numbers have to be whole.
+    """
+    missing = arrow.among(texts, MISSING_TEXT)
+    offsets, data = arrow.to_bytes(arrow.take(texts, np.flatnonzero(~missing)) if missing.any() else texts)
+    if mark != "." and (data == ord(".")).any():
+        return None
+    if mark == ",":
+        data = np.where(data == ord(","), np.uint8(ord(".")), data)
+    numbers = np.full(len(texts), np.nan)
     try:
-        numbers = arrow.to_floats(texts.cast(pa.float64()))
+        numbers[~missing] = arrow.to_floats(arrow.from_bytes(offsets, data).cast(pa.float64()))
     except pa.ArrowInvalid:
         return None
-    offsets, data = arrow.to_bytes(texts)
     padded = (data[offsets[:-1][np.diff(offsets) > 1]] == ZERO).any()
-    return None if padded or (data == ord(".")).any() or (np.abs(numbers) >= EXACT_BELOW).any() else numbers
+    return None if mark is None and (padded or (np.abs(numbers) >= EXACT_BELOW).any()) else numbers
 
 
 class Shapes:

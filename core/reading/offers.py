@@ -95,7 +95,8 @@ def _pivot(table: Table, features: list[Column]) -> Iterator[Notice]:
     """One column of values, and repeating keys that single out each row."""
     named = [column for column in features if _VALUES.fullmatch(column.name)]
     values = features if len(features) == 1 else named if len(features) <= 3 else []
-    if len(values) != 1 or table.row_count > LONGEST_PIVOT or len(table.columns) > 40:
+    labelled = any(column.role == "label" and column.kind == "text" for column in table.columns)
+    if len(values) != 1 or labelled or table.row_count > LONGEST_PIVOT or len(table.columns) > 40:
         return
     repeating = [c for c in table.columns if c is not values[0] and 1 < len(c.levels[0]) <= table.row_count / 2]
     keys: list[Column] = []

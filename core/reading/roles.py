@@ -98,8 +98,12 @@ def _not_a_measurement(typed: Typed, numbers: Floats, first: bool, row_names: bo
         return "flag"
     if _IDENTIFIER in named:
         return "identifier"
-    if (row_names or (_SERIAL in named and (first or values.min() > 999))) and _distinct(values) > 0.95:
-        return "row_names" if row_names else "identifier"
+    if row_names and _distinct(values) > 0.95:
+        return "row_names"
+    if _SERIAL in named and (first or values.min() > 999):
+        rising = (np.diff(values) >= 0).all()
+        if rising or (_distinct(values) > 0.95 and typed.column.name != "NO"):  # NO is also a gas
+            return "identifier"
     return ""
 
 

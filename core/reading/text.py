@@ -37,11 +37,11 @@ class TextGrid:
         self.limits = limits
         self.text = Decoded(stream, reading.encoding)
         skipped = reading.header_row or 0
-        lines, whole = self._first_lines(skipped)
+        lines = self._first_lines(skipped)
         start = "".join(lines[:50])[:10_000]
-        if whole and not any(line.strip() for line in lines):
+        if not lines:
             raise UserError(say("reading.empty"))
-        if not lines or len(_CONTROL.findall(start)) > max(2, len(start) / 50):
+        if len(_CONTROL.findall(start)) > max(2, len(start) / 50):
             raise UserError(say("reading.not_a_table"))
         if _MARKUP.match(start):
             raise UserError(say("reading.markup"))
@@ -52,8 +52,8 @@ class TextGrid:
         self._offsets = np.cumsum([0, *(len(line.encode()) for line in lines)])[[0, *(end for _, end in records)]]
         self._rows_per_line = len(records) / len(lines)
 
-    def _first_lines(self, skipped: int) -> tuple[list[str], bool]:
-        """Enough lines to find the header in, fewer where they are long; and whether they are the whole file."""
+    def _first_lines(self, skipped: int) -> list[str]:
+        """Enough lines to find the header in, fewer where they are long."""
         lines: list[str] = []
         size = 0
         for block in self._blocks(0, CHUNK // 4):
@@ -61,8 +61,8 @@ class TextGrid:
                 lines.append(line)
                 size += len(line)
                 if len(lines) - skipped >= (HEAD_ROWS if size < HEAD_BYTES else 12 if size < LONGEST_LINE else 1):
-                    return lines, False
-        return lines, True
+                    return lines
+        return lines
 
     def _blocks(self, offset: int, size: int) -> Iterator[bytes]:
         """The text from `offset` on, in blocks of whole rows."""
@@ -85,8 +85,7 @@ class TextGrid:
         lines = self.text.lines - start
         expected = int(lines * self._rows_per_line) if stop is None else min(lines, stop - start)
         check_size(expected - HEAD_ROWS - expected // 100, width, self.limits)  # notes may make up the difference
-        sample = self.head[start : stop or None]
-        parser = BlockParser(self.dialect, width, sample, bulk=lines * width > 100_000)
+        parser = BlockParser(self.dialect, width, self.head[start:], bulk=lines * width > 100_000)
         columns = [Collector(lines) for _ in range(width + 1)]
         misfits: list[int] = []
         cut_short = False
@@ -102,6 +101,9 @@ class TextGrid:
         notices = []
         if self.text.garbled:
             notices.append(Notice(say("reading.garbled"), "reading.encoding", warning=True))
+        elif self.text.maybe_western:
+            fix = Fix(say("reading.fix.western"), {"reading.encoding": "cp1252"})
+            notices.append(Notice(say("reading.maybe_western"), "reading.encoding", [fix], warning=True))
         if cut_short:
             row = start + columns[0].size
             fix = Fix(say("reading.fix.end_at", row=str(row - 1)), {"reading.last_row": row - 1})

@@ -29,7 +29,7 @@ class SheetGrid:
             self._choose(reading.sheet)
         except calamine.PasswordError as error:
             raise UserError(say("reading.password")) from error
-        except (calamine.CalamineError, ParseError, KeyError, OSError) as error:
+        except (calamine.CalamineError, ParseError, KeyError) as error:
             raise UserError(say("reading.damaged")) from error
 
     def _open(self) -> None:

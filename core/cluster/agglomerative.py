@@ -34,9 +34,10 @@ class Tree:
 
 
 def survey(points: Floats, options: AgglomerativeOptions, seed: int, progress: Progress) -> Tree:
+    from ..kernels.coreset import micro_clusters
     from ..kernels.distances import by_column
     from ..kernels.linkage import pairwise_merges, ward_merges
-    from ..kernels.lloyd import micro_clusters, unweighted
+    from ..kernels.lloyd import unweighted
     from ..kernels.spanning import density_tree
 
     if _is_exact(points, options.linkage):
@@ -72,7 +73,7 @@ def _exact_seconds(points: Floats, linkage: str) -> float:
     rows, columns = points.shape
     if linkage == "single":
         return tree_seconds(points, 1)
-    per_pair = (columns + 4) * 2e-10 if linkage == "ward" else columns * 1e-10 + 2e-8
+    per_pair = (columns + 4) * 2e-10 if linkage == "ward" else columns * 1e-10 + 4e-8
     return rows * 1e-5 + rows**2 * per_pair
 
 

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from ..kernels.spanning import DensityTree
 
 SIZEABLE_SHARE = 0.03  # of the rows, for a cluster to count towards the suggestion
-COVERED_SHARE = 0.75
-LONG_STRETCH = 1.3  # the largest radius over the smallest, with the same sizeable clusters
+COVERED_SHARE = 0.85
+LONG_STRETCH = 1.5  # the largest radius over the smallest, with the same sizeable clusters
 SHORT_STRETCH = 1.05
 NEARLY_ALL = 0.9
 

@@ -22,7 +22,7 @@ def tree_seconds(points: Floats, min_samples: int) -> float:
     """Each further column about doubles the rows that a search must look at, until it looks at them all."""
     rows, columns = points.shape
     looked_at = min(rows, (100 + 2 * min_samples) * 2 ** min(columns, 30))
-    return rows * (looked_at * (columns + 6) * 8e-11 + min_samples**2 * 1e-9 + 2e-6)
+    return rows * (looked_at * (columns + 6) * 8e-11 + min_samples**2 * 1e-9 + 3e-6 + columns * 5e-8)
 
 
 def checked_tree_seconds(points: Floats, min_samples: int) -> float:

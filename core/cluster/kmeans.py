@@ -15,6 +15,8 @@ from .count import K_AT_MOST, SUGGESTED_AT_MOST, most_to_suggest, require_rows, 
 from .method import Clusterer, Clustering, ClusterOptions, by_falling_size
 
 RESTARTS = 10
+SWAPS = 10
+JOINS = 4
 SAMPLE_ROWS = 4_000  # above this the restarts run on a sample, and the best is refined on every row
 SAMPLE_ROWS_PER_CLUSTER = 100
 SILHOUETTE_ROWS = 2_000
@@ -38,22 +40,25 @@ class Elbow:
 
 
 def survey(points: Floats, _options: KmeansOptions, seed: int, progress: Progress) -> Elbow:
+    from ..kernels.coreset import narrowed, weighted_sample
     from ..kernels.distances import by_column, distinct_rows
-    from ..kernels.lloyd import best_start, refine_each, weighted_sample
+    from ..kernels.lloyd import best_start, improved, joined, refine_each
 
     points = by_column(points).T
     # One more than is shown, to see whether the curve bends at the last.
     reach = len(distinct_rows(points, SUGGESTED_AT_MOST + 1))
-    sample = weighted_sample(points, SAMPLE_ROWS, reach, seed)
+    sample, widen = narrowed(weighted_sample(points, SAMPLE_ROWS, reach, seed))
     starts = [best_start(sample, 1, 1, seed)]
     for k in range(2, reach + 1):
-        progress(0.3 * (k / reach) ** 2)
-        starts.append(best_start(sample, k, RESTARTS, seed, starts[-1].centres))
+        progress(0.5 * (k / reach) ** 2)
+        starts.append(improved(sample, best_start(sample, k, RESTARTS, seed), starts[-1].centres, SWAPS, seed))
+    for k in range(reach - 1, 1, -1):
+        starts[k - 1] = joined(sample, starts[k - 1], starts[k], JOINS)
 
     ks = tuple(range(1, min(reach, SUGGESTED_AT_MOST) + 1))
     centres, inertia, measured = [], [], []
-    for k, fit in zip(ks, refine_each(points, [start.centres for start in starts[: len(ks)]]), strict=True):
-        progress(0.3 + 0.7 * k / len(ks))
+    for k, fit in zip(ks, refine_each(points, [widen(start.centres) for start in starts[: len(ks)]]), strict=True):
+        progress(0.5 + 0.5 * k / len(ks))
         centres.append(fit.centres)
         inertia.append(fit.inertia)
         defined = 0 < fit.groups.max() < len(points) - 1
@@ -77,8 +82,9 @@ def _suggest(inertia: Floats, means: tuple[float | None, ...], rows: int) -> int
 
 
 def cut(points: Floats, elbow: Elbow, options: KmeansOptions, seed: int) -> Clustering:
+    from ..kernels.coreset import weighted_sample
     from ..kernels.distances import by_column, nearest_centres
-    from ..kernels.lloyd import best_start, refine, weighted_sample
+    from ..kernels.lloyd import best_start, improved, refine
 
     points, k = by_column(points).T, options.k or elbow.suggested
     if k in elbow.k:
@@ -87,7 +93,9 @@ def cut(points: Floats, elbow: Elbow, options: KmeansOptions, seed: int) -> Clus
     else:
         require_rows(points, k)
         sample = weighted_sample(points, _sample_rows(k), k, seed)
-        fit = refine(points, best_start(sample, k, RESTARTS, seed, elbow.centres[-1]).centres)
+        fit = refine(
+            points, improved(sample, best_start(sample, k, RESTARTS, seed), elbow.centres[-1], SWAPS, seed).centres
+        )
         centres, inertia, groups = fit.centres, fit.inertia, fit.groups
     labels, order = by_falling_size(groups)
     notices = (Notice(say("kmeans.sampled_starts"), "cluster.k"),) if len(points) > _sample_rows(k) else ()
@@ -100,7 +108,7 @@ def _sample_rows(k: int) -> int:
 
 def _fit_seconds(points: Floats, k: int) -> float:
     rows, columns = points.shape
-    row_rounds = min(rows, _sample_rows(k)) * RESTARTS * 15 + rows * 12
+    row_rounds = min(rows, _sample_rows(k)) * (RESTARTS + SWAPS) * 12 + rows * 12
     return row_rounds * (k + 2) * (columns + 4) * 5e-11
 
 

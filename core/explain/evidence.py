@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, sample_rows
 from ..cluster.method import Clusterer, Clustering
 from ..progress import Progress
 from .agreement import cross_table
@@ -19,6 +19,8 @@ RESAMPLES = 12
 RESAMPLED_SHARE = 2 / 3
 REFERENCES = 19
 CROSSING_SHARE = 0.05
+ISOLATED_ROWS = 20
+EMPTY_RADII = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,24 @@ class Evidence:
     reference_gaps: Floats  # the widest, by kind of border and set of cluster-free data
     within: float  # the share of the variance that is left within the groups
     reference_within: Floats  # the least that k-means leaves in each set of cluster-free data
+
+
+def isolated_rows(points: Floats, clustering: Clustering, sample: Ints, seed: int) -> Ints:
+    """A few random rows of each cluster that the sample all but misses, if it stands alone in empty space.
+
+    Adding rows of any other small cluster, such as the tail of a large one, would make a peak that is not there.
+    """
+    from ..kernels.distances import nearest_centres
+
+    sizes = clustering.sizes[:CLUSTERS_AT_MOST]
+    drawn = np.bincount(clustering.labels[sample], minlength=len(sizes) + 1)[1 : len(sizes) + 1]
+    added = [sample[:0]]
+    for cluster in 1 + np.flatnonzero((drawn < ISOLATED_ROWS) & (sizes >= ISOLATED_ROWS)):
+        members = np.flatnonzero(clustering.labels == cluster)
+        squares = nearest_centres(points, points[members].mean(0, keepdims=True))[1]
+        if np.count_nonzero(squares <= EMPTY_RADII**2 * squares[members].max()) == len(members):
+            added.append(members[sample_rows(len(members), ISOLATED_ROWS, seed)])
+    return np.concatenate(added)
 
 
 def large_clusters(labels: Ints) -> tuple[Ints, Ints]:

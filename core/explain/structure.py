@@ -10,7 +10,7 @@ from ..cluster.method import Clusterer, Clustering
 from ..messages import Message, say
 from ..notices import Notice
 from ..progress import Progress
-from .evidence import Evidence, crosses_wider_gap, gather_evidence, large_clusters
+from .evidence import Evidence, crosses_wider_gap, gather_evidence, isolated_rows, large_clusters
 from .gaps import islands, widest_gap
 from .refit import is_density
 
@@ -51,6 +51,7 @@ class Structure:
 
 def structure(points: Floats, clusterer: Clusterer, clustering: Clustering, seed: int, progress: Progress) -> Structure:
     rows = sample_rows(len(points), _row_limit(points), seed)
+    rows = np.union1d(rows, isolated_rows(points, clustering, rows, seed))
     sampled, clusters = len(rows) < len(points), len(clustering.sizes)
     notices: tuple[Notice, ...] = (Notice(say("structure.sampled", rows=len(rows), total=len(points))),) * sampled
     judged, groups = large_clusters(clustering.labels[rows])
@@ -129,4 +130,5 @@ def _row_limit(points: Floats) -> int:
 
 
 def structure_seconds(points: Floats) -> float:
-    return 0.02 + min(len(points), _row_limit(points)) * (3e-4 + points.shape[1] * 1e-7)
+    rows = min(len(points), _row_limit(points))
+    return 0.02 + rows * (2e-4 + rows * 1e-7 + points.shape[1] * 1e-7)

@@ -6,14 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from ..arrays import Floats, Ints, sample_rows
-from ..progress import Progress
+from ..arrays import Floats, Ints
 from .distances import (
     BLOCK,
     WORTH_A_THREAD,
     by_column,
-    distinct_rows,
-    nearest_centres,
     nearest_in_block,
     squared_distances,
 )
@@ -22,9 +19,6 @@ from .threads import in_parallel, thread_count
 ROUNDS_AT_MOST = 300
 TOLERANCE = 1e-4  # stop once a round lowers the inertia by less than this share
 CONVERGED_ROWS = 20_000  # up to here the final fit runs until no row moves
-STRATA = 24
-MICRO_SAMPLE_PER_CLUSTER = 20
-MICRO_TOLERANCE = 1e-2
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,27 +123,49 @@ def _lloyd(columns: Floats, weights: Floats, centres: Floats, groups: Ints, tole
     return inertia
 
 
-def best_start(
-    sample: Sample, k: int, starts: int, seed: int, smaller: Floats | None = None, tolerance: float = TOLERANCE
-) -> Fit:
-    """The best of several fits. The centres of a `smaller` fit give one more start, so that inertia falls with k."""
+def _fit_from(sample: Sample, given: Floats, uniforms: Floats, tolerance: float) -> Fit:
+    """Keep the `given` centres, seed the rest, and iterate."""
     columns = by_column(sample.points)
-    uniforms = np.random.default_rng([seed, k]).random((starts + 1, k, 2 + int(np.log(k))))
+    centres, groups = np.empty((len(uniforms), len(columns))), np.empty(len(sample.weights), np.int64)
+    centres[: len(given)] = given
+    _seed(columns, sample.weights, centres, len(given), uniforms)
+    return Fit(centres, groups, _lloyd(columns, sample.weights, centres, groups, tolerance))
 
-    def fit(start: int) -> Fit:
-        centres, groups, given = np.empty((k, len(columns))), np.empty(len(sample.weights), np.int64), 0
-        if smaller is not None and start == starts:
-            given = len(smaller)
-            centres[:given] = smaller
-        _seed(columns, sample.weights, centres, given, uniforms[start])
-        return Fit(centres, groups, _lloyd(columns, sample.weights, centres, groups, tolerance))
 
+def best_start(sample: Sample, k: int, starts: int, seed: int, tolerance: float = TOLERANCE) -> Fit:
+    """The best of several fits from k-means++ starts."""
+    uniforms = np.random.default_rng([seed, k]).random((starts, k, 2 + int(np.log(k))))
     parts = in_parallel(
-        lambda first, last: [fit(start) for start in range(first, last)],
-        starts + (smaller is not None),
-        WORTH_A_THREAD // (10 * k * columns.size),
+        lambda first, last: [_fit_from(sample, sample.points[:0], drawn, tolerance) for drawn in uniforms[first:last]],
+        starts,
+        WORTH_A_THREAD // (10 * k * sample.points.size),
     )
-    return min((found for part in parts for found in part), key=lambda found: found.inertia)
+    return min((fit for part in parts for fit in part), key=lambda fit: fit.inertia)
+
+
+def improved(sample: Sample, fit: Fit, smaller: Floats, swaps: int, seed: int) -> Fit:
+    """Try adding to the centres of a `smaller` fit, so that inertia falls with k, then moving one centre at a time."""
+    k = len(fit.centres)
+    for attempt, uniforms in enumerate(np.random.default_rng([seed, k, 1]).random((1 + swaps, k, 3))):
+        given = np.delete(fit.centres, attempt % k, axis=0) if attempt else smaller
+        fit = min(fit, _fit_from(sample, given, uniforms, TOLERANCE), key=lambda fit: fit.inertia)
+    return fit
+
+
+def joined(sample: Sample, fit: Fit, larger: Fit, tries: int) -> Fit:
+    """Try joining two of the centres of a fit with one more, for the pairs that cost the least inertia."""
+    masses = np.maximum(np.bincount(larger.groups, sample.weights, len(larger.centres)), 1.0)
+    firsts, seconds = np.triu_indices(len(masses), 1)
+    shares, steps = (
+        masses[seconds] / (masses[firsts] + masses[seconds]),
+        larger.centres[seconds] - larger.centres[firsts],
+    )
+    for pair in np.argsort(masses[firsts] * shares * (steps**2).sum(1))[:tries]:
+        given = larger.centres.copy()
+        given[firsts[pair]] += shares[pair] * steps[pair]
+        found = _fit_from(sample, np.delete(given, seconds[pair], axis=0), np.empty((len(given) - 1, 1)), TOLERANCE)
+        fit = min(fit, found, key=lambda fit: fit.inertia)
+    return fit
 
 
 def refine(points: Floats, centres: Floats) -> Fit:
@@ -176,44 +192,6 @@ def _refine_together(points: Floats, starts: list[Floats]) -> list[Fit]:
 
 def unweighted(points: Floats) -> Sample:
     return Sample(by_column(points).T, np.ones(len(points)))
-
-
-def weighted_sample(points: Floats, size: int, distinct: int, seed: int) -> Sample:
-    """About `size` random rows whose weighted inertia estimates that of all rows, `distinct` of them different.
-
-    A plain sample misses small distant clusters. Here a row is likelier to be drawn when it is far from a rough set
-    of centres or shares its centre with few others, and weighs less in proportion.
-    """
-    if len(points) <= size:
-        return unweighted(points)
-    rough = best_start(unweighted(points[sample_rows(len(points), 2_000, seed)]), STRATA, 1, seed, tolerance=1.0)
-    strata, squares = nearest_centres(points, rough.centres)
-    sizes = np.bincount(strata)
-    shares = 1 / len(points) + 1 / (sizes[strata] * np.count_nonzero(sizes)) + squares / (squares.sum() or 1.0)
-    chances = np.minimum(shares * size / 3, 1.0)
-    chances[distinct_rows(points, distinct)] = 1.0
-    rows = np.flatnonzero(np.random.default_rng(seed).random(len(points)) < chances)
-    weights, strata = 1 / chances[rows], strata[rows]
-    weights *= sizes[strata] / np.bincount(strata, weights)[strata]
-    return Sample(by_column(points[rows]).T, weights)
-
-
-def micro_clusters(points: Floats, count: int, seed: int, progress: Progress) -> tuple[Ints, Sample, Floats]:
-    """At most `count` small groups: each row's group, their means and sizes, and their mean squared radii."""
-    count = len(distinct_rows(points, count))
-    sample = weighted_sample(points, MICRO_SAMPLE_PER_CLUSTER * count, count, seed)
-    progress(0.1)
-    centres = best_start(sample, count, 1, seed, tolerance=MICRO_TOLERANCE).centres
-    progress(0.4)
-    groups, squares = nearest_centres(points, centres)
-    progress(0.9)
-    used = np.bincount(groups, minlength=count) > 0
-    groups, centres = (np.cumsum(used) - 1)[groups], centres[used]
-    sizes = np.bincount(groups).astype(float)
-    offsets = [np.bincount(groups, column - centre[groups]) for column, centre in zip(points.T, centres.T, strict=True)]
-    shifts = np.column_stack(offsets) / sizes[:, None]
-    radii = np.maximum(np.bincount(groups, squares) / sizes - (shifts**2).sum(1), 0.0)
-    return groups, Sample(centres + shifts, sizes), radii
 
 
 def warm() -> None:

@@ -68,6 +68,12 @@ def test_sampling_keeps_a_tiny_distant_cluster(run, blobs, seed):
     assert elbow.silhouette_rows == kmeans.SILHOUETTE_ROWS
 
 
+def test_columns_of_zeros_that_make_the_table_wide_change_nothing(run, blobs):
+    points, _ = blobs([10, 8, 6], apart=6)
+    wide = np.hstack((points, np.zeros((24, 200))))
+    np.testing.assert_allclose(run(kmeans, wide)[0].inertia[:5], run(kmeans, points)[0].inertia[:5])
+
+
 def test_fine_structure_survives_beside_a_huge_distance(run, blobs):
     points, truth = blobs([50] * 4)
     points[truth >= 2] += 1e9

@@ -97,6 +97,14 @@ def test_many_rows_are_sampled_and_it_says_so():
     assert "2,000 of the 9,000" in str(found.notices[0].message)
 
 
+def test_a_far_cluster_too_small_for_the_sample_is_clear_but_a_tail_is_not():
+    points = np.random.default_rng(0).normal(size=(40_000, 3))
+    points[:40] += 100
+    assert judge(kmeans, points, k=2).verdict == "clear"
+    tailed = judge(kmeans, np.random.default_rng(0).lognormal(0, 1.5, (40_000, 1)), k=4)
+    assert (tailed.verdict, tailed.rows) == ("none", SAMPLE_ROWS)
+
+
 def test_says_why_there_is_nothing_to_test():
     assert judge(kmeans, blobs(2, 100), k=1).sentence.key == "structure.no_split"
     assert judge(kmeans, blobs(2, 8)).sentence.key == "structure.few_rows"

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from dimlens.core.kernels.lloyd import micro_clusters, refine, weighted_sample
+from dimlens.core.kernels.coreset import micro_clusters, weighted_sample
+from dimlens.core.kernels.lloyd import refine
 from dimlens.core.progress import unwatched
 
 POINTS = np.random.default_rng(0).lognormal(size=(20_000, 3))

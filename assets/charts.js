@@ -5,12 +5,14 @@
   let shift = false;
   addEventListener("pointerdown", (event) => (shift = event.shiftKey), true);
 
-  function pick(graph, event) {
+  function setByClick(graph, event) {
     const { meta, xaxis, yaxis } = graph._fullLayout;
-    if (!meta?.pick || !event.target.closest(".draglayer")) return;
+    const { pick, place } = meta ?? {};
+    if (!(pick || place) || !event.target.closest(".draglayer")) return;
     const { left, top } = graph.getBoundingClientRect();
-    const at = meta.pick.axis === "x" ? xaxis.p2l(event.clientX - left - xaxis._offset) : yaxis.p2l(event.clientY - top - yaxis._offset);
-    dimlens.edit({ [meta.pick.path]: meta.pick.values[meta.pick.edges.filter((edge) => edge < at).length] });
+    const at = { x: xaxis.p2l(event.clientX - left - xaxis._offset), y: yaxis.p2l(event.clientY - top - yaxis._offset) };
+    if (pick) dimlens.edit({ [pick.path]: pick.values[pick.edges.filter((edge) => edge < at[pick.axis]).length] });
+    else dimlens.edit({ [place.path]: [...place.points, [at.x, at.y]] });
   }
 
   function selectRow(graph, { points }) {
@@ -43,7 +45,7 @@
     graph.on("plotly_relayout", (changes) => (requestAnimationFrame(place), refine(graph, changes)));
     graph.on("plotly_click", (event) => selectRow(graph, event));
     graph.on("plotly_selected", (event) => selectArea(graph, event));
-    graph.addEventListener("click", (event) => pick(graph, event));
+    graph.addEventListener("click", (event) => setByClick(graph, event));
     requestAnimationFrame(place);
   }
 
@@ -51,7 +53,7 @@
   new MutationObserver(() => {
     for (const graph of graphs) {
       if (graph.on && !wired.has(graph)) wire(graph);
-      graph.toggleAttribute("data-picks", Boolean(graph.layout?.meta?.pick));
+      graph.toggleAttribute("data-picks", Boolean(graph.layout?.meta?.pick ?? graph.layout?.meta?.place));
     }
   }).observe(document.documentElement, { childList: true, subtree: true });
 })();

@@ -35,7 +35,7 @@
   function findRoom(label, origin, frame, taken, size) {
     const width = ruler.measureText(label.text).width + 4;
     const heading = label.outward ? Math.atan2(label.pixel[1] - origin[1], label.pixel[0] - origin[0]) : 0;
-    for (const distance of label.outward ? [0.5, 1.5, 2.6, 3.8] : [0.45, 1.3]) {
+    for (const distance of label.outward ? [0.5, 1.5, 2.6] : [0.45, 1.3]) {
       for (const turn of TURNS) {
         const box = boxAt(label.pixel, heading + turn, distance * size, width, 1.3 * size);
         const inside = box.left >= frame.left && box.right <= frame.right && box.top >= frame.top && box.bottom <= frame.bottom;
@@ -57,16 +57,20 @@
     layer?.querySelector(".placed-labels")?.remove();
     if (!layer || !layout.meta?.labels?.length) return;
     const { frame, toPixels } = projection(layout);
-    const { size, family, color } = layout.font;
+    const { family, color } = layout.font;
+    const size = Math.min(layout.font.size, Math.max(12, (frame.right - frame.left) / 28)); // large type needs a large chart
     const labels = layout.meta.labels.map((label) => ({ ...label, pixel: toPixels(label.at) })).filter(({ pixel }) => overlap(around(pixel, 0), frame));
     const origin = toPixels([0, 0, 0].slice(0, layout.scene ? 3 : 2));
     // Labels also keep off the labelled points and tips, unless those are so many that there would be no room.
     const taken = labels.length <= 70 ? labels.map(({ pixel }) => around(pixel, 0.28 * size)) : [];
+    // Arrows' shafts are avoided where that is possible.
+    const shafts = labels.filter(({ outward }) => outward).slice(0, 30).flatMap(({ pixel }) =>
+      Array.from({ length: 12 }, (_, step) => around(pixel.map((end, j) => origin[j] + ((end - origin[j]) * step) / 12), 1)));
     const group = element("g", { class: "placed-labels", "font-family": family, "font-size": size, "pointer-events": "none" });
     for (const label of labels) {
       const weight = label.outward ? 600 : 400;
       ruler.font = `${weight} ${size}px ${family}`;
-      const box = findRoom(label, origin, frame, taken, size);
+      const box = findRoom(label, origin, frame, [...shafts, ...taken], size) ?? findRoom(label, origin, frame, taken, size);
       if (!box) continue;
       taken.push(box);
       const fill = label.colour ?? color;

@@ -63,13 +63,14 @@
 
   function show(next) {
     if (JSON.stringify([next.dataset, next.recipe]) !== JSON.stringify([state?.dataset, state?.recipe])) cancelled = false;
-    const { language, dark, projector } = next.screen;
+    const { language, dark, projector, unfolded } = next.screen;
     if (Boolean(dark) !== Boolean(state?.screen.dark)) {
       dash_clientside.set_props("mantine", { forceColorScheme: dark ? "dark" : "light" });
     }
     state = next;
     root.lang = language;
     root.classList.toggle("projector", Boolean(projector));
+    root.classList.toggle("folded", Boolean(projector && !unfolded));
     root.classList.toggle("can-undo", past.length > 0);
     root.classList.toggle("can-redo", future.length > 0);
     root.classList.add("waiting");

@@ -15,6 +15,7 @@ from ..core.table import Role
 from .comparison import comparison_of, pinned_scene
 from .dialogs.columns import matching_columns
 from .figures.map import map_coordinates
+from .lessons.script import open_lesson
 from .scene import Scene
 from .widgets import Edits, recipe_edits
 
@@ -102,6 +103,6 @@ ACTIONS: dict[str, Callable[..., Edits]] = {
     action.__name__: action
     for action in (
         select_rows, select_area, select_cluster, select_moved, find, set_aside, save_group,
-        set_role, set_all_features, add_filter, name_component, name_cluster, pin,
+        set_role, set_all_features, add_filter, name_component, name_cluster, pin, open_lesson,
     )
 }  # fmt: skip

@@ -34,13 +34,13 @@ def cluster_regions(scene: Scene) -> list[Region]:
     place = next((place for place, chart in enumerate(charts) if chart.name == "cluster_map"), len(charts))
     charts.insert(place, Region("truth", lambda: _truth(scene)))
     return [
-        Region("verdict", lambda: _verdict(scene), t("clusters.real")),
+        Region("verdict", lambda: verdict_card(scene), t("clusters.real")),
         Region("descriptions", lambda: _descriptions(scene), t("clusters.title")),
         *charts,
     ]
 
 
-def _verdict(scene: Scene) -> Component:
+def verdict_card(scene: Scene) -> Component:
     found, t = scene[verdict], scene.t
     badge = html.B(t(f"structure.verdict.{found.verdict}"), className=f"verdict {found.verdict}")
     body = [

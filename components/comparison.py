@@ -7,7 +7,7 @@ from typing import Any
 from dash.development.base_component import Component
 
 from ..core.explain.compare import Comparison, compare
-from ..core.messages import catalogue, say
+from ..core.messages import say
 from ..core.notices import UserError
 from ..core.pipeline import clustering, table_identity
 from ..core.recipe import parse_recipe
@@ -16,6 +16,7 @@ from .figures.base import Drawing
 from .figures.colouring import by_cluster, colour_choice, colouring
 from .figures.map import Alignment, draw_map
 from .scene import Scene
+from .setting_words import setting_title, setting_value
 from .widgets import button, div, help_mark, plain_table
 
 
@@ -53,7 +54,8 @@ def comparison_regions(scene: Scene) -> dict[str, Region | None]:
 def _panel(scene: Scene, match: Comparison) -> Component:
     t = scene.t
     settings = [
-        [_setting(scene, path), *(_value(scene, path, one) for one in values)] for path, *values in match.settings
+        [setting_title(scene, path), *(setting_value(scene, path, one) for one in values)]
+        for path, *values in match.settings
     ]
     body: list[Any] = [
         plain_table(["", t("compare.pinned"), t("compare.current")], settings)
@@ -74,27 +76,3 @@ def _panel(scene: Scene, match: Comparison) -> Component:
     ]
     content = [div(body, "scroll", tabIndex=0), div(actions, "line tight wrap")]
     return card(t("compare.title"), content, [help_mark(scene, t("compare.help"))], "panel", id="comparison")
-
-
-def _words(scene: Scene, path: str) -> str:
-    """Where the catalogue words a method's parameter."""
-    step, _, name = path.partition(".")
-    return f"{getattr(scene.recipe, step).method}.{name}" if step in ("reduce", "cluster") else path
-
-
-def _setting(scene: Scene, path: str) -> str:
-    keys = (f"{_words(scene, path)}.label", f"compare.setting.{path}", f"compare.setting.{path.partition('.')[0]}")
-    return scene.t(next(key for key in keys if key in catalogue("en")))
-
-
-def _value(scene: Scene, path: str, value: Any) -> str:
-    if isinstance(value, bool) or value is None:
-        return scene.t("compare.on" if value else "compare.off")
-    if isinstance(value, list):
-        return scene.t("compare.count", n=len(value))
-    if isinstance(value, dict):
-        return scene.t("compare.on" if any(value.values()) else "compare.off")
-    keys = [f"{_words(scene, path)}.{value}", f"{value}.title", f"steps.columns.missing.{value}"]
-    keys.append(f"steps.{'cluster' if path.startswith('cluster') else 'prepare'}.{value}")
-    known = [key for key in keys if key in catalogue("en") and not path.startswith("reading")]
-    return scene.t(known[0]) if known else str(value)

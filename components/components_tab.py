@@ -39,13 +39,13 @@ def component_regions(scene: Scene) -> list[Region]:
         chart_region(scene, name, controls=lambda name=name: controls[name](scene) if name in controls else None)  # type: ignore[misc]
         for name in component_charts(scene)
     ]
-    regions = [Region("meanings", lambda: _meanings(scene), scene.t("components.title")), *charts]
+    regions = [Region("meanings", lambda: meanings_card(scene), scene.t("components.title")), *charts]
     if reducer(scene.recipe).chart == "scree":
         regions.append(Region("adequacy", lambda: _adequacy(scene), scene.t("components.adequacy")))
     return regions
 
 
-def _meanings(scene: Scene) -> Component:
+def meanings_card(scene: Scene) -> Component:
     fit, t = scene[embedding], scene.t
     if fit.loadings is None:
         lines = [div(t("components.no_meaning", method=t(f"{scene.recipe.reduce.method}.title")), "sentence")]

@@ -9,6 +9,7 @@ from ..core.messages import LANGUAGES, say
 from ..core.pipeline import clustering, embedding, prepared, table
 from ..core.samples import sample_name
 from .export_menu import export_menu
+from .lessons.script import leaving
 from .scene import Scene
 from .state import Tab
 from .widgets import button, choices, div, icon_button, toggle
@@ -57,7 +58,12 @@ def tabs(scene: Scene) -> list[Any]:
     clear = (
         button(scene.t("page.selected_clear", rows=selected), {"selection": None}, look="chip") if selected else None
     )
-    return [*buttons, div([], "spacer"), clear]
+    leave = (
+        button(scene.t("lessons.leave"), leaving(scene), look="chip", id="leave-lesson") if scene.state.lesson else None
+    )
+    unfolded = scene.screen.unfolded
+    unfold = toggle(scene.t("page.controls"), unfolded, {"screen.unfolded": not unfolded}, "quiet", id="unfold")
+    return [*buttons, div([], "spacer"), clear, leave, unfold if scene.screen.projector else None]
 
 
 def headline(scene: Scene) -> str:

@@ -20,6 +20,7 @@ from .components_tab import component_regions
 from .dialogs import dialog
 from .header import header, headline, tabs
 from .layout import CARDS
+from .lessons.tab import lesson_regions
 from .map_tab import map_regions
 from .new_rows import new_rows_line
 from .notices import warnings_banner
@@ -44,7 +45,12 @@ _FRAME = {
     "new-rows": new_rows_line,
     "dialog": dialog,
 }
-_TAB_CARDS = {"components": component_regions, "clusters": cluster_regions, "table": table_regions}
+_TAB_CARDS = {
+    "components": component_regions,
+    "clusters": cluster_regions,
+    "table": table_regions,
+    "learn": lesson_regions,
+}
 
 
 def page_regions(scene: Scene) -> dict[str, Region | None]:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, 
 from ..core.rowset import RowSet
 from ..core.samples import PREFIX, SAMPLES
 
-Tab = Literal["map", "components", "clusters", "table"]
+Tab = Literal["map", "components", "clusters", "table", "learn"]
 Measure = Literal["loadings", "weights", "contributions", "squared_cosines"]
 FIRST_SAMPLE = "penguins"
 
@@ -61,6 +61,7 @@ class Screen(_Lenient):
     language: Literal["en", "ja"] = "en"
     dark: bool = False
     projector: bool = False
+    unfolded: bool = False  # the steps, in projector mode
     tab: Tab = "map"
     dialog: str | None = None
     search: str = ""
@@ -70,6 +71,15 @@ class Screen(_Lenient):
     pivot: PivotDraft = PivotDraft()
 
 
+class Lesson(_Lenient):
+    name: str = ""
+    step: NonNegativeInt = 0
+    guess: NonNegativeInt = 0  # the option picked, from 1
+    centres: tuple[tuple[float, float], ...] = ()  # on the k-means board
+    moves: NonNegativeInt = 0
+    own: dict[str, Any] = Field(default_factory=dict)  # the user's analysis, put by until the lesson ends
+
+
 class State(_Lenient):
     dataset: str = PREFIX + FIRST_SAMPLE
     recipe: dict[str, Any] = Field(default_factory=dict)  # parsed later, so that a fault can be shown by its control
@@ -77,6 +87,7 @@ class State(_Lenient):
     screen: Screen = Screen()
     selection: RowSet = RowSet()
     pinned: dict[str, Any] | None = None  # a recipe to compare with
+    lesson: Lesson | None = None
     new_rows: str | None = None  # a second upload, placed on this one's fit
 
 
@@ -88,6 +99,7 @@ def opening(dataset_id: str) -> dict[str, Any]:
         "selection",
         "pinned",
         "new_rows",
+        "lesson",
         "screen.zoom",
         "screen.dialog",
         "screen.page",

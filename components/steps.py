@@ -32,11 +32,13 @@ def _step(scene: Scene, name: str, title: Component | None, main: list[Any], mor
 
 def data_step(scene: Scene) -> list[Any]:
     current, t = sample_name(scene.analysis.dataset.id), scene.t
+    lesson = scene.state.lesson  # it holds the user's own analysis, so another sample does not end it
+    staying = {"lesson": lesson.model_dump(mode="json")} if lesson else {}
     samples = select(
         "sample",
         current,
         {name: t(f"samples.{name}.title") for name in SAMPLES},
-        edits={name: opening(PREFIX + name) for name in SAMPLES},
+        edits={name: opening(PREFIX + name) | staying for name in SAMPLES},
         placeholder=t("steps.data.sample"),
         maxDropdownHeight=300,
         **named(t("steps.data.sample")),

@@ -56,8 +56,13 @@ def number_text(value: float) -> str:
     return f"{value + 0.0:.3g}"
 
 
+def share_text(share: float) -> str:
+    """One decimal, or two where one would pass for all or nothing."""
+    return f"{share:.2%}" if 1e-9 < min(share, 1 - share) < 0.0005 else f"{share:.1%}"
+
+
 class _Wording(Formatter):
-    """`str.format`, plus plurals (`{n:row|rows}`), grouped digits, nested messages and shortened lists."""
+    """`str.format`, plus plurals (`{n:row|rows}`), `{x:share}`, grouped digits, nested messages and shortened lists."""
 
     def __init__(self, language: str, glossary: Mapping[str, str]) -> None:
         self.language, self.glossary = language, glossary
@@ -72,6 +77,8 @@ class _Wording(Formatter):
             return format(self.glossary.get(value, value), format_spec)
         if isinstance(value, list | tuple):
             return self._list(value, format_spec)
+        if isinstance(value, Real) and format_spec == "share":
+            return share_text(float(value))
         if isinstance(value, Real) and not format_spec:
             return f"{value:,}" if isinstance(value, Integral) else number_text(float(value))
         return format(value, format_spec)

@@ -21,6 +21,8 @@ SAMPLES: dict[str, dict[str, Any]] = {
     "blobs": {"truth": "source"},
     "moons": {"truth": "source"},
     "noise": {},
+    "uneven": {"truth": "source", "scaling": "none"},
+    "line": {"scaling": "none"},
 }
 
 

@@ -32,6 +32,10 @@ def tables() -> dict[str, pd.DataFrame]:
         ),
         "blobs": shapes(*datasets.make_blobs(400, centers=centres, random_state=0)),
         "moons": shapes(*datasets.make_moons(400, noise=0.06, random_state=0)),
+        "uneven": shapes(
+            *datasets.make_blobs(300, centers=[(0, 0), (9, 0), (60, 0)], cluster_std=[0.4, 1, 6], random_state=0)
+        ),
+        "line": pd.DataFrame({"x": [2, 3, 5, 7], "y": [5, 7, 11, 15]}),
         "noise": pd.DataFrame(np.random.default_rng(0).uniform(size=(400, 2)).round(4), columns=["x", "y"]),
     }
 

@@ -22,6 +22,7 @@ CONFIG: Json = {
     "showAxisDragHandles": False,
     "showAxisRangeEntryBoxes": False,
 }
+LEGEND_ABOVE = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemsizing": "constant"}
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def axis(theme: Theme, title: str = "", /, **settings: Any) -> Json:
 def named_axis(theme: Theme, names: Sequence[str], title: str = "", width: int = 24, **settings: Any) -> Json:
     """Names at 0, 1, 2 and so on. Plotly's category axes would merge equal names and parse numeric ones."""
     ticks = {"tickvals": list(range(len(names))), "ticktext": [plain(short(name, width)) for name in names]}
-    return axis(theme, title, **{"showgrid": False, "zeroline": False, **ticks, **settings})
+    return axis(theme, title, **{"showgrid": False, "zeroline": False, "ticks": "", **ticks, **settings})
 
 
 def figure(theme: Theme, traces: list[Json], **layout: Any) -> Json:
@@ -84,7 +85,7 @@ def figure(theme: Theme, traces: list[Json], **layout: Any) -> Json:
             "plot_bgcolor": theme.paper,
             "margin": {"l": 10, "r": 10, "t": 8, "b": 10},
             "showlegend": False,
-            "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemsizing": "constant"},
+            "legend": LEGEND_ABOVE,
             "hoverlabel": {"font": font, "bgcolor": theme.paper, "align": "left"},
             "hovermode": "closest",
             "dragmode": False,

@@ -9,7 +9,7 @@ from ...core.pipeline import clustering, embedding, prepared, table
 from ..scene import Scene
 from .base import Drawing, Json, axis, binary, colour_scale, figure, plain, short
 
-PER_LINE = 6
+PER_LINE = 4
 MOST_PICTURES = 12
 EXAMPLES = 8
 
@@ -38,9 +38,14 @@ def mosaic(scene: Scene, lines: list[Floats], signed: bool, gap_above: float = 0
         "showscale": False,
         "hoverinfo": "skip",
     }
-    bare = {"showgrid": False, "zeroline": False, "tickvals": [], "constrain": "domain"}
+    bare = {"showgrid": False, "zeroline": False, "tickvals": [], "ticks": "", "constrain": "domain"}
     sides = {"xaxis": axis(theme, **bare), "yaxis": axis(theme, autorange="reversed", scaleanchor="x", **bare)}
     return figure(theme, [trace], **sides), across, down
+
+
+def name_lines(drawn: Json, names: list[str], down: float, side: int) -> None:
+    middles = [(row + 1) * down - (side + 1) / 2 for row in range(len(names))]
+    drawn["layout"]["yaxis"] |= {"tickvals": middles, "ticktext": [plain(short(name, 16)) for name in names]}
 
 
 def draw_component_images(scene: Scene) -> Drawing:
@@ -75,10 +80,7 @@ def draw_cluster_images(scene: Scene) -> Drawing:
         lines.append(np.concatenate([means[number].reshape(1, pixels.side, pixels.side), examples]))
     drawn, across, down = mosaic(scene, lines, signed=False)
     middle = (pixels.side - 1) / 2
-    drawn["layout"]["yaxis"] |= {
-        "tickvals": [(row + 1) * down - 1 - middle for row in range(len(numbers))],
-        "ticktext": [plain(short(scene.cluster(number), 16)) for number in numbers],
-    }
+    name_lines(drawn, [scene.cluster(number) for number in numbers], down, pixels.side)
     heads = [scene.t("chart.cluster_images.mean"), scene.t("chart.cluster_images.examples")]
     drawn["layout"]["xaxis"] |= {
         "tickvals": [middle, middle + across],

@@ -1,6 +1,7 @@
 """The original columns against each other."""
 
 from itertools import combinations
+from textwrap import wrap
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from ...core.notices import UserError
 from ...core.pipeline import embedding, prepared, table
 from ...core.table import Column
 from ..scene import Scene
-from .base import Drawing, Json, axis, figure, short
+from .base import LEGEND_ABOVE, Drawing, Json, axis, figure, plain, short
 from .colouring import colouring
 from .points import point_traces
 
@@ -41,20 +42,15 @@ def draw_pair_plot(scene: Scene) -> Drawing:
     shown, colours = sample_rows(len(used), MOST_ROWS, scene.recipe.seed), colouring(scene)
     values = np.array([column.numbers[used[shown]] for column in columns if column.numbers is not None])
     values[np.isinf(values)] = np.nan
-    side, frame = len(columns) - 1, {"color": theme.faint, "width": 1}
-    layout: Json = {}
+    layout = _axes(scene, [scene.word(column.name) for column in columns])
     traces: list[Json] = []
-    for step in range(side):
-        suffix, start, end = step + 1 if step else "", step * (1 + GAP) / side, (step + 1) * (1 + GAP) / side - GAP
-        titles = [short(scene.word(columns[j].name), 48 // side) for j in (step, step + 1)]
-        common = {"anchor": "free", "position": 0, "zeroline": False, "nticks": 4}
-        layout[f"xaxis{suffix}"] = axis(theme, titles[0], domain=[start, min(end, 1)], tickangle=0, **common)
-        layout[f"yaxis{suffix}"] = axis(theme, titles[1], domain=[max(0, 1 - end), 1 - start], **common)
     for across, down in combinations(range(len(columns)), 2):
         panel: Json = {"xaxis": f"x{across + 1 if across else ''}", "yaxis": f"y{down if down > 1 else ''}"}
         coordinates = {"x": values[across], "y": values[down]}
         repeated: Json = {"showlegend": False} if traces else {}
-        traces += point_traces(scene, colours, shown, coordinates, size=4, **panel, **repeated)
+        traces += point_traces(
+            scene, colours, shown, coordinates, size=4 if len(columns) > 2 else None, **panel, **repeated
+        )
     layout["shapes"] = [
         {
             "type": "rect",
@@ -64,16 +60,44 @@ def draw_pair_plot(scene: Scene) -> Drawing:
             "x1": 1,
             "y0": 0,
             "y1": 1,
-            "line": frame,
+            "line": {"color": theme.faint, "width": 1},
         }
         for x, y in sorted({(trace["xaxis"], trace["yaxis"]) for trace in traces})
     ]
     sentences = [_strongest_pair(scene, columns, values)]
     if len(shown) < len(used):
         sentences.append(scene.t("chart.sampled", rows=len(shown)))
-    legend = {"x": 1, "xanchor": "right", "y": 1, "itemsizing": "constant"} if side > 1 else {"itemsizing": "constant"}
+    legend = {"x": 1, "xanchor": "right", "y": 1, "itemsizing": "constant"} if len(columns) > 2 else LEGEND_ABOVE
     drawn = figure(theme, traces, showlegend=True, legend=legend, meta={"selects": "current"}, **layout)
     return Drawing(drawn, scene.sentences(sentences), 440)
+
+
+def _axes(scene: Scene, names: list[str]) -> Json:
+    """One pair has titled axes. More have their names on the diagonal, where there is room to read them."""
+    theme, count = scene.theme, len(names)
+    if count == 2:
+        return {
+            "xaxis": axis(theme, short(names[0], 40), zeroline=False),
+            "yaxis": axis(theme, short(names[1], 40), zeroline=False),
+        }
+    starts = np.arange(count) * (1 + GAP) / count
+    cells = [(start, min(1.0, start + (1 + GAP) / count - GAP)) for start in starts.tolist()]
+    common = {"anchor": "free", "position": 0, "zeroline": False, "nticks": 3, "tickangle": 0}
+    layout: Json = {"annotations": []}
+    for step in range(count - 1):
+        layout[f"xaxis{step + 1 if step else ''}"] = axis(theme, domain=cells[step], **common)
+        layout[f"yaxis{step + 1 if step else ''}"] = axis(
+            theme, domain=[1 - end for end in cells[step + 1][::-1]], **common
+        )
+    for name, (start, end) in zip(names, cells, strict=True):
+        width = round(64 / count / theme.scale**0.5)
+        lines = wrap(short(name, 3 * width), width if name.isascii() else width // 2 + 1)
+        place = {"xref": "paper", "yref": "paper", "x": (start + end) / 2, "y": 1 - (start + end) / 2}
+        text = "<br>".join(map(plain, lines))
+        layout["annotations"].append(
+            {"text": text, "showarrow": False, "xanchor": "center", "yanchor": "middle", **place}
+        )
+    return layout
 
 
 def _strongest_pair(scene: Scene, columns: list[Column], values: np.ndarray) -> str:
@@ -81,4 +105,8 @@ def _strongest_pair(scene: Scene, columns: list[Column], values: np.ndarray) -> 
         correlations = np.ma.corrcoef(np.ma.masked_invalid(values)).filled(0)
     first, second = max(combinations(range(len(columns)), 2), key=lambda pair: abs(correlations[pair]))
     names = {"first": short(scene.word(columns[first].name)), "second": short(scene.word(columns[second].name))}
-    return scene.t("chart.pair_plot.sentence", r=correlations[first, second], **names)
+    return scene.t(
+        "chart.pair_plot.sentence" if len(columns) > 2 else "chart.pair_plot.one_pair",
+        r=correlations[first, second],
+        **names,
+    )

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...core.arrays import Floats
 from ...core.explain.stages import parallel_analysis
 from ...core.pipeline import fitted
 from ..scene import Scene
@@ -11,11 +12,15 @@ from .base import Drawing, axis, figure, line, pick, rule
 ENOUGH = 0.8
 
 
+def components_needed(shares: Floats) -> int:
+    return int(np.searchsorted(shares.cumsum(), ENOUGH - 1e-12)) + 1
+
+
 def draw_scree(scene: Scene, detailed: bool = False) -> Drawing:
     fit, theme = scene[fitted], scene.theme
     assert fit.variances is not None
     shares, kept = fit.variances / fit.variances.sum(), fit.scores.shape[1]
-    needed = int(np.searchsorted(shares.cumsum(), ENOUGH - 1e-12)) + 1
+    needed = components_needed(shares)
     count = min(len(shares), max(20 if detailed else 10, min(max(kept, needed) + 1, 60)))
     numbers = list(range(1, count + 1))
     bars = {
@@ -51,7 +56,7 @@ def draw_scree(scene: Scene, detailed: bool = False) -> Drawing:
             scene.t("chart.scree.x"),
             dtick=1 + (count - 1) // 12,
             tick0=1,
-            range=[0.4, count + 0.6],
+            range=[0.4, max(count, 3) + 0.6],
             showgrid=False,
             tickangle=0,
         ),

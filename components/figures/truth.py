@@ -1,9 +1,11 @@
 """Clusters against a known label: two maps and their cross-table."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ...core.explain.stages import truth_agreement
-from ...core.pipeline import table
+from ...core.pipeline import clustering, table
 from ..scene import Scene
 from .base import Drawing, figure, heat_map, named_axis, short
 from .colouring import COLUMN, MOST_GROUPS
@@ -11,17 +13,26 @@ from .map import draw_map
 from .points import VECTOR_POINTS
 
 
-def _small_map(scene: Scene, colour: str) -> Drawing:
+def _small_map(scene: Scene, colour: str, sentence: str) -> Drawing:
     bare = scene.with_view(colour=colour, three_d=False, arrows=False, labels=False, ellipses=False)
-    return draw_map(bare, every_point_up_to=VECTOR_POINTS)
+    drawing = draw_map(bare, every_point_up_to=VECTOR_POINTS)
+    sampled = "images" in drawing.figure["layout"]
+    return replace(drawing, sentence=scene.sentences([sentence, drawing.sentence if sampled else None]))
+
+
+def sizes_sentence(scene: Scene) -> str:
+    found = scene[clustering]
+    sizes = scene.t("chart.cluster_map.sentence", sizes=found.sizes.tolist()) if len(found.sizes) else None
+    return scene.sentences([sizes, scene.t("clusters.noise", rows=found.noise) if found.noise else None])
 
 
 def draw_cluster_map(scene: Scene) -> Drawing:
-    return _small_map(scene, "cluster")
+    return _small_map(scene, "cluster", sizes_sentence(scene))
 
 
 def draw_truth_map(scene: Scene) -> Drawing:
-    return _small_map(scene, f"{COLUMN}{scene.recipe.truth}")
+    name = scene[table].require([scene.recipe.truth or ""], "truth")[0].name
+    return _small_map(scene, COLUMN + name, scene.t("chart.truth_map.sentence", name=name))
 
 
 def draw_cross_table(scene: Scene) -> Drawing:

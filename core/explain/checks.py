@@ -77,6 +77,8 @@ def _duplicates(sample: Floats, names: list[str], table: Table, recipe: Recipe) 
     # Copies have the same projection on any direction, so sorting by one brings them together.
     order = np.argsort(np.abs(np.random.default_rng(0).normal(size=len(unit)) @ unit), kind="stable")
     alike = np.abs(np.mean(unit[:, order[:-1]] * unit[:, order[1:]], axis=0)) > 1 - 1e-6
+    # Columns that differ from their usual value in only a few rows coincide by chance too.
+    alike &= np.mean(np.square(unit * unit), axis=0)[order[1:]] < max(len(unit) / 5, 6)
     runs = np.split(order, np.flatnonzero(~alike) + 1)
     pairs = [(names[run.min()], names[copy]) for run in runs if len(run) > 1 for copy in np.sort(run)[1:]]
     if pairs:

@@ -40,9 +40,12 @@ def adequacy(analysis: Analysis, _: Progress) -> components.Adequacy:
     return components.sampling_adequacy(analysis[prepared])
 
 
-@stage(lambda a: (prepared, a.recipe.seed), lambda a: components.parallel_analysis_seconds(a[prepared]))
+@stage(
+    lambda a: (prepared, a.recipe.reduce.method, a.recipe.seed),
+    lambda a: components.parallel_analysis_seconds(a[prepared]),
+)
 def parallel_analysis(analysis: Analysis, progress: Progress) -> components.ParallelAnalysis:
-    return components.parallel_analysis(analysis[prepared], analysis.recipe.seed, progress)
+    return components.parallel_analysis(analysis[prepared], analysis.recipe.seed, progress, analysis[fitted])
 
 
 @stage(lambda _: (fitted,))

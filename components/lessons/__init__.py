@@ -1,0 +1,1 @@
+"""Lessons that drive the real dashboard. They are data: see lessons.toml."""

@@ -50,14 +50,14 @@ def inspect(file: Path) -> None:
 @click.option("--recipe", type=PATH, help=_help("recipe"))
 @click.option("--out", type=PATH, required=True, help=_help("out"))
 def run(file: Path, recipe: Path | None, out: Path) -> None:
+    from .components.exports import save
+    from .components.scene import Scene
+    from .components.state import State
     from .core.analysis import Analysis
-    from .core.export.summary import summary
     from .core.recipe import Recipe, recipe_from_json
 
     analysis = Analysis(file_dataset(file), recipe_from_json(recipe.read_bytes()) if recipe else Recipe())
-    numbers = summary(analysis)
-    out.mkdir(parents=True, exist_ok=True)
-    (out / "summary.json").write_text(json.dumps(numbers, ensure_ascii=False, indent=2), encoding="utf-8")
+    save(Scene(analysis, State()), out, inputs=[path for path in (file, recipe) if path])
 
 
 @commands.command(help=_help("worker"))

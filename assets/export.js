@@ -1,0 +1,55 @@
+// Saving files and charts, and opening projects, recipes and new rows.
+(() => {
+  const dimlens = (window.dimlens ??= {});
+  const POLL_MS = 200;
+  const make = (name, properties) => Object.assign(document.createElement(name), properties);
+  const word = (key) => JSON.parse(document.getElementById("export-menu").dataset.words)[key];
+
+  function save(blob, name) {
+    const link = make("a", { href: URL.createObjectURL(blob), download: name });
+    link.click();
+    setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+  }
+
+  // Runs `work` under a progress line with Cancel. `work` is given the way to ask the server.
+  async function preparing(work) {
+    const stop = new AbortController();
+    const ticket = crypto.getRandomValues(new Uint32Array(2)).join("");
+    const bar = make("progress", { ariaLabel: word("preparing") });
+    const cancel = make("button", { textContent: dimlens.word("cancel"), className: "button", onclick: () => stop.abort() });
+    const line = make("div", { className: "export-status", role: "status" });
+    line.append(make("span", { textContent: word("preparing") }), bar, cancel);
+    (document.getElementById("export-statuses") ?? document.body.appendChild(make("div", { id: "export-statuses" }))).append(line);
+
+    // The state is that of the click: changing a setting meanwhile does not change the file.
+    async function ask(name, state) {
+      const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify({ state, ticket }), signal: stop.signal };
+      for (;;) {
+        const response = await fetch(dimlens.url(`export/${name}`), request);
+        if (response.status === 200) return response;
+        const { message, fraction } = await response.json();
+        if (!response.ok) throw Object.assign(new Error(), { told: message });
+        if (fraction) bar.value = fraction;
+        await new Promise((resume) => setTimeout(resume, POLL_MS));
+      }
+    }
+
+    try {
+      const [blob, name] = await work(ask);
+      if (!stop.signal.aborted) save(blob, name);
+    } catch (error) {
+      if (stop.signal.aborted) dimlens.post("export/cancel", { ticket });
+      else dimlens.toast(error.told ?? dimlens.word("failed"));
+    } finally {
+      line.remove();
+    }
+  }
+
+  const download = ({ value }) =>
+    preparing(async (ask) => {
+      const response = await ask(value, dimlens.state());
+      return [await response.blob(), decodeURIComponent(response.headers.get("Content-Disposition").split("''")[1])];
+    });
+
+  Object.assign((dimlens.commands ??= {}), { download });
+})();

@@ -1,0 +1,78 @@
+"""The user's table with the results beside it. Every format of rows is written from this."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..analysis import Analysis
+from ..arrays import Floats, Ints
+from ..cluster import CLUSTERERS
+from ..explain.names import cluster_names, component_names
+from ..messages import say
+from ..pipeline import clustering, component_codes, embedding, prepared, table, table_identity
+from ..prepare.prepared import SetAside
+from ..reading import arrow
+from ..table import Column, Table
+
+
+def is_clustered(analysis: Analysis) -> bool:
+    return analysis.recipe.cluster.method in CLUSTERERS
+
+
+def result_table(analysis: Analysis, language: str = "en") -> Table:
+    """Every data row of the input, in order."""
+    read, labels = analysis[table], analysis[clustering].labels if is_clustered(analysis) else None
+    results = result_columns(analysis, analysis[prepared].set_aside, analysis[embedding].scores, labels, language)
+    for name, members in analysis.recipe.groups.items():
+        if members.belongs_to(identity := table_identity(analysis)):
+            results.append(Column(f"group: {name}", "number", members.mask(read.row_count, identity) * 1.0, None))
+    return with_results(read, results)
+
+
+def result_columns(
+    analysis: Analysis, set_aside: NDArray[np.uint8], scores: Floats, labels: Ints | None, language: str
+) -> list[Column]:
+    """`scores` and `labels` are those of the rows that are not set aside.
+
+    The user's names get columns of their own, so that PC1 and `cluster` mean the same in every file.
+    """
+    used = set_aside == SetAside.no
+
+    def spread(values: Floats | Ints | float) -> Floats:
+        numbers = np.full(len(used), np.nan)
+        numbers[used] = values
+        return numbers
+
+    codes, clusters = component_codes(analysis), spread(np.nan if labels is None else labels)
+    components = [Column(code, "number", spread(values), None) for code, values in zip(codes, scores.T, strict=True)]
+    reasons = [say(f"prepare.set_aside.{reason.name}").text(language) if reason else "" for reason in SetAside]
+    columns = [*components, Column("cluster", "number", clusters, None), _coded("set_aside", reasons, set_aside)]
+    for position, name in sorted(component_names(analysis).items()):
+        columns.append(replace(components[position], name=f"{codes[position]}: {name.text}"))
+    if labels is not None and (names := cluster_names(analysis)):
+        texts = [names[number].text if number in names else "" for number in range(len(analysis[clustering].sizes) + 1)]
+        columns.append(_coded("cluster_name", texts, np.nan_to_num(clusters).astype(int)))
+    return columns
+
+
+def _coded(name: str, texts: Sequence[str], codes: Ints) -> Column:
+    present = np.array([bool(text) for text in texts])[codes]
+    return Column(name, "category", None, arrow.take(arrow.strings(texts), codes, present), ~present)
+
+
+def with_results(read: Table, results: Sequence[Column]) -> Table:
+    """An input column that has a result's name, as in an export analysed again, becomes `<name>_input`."""
+    wanted = {column.name for column in results}
+    taken = wanted | set(read.by_name)
+
+    def making_way(column: Column) -> Column:
+        name = column.name
+        while name in taken:
+            name += "_input"
+        taken.add(name)
+        return replace(column, name=name)
+
+    inputs = (making_way(column) if column.name in wanted else column for column in read.columns)
+    return Table((*inputs, *results), read.row_count)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def create_app(services: "Services") -> "Dash":
     import dash
 
-    from dimlens.callbacks import compression, downloads, render, routes, visitor
+    from dimlens.callbacks import compression, downloads, errors, login, render, routes, security, sharing, visitor
     from dimlens.components.layout import layout
 
     dash._dash_renderer._set_react_version("19.2.4")  # Mantine 3 draws nothing on Dash's default React
@@ -24,6 +24,9 @@ def create_app(services: "Services") -> "Dash":
         title="Dimlens",
         update_title=None,
         assets_folder=str(Path(__file__).parent / "assets"),
+        routes_pathname_prefix="/",
+        requests_pathname_prefix=f"{services.settings.url_prefix}/",
+        on_error=errors.callback_failed,
         use_async=False,
         enable_mcp=False,
         shared_storage=None,
@@ -31,19 +34,24 @@ def create_app(services: "Services") -> "Dash":
     )
     app.layout = layout()
     render.register(app, services)
-    visitor.register(app.server)
+    security.register(app, services)
+    login.register(app.server, services)
+    errors.register(app.server)
+    visitor.register(app.server, services)
     compression.register(app.server)
-    app.server.register_blueprint(routes.routes(services))
-    app.server.register_blueprint(downloads.routes(services))
+    for module in (routes, sharing, downloads):
+        app.server.register_blueprint(module.routes(services))
     return app
 
 
 @cache
 def running_app() -> "Dash":
     """The app on the environment's settings, with its job workers started."""
+    from dimlens.core.logs import keep_values_out_of_logs
     from dimlens.core.services import Services
     from dimlens.core.settings import Settings
 
+    keep_values_out_of_logs()
     services = Services(Settings())
     app = create_app(services)
     services.start()

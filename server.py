@@ -1,27 +1,39 @@
-"""Serving the page from one process, on any system."""
+"""Serving the page from one process on any system, and running jobs for servers elsewhere."""
 
+import logging
+import signal
+import sys
+import time
 import webbrowser
 
 import click
 import waitress
 
 from .app import running_app
+from .core.jobs.compiling import compile_elsewhere
+from .core.kernels.warm import warm_kernels
+from .core.logs import keep_values_out_of_logs
 from .core.messages import say
 from .core.notices import UserError
+from .core.services import Services
 from .core.settings import MEGABYTE, Settings
 
-THREADS = 8
+THREADS = 16
 
 
 def serve_locally(host: str, port: int, open_browser: bool) -> None:
     # Past the app's own limit, so that the app words the refusal.
     most_bytes = (Settings().max_upload_mb + 1) * MEGABYTE
+    app = running_app()
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request waits for a thread
     try:
         server = waitress.create_server(
-            running_app().server,
+            app.server,
             host=host,
             port=port,
+            server_name=host,  # as gunicorn does: it tells the app whether it is bound to loopback
             threads=THREADS,
+            connection_limit=500,  # a browser opens up to six
             max_request_body_size=most_bytes,
             recv_bytes=1 << 20,
         )
@@ -31,7 +43,28 @@ def serve_locally(host: str, port: int, open_browser: bool) -> None:
         ) from None
     port = getattr(server, "effective_port", port)
     url = f"http://{'127.0.0.1' if host == '0.0.0.0' else f'[{host}]' if ':' in host else host}:{port}/"
+    _exit_on_sigterm()
     click.echo(say("cli.listening", url=url).text())
     if open_browser:
         webbrowser.open(url)
     server.run()
+
+
+def work() -> None:
+    settings = Settings()
+    if not settings.workers:
+        raise UserError(say("jobs.worker_without_workers"))
+    keep_values_out_of_logs()
+    _exit_on_sigterm()
+    services = Services(settings)
+    if settings.warm:
+        compile_elsewhere(warm_kernels, settings.data_dir)
+    services.jobs.start_workers()
+    click.echo(say("jobs.working", folder=str(settings.data_dir)).text())
+    while True:
+        time.sleep(3600)
+
+
+def _exit_on_sigterm() -> None:
+    """In good order, so that running jobs are handed back."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))

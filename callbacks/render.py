@@ -1,25 +1,62 @@
 """The one round trip: the browser's state in, the slots that changed out."""
 
-import re
+import time
 from typing import Any
 
 from dash import ALL, MATCH, ClientsideFunction, Dash, Input, Output, State, no_update
+from pydantic import BaseModel, NonNegativeInt, TypeAdapter
 
 from ..components.cards import Region
+from ..components.keeping import KEPT, snapshot
 from ..components.layout import SLOTS
 from ..components.page import Redrawing, page_regions
 from ..components.progress import progress_line
+from ..components.scene import Scene
 from ..components.state import FIRST_SAMPLE, opening
 from ..components.table_tab import table_block
-from ..core.messages import catalogue
+from ..core.messages import Message, catalogue, say
 from ..core.notices import UserError
 from ..core.recipe import with_edits
-from ..core.samples import PREFIX
+from ..core.samples import PREFIX, sample_name
 from ..core.services import Services
 from ..core.settings import MEGABYTE
+from .routes import PageId
 from .visitor import owner, scene_of
 
-_PAGE_ID = re.compile(r"[0-9a-f]{8,32}")
+_DRAWN = TypeAdapter(dict[str, tuple[str, str]])
+
+
+class _Request(BaseModel):
+    """What assets/state.js sends."""
+
+    state: dict[str, Any]
+    number: int
+    page: PageId
+    cancelled: bool
+    touched: list[str]
+
+
+class _Block(BaseModel):
+    """What AG Grid asks for."""
+
+    startRow: NonNegativeInt
+    endRow: NonNegativeInt
+    sortModel: list[dict[str, Any]] = []
+    filterModel: dict[str, dict[str, Any]] = {}
+
+
+def _keep_state(services: Services, scene: Scene) -> Message | None:
+    """So that My data reopens an upload as it was left. Returns what went wrong, if anything did."""
+    state = scene.state
+    if sample_name(state.dataset) or state.lesson:
+        return None
+    try:
+        services.uploads.keep_state(owner(), state.dataset, snapshot(state, KEPT))
+    except UserError as error:
+        return error.notice.message
+    except OSError:
+        return say("storage.state_not_kept")
+    return None
 
 
 def register(app: Dash, services: Services) -> None:
@@ -31,8 +68,10 @@ def register(app: Dash, services: Services) -> None:
         State("drawn", "data"),
         prevent_initial_call=True,
     )
-    def render(request: dict[str, Any], drawn: dict[str, list[str]]) -> list[Any]:
-        state, reply = request["state"], {"number": request["number"]}
+    def render(sent: Any, drawn: Any) -> list[Any]:
+        arrived, request = time.time(), _Request.model_validate(sent)
+        state = request.state
+        reply: dict[str, Any] = {"number": request.number}
         try:
             scene, gone = scene_of(services, state), None
         except UserError as error:
@@ -40,15 +79,15 @@ def register(app: Dash, services: Services) -> None:
         if scene is None or "dataset" not in state:
             reply["edits"] = opening(PREFIX + FIRST_SAMPLE)
             scene = scene_of(services, with_edits(state, reply["edits"]))
-            reply["message"] = gone and scene.text(gone.notice.message)
+        if problem := gone.notice.message if gone else _keep_state(services, scene):
+            reply["message"] = scene.text(problem)
         # A control that the user has changed no longer looks as it was drawn.
-        page = Redrawing(
-            scene, {slot: [name, "" if slot in request["touched"] else mark] for slot, (name, mark) in drawn.items()}
-        )
+        marks = _DRAWN.validate_python(drawn).items()
+        page = Redrawing(scene, {slot: [name, "" if slot in request.touched else mark] for slot, (name, mark) in marks})
         page.fill(page_regions(scene))
-        watcher = request["page"] if _PAGE_ID.fullmatch(request["page"]) else "unknown"
-        statuses = services.jobs.watch(watcher, owner(), [] if request["cancelled"] else list(scene.waiting.values()))
-        page.fill({"progress": Region("progress", lambda: progress_line(scene, statuses, request["cancelled"]))})
+        wanted = [] if request.cancelled else list(scene.waiting.values())
+        statuses = services.jobs.watch(request.page, owner(), wanted, arrived)
+        page.fill({"progress": Region("progress", lambda: progress_line(scene, statuses, request.cancelled))})
         reply |= {
             "busy": any(not status.failure for status in statuses.values()),
             "dimmed": page.dimmed,
@@ -64,9 +103,11 @@ def register(app: Dash, services: Services) -> None:
         State("request", "data"),
         prevent_initial_call=True,
     )
-    def fetch_rows(wanted: dict[str, Any] | None, request: dict[str, Any]) -> Any:
+    def fetch_rows(wanted: dict[str, Any] | None, sent: Any) -> Any:
+        if wanted:
+            _Block.model_validate(wanted)
         try:
-            scene = scene_of(services, request["state"])
+            scene = scene_of(services, _Request.model_validate(sent).state)
         except UserError:
             return no_update
         return (wanted and scene.attempt(lambda: table_block(scene, wanted))) or no_update

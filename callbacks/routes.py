@@ -1,23 +1,22 @@
 """The HTTP routes beside Dash's own. Each answers with edits to the browser's state, or with a message."""
 
-from typing import Any
+import logging
+from typing import Annotated, Any
 
-from flask import Blueprint, request
+from flask import Blueprint, abort, request
+from pydantic import StringConstraints, TypeAdapter
 
 from ..components.actions import ACTIONS
 from ..components.state import opening
-from ..core.analysis import Pending
-from ..core.messages import LANGUAGES, Message, say
+from ..core.messages import say
 from ..core.notices import UserError
 from ..core.services import Services
-from .visitor import owner, scene_of
+from .sharing import expiry_note
+from .visitor import owner, scene_of, worded
 
+log = logging.getLogger(__name__)
 ACTION_PATIENCE_SECONDS = 2.0
-
-
-def worded(message: Message) -> str:
-    language = request.args.get("lang", "")
-    return message.text(language if language in LANGUAGES else "en")
+PageId = Annotated[str, StringConstraints(pattern="^[0-9a-f]{1,32}$")]
 
 
 def routes(services: Services) -> Blueprint:
@@ -38,7 +37,12 @@ def routes(services: Services) -> Blueprint:
                 "edits": opening(dataset.id) | {"screen.dialog": "reading"},
             }
             return {"message": worded(problem.notice.message), "offer": offer}, 422
-        return {"edits": opening(dataset.id) | {"screen.tab": "map"}}
+        return {"edits": opening(dataset.id) | {"screen.tab": "map"}, "message": expiry_note(services, dataset.id)}
+
+    @blueprint.post("/leave")
+    def leave() -> Any:
+        services.jobs.leave(TypeAdapter(PageId).validate_python(request.args.get("page")), owner())
+        return {}
 
     @blueprint.post("/action/keep_draft")
     def keep_draft() -> Any:
@@ -48,16 +52,12 @@ def routes(services: Services) -> Blueprint:
     @blueprint.post(f"/action/<any({', '.join(ACTIONS)}):name>")
     def act(name: str) -> Any:
         scene = scene_of(services, request.json["state"], ACTION_PATIENCE_SECONDS)
-        return {"edits": ACTIONS[name](scene, **request.json["arguments"])}
-
-    @blueprint.app_errorhandler(UserError)
-    def explain(error: UserError) -> Any:
-        return {
-            "message": worded(error.notice.message)
-        }, 413 if error.notice.message.key == "storage.too_large" else 422
-
-    @blueprint.app_errorhandler(Pending)
-    def wait(_: Pending) -> Any:
-        return {"message": worded(say("page.wait_for_result"))}, 409
+        try:
+            return {"edits": ACTIONS[name](scene, **request.json["arguments"])}
+        except UserError:
+            raise
+        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
+            log.warning("The action %s was refused", name, exc_info=True)
+            abort(400)
 
     return blueprint

@@ -6,13 +6,16 @@ from typing import Any
 
 from flask import Flask, Response, g, request
 
-from ..components.scene import Scene
+from ..components.scene import Scene, Visitor
 from ..components.state import State
+from ..core.messages import LANGUAGES, Message
 from ..core.recipe import parse_leniently
 from ..core.services import PATIENCE_SECONDS, Services
+from .address import bound_to_loopback, is_secure, site_address
 
 COOKIE = "dimlens_owner"
 COOKIE_SECONDS = 400 * 24 * 3600  # the longest that browsers allow; each visit renews it
+TOKEN_LENGTH = len(secrets.token_urlsafe(32))
 
 
 def owner() -> str:
@@ -21,23 +24,40 @@ def owner() -> str:
 
 
 def _token() -> str:
-    return g.setdefault("token", request.cookies.get(COOKIE) or secrets.token_urlsafe(32))
+    sent = request.cookies.get(COOKIE, "")
+    return g.setdefault("token", sent if len(sent) == TOKEN_LENGTH else secrets.token_urlsafe(32))
+
+
+def language() -> str:
+    asked = request.args.get("lang", "")
+    return asked if asked in LANGUAGES else request.accept_languages.best_match(LANGUAGES, "en")
+
+
+def worded(message: Message) -> str:
+    return message.text(language())
 
 
 def scene_of(services: Services, browser_state: Any, patience: float = PATIENCE_SECONDS) -> Scene:
     state = State.model_validate(browser_state)
     recipe, faults = parse_leniently(state.recipe)
     scene = Scene(services.analysis(owner(), state.dataset, recipe, patience), state, faults, services.jobs.draft)
+    scene.visitor = Visitor(services, owner(), site_address(services.settings), bound_to_loopback())
     if second := state.new_rows:
         scene.new_rows = scene.attempt(lambda: services.uploads.find(owner(), second))
     return scene
 
 
-def register(server: Flask) -> None:
+def register(server: Flask, services: Services) -> None:
     @server.after_request
     def remember(response: Response) -> Response:
-        if "token" in g or response.mimetype == "text/html":
+        if "token" in g or request.path == "/":
             response.set_cookie(
-                COOKIE, _token(), COOKIE_SECONDS, httponly=True, samesite="Lax", secure=request.is_secure
+                COOKIE,
+                _token(),
+                COOKIE_SECONDS,
+                path=services.settings.url_prefix or "/",
+                httponly=True,
+                samesite="Lax",
+                secure=is_secure(services.settings),
             )
         return response

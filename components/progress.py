@@ -1,19 +1,31 @@
 """How long work is getting on, with the way to stop it."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from dash import html
 from dash.development.base_component import Component
 
+from ..core.analysis import Pending
 from ..core.jobs.queue import Status
 from ..core.messages import catalogue
 from .scene import Scene
 from .widgets import button, div, named
 
+_SHOWN_FIRST = ("running", "compiling", "queued", "held")
+
+
+def _doing(scene: Scene, pending: Pending, status: Status) -> str:
+    if status.phase != "running":
+        return scene.t(f"progress.{status.phase}", place=status.place)
+    words = f"progress.stage.{pending.stage.name}"
+    method = scene.t(f"{pending.analysis.recipe.reduce.method}.title")
+    return scene.t(words if words in catalogue("en") else "page.working", method=method)
+
 
 def progress_line(scene: Scene, statuses: Mapping[str, Status], cancelled: bool) -> Component | None:
     t = scene.t
-    if not scene.waiting:
+    if not scene.waiting or not (statuses or cancelled):
         return None
     if cancelled:
         resume = button(t("progress.resume"), look="primary", id="resume", command="resume")
@@ -21,16 +33,14 @@ def progress_line(scene: Scene, statuses: Mapping[str, Status], cancelled: bool)
     if failure := next((status.failure for status in statuses.values() if status.failure), None):
         again = button(t("progress.again"), id="retry", command="retry")
         return div([html.Span(scene.text(failure.message)), again], "progress failed", role="alert")
-    key, pending = next(iter(scene.waiting.items()))
-    status, words = statuses[key], f"progress.stage.{pending.stage.name}"
-    doing = t(
-        words if words in catalogue("en") else "page.working",
-        method=t(f"{pending.analysis.recipe.reduce.method}.title"),
-    )
+    key = min(statuses, key=lambda key: _SHOWN_FIRST.index(statuses[key].phase))
+    status = statuses[key]
+    doing = _doing(scene, scene.waiting[key], status)
+    done: dict[str, Any] = {"value": str(round(100 * status.fraction))} if status.phase == "running" else {}
     return div(
         [
-            html.Span(doing if status.started else t("progress.queued")),
-            html.Progress(value=str(round(100 * status.fraction)), max="100", **named(doing)),
+            html.Span(doing),
+            html.Progress(max="100", **done, **named(doing)),
             button(t("progress.keep"), action={"name": "keep_draft"}, id="keep-draft") if scene.draft else None,
             button(t("progress.cancel"), id="cancel", command="cancel"),
         ],

@@ -19,10 +19,21 @@ from ..core.prepare.roles import row_names
 from ..core.recipe import Recipe
 from ..core.reduce.method import Embedding
 from ..core.samples import glossary
+from ..core.services import Services
 from .state import Screen, State, View
 from .theme import Theme
 
 T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Visitor:
+    """Whose page this is, on which server."""
+
+    services: Services
+    owner: str
+    address: str  # of the site, as links to it should read
+    loopback: bool  # the server listens to this machine only
 
 
 @dataclass
@@ -33,6 +44,7 @@ class Scene:
     draft_of: Callable[[str], Any] = lambda _: None  # a running job's result so far, by key
     new_rows: Dataset | None = None
     waiting: dict[str, Pending] = field(default_factory=dict)  # the slow stages that builders have asked for
+    visitor: Visitor | None = None  # None away from a server
 
     @property
     def recipe(self) -> Recipe:

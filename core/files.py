@@ -4,13 +4,18 @@ import json
 import os
 import pickle
 import secrets
+import time
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
+from pydantic import TypeAdapter
+
+BLOCK_BYTES = 4096
+_CONTENTS = TypeAdapter(list[tuple[int, int]])
 
 
 @contextmanager
@@ -26,6 +31,24 @@ def written_whole(path: Path, durable: bool = False) -> Iterator[BinaryIO]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def age(path: Path) -> float:
+    """Seconds since the file was last changed; infinite if there is none."""
+    try:
+        return time.time() - path.stat().st_mtime
+    except FileNotFoundError:
+        return float("inf")
+
+
+def size_of(paths: Iterable[Path]) -> int:
+    """The bytes that these files take, each counted once however many names it has."""
+    sizes = {}
+    for path in paths:
+        with suppress(FileNotFoundError):
+            stat = path.stat()
+            sizes[stat.st_ino] = max(stat.st_size, BLOCK_BYTES)
+    return sum(sizes.values())
 
 
 def save(path: Path, value: Any) -> None:
@@ -44,7 +67,7 @@ def load(path: Path) -> Any:
     """What `save` wrote. Raises ValueError if the file is damaged."""
     with path.open("rb") as file:
         parts = []
-        for size, checksum in json.loads(file.readline()):
+        for size, checksum in _CONTENTS.validate_json(file.readline()):
             parts.append(np.fromfile(file, np.uint8, size))
             if zlib.crc32(parts[-1].data) != checksum:
                 raise ValueError("wrong checksum")

@@ -1,33 +1,48 @@
-"""What a running server holds: its uploads, its cache and its jobs."""
+"""What a running server holds: its uploads, their links, its cache and its jobs."""
 
+import logging
 import threading
-from contextlib import suppress
+import time
+from contextlib import nullcontext, suppress
 from typing import IO
 
 from .analysis import Analysis
 from .cache import Cache
 from .dataset import Dataset
+from .jobs.compiling import load_in_background
 from .jobs.queue import Jobs
-from .kernels.warm import warm
 from .notices import UserError
 from .pipeline import fitted, table
+from .quotas import Quotas
 from .recipe import Recipe
-from .settings import Settings
+from .samples import sample_name
+from .secret import site_secret
+from .settings import MEGABYTE, Settings
+from .sharing import Links
 from .storage import Uploads
 
+log = logging.getLogger(__name__)
 PATIENCE_SECONDS = 0.2  # slower work runs as a job
+SWEEP_SECONDS = 60
+LARGE_BYTES = 10 * MEGABYTE
 
 
 class Services:
     def __init__(self, settings: Settings) -> None:
+        settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.settings = settings
-        self.uploads = Uploads(settings)
+        self.secret = site_secret(settings.data_dir)
         self.cache = Cache.of(settings)
-        self.jobs = Jobs(settings)
+        self.uploads = Uploads(settings, Quotas(settings, self.cache))
+        self.links = Links(self.uploads)
+        self.jobs = Jobs(settings, self.secret)
+        self._reading_large = threading.Lock()
 
     def start(self) -> None:
         self.jobs.start_workers()
-        threading.Thread(target=warm, daemon=True).start()
+        if self.settings.warm:
+            load_in_background(self.settings.data_dir)
+        threading.Thread(target=self._keep_sweeping, name="sweep", daemon=True).start()
 
     def analysis(self, owner: str, dataset_id: str, recipe: Recipe, patience: float = PATIENCE_SECONDS) -> Analysis:
         return Analysis(self.uploads.find(owner, dataset_id), recipe, self.cache, self.settings, patience)
@@ -35,8 +50,10 @@ class Services:
     def upload(self, owner: str, name: str, stream: IO[bytes], size: int | None) -> tuple[Dataset, UserError | None]:
         """Stores and reads a file. One that other reading options might suit is kept, and returned with its error."""
         dataset = self.uploads.add(owner, name, stream, size)
+        large = self.uploads.describe(owner, dataset.id).about.size > LARGE_BYTES
         try:
-            Analysis(dataset, Recipe(), self.cache, self.settings)[table]
+            with self._reading_large if large else nullcontext():  # reading takes several times the file's size
+                Analysis(dataset, Recipe(), self.cache, self.settings)[table]
         except BaseException as error:
             if isinstance(error, UserError) and error.notice.at.startswith("reading."):
                 return dataset, error
@@ -45,9 +62,14 @@ class Services:
         return dataset, None
 
     def delete(self, owner: str, dataset_id: str) -> None:
-        self.uploads.find(owner, dataset_id)
+        """With its links and jobs, and with its results unless somebody has a copy that they belong to."""
+        self.uploads.describe(owner, dataset_id)
+        dataset = self.uploads.find(owner, dataset_id)
         self.uploads.remove(owner, dataset_id)
-        self.cache.forget(dataset_id)
+        self.links.sweep(owner)
+        self.jobs.forget(dataset)
+        if not self.uploads.held(dataset.id):
+            self.cache.forget(dataset.id)
 
     def keep_draft(self, analysis: Analysis) -> Recipe:
         """Makes the running fit's latest draft a result, and returns the recipe that gives it."""
@@ -59,3 +81,21 @@ class Services:
         with suppress(OSError):
             self.cache.store(stopped.key(fitted), draft)
         return stopped.recipe
+
+    def sweep(self) -> None:
+        """Removes expired uploads, and whatever has outlived the upload or the page that it belonged to."""
+        self.uploads.sweep()
+        self.links.sweep()
+        self.jobs.sweep()
+        for dataset_id in self.cache.datasets() - self.uploads.origins():
+            if not sample_name(dataset_id):
+                self.cache.forget(dataset_id)
+        self.cache.make_room(0)
+
+    def _keep_sweeping(self) -> None:
+        while True:
+            try:
+                self.sweep()
+            except OSError:
+                log.exception("Tidying the data folder failed")
+            time.sleep(SWEEP_SECONDS)

@@ -1,9 +1,10 @@
-"""What an operator can set, through DIMLENS_* environment variables."""
+"""What an operator can set, through DIMLENS_* environment variables. docs/hosting.md explains each."""
 
 from pathlib import Path
 
+import psutil
 from platformdirs import user_data_path
-from pydantic import Field, NonNegativeInt, PositiveInt
+from pydantic import Field, HttpUrl, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 MEGABYTE = 1_000_000
@@ -12,7 +13,9 @@ MEGABYTE = 1_000_000
 class Limits(BaseSettings):
     """The largest table that is read."""
 
-    model_config = SettingsConfigDict(env_prefix="DIMLENS_", env_ignore_empty=True, frozen=True)
+    model_config = SettingsConfigDict(
+        env_prefix="DIMLENS_", env_ignore_empty=True, frozen=True, hide_input_in_errors=True
+    )
 
     max_upload_mb: PositiveInt = 500
     max_unpacked_mb: PositiveInt = 2_000
@@ -22,7 +25,25 @@ class Limits(BaseSettings):
 
 
 class Settings(Limits):
+    public_url: HttpUrl | None = None
+    password: SecretStr | None = None
+
     data_dir: Path = Field(default_factory=lambda: user_data_path("dimlens", appauthor=False))
-    workers: NonNegativeInt = 2
+    quota_mb: PositiveInt = 50_000
+    user_quota_mb: PositiveInt = 5_000
+    reserve_mb: NonNegativeInt = 100
+    upload_days: PositiveFloat | None = None
     memory_cache_mb: PositiveInt = 700
     disk_cache_mb: PositiveInt = 5_000
+
+    redis_url: str | None = Field(None, pattern="^(rediss?|unix)://", repr=False)
+    workers: NonNegativeInt = 3
+    jobs_per_user: PositiveInt = 1
+    job_seconds: PositiveInt = 1_800
+    job_memory_mb: PositiveInt = Field(default_factory=lambda: psutil.virtual_memory().total // (2 * MEGABYTE))
+    warm: bool = True
+
+    @property
+    def url_prefix(self) -> str:
+        """The path of `public_url`, without a final slash."""
+        return (self.public_url.path or "").rstrip("/") if self.public_url else ""

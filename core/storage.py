@@ -1,69 +1,175 @@
 """Uploads on the server's disk. Each belongs to the browser that sent it."""
 
-import json
 import re
 import secrets
 import shutil
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from .dataset import Dataset, file_dataset
-from .files import written_whole
+from .files import age, written_whole
 from .messages import say
 from .notices import UserError
+from .quotas import Quotas
+from .records import Record
 from .samples import sample, sample_name
-from .settings import MEGABYTE, Settings
+from .settings import Settings
 
-FORMAT_VERSION = 1
 CHUNK_BYTES = 1 << 20
-_ID = re.compile(r"[0-9a-f]{32}")
+DAY = 24 * 3600
+UNFINISHED_SECONDS = 3600
+_ID = re.compile(r"[0-9a-f]{32}(-[0-9a-f]{16})?")
+
+
+class About(Record):
+    name: str
+    time: float
+    size: int
+    digest: str
+
+
+class SavedState(Record):
+    state: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Upload:
+    id: str
+    about: About
+    expires: float | None
+
+    @property
+    def is_copy(self) -> bool:
+        return self.id != origin(self.id)
+
+
+def origin(dataset_id: str) -> str:
+    """A copy's id is "<the original's id>-<its own part>". All have the same content, so they share results."""
+    return dataset_id.partition("-")[0]
+
+
+@contextmanager
+def storing() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UserError(say("storage.cannot_write", reason=error.strerror or ""), "upload") from error
 
 
 class Uploads:
-    """uploads/<owner>/<id>/ holds `content`, the file as it was sent, and `about.json`, which is written last."""
+    """uploads/<owner>/<id>/ holds `content`, the file as it was sent; `about.json`, written last; and `state.json`."""
 
-    def __init__(self, settings: Settings) -> None:
-        self.folder, self.settings = settings.data_dir / "uploads", settings
+    def __init__(self, settings: Settings, quotas: Quotas) -> None:
+        self.folder, self.settings, self.quotas = settings.data_dir / "uploads", settings, quotas
 
     def add(self, owner: str, name: str, stream: IO[bytes], size: int | None) -> Dataset:
-        self.require_size(size or 0)
-        folder = self.folder / owner / secrets.token_hex(16)
-        try:
-            folder.mkdir(parents=True)
-            self._receive(stream, size, folder / "content")
-            about = {"version": FORMAT_VERSION, "name": name[:200], "time": time.time()}
-            with written_whole(folder / "about.json", durable=True) as file:
-                file.write(json.dumps(about | {"digest": file_dataset(folder / "content").digest}).encode())
-        except BaseException as error:
-            shutil.rmtree(folder, ignore_errors=True)
-            if isinstance(error, OSError):
-                raise UserError(say("storage.cannot_write", reason=error.strerror), "upload") from error
-            raise
+        self.quotas.require_size(size or 0)
+        self.quotas.require_room(owner, size or 0)
+        with self._new_folder(owner, secrets.token_hex(16)) as folder:
+            received = self._receive(stream, size, folder / "content")
+            self.quotas.require_room(owner, 0)  # others may have been uploading too
+            digest = file_dataset(folder / "content").digest
+            About(name=name[:200], time=time.time(), size=received, digest=digest).write(folder / "about.json")
         return self.find(owner, folder.name)
 
-    def require_size(self, size: int) -> None:
-        if size > self.settings.max_upload_mb * MEGABYTE:
-            raise UserError(say("storage.too_large", limit=self.settings.max_upload_mb), "upload")
+    def copy(self, giver: str, dataset_id: str, owner: str, state: dict[str, Any]) -> str:
+        """The id of a copy that `owner` holds in this state. It is a hard link, so the file is stored once."""
+        about = self.describe(giver, dataset_id).about
+        for held in self.of(owner):
+            if origin(held.id) == origin(dataset_id) and self.state(owner, held.id) == state:
+                return held.id
+        self.quotas.require_room(owner, 0)
+        with self._new_folder(owner, f"{origin(dataset_id)}-{secrets.token_hex(8)}") as folder:
+            (folder / "content").hardlink_to(self.folder / giver / dataset_id / "content")
+            SavedState(state=state).write(folder / "state.json")
+            about.write(folder / "about.json")
+        return folder.name
 
-    def _receive(self, stream: IO[bytes], size: int | None, path: Path) -> None:
+    @contextmanager
+    def _new_folder(self, owner: str, dataset_id: str) -> Iterator[Path]:
+        folder = self.folder / owner / dataset_id
+        with storing():
+            folder.mkdir(parents=True)
+            try:
+                yield folder
+            except BaseException:
+                shutil.rmtree(folder, ignore_errors=True)
+                raise
+
+    def _receive(self, stream: IO[bytes], size: int | None, path: Path) -> int:
         with written_whole(path, durable=True) as file:
             while chunk := stream.read(CHUNK_BYTES):
                 file.write(chunk)
-                self.require_size(file.tell())
+                self.quotas.require_size(file.tell())
             if size is not None and file.tell() < size:
                 raise UserError(say("storage.cut_short"), "upload")
+            return file.tell()
+
+    def describe(self, owner: str, dataset_id: str) -> Upload:
+        """Someone else's upload looks just like one that does not exist."""
+        upload = self._read(self.folder / owner / dataset_id) if _ID.fullmatch(dataset_id) else None
+        if upload is None or _expired(upload):
+            raise UserError(say("storage.gone"), "upload")
+        return upload
+
+    def _read(self, folder: Path) -> Upload | None:
+        about, days = About.read(folder / "about.json"), self.settings.upload_days
+        return Upload(folder.name, about, days and about.time + days * DAY) if about else None
 
     def find(self, owner: str, dataset_id: str) -> Dataset:
-        """A sample, or one of this owner's uploads. Someone else's looks just like one that does not exist."""
+        """A sample, or one of this owner's uploads."""
         if name := sample_name(dataset_id):
             return sample(name)
-        folder = self.folder / owner / dataset_id
-        if not _ID.fullmatch(dataset_id) or not (folder / "about.json").exists():
-            raise UserError(say("storage.gone"), "upload")
-        about = json.loads((folder / "about.json").read_bytes())
-        return Dataset(dataset_id, about["name"], folder / "content", about["digest"])
+        about = self.describe(owner, dataset_id).about
+        return Dataset(origin(dataset_id), about.name, self.folder / owner / dataset_id / "content", about.digest)
+
+    def of(self, owner: str) -> list[Upload]:
+        """The newest first."""
+        uploads = []
+        for folder in self.folder.glob(f"{owner}/*"):
+            with suppress(UserError):
+                uploads.append(self.describe(owner, folder.name))
+        return sorted(uploads, key=lambda upload: -upload.about.time)
+
+    def state(self, owner: str, dataset_id: str) -> dict[str, Any]:
+        """The analysis as its owner left it."""
+        self.describe(owner, dataset_id)
+        saved = SavedState.read(self.folder / owner / dataset_id / "state.json")
+        return saved.state if saved else {}
+
+    def keep_state(self, owner: str, dataset_id: str, state: dict[str, Any]) -> None:
+        if state != self.state(owner, dataset_id):
+            SavedState(state=state).write(self.folder / owner / dataset_id / "state.json")
 
     def remove(self, owner: str, dataset_id: str) -> None:
-        if _ID.fullmatch(dataset_id):
-            shutil.rmtree(self.folder / owner / dataset_id, ignore_errors=True)
+        folder = self.folder / owner / dataset_id
+        (folder / "about.json").unlink(missing_ok=True)  # first: if the rest fails, it is swept as unfinished
+        shutil.rmtree(folder, ignore_errors=True)
+
+    def held(self, dataset_id: str) -> bool:
+        """Whether anybody has this upload or a copy of it."""
+        return any(self.folder.glob(f"*/{origin(dataset_id)}*/about.json"))
+
+    def origins(self) -> set[str]:
+        return {origin(folder.name) for folder in self.folder.glob("*/*")}
+
+    def sweep(self) -> None:
+        """Removes what has expired, and what a killed process left half written."""
+        for folder in list(self.folder.glob("*/*/")):
+            with suppress(OSError, UserError):
+                for partial in folder.glob(".*.partial"):
+                    if age(partial) > UNFINISHED_SECONDS:
+                        partial.unlink()
+                if not (folder / "about.json").exists():
+                    if min(map(age, [folder, *folder.iterdir()])) > UNFINISHED_SECONDS:
+                        shutil.rmtree(folder)
+                elif self.settings.upload_days and (upload := self._read(folder)) and _expired(upload):
+                    self.remove(folder.parent.name, folder.name)
+
+
+def _expired(upload: Upload) -> bool:
+    return upload.expires is not None and upload.expires < time.time()

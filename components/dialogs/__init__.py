@@ -1,4 +1,4 @@
-"""What opens over the page. A dialog's title is `dialogs.<name>.title` in the catalogue."""
+"""What opens over the page."""
 
 from collections.abc import Callable
 from typing import Any
@@ -12,12 +12,17 @@ from ..scene import Scene
 from ..widgets import bound, button, div, named, notice_line
 from .columns import columns_dialog
 from .filters import filters_dialog
+from .my_data import my_data_dialog
 from .reading import reading_dialog
+from .share import share_dialog
 
-DIALOGS: dict[str, tuple[Callable[[Scene], list[Any]], str]] = {
-    "reading": (reading_dialog, "68rem"),
-    "columns": (columns_dialog, "54rem"),
-    "filters": (filters_dialog, "44rem"),
+# Each has its builder, its title's key and its width.
+DIALOGS: dict[str, tuple[Callable[[Scene], list[Any]], str, str]] = {
+    "reading": (reading_dialog, "dialogs.reading.title", "68rem"),
+    "columns": (columns_dialog, "dialogs.columns.title", "54rem"),
+    "filters": (filters_dialog, "dialogs.filters.title", "44rem"),
+    "share": (share_dialog, "hosting.share.title", "48rem"),
+    "my_data": (my_data_dialog, "hosting.data.title", "48rem"),
 }
 
 
@@ -25,7 +30,7 @@ def dialog(scene: Scene) -> Component | None:
     name, close = scene.screen.dialog, {"screen.dialog": None, "screen.page": None}
     if name not in DIALOGS:
         return None
-    build, width = DIALOGS[name]
+    build, title, width = DIALOGS[name]
     try:
         body = build(scene)
     except UserError as error:
@@ -41,7 +46,7 @@ def dialog(scene: Scene) -> Component | None:
         prop="opened",
         edits={"false": close},
         children=[div(body, "dialog-body"), done],
-        title=scene.t(f"dialogs.{name}.title"),
+        title=scene.t(title),
         size=width,
         yOffset="3dvh",
         transitionProps={"duration": 0},

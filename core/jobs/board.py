@@ -1,28 +1,33 @@
 """The record of each job, in a folder that web processes and workers share.
 
-huey forgets a task once a worker takes it, so progress, heartbeat and who is waiting are kept here:
+huey forgets a task once a worker takes it, so all that is known about a job is kept here:
 
-    request        what to compute              progress  the fraction done
-    watchers/<id>  a page that waits for it     draft     the result so far
-    claim          a worker has it; touched as its heartbeat
-    failure        why there is no result
+    request                  what to compute            progress     the fraction done
+    watchers/<owner>.<page>  a page that waits for it   draft        the result so far
+    queued.<lane>            since when it is in line   compiling    it waits for the compiler
+    claim                    its worker's heartbeat     retried      a worker has died on it
+    done                     its result is in the cache failed.<why> there is none
+
+All but three are empty, so that they can be written on a full disk.
 """
 
 import os
 import shutil
-import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from ..analysis import Stage
 from ..dataset import Dataset
-from ..files import load, save
+from ..files import age, load, save
 from ..recipe import Recipe
 
 WATCHER_SECONDS = 150  # a browser wakes a background tab only once a minute
 HEARTBEAT_SECONDS = 10
+
+Lane = Literal["quick", "slow"]
+Failure = Literal["crashed", "out_of_memory", "out_of_time", "cannot_write", "other_version"]
 
 
 @dataclass(frozen=True)
@@ -30,50 +35,60 @@ class Request:
     dataset: Dataset
     recipe: Recipe
     stage: Stage[Any]
-    owner: str
-    seconds: float
-
-
-def age(path: Path) -> float:
-    try:
-        return time.time() - path.stat().st_mtime
-    except FileNotFoundError:
-        return float("inf")
+    key: str
 
 
 @dataclass(frozen=True)
 class Job:
     folder: Path
 
-    def create(self, request: Request, watcher: str) -> bool:
-        """Starts watching; true if the job is new."""
-        (self.folder / "watchers").mkdir(parents=True, exist_ok=True)
-        (self.folder / "watchers" / watcher).touch()
-        if new := not (self.folder / "request").exists():
-            save(self.folder / "request", request)
-        return new
-
-    def claim(self) -> bool:
+    def mark(self, name: str) -> bool:
+        """True for the one caller that made the mark."""
         try:
-            (self.folder / "claim").touch(exist_ok=False)
+            (self.folder / name).touch(exist_ok=False)
         except OSError:
             return False
         return True
 
-    def watched(self) -> bool:
-        return any(age(watcher) < WATCHER_SECONDS for watcher in self.folder.glob("watchers/*"))
+    def unmark(self, name: str) -> None:
+        (self.folder / name).unlink(missing_ok=True)
+
+    def has(self, name: str) -> bool:
+        return (self.folder / name).exists()
+
+    def age(self, name: str) -> float:
+        return age(self.folder / name)
+
+    def watch(self, watcher: str) -> None:
+        (self.folder / "watchers").mkdir(parents=True, exist_ok=True)
+        (self.folder / "watchers" / watcher).touch()
+
+    def watched(self, owner: str = "*") -> bool:
+        with suppress(FileNotFoundError):
+            return any(age(mark) < WATCHER_SECONDS for mark in self.folder.glob(f"watchers/{owner}.*"))
+        return False
 
     @property
-    def started(self) -> bool:
-        return (self.folder / "claim").exists()
+    def running(self) -> bool:
+        return self.age("claim") <= HEARTBEAT_SECONDS and not self.ended
+
+    @property
+    def ended(self) -> bool:
+        return self.has("done") or self.failure is not None
 
     @property
     def abandoned(self) -> bool:
         """Its worker has died."""
-        return HEARTBEAT_SECONDS < age(self.folder / "claim") < float("inf")
+        return HEARTBEAT_SECONDS < self.age("claim") < float("inf") and not self.ended
+
+    @property
+    def failure(self) -> str | None:
+        with suppress(FileNotFoundError):
+            return next((mark.suffix[1:] for mark in self.folder.glob("failed.*")), None)
+        return None
 
     def beat(self) -> None:
-        with suppress(FileNotFoundError):
+        with suppress(OSError):
             os.utime(self.folder / "claim")
 
     def put(self, part: str, value: Any) -> None:
@@ -87,3 +102,23 @@ class Job:
 
     def remove(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
+
+
+@dataclass(frozen=True)
+class Board:
+    folder: Path
+
+    def job(self, key: str) -> Job:
+        return Job(self.folder / key.replace("/", "."))
+
+    def jobs(self, with_mark: str = "") -> list[Job]:
+        found = (Job(self.folder / name) for name in os.listdir(self.folder) if not name.startswith("."))  # noqa: PTH208
+        return [job for job in found if job.has(with_mark)]
+
+    def note_worker(self) -> None:
+        with suppress(OSError):
+            (self.folder / ".worker").touch()
+
+    @property
+    def has_worker(self) -> bool:
+        return age(self.folder / ".worker") <= HEARTBEAT_SECONDS

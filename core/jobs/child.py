@@ -1,21 +1,26 @@
 """What runs in a job's own process."""
 
-import multiprocessing
-import os
-import signal
-import threading
+import gc
+import logging
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Any
 
 from ..analysis import Analysis
-from ..cache import ABSENT, Cache
-from ..messages import say
-from ..notices import Notice
+from ..cache import Cache
+from ..kernels.warm import warm_kernels, warm_umap
+from ..pipeline import fitted
 from ..settings import Settings
-from .board import Job, Request
+from .board import Failure, Job, Lane, Request
+from .compiling import NotCompiled, cached_code_only, compile_in_turn
+from .processes import become_child, lower_priority
 
+log = logging.getLogger(__name__)
 REPORT_SECONDS = 0.15
+preloaded = False  # whether this process was born with the kernels loaded
 
 
 class _Reporter:
@@ -33,23 +38,56 @@ class _Reporter:
             self.draft_due = now + max(REPORT_SECONDS, 10 * (time.monotonic() - now))
 
 
-def run(job: Job, request: Request, settings: Settings) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the server, whose end ends this process
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+def needs_umap(request: Request) -> bool:
+    return request.stage is fitted and request.recipe.reduce.method == "umap"
+
+
+def serve(supervisor: Connection, lane: Lane, settings: Settings) -> None:
+    """Answers each job with its failure or None, and with whether a new process would start as promptly."""
+    become_child()
+    if lane == "slow":
+        lower_priority()
+    with suppress(EOFError, ConnectionError):
+        while True:
+            job, request = supervisor.recv()
+            supervisor.send((_attempt(job, request, settings), preloaded and not needs_umap(request)))
+            gc.collect()
+
+
+def _attempt(job: Job, request: Request, settings: Settings) -> Failure | None:
+    try:
+        return _run(job, request, settings)
+    except MemoryError:
+        return "out_of_memory"
+    except Exception:
+        log.exception("The stage %s failed", request.stage.name)
+        return "crashed"
+
+
+def _run(job: Job, request: Request, settings: Settings) -> Failure | None:
     cache = Cache.of(settings)
     analysis = Analysis(request.dataset, request.recipe, cache, settings)
-    key = analysis.key(request.stage)
+
+    def compute() -> Any:
+        return analysis.compute(request.stage, _Reporter(job))
+
+    if analysis.key(request.stage) != request.key:
+        return "other_version"
     try:
-        if cache.get(key) is ABSENT:
-            cache.store(key, analysis.compute(request.stage, _Reporter(job)))
-    except MemoryError:
-        job.put("failure", Notice(say("jobs.out_of_memory")))
-    except OSError as error:
-        job.put("failure", Notice(say("jobs.cannot_write", reason=error.strerror)))
-
-
-def _end_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    parent.join()
-    os._exit(1)
+        with cached_code_only():
+            outcome = compute()
+    except NotCompiled:
+        job.mark("compiling")
+        compile_in_turn(warm_kernels, settings.data_dir)
+        if needs_umap(request):
+            compile_in_turn(warm_umap, settings.data_dir)
+        job.unmark("compiling")
+        outcome = compute()
+    content = request.dataset.content
+    if isinstance(content, Path) and not content.exists():
+        return None  # deleted meanwhile: nothing of it may be kept
+    try:
+        cache.store(request.key, outcome)
+    except OSError:
+        return "cannot_write"
+    return None

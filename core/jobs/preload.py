@@ -1,6 +1,15 @@
-"""Imported once by the process that jobs are forked from, so that each starts with everything loaded."""
+"""Imported once by the process that jobs are forked from, so that each starts with the kernels loaded."""
 
-from ..kernels.warm import warm
-from . import child  # noqa: F401
+import signal
+from contextlib import suppress
 
-warm()
+from ..kernels.warm import warm_kernels
+from . import child
+from .compiling import NotCompiled, cached_code_only
+
+signal.signal(signal.SIGINT, signal.SIG_IGN)  # the forkserver does this too, but only once it has loaded
+
+# It never compiles, since every job would wait for that, even one that needs no kernel.
+with suppress(NotCompiled), cached_code_only():
+    warm_kernels()
+    child.preloaded = True

@@ -1,0 +1,84 @@
+"""A link to the analysis as it stands, with a QR code for the projector."""
+
+import json
+from typing import Any
+from urllib.parse import urlsplit
+
+import segno
+from dash import html
+from dash.development.base_component import Component
+
+from ...core.hosts import is_loopback
+from ...core.samples import sample_name
+from ...core.sharing import Link
+from ..keeping import SHARED, ago, snapshot, span
+from ..scene import Scene, Visitor
+from ..widgets import button, div
+
+
+def share_dialog(scene: Scene) -> list[Any]:
+    t, visitor, dataset_id = scene.t, scene.visitor, scene.state.dataset
+    assert visitor is not None
+    links = [link for link in visitor.services.links.of(visitor.owner) if link.dataset == dataset_id]
+    current = next((link for link in links if link.state == snapshot(scene.state, SHARED)), None)
+    earlier = [link_entry(scene, link, t("hosting.link.earlier")) for link in links if link is not current]
+    make = button(t("hosting.share.make"), action={"name": "share"}, look="primary", id="make-link")
+    return [
+        div(_lead(scene, visitor), "words"),
+        _reach(scene, visitor),
+        _shown(scene, current) if current else div(make),
+        div(earlier) if earlier else None,
+    ]
+
+
+def _lead(scene: Scene, visitor: Visitor) -> str:
+    if sample_name(scene.state.dataset):
+        return scene.t("hosting.share.lead_sample")
+    expires = visitor.services.uploads.describe(visitor.owner, scene.state.dataset).expires
+    ending = scene.t("hosting.share.expires", span=span(expires)) if expires else None
+    return scene.sentences([scene.t("hosting.share.lead"), ending])
+
+
+def _reach(scene: Scene, visitor: Visitor) -> Component | None:
+    if not is_loopback(urlsplit(visitor.address).hostname):
+        return None
+    words = scene.t("hosting.share.bound_locally" if visitor.loopback else "hosting.share.opened_locally")
+    return div(words, "notice warning", id="link-reach")
+
+
+def _address(scene: Scene, link: Link) -> str:
+    assert scene.visitor is not None
+    return f"{scene.visitor.address}#share={link.token}"  # a fragment reaches no server's or proxy's log
+
+
+def _shown(scene: Scene, link: Link) -> Component:
+    t, address = scene.t, _address(scene, link)
+    picture = segno.make(address, error="m").svg_data_uri(light="#fff", omitsize=True)
+    enlarge = button(t("hosting.share.enlarge"), command="enlargeCode", id="enlarge-code")
+    details = [
+        html.Code(address, id="link-address"),
+        div([_copy(scene, link, "primary"), enlarge, _revoke(scene, link)], "line wrap"),
+        div(t("hosting.share.fixed"), "caption"),
+    ]
+    return div([html.Img(src=picture, alt=t("hosting.share.code"), id="link-code"), div(details, "stack")], "shared")
+
+
+def link_entry(scene: Scene, link: Link, title: str) -> Component:
+    about = [html.B(title), div(scene.t("hosting.link.made", when=ago(link.time)), "caption")]
+    return div([div(about, "words"), _copy(scene, link), _revoke(scene, link)], "entry link-entry", key=link.token)
+
+
+def _copy(scene: Scene, link: Link, look: str = "") -> Component:
+    wiring: Any = {"data-text": _address(scene, link), "data-done": scene.t("hosting.link.copied")}
+    return button(scene.t("hosting.link.copy"), look=f"copy {look}", command="copy", **wiring)
+
+
+def _revoke(scene: Scene, link: Link) -> Component:
+    return asking_first(
+        scene.t("hosting.link.revoke"), scene.t("hosting.link.sure"), {"name": "revoke", "token": link.token}
+    )
+
+
+def asking_first(label: str, question: str, action: dict[str, str]) -> Component:
+    wiring: Any = {"data-question": question, "data-then": json.dumps(action)}
+    return button(label, look="danger", command="confirm", **wiring)

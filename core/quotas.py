@@ -1,0 +1,40 @@
+"""Whether there is room for more of a user's data."""
+
+import shutil
+from dataclasses import dataclass
+
+from .cache import Cache
+from .files import size_of
+from .messages import say
+from .notices import UserError
+from .settings import MEGABYTE, Settings
+
+
+@dataclass(frozen=True)
+class Quotas:
+    settings: Settings
+    cache: Cache
+
+    def used(self, owner: str = "*") -> int:
+        folder = self.settings.data_dir
+        return size_of([*folder.glob(f"uploads/{owner}/*/*"), *folder.glob(f"links/{owner}.*")])
+
+    def require_size(self, size: int) -> None:
+        if size > self.settings.max_upload_mb * MEGABYTE:
+            raise UserError(say("storage.too_large", limit=self.settings.max_upload_mb), "upload")
+
+    def require_room(self, owner: str, size: int) -> None:
+        """Cached results give way. Nobody's upload ever does."""
+        settings = self.settings
+        if self.used(owner) + size > settings.user_quota_mb * MEGABYTE:
+            raise UserError(say("storage.your_quota", limit=settings.user_quota_mb), "upload")
+        if self.used() + size > settings.quota_mb * MEGABYTE:
+            raise UserError(say("storage.quota"), "upload")
+        if not self._fits(size):
+            self.cache.make_room(size)
+            if not self._fits(size):
+                raise UserError(say("storage.disk_full"), "upload")
+
+    def _fits(self, size: int) -> bool:
+        # The reserve keeps recipes and jobs writable when uploads no longer are.
+        return shutil.disk_usage(self.settings.data_dir).free - size >= self.settings.reserve_mb * MEGABYTE

@@ -1,0 +1,7 @@
+"""gunicorn's settings for Dimlens. It reads this file by itself when started in this folder."""
+
+worker_class = "gthread"  # a slow upload must not hold up the other users
+threads = 16
+graceful_timeout = 8  # Docker kills a container ten seconds after asking it to stop
+keepalive = 30
+control_socket_disable = True

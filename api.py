@@ -1,48 +1,110 @@
 """The Python interface: the same analysis as the page and the command line."""
 
-from collections.abc import Mapping
+import secrets
+import warnings
+import weakref
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from .core.analysis import Analysis
+from .components.exports import save
+from .components.opening import opened_scene
+from .components.scene import Scene
 from .core.arrays import Floats, Ints
-from .core.cluster import CLUSTERERS
 from .core.dataset import Dataset, file_dataset
+from .core.export.frames import arrow_table
+from .core.export.project import is_project, open_project
+from .core.export.rows import is_clustered, result_table
 from .core.export.summary import summary
+from .core.messages import LANGUAGES, say
+from .core.new_rows import placed_table
+from .core.notices import UserError
 from .core.pipeline import clustering, embedding, prepared
 from .core.recipe import parse_recipe
+from .core.settings import Limits
+from .core.table import Table
 
 if TYPE_CHECKING:
     import pandas as pd
+
+Data: TypeAlias = "str | PathLike[str] | pd.DataFrame"
 
 
 class Result:
     """A finished analysis. The slower statistics are computed when they are asked for."""
 
-    def __init__(self, analysis: Analysis) -> None:
-        self._analysis = analysis
-        clustered = analysis.recipe.cluster.method in CLUSTERERS
+    def __init__(self, scene: Scene, data: Data) -> None:
+        self._scene, self._analysis = scene, (analysis := scene.analysis)
+        self._inputs = [Path(data).absolute()] if isinstance(data, str | PathLike) else []
+        self._index = _index_of(data)
         self.used_rows: Ints = analysis[prepared].rows
         self.scores: Floats = analysis[embedding].scores
-        self.clusters: Ints | None = analysis[clustering].labels if clustered else None
+        self.clusters: Ints | None = analysis[clustering].labels if is_clustered(analysis) else None
 
     def summary(self) -> dict[str, Any]:
         """What summary.json holds."""
         return summary(self._analysis)
 
+    def rows(self) -> "pd.DataFrame":
+        """What rows.csv holds: every row of the input, with its scores and cluster."""
+        return _frame(result_table(self._analysis), self._index)
 
-def analyse(data: "str | PathLike[str] | pd.DataFrame", recipe: Mapping[str, Any] | None = None, **keys: Any) -> Result:
-    """Analyse a file or a DataFrame. `keys` are recipe keys too, and override those in `recipe`.
+    def place(self, data: Data) -> "pd.DataFrame":
+        """A second table's rows with their scores and clusters on this fit, which does not change."""
+        second = replace(_dataset(data), id=secrets.token_hex(8))
+        try:
+            return _frame(placed_table(self._analysis, second), _index_of(data))
+        finally:
+            self._analysis.cache.forget(second.id)
+
+    def save(self, folder: "str | PathLike[str]", formats: Sequence[str] = (), language: str = "en") -> list[Path]:
+        """Writes the files of `dimlens run`, or just those of `formats`, and returns their paths."""
+        if language not in LANGUAGES:
+            raise UserError(say("recipe.choice", key="language", given=language, choices=LANGUAGES))
+        state = self._scene.state
+        state = state.model_copy(update={"screen": state.screen.model_copy(update={"language": language})})
+        chosen = [formats] if isinstance(formats, str) else formats
+        paths, left_out = save(replace(self._scene, state=state), Path(folder), chosen, inputs=self._inputs)
+        for reason in left_out:
+            warnings.warn(reason.text(language), stacklevel=2)
+        return paths
+
+
+def analyse(data: Data, recipe: Mapping[str, Any] | None = None, **keys: Any) -> Result:
+    """Analyse a file, a project or a DataFrame. `keys` are recipe keys too, and override those in `recipe`.
 
     Raises `UserError`, whose text names the cause, where the data or the recipe cannot be analysed.
     """
-    return Result(Analysis(_dataset(data), parse_recipe({**(recipe or {}), **keys})))
+    source = Path(data).absolute() if isinstance(data, str | PathLike) else _dataset(data)
+    if recipe is None and isinstance(source, Path) and source.is_file() and is_project(source):
+        recipe = open_project(source, Limits()).manifest.recipe
+    with ExitStack() as unpacked:
+        scene = unpacked.enter_context(opened_scene(source, parse_recipe({**(recipe or {}), **keys}), None, "en"))
+        result = Result(scene, data)
+        weakref.finalize(result, unpacked.pop_all().close)
+    return result
 
 
-def _dataset(data: "str | PathLike[str] | pd.DataFrame") -> Dataset:
+def _dataset(data: Data) -> Dataset:
     if isinstance(data, str | PathLike):
         return file_dataset(Path(data))
     from .core.reading.frames import table_from_frame
 
     return Dataset("frame", "DataFrame", table_from_frame(data), "frame")
+
+
+def _index_of(data: Data) -> "pd.Index | None":
+    """Without its names: a named index has become a column too, and pandas cannot tell the two apart."""
+    return None if isinstance(data, str | PathLike) else data.index.set_names([None] * data.index.nlevels)
+
+
+def _frame(rows: Table, index: "pd.Index | None") -> "pd.DataFrame":
+    """With a DataFrame's own index, so that the result lines up with it."""
+    import pandas as pd
+    import pyarrow as pa
+
+    frame = arrow_table(rows).to_pandas(types_mapper={pa.int32(): pd.Int64Dtype()}.get)
+    return frame if index is None else frame.set_axis(index)

@@ -8,7 +8,7 @@ import click
 from pydantic import ValidationError
 
 from .core.dataset import file_dataset
-from .core.messages import say
+from .core.messages import LANGUAGES, say
 from .core.notices import UserError
 
 PATH = click.Path(path_type=Path)
@@ -49,15 +49,26 @@ def inspect(file: Path) -> None:
 @click.argument("file", type=PATH)
 @click.option("--recipe", type=PATH, help=_help("recipe"))
 @click.option("--out", type=PATH, required=True, help=_help("out"))
-def run(file: Path, recipe: Path | None, out: Path) -> None:
+@click.option("--also", default="", metavar="FORMATS", help=_help("also"))
+@click.option("--only", default="", metavar="FORMATS", help=_help("only"))
+@click.option("--new-rows", type=PATH, help=_help("new_rows"))
+@click.option("--lang", type=click.Choice(LANGUAGES), default="en", show_default=True, help=_help("lang"))
+def run(file: Path, recipe: Path | None, out: Path, also: str, only: str, new_rows: Path | None, lang: str) -> None:
     from .components.exports import save
-    from .components.scene import Scene
-    from .components.state import State
-    from .core.analysis import Analysis
-    from .core.recipe import Recipe, recipe_from_json
+    from .components.opening import opened_scene
+    from .core.recipe import recipe_from_json
 
-    analysis = Analysis(file_dataset(file), recipe_from_json(recipe.read_bytes()) if recipe else Recipe())
-    save(Scene(analysis, State()), out, inputs=[path for path in (file, recipe) if path])
+    chosen, more = (formats.replace(",", " ").split() for formats in (only, also))
+    inputs = [path for path in (file, recipe, new_rows) if path]
+    try:
+        given = recipe_from_json(recipe.read_bytes()) if recipe else None
+        with opened_scene(file, given, new_rows, lang) as scene:
+            placing = bool(new_rows or (scene.new_rows and not chosen))
+            _, left_out = save(scene, out, chosen, more + ["new-rows"] * placing, inputs)
+    except UserError as error:
+        raise click.ClickException(error.notice.message.text(lang)) from None
+    for reason in left_out:
+        click.echo(f"dimlens: {reason.text(lang)}", err=True)
 
 
 @commands.command(help=_help("worker"))

@@ -51,5 +51,29 @@
       return [await response.blob(), decodeURIComponent(response.headers.get("Content-Disposition").split("''")[1])];
     });
 
-  Object.assign((dimlens.commands ??= {}), { download });
+  const saveChart = (control) =>
+    preparing(async (ask) => {
+      const card = control.closest(".card");
+      const graph = card.querySelector(".js-plotly-plot");
+      const state = dimlens.state();
+      const described = card.closest("#pinned") ? { ...state, recipe: state.pinned } : state;
+      const { caption, stem } = await (await ask("caption", described)).json();
+      const texts = { title: card.querySelector("h3")?.textContent ?? "", lines: [card.querySelector(":scope > .sentence")?.textContent, caption] };
+      const picture = await dimlens.picture(graph, texts, control.value).catch((cause) => {
+        throw Object.assign(cause, { told: word("picture_failed") });
+      });
+      return [picture, `${stem}-${card.dataset.chart}.${control.value}`];
+    });
+
+  const recipePath = () => `open/recipe/${dimlens.state().dataset}`;
+  dimlens.uploadPath = ({ name }) => (/\.dimlens(\.zip)?$/i.test(name) ? "open/project" : /\.json$/i.test(name) ? recipePath() : undefined);
+
+  const choose = (pathOf) => dimlens.fileInput((file) => dimlens.upload(file, pathOf(file))).click();
+
+  Object.assign((dimlens.commands ??= {}), {
+    download,
+    saveChart,
+    openSaved: () => choose((file) => dimlens.uploadPath(file) ?? "open/project"),
+    placeRows: () => choose(() => "open/new-rows"),
+  });
 })();

@@ -1,6 +1,9 @@
 """The routes by which results leave as files, and projects, recipes and new rows come in."""
 
 import hashlib
+from contextlib import ExitStack
+from functools import partial
+from math import inf
 from pathlib import PurePath
 from typing import Any
 from urllib.parse import quote
@@ -8,11 +11,21 @@ from urllib.parse import quote
 from flask import Blueprint, Response, request
 
 from ..components.exports import FORMATS
+from ..components.opening import SAVED, saved_state
+from ..components.report import chart_caption
 from ..components.scene import Scene
+from ..components.state import opening
 from ..core.analysis import Pending
+from ..core.export.project import DATA, NEW_ROWS, Project, open_project, original_file
+from ..core.export.recipes import require_columns
+from ..core.messages import say
 from ..core.notices import UserError
+from ..core.recipe import recipe_from_json
 from ..core.services import Services
+from .sharing import expiry_note
 from .visitor import owner, scene_of
+
+RECIPE_BYTES = 20_000_000
 
 
 def routes(services: Services) -> Blueprint:
@@ -29,7 +42,7 @@ def routes(services: Services) -> Blueprint:
             scene.wait_for(pending)
         if progress := _watch(services, scene):
             return progress, 202
-        file_name = f"{PurePath(scene.analysis.dataset.name).stem}-{kind.file_name}"
+        file_name = f"{_stem(scene)}-{kind.name_for(scene)}"
         headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(file_name, safe='')}"}
         return Response(chunks, headers=headers, mimetype="application/octet-stream")
 
@@ -38,7 +51,63 @@ def routes(services: Services) -> Blueprint:
         services.jobs.watch(_watcher(), owner(), [])
         return {}
 
+    @blueprint.post("/export/caption")
+    def caption() -> Any:
+        scene = scene_of(services, request.json["state"])
+        text = scene.attempt(lambda: chart_caption(scene))
+        if progress := _watch(services, scene):
+            return progress, 202
+        return {"caption": text or "", "stem": _stem(scene)}
+
+    @blueprint.put("/open/project")
+    def open_saved() -> Any:
+        parcel = services.uploads.add(owner(), "", request.stream, request.content_length)
+        try:
+            edits = _restore(services, open_project(original_file(parcel), services.settings))
+        finally:
+            services.delete(owner(), parcel.id)
+        return {"edits": edits, "message": expiry_note(services, edits["dataset"])}
+
+    @blueprint.put("/open/recipe/<dataset_id>")
+    def apply_recipe(dataset_id: str) -> Any:
+        text = request.stream.read(RECIPE_BYTES + 1)
+        if len(text) > RECIPE_BYTES or text.lstrip().startswith(b"["):
+            raise UserError(say("project.not_a_recipe"))
+        try:
+            recipe = recipe_from_json(text)
+            require_columns(services.analysis(owner(), dataset_id, recipe, patience=inf))
+        except UserError as error:
+            raise UserError(say("project.recipe_not_applied", problem=error.notice.message)) from None
+        return {"edits": {"recipe": recipe.as_json(), "screen.zoom": None}}
+
+    @blueprint.put("/open/new-rows")
+    def add_new_rows() -> Any:
+        """Whether the table suits the fit is for the page to say, since that changes with the settings."""
+        dataset, _ = services.upload(owner(), request.args.get("name", ""), request.stream, request.content_length)
+        return {"edits": {"new_rows": dataset.id, "screen.tab": "map"}}
+
     return blueprint
+
+
+def _stem(scene: Scene) -> str:
+    return PurePath(scene.analysis.dataset.name).stem or "dimlens"
+
+
+def _restore(services: Services, project: Project) -> dict[str, Any]:
+    """Stores the project's tables, all or none, and returns the edits that bring its screen back."""
+    manifest = project.manifest
+    with ExitStack() as undo:
+
+        def store(member: str, name: str) -> str:
+            dataset, _ = project.unpack(member, partial(services.upload, owner(), name))
+            undo.callback(services.delete, owner(), dataset.id)
+            return dataset.id
+
+        edits = opening(store(DATA, manifest.name)) | saved_state(manifest).model_dump(mode="json", include=SAVED)
+        if manifest.new_rows_name is not None:
+            edits["new_rows"] = store(NEW_ROWS, manifest.new_rows_name)
+        undo.pop_all()
+    return edits | {"screen.tab": "map"}
 
 
 def _watcher() -> str:

@@ -19,6 +19,8 @@ def export_menu(scene: Scene) -> Component:
         if section:
             items = [_item(scene, name, "download", PurePath(FORMATS[name].file_name).suffix) for name in names]
             sections.append(_section(scene, section, items))
+    openers = [_item(scene, "open", "openSaved"), _item(scene, "place", "placeRows")]
+    sections.append(_section(scene, "open", openers))
     words = {"data-words": json.dumps({key: t(f"export.{key}") for key in ("preparing", "picture_failed")})}
     return popover(t("export.title"), div(sections, id="export-menu", **words), "export")
 
@@ -33,5 +35,14 @@ def _item(scene: Scene, name: str, command: str, suffix: str = "") -> Component:
     return button(label, look="quiet export-item", command=command, value=name, title=hint, id=f"export-{name}")
 
 
-def save_chart_menu(scene: Scene) -> Any:
-    return None
+def save_chart_menu(scene: Scene) -> Component:
+    items = [
+        button(
+            [html.Span(scene.t(f"export.chart.{kind}")), html.Small(f".{kind}")],
+            look="quiet export-item",
+            command="saveChart",
+            value=kind,
+        )
+        for kind in ("png", "svg")
+    ]
+    return popover(html.Span(className="icon icon-download"), items, "save", scene.t("export.chart.title"))

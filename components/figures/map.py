@@ -13,6 +13,7 @@ from .base import Drawing, Json, axis, figure, plain, short
 from .colouring import Colouring, colouring
 from .density import SAMPLE_POINTS, crowd
 from .ellipses import COVERED, ellipse_traces
+from .new_rows import new_row_marks
 from .points import hover_texts, point_traces, trace_type
 
 EVERY_POINT_UP_TO = 80_000
@@ -90,6 +91,9 @@ def draw_map(scene: Scene, alignment: Alignment | None = None, every_point_up_to
         labels += arrow_labels(scene, features, loadings[features] * radius)
         some = len(features) < len(loadings)
         sentences.append(scene.t("chart.map.longest_arrows" if some else "chart.map.arrows", n=len(features)))
+    if not alignment:
+        new_traces, new_labels = new_row_marks(scene, kind, shows_labels(scene))
+        traces, labels = traces + new_traces, labels + new_labels
     labels += _row_labels(scene, places, shown)
 
     meta = {"labels": labels, "selects": "pinned" if alignment else "current", "refines": count > limit and picture}

@@ -48,16 +48,16 @@ def result_columns(
     codes, clusters = component_codes(analysis), spread(np.nan if labels is None else labels)
     components = [Column(code, "number", spread(values), None) for code, values in zip(codes, scores.T, strict=True)]
     reasons = [say(f"prepare.set_aside.{reason.name}").text(language) if reason else "" for reason in SetAside]
-    columns = [*components, Column("cluster", "number", clusters, None), _coded("set_aside", reasons, set_aside)]
+    columns = [*components, Column("cluster", "number", clusters, None), coded_column("set_aside", reasons, set_aside)]
     for position, name in sorted(component_names(analysis).items()):
         columns.append(replace(components[position], name=f"{codes[position]}: {name.text}"))
     if labels is not None and (names := cluster_names(analysis)):
         texts = [names[number].text if number in names else "" for number in range(len(analysis[clustering].sizes) + 1)]
-        columns.append(_coded("cluster_name", texts, np.nan_to_num(clusters).astype(int)))
+        columns.append(coded_column("cluster_name", texts, np.nan_to_num(clusters).astype(int)))
     return columns
 
 
-def _coded(name: str, texts: Sequence[str], codes: Ints) -> Column:
+def coded_column(name: str, texts: Sequence[str], codes: Ints) -> Column:
     present = np.array([bool(text) for text in texts])[codes]
     return Column(name, "category", None, arrow.take(arrow.strings(texts), codes, present), ~present)
 

@@ -5,25 +5,25 @@ from typing import Any
 import numpy as np
 
 from ..analysis import Analysis
-from ..cluster import CLUSTERERS
 from ..explain import stages
 from ..explain.names import cluster_names, component_names
 from ..notices import Notice
-from ..pipeline import clustering, component_codes, embedding, prepared, resolved_recipe, survey, table
+from ..pipeline import clustering, component_codes, embedding, prepared, survey, table
+from .recipes import settings
+from .rows import is_clustered
 
 
 def notices(analysis: Analysis) -> list[Notice]:
     """All that the page would say about this analysis."""
     found = [*analysis[table].notices, *analysis[prepared].notices, *analysis[embedding].notices]
-    if analysis.recipe.cluster.method in CLUSTERERS:
+    if is_clustered(analysis):
         found += analysis[clustering].notices
     return found + analysis[stages.checks]
 
 
 def summary(analysis: Analysis, language: str = "en") -> dict[str, Any]:
     """Every key is always there; one that does not apply, or is undefined for this data, is None."""
-    data, fit, recipe = analysis[prepared], analysis[embedding], analysis.recipe
-    analysis[table].require([*recipe.roles, *([recipe.truth] if recipe.truth else [])], "roles")
+    data, fit = analysis[prepared], analysis[embedding]
     adequacy, codes = analysis.get(stages.adequacy), component_codes(analysis)
     return {
         "rows_used": len(data.rows),
@@ -36,14 +36,14 @@ def summary(analysis: Analysis, language: str = "en") -> dict[str, Any]:
         **_clusters(analysis),
         "kmo": adequacy and adequacy.kmo,
         "notes": [notice.message.text(language) for notice in notices(analysis)],
-        "recipe": resolved_recipe(analysis).as_json(),
+        "recipe": settings(analysis),
         "seconds": {name: round(seconds, 4) for name, seconds in analysis.seconds.items()},
     }
 
 
 def _clusters(analysis: Analysis) -> dict[str, Any]:
     keys = ("cluster_sizes", "cluster_names", "noise", "inertia", "silhouette", "ari", "nmi", "elbow", "structure")
-    if analysis.recipe.cluster.method not in CLUSTERERS:
+    if not is_clustered(analysis):
         return dict.fromkeys(keys)
     found, elbow = analysis[clustering], analysis[survey]
     silhouette, verdict = analysis.get(stages.silhouette), analysis.get(stages.verdict)

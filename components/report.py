@@ -1,0 +1,172 @@
+"""The report: one HTML file with the charts, the findings and the methods, which needs no server and no network."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache, partial
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import orjson
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+
+from ..core.explain import stages
+from ..core.explain.profiles import profiles
+from ..core.export.methods import method_sentences, methods_paragraph
+from ..core.export.rows import is_clustered
+from ..core.export.script import TEMPLATES
+from ..core.export.summary import notices
+from ..core.export.tables import Sheet, result_sheets
+from ..core.messages import Message, number_text
+from ..core.pipeline import clustering, embedding, table, table_identity
+from ..core.prepare.roles import row_names
+from ..core.samples import glossary, sample_name
+from .charts import CHARTS, cluster_charts, component_charts
+from .figures.base import CONFIG, Json, short
+from .figures.colouring import MOST_GROUPS
+from .figures.map import draw_map
+from .figures.new_rows import new_rows_sentence, placed_rows
+from .findings import adequacy_sentences, cluster_sentence, component_sentence, verdict_sentence
+from .headline import dataset_title, headline
+from .scene import Scene
+from .theme import FONT
+
+VECTOR_POINTS = 5_000  # WebGL does not print reliably, so a larger map is a sample over an image of every row
+MAP_HEIGHT, MOST_HEIGHT = 520, 860
+TABLE_ROWS, TABLE_COLUMNS = 30, 8
+DESCRIBED_COMPONENTS = 10
+Block = str | Json  # a paragraph, or the terms, chart or table that the template knows
+
+
+def report(scene: Scene) -> str:
+    screen = scene.screen.model_copy(update={"dark": False, "projector": False, "zoom": None})
+    scene = replace(scene, state=scene.state.model_copy(update={"screen": screen}), draft_of=lambda _: None)
+    t, told = scene.t, notices(scene.analysis)
+    tables = {sheet.name: _table(scene, sheet) for sheet in result_sheets(scene.analysis)}
+    of_clusters = [tables.pop("profiles")] if "profiles" in tables else []
+    sections = [
+        (t("report.map"), list(_map(scene))),
+        (t("report.notes"), [scene.text(notice.message) for notice in told if notice.warning]),
+        (t("report.components"), [*_components(scene), *tables.values(), *_charts(scene, component_charts(scene))]),
+        (t("report.clusters"), [*_clusters(scene), *of_clusters, *_charts(scene, cluster_charts(scene))]),
+        (t("report.methods"), list(_methods(scene))),
+    ]
+    return _template().render(
+        language=screen.language,
+        font=FONT,
+        title=t("report.title", name=dataset_title(scene)),
+        headline=headline(scene),
+        needs_scripts=t("report.needs_scripts"),
+        sections=sections,
+        scripts=_scripts(),
+    )
+
+
+def chart_caption(scene: Scene) -> str:
+    """What was done, to go under a chart that is saved on its own."""
+    done = [scene.text(sentence) for sentence in method_sentences(scene.analysis)]
+    return scene.sentences([scene.t("export.caption", data=dataset_title(scene)), headline(scene), *done])
+
+
+@cache
+def _template() -> Template:
+    loader = FileSystemLoader(TEMPLATES)
+    environment = Environment(loader=loader, undefined=StrictUndefined, autoescape=True, trim_blocks=True)
+    return environment.get_template("report.html.jinja")
+
+
+def _scripts() -> list[str]:
+    plotly = find_spec("plotly")  # found, not imported, which would take longer than the analysis
+    assert plotly is not None and plotly.origin is not None
+    paths = [Path(plotly.origin).parent / "package_data/plotly.min.js", Path(__file__).parents[1] / "assets/labels.js"]
+    return [path.read_text(encoding="utf-8") for path in paths]
+
+
+def _map(scene: Scene) -> Iterator[Block]:
+    yield from _charts(scene, ["map"])
+    if placed := placed_rows(scene):
+        yield scene.sentences([new_rows_sentence(scene, placed), *map(scene.text, placed.remarks)])
+    identity, count = table_identity(scene.analysis), scene[table].row_count
+    sizes = {name: int(members.mask(count, identity).sum()) for name, members in scene.recipe.groups.items()}
+    if groups := [scene.t("report.group", name=name, n=size) for name, size in sizes.items() if size]:
+        yield scene.t("report.groups", groups=groups)
+
+
+def _components(scene: Scene) -> Iterator[Block]:
+    fit = scene[embedding]
+    if fit.loadings is not None:
+        described = range(min(len(fit.loadings), DESCRIBED_COMPONENTS))
+        yield {"terms": [(scene.axis_title(j), component_sentence(scene, j)) for j in described]}
+    if fit.variances is not None and scene.ready(stages.adequacy):
+        yield scene.sentences(adequacy_sentences(scene))
+
+
+def _clusters(scene: Scene) -> Iterator[Block]:
+    if not is_clustered(scene.analysis):
+        return
+    if scene.ready(stages.verdict):
+        yield verdict_sentence(scene)
+    found, t, terms = scene[clustering], scene.t, []
+    for number, size in enumerate(found.sizes[:MOST_GROUPS].tolist(), 1):
+        typical = [short(name) for name in row_names(scene[table], scene.recipe, scene[profiles].typical[number - 1])]
+        share = t("clusters.size", rows=size, share=size / len(found.labels))
+        meaning = scene.sentences([cluster_sentence(scene, number), t("clusters.typical", names=typical)])
+        terms.append((t("chart.named", code=scene.cluster(number), name=share), meaning))
+    yield {"terms": terms}
+
+
+def _methods(scene: Scene) -> Iterator[Block]:
+    language, dataset, t = scene.screen.language, scene.analysis.dataset, scene.t
+    sentences = [methods_paragraph(scene.analysis, language, glossary(dataset.id, language))]
+    if is_clustered(scene.analysis):
+        checks: dict[str, Any] = {
+            "silhouette": stages.silhouette,
+            "verdict": stages.verdict,
+            "truth": stages.truth_agreement,
+        }
+        sentences += [t(f"report.done.{key}", name=scene.recipe.truth) for key in checks if scene.ready(checks[key])]
+    yield scene.sentences(sentences)
+    if name := sample_name(dataset.id):
+        yield t(f"samples.{name}.about")
+
+
+def _charts(scene: Scene, names: list[str]) -> Iterator[Block]:
+    for name in names:
+        draw = partial(draw_map, every_point_up_to=VECTOR_POINTS) if name == "map" else CHARTS[name]
+        if (drawing := scene.attempt(partial(draw, scene))) is None:
+            continue  # undefined for this data; or slow, and then the whole report is asked for again
+        traces = [
+            trace | {"type": "scatter"} if trace["type"] == "scattergl" else trace for trace in drawing.figure["data"]
+        ]
+        layout = drawing.figure["layout"]
+        layout = layout if "scene" in layout else layout | {"dragmode": "zoom" if name == "map" else False}
+        text = orjson.dumps({"data": traces, "layout": layout, "config": CONFIG}, option=orjson.OPT_SERIALIZE_NUMPY)
+        yield {
+            "title": scene.t(f"chart.{name}.title"),
+            "figure": text.decode().replace("<", "\\u003c"),  # so that no text can end its script element
+            "height": MAP_HEIGHT if name == "map" else min(drawing.height, MOST_HEIGHT),
+            "caption": drawing.sentence,
+        }
+
+
+def _table(scene: Scene, sheet: Sheet) -> Block:
+    def cell(value: Any, column: int = 0) -> str:
+        if isinstance(value, Message):
+            return scene.text(value)
+        if isinstance(value, str):
+            return short(scene.word(value), 40)
+        if column in sheet.shares:
+            return f"{value:.1%}"
+        if isinstance(value, float):
+            return f"{value:z.3f}" if sheet.name in ("weights", "loadings") else number_text(value)
+        return "" if value is None else f"{value:,}"
+
+    most_rows = DESCRIBED_COMPONENTS if sheet.shares else TABLE_ROWS
+    rows, head = [row[:TABLE_COLUMNS] for row in sheet.rows[:most_rows]], sheet.head[:TABLE_COLUMNS]
+    sizes = {"rows": len(rows), "all_rows": len(sheet.rows), "columns": len(head), "all_columns": len(sheet.head)}
+    return {
+        "title": scene.t(f"export.sheet.{sheet.name}"),
+        "head": [cell(title) for title in head],
+        "rows": [[cell(value, j) for j, value in enumerate(row)] for row in rows],
+        "caption": scene.t("report.first_only", **sizes) if (rows, head) != (sheet.rows, sheet.head) else "",
+    }

@@ -1,0 +1,175 @@
+"""The rows, the tables that describe the result, and the settings, as an Excel workbook."""
+
+import io
+import json
+import re
+from collections.abc import Iterator
+from functools import cache
+from math import isfinite
+from typing import Any
+
+import numpy as np
+
+from ..analysis import Analysis, Stage, stage
+from ..arrays import Ints
+from ..explain.profiles import profiles
+from ..messages import Message, say
+from ..notices import UserError
+from ..pipeline import cell_count, embedding, table
+from ..progress import Progress
+from ..reading import arrow
+from ..table import Column, Table
+from .frames import numbers_in_full
+from .methods import methods_paragraph
+from .recipes import settings
+from .rows import is_clustered, result_table
+from .tables import Sheet, result_sheets
+
+MOST_ROWS, MOST_COLUMNS, LONGEST_TEXT = 1_048_575, 16_384, 32_767  # Excel's limits, less the header row
+BLOCK_CELLS = 50_000
+_UNITS = re.compile(r"[-+(▲△−\s]*([^-+(\d.,\s]*)[-+(\s]*[\d.,][\d.,'\s]*-?\s*([^-)\d\s]*)\)?\s*")
+
+
+def require_fit(rows: int, columns: int) -> None:
+    if rows > MOST_ROWS:
+        raise UserError(say("export.too_many_rows", rows=rows, limit=MOST_ROWS))
+    if columns > MOST_COLUMNS:
+        raise UserError(say("export.too_many_columns", columns=columns, limit=MOST_COLUMNS))
+
+
+def _uses(analysis: Analysis) -> tuple[Any, ...]:
+    require_fit(analysis[table].row_count, len(analysis[table].columns))
+    return embedding, *[profiles] * is_clustered(analysis), analysis.recipe
+
+
+def _seconds(analysis: Analysis) -> float:
+    return (cell_count(analysis) + analysis[embedding].scores.size) * 5e-6
+
+
+# Stages, so that a large workbook is written by a job that can be cancelled. A stage knows no language, hence two.
+@stage(lambda a: (*_uses(a), "en"), _seconds)
+def english_workbook(analysis: Analysis, progress: Progress) -> np.ndarray:
+    return _workbook(analysis, "en", progress)
+
+
+@stage(lambda a: (*_uses(a), "ja"), _seconds)
+def japanese_workbook(analysis: Analysis, progress: Progress) -> np.ndarray:
+    return _workbook(analysis, "ja", progress)
+
+
+WORKBOOKS: dict[str, Stage[np.ndarray]] = {"en": english_workbook, "ja": japanese_workbook}
+
+
+def _workbook(analysis: Analysis, language: str, progress: Progress) -> np.ndarray:
+    """The file's bytes, as an array so that the cache can weigh them."""
+    rows = result_table(analysis, language)
+    require_fit(rows.row_count, len(rows.columns))
+    # A cancelled job cannot tidy up, so its scratch files go where they are deleted with the table.
+    scratch = analysis.cache.folder and analysis.cache.folder / analysis.dataset.id
+    if scratch:
+        scratch.mkdir(parents=True, exist_ok=True)
+    writer = _Writer(language, scratch and str(scratch))
+    with writer.book:
+        writer.rows(rows, progress)
+        for sheet in [*result_sheets(analysis), _settings(analysis, language)]:
+            writer.sheet(sheet)
+    return np.frombuffer(writer.file.getbuffer(), np.uint8)
+
+
+def _settings(analysis: Analysis, language: str) -> Sheet:
+    def flat(path: str, value: Any) -> Iterator[list[Any]]:
+        if isinstance(value, dict) and path in ("", "reading", "reduce", "cluster"):
+            for key, inner in value.items():
+                yield from flat(f"{path}.{key}".lstrip("."), inner)
+        elif path == "features":
+            yield from ([path, name] for name in value)
+        else:
+            text = value if isinstance(value, str) and value.strip() else json.dumps(value, ensure_ascii=False)
+            yield [path, text[:LONGEST_TEXT]]
+
+    rows = [
+        [say("export.head.file"), analysis.dataset.name],
+        [say("report.methods"), methods_paragraph(analysis, language)[:LONGEST_TEXT]],
+        *flat("", settings(analysis)),
+    ]
+    return Sheet("settings", [say("export.head.setting"), say("export.head.value")], rows)
+
+
+class _Writer:
+    """Text only ever goes through `write_string`, so it cannot become a formula or a link."""
+
+    def __init__(self, language: str, scratch: str | None) -> None:
+        from xlsxwriter import Workbook
+
+        self.language, self.file = language, io.BytesIO()
+        self.book = Workbook(self.file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+        self.number_format = cache(lambda pattern: self.book.add_format({"num_format": pattern}))
+        self.bold = self.book.add_format({"bold": True, "bottom": 1})
+        self.wrapped = self.book.add_format({"text_wrap": True, "valign": "top"})
+
+    def _start(self, name: str, head: list[Any]) -> Any:
+        page = self.book.add_worksheet(say(f"export.sheet.{name}").text(self.language))
+        page.freeze_panes(1, 0)
+        for j, title in enumerate(map(self._worded, head)):
+            page.set_column(j, j, min(max(len(title.encode()) + 2, 12), 40))
+            self._text(page, 0, j, title, self.bold)
+        return page
+
+    def _worded(self, value: Any) -> Any:
+        return value.text(self.language) if isinstance(value, Message) else value
+
+    def _text(self, page: Any, row: int, column: int, text: str, look: Any = None) -> None:
+        if len(text) > LONGEST_TEXT:
+            raise UserError(say("export.text_too_long", row=row, limit=LONGEST_TEXT))
+        if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for its own markup
+            page.write_rich_string(row, column, text[:1], text[1:2], text[2:])
+        else:
+            page.write_string(row, column, text, look)
+
+    def sheet(self, sheet: Sheet) -> None:
+        require_fit(len(sheet.rows), len(sheet.head))
+        page, wrapped = self._start(sheet.name, sheet.head), self.wrapped if sheet.name == "settings" else None
+        page.set_column(0, 0, 26)
+        if wrapped:
+            page.set_column(1, 1, 100)
+        for i, line in enumerate(sheet.rows, 1):
+            for j, value in enumerate(map(self._worded, line)):
+                if isinstance(value, str):
+                    self._text(page, i, j, value, wrapped)
+                elif value is not None:
+                    page.write_number(i, j, value, self.number_format("0.0%") if j in sheet.shares else None)
+
+    def rows(self, rows: Table, progress: Progress) -> None:
+        page = self._start("rows", list(rows.by_name))
+        page.autofilter(0, 0, rows.row_count, len(rows.columns) - 1)
+        numeric = [numbers_in_full(column) for column in rows.columns]
+        step = max(20, BLOCK_CELLS // len(rows.columns))
+        for start in range(0, rows.row_count, step):
+            progress(0.8 * start / rows.row_count)
+            block = np.arange(start, min(start + step, rows.row_count))
+            cells = [self._cells(column, block, known) for column, known in zip(rows.columns, numeric, strict=True)]
+            for i, line in enumerate(zip(*cells, strict=True), start + 1):
+                for j, cell in enumerate(line):
+                    if isinstance(cell, float):
+                        page.write_number(i, j, cell)
+                    elif isinstance(cell, tuple):
+                        page.write_number(i, j, *cell)
+                    elif cell:
+                        self._text(page, i, j, cell)
+
+    def _cells(self, column: Column, rows: Ints, numeric: np.ndarray) -> list[Any]:
+        """Each is a text, a number, a number with the format that shows its unit, or None."""
+        texts = [None] * len(rows) if column.cells is None else arrow.take(column.cells, rows).to_pylist()
+        if column.numbers is None:
+            return texts
+        return [
+            text if not known else self._with_unit(number, text) if isfinite(number) else text or str(number)
+            for number, text, known in zip(column.numbers[rows].tolist(), texts, numeric[rows].tolist(), strict=True)
+        ]
+
+    def _with_unit(self, number: float, text: str | None) -> Any:
+        units = text and _UNITS.fullmatch(text)
+        if not units or not any(units.groups()):
+            return number
+        before, after = ("".join(f"\\{sign}" for sign in unit) for unit in units.groups())
+        return number, self.number_format(f"{before}General{after}")

@@ -1,0 +1,148 @@
+"""A second table placed on an existing fit: the first table's scaling, components and clusters, with no refit."""
+
+from dataclasses import dataclass
+from math import isfinite
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .analysis import Analysis
+from .arrays import Floats, Ints
+from .cache import ABSENT
+from .cluster.method import NOISE
+from .dataset import Dataset
+from .export.methods import exclusions
+from .export.rows import coded_column, is_clustered, result_columns, with_results
+from .messages import Message, say
+from .notices import UserError
+from .pipeline import clustering, embedding, fitted, points, prepared, table
+from .prepare.matrix import apply_transform
+from .prepare.prepared import SetAside, Transform
+from .prepare.scaling import LARGEST_TO_SQUARE
+from .reading.options import Reading
+from .recipe import Recipe
+from .reduce.placement import NEIGHBOURS, place_by_neighbours
+from .table import Table
+
+MOST_SECONDS_IN_A_REQUEST = 20
+REACH = 2  # times the neighbourhood of the nearest fitted row, beyond which a new row is noise
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    table: Table
+    set_aside: NDArray[np.uint8]  # a SetAside for each row of the table
+    scores: Floats  # of the rows that are placed
+    labels: Ints | None
+    exact_scores: bool
+    exact_labels: bool
+    remarks: tuple[Message, ...]
+
+    @property
+    def rows(self) -> Ints:
+        return np.flatnonzero(self.set_aside == SetAside.no)
+
+
+def placement(analysis: Analysis, second: Dataset) -> Placement:
+    """Cached like a stage, under the second table, so that it goes when that does."""
+    stages = [embedding, clustering] if is_clustered(analysis) else [embedding]
+    key = f"{second.id}/placed-{second.digest}-{'-'.join(analysis.key(stage)[-24:] for stage in stages)}"
+    with analysis.cache.lock(key):
+        if (placed := analysis.cache.get(key)) is ABSENT:
+            analysis.cache.remember(key, placed := _place(analysis, _read(analysis, second)))
+    return placed
+
+
+def placed_table(analysis: Analysis, second: Dataset, language: str = "en") -> Table:
+    placed = placement(analysis, second)
+    columns = result_columns(analysis, placed.set_aside, placed.scores, placed.labels, language)
+    for name, exact in (("placed", placed.exact_scores), ("assigned", placed.exact_labels)):
+        if name == "placed" or placed.labels is not None:
+            how = say("new_rows.exact" if exact else "new_rows.by_neighbours").text(language)
+            columns.append(coded_column(name, [how, ""], (placed.set_aside != SetAside.no).astype(int)))
+    return with_results(placed.table, columns)
+
+
+def _read(analysis: Analysis, second: Dataset) -> Table:
+    """With the first table's reading options; or, where those do not find its columns, as a file in its own right."""
+    chosen, sources = analysis.recipe.reading, list(dict.fromkeys(analysis[prepared].transform.sources))
+    problems = []
+    for reading in (chosen.model_copy(update={"last_row": None}), Reading(missing_codes=chosen.missing_codes)):
+        try:
+            read = Analysis(second, Recipe(reading=reading), analysis.cache, analysis.limits)[table]
+            read.require(sources, "")
+            return read
+        except UserError as error:
+            problems.append(error.notice.message)
+    raise UserError(say("new_rows.unusable", name=second.name, problem=problems[-1]))
+
+
+def _place(analysis: Analysis, read: Table) -> Placement:
+    data, fit = analysis[prepared], analysis[embedding]
+    _require_time(analysis, read.row_count)
+    values = apply_transform(data.transform, read.columns, np.arange(read.row_count))
+    set_aside, remarks = _reasons(read, values, data.transform, analysis.recipe.keep_totals)
+    if not (usable := set_aside == SetAside.no).any():
+        raise UserError(say("new_rows.none_usable"))
+    values = values if usable.all() else values[usable]
+    unflipped = analysis[fitted]
+    if unflipped.project is None or fit.project is None:
+        scores = on_fit = place_by_neighbours(data.values, fit.scores, values)
+    else:
+        scores = fit.project(values)
+        on_fit = scores if fit is unflipped else unflipped.project(values)
+    exact, labels, exact_labels = fit.project is not None, None, False
+    if is_clustered(analysis):
+        on_features = analysis.recipe.cluster.on == "features"
+        labels = _assign(analysis, values if on_features else on_fit)
+        exact_labels = analysis[clustering].centres is not None and (exact or on_features)
+    warnings = [notice.message for notice in read.notices if notice.warning]
+    return Placement(read, set_aside, scores, labels, exact, exact_labels, (*remarks, *warnings))
+
+
+def _require_time(analysis: Analysis, rows: int) -> None:
+    searches = int(analysis[embedding].project is None)
+    searches += is_clustered(analysis) and analysis[clustering].centres is None
+    if searches and isfinite(analysis.patience):
+        from .kernels.neighbours import neighbour_seconds
+
+        seconds = searches * neighbour_seconds(*analysis[prepared].values.shape, NEIGHBOURS, rows)
+        if seconds > MOST_SECONDS_IN_A_REQUEST:
+            raise UserError(say("new_rows.too_many", rows=rows))
+
+
+def _reasons(
+    read: Table, values: Floats, transform: Transform, keep_totals: bool
+) -> tuple[NDArray[np.uint8], list[Message]]:
+    columns = [read.by_name[name] for name in dict.fromkeys(transform.sources)]
+    gaps = sum((column.absent() for column in columns), np.zeros(read.row_count, np.int32))
+    reasons = np.zeros(read.row_count, np.uint8)
+    reasons[~(np.abs(values) < LARGEST_TO_SQUARE).all(axis=1)] = SetAside.infinite
+    reasons[gaps >= (1 if transform.fill is None else len(columns))] = SetAside.incomplete
+    if not keep_totals:
+        reasons[read.total_rows] = SetAside.total
+    why = exclusions(reasons)
+    remarks = [say("new_rows.set_aside", reasons=why)] if why else []
+    if filled := int(gaps[reasons == SetAside.no].sum()):
+        remarks.append(say("new_rows.filled", n=filled))
+    known = set(zip(transform.sources, transform.levels, strict=True))
+    for column in columns:
+        if (column.name, None) not in known:
+            unseen = [level for level in column.levels[0] if (column.name, level) not in known]
+            remarks += [say("new_rows.unseen", name=column.name, values=unseen)] if unseen else []
+    return reasons, remarks
+
+
+def _assign(analysis: Analysis, new: Floats) -> Ints:
+    """The nearest centre's cluster, or else the nearest fitted row's. A density method leaves far rows as noise."""
+    from .kernels.distances import nearest_centres
+    from .kernels.neighbours import nearest_neighbours
+
+    found, known = analysis[clustering], points(analysis)
+    if found.centres is not None:
+        return nearest_centres(new, found.centres)[0] + 1
+    nearest, distances = (column[:, 0] for column in nearest_neighbours(known, 1, new))
+    reach = getattr(found.options, "eps", np.inf)
+    if np.isinf(reach) and (min_samples := getattr(found.options, "min_samples", None)):
+        reach = REACH * nearest_neighbours(known, max(min_samples, 2), known[nearest])[1][:, -1]
+    return np.where(distances <= reach, found.labels[nearest], NOISE)

@@ -17,7 +17,7 @@ TAIL_ROWS = 400
 MOST_GAPS = 100
 _NOTE = re.compile(
     r"[#*※†‡©（(\[]|\d\)|(sources?|notes?|quelle|fuente|data from|last updated)\b"
-    r"|注|出典|出所|資料|備考|.*[:：] ?\S|.*。",
+    r"|注|出典|出所|資料|備考|.*(: |：)\S|.*。",
     re.IGNORECASE,
 )
 
@@ -77,6 +77,7 @@ class Ending:
         self.numeric = [at for at, sorts in enumerate(columns) if sorts.count("number") > sorts.count("words")]
         self.dated = [at for at, sorts in enumerate(columns) if sorts.count("date") > len(sorts) / 2]
         self.longest = max(len(cell) for row in sample for cell in row)
+        self.names_read_like_notes = any(_NOTE.match(row[0]) for row in sample)
         self.fewest = min(sum(map(bool, row)) for row in sample)
 
     def _read(self, rows: Ints) -> list[Row]:
@@ -114,7 +115,7 @@ class Ending:
         sorts, filled = judged(row), [cell for cell in row if cell]
         if not filled:
             return False
-        if len(filled) <= 2 < self.fewest and _NOTE.match(filled[0]) and sorts[row.index(filled[0])] == "words":
+        if len(filled) <= 2 < self.fewest and sorts[0] == "words" and self._is_marked(row[0]):
             return True
         if any(sorts[at] == "number" for at in self.numeric) or any(sorts[at] == "date" for at in self.dated):
             return False
@@ -124,4 +125,7 @@ class Ending:
         at, text = next((at, cell) for at, cell in enumerate(row) if cell)
         misplaced = at in self.numeric + self.dated and judged([text]) == ["words"]
         wordy = len(text) > self.longest and (len(text.split()) > 3 or len(text) > 2 * self.longest + 10)
-        return misplaced or wordy or bool(_NOTE.match(text))
+        return misplaced or wordy or self._is_marked(text)
+
+    def _is_marked(self, text: str) -> bool:
+        return not self.names_read_like_notes and bool(_NOTE.match(text))

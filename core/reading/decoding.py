@@ -46,9 +46,9 @@ class Decoded:
         wide = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or start.count(0) > len(start) / 4
         self.encoding = _known(encoding) if encoding else _detect(start if wide else telling)
         # Orléans is also valid Shift_JIS and Cyrillic, though those seldom stand within Latin words.
-        within_words = len(re.findall(rb"[A-Za-z][\xc0-\xff][a-z]{2}", telling[:EVIDENCE]))
+        within_words = len(re.findall(rb"(?<![\x80-\xff])[\xc0-\xff][a-z]{2}", telling[:EVIDENCE]))
         self.maybe_western = not encoding and self.encoding in CODE_PAGES and self.encoding != "cp1252"
-        self.maybe_western &= within_words > telling[:EVIDENCE].count(b" ") / 4
+        self.maybe_western &= 2 * within_words > sum(byte > 127 for byte in telling[:EVIDENCE])
         if self.encoding.startswith("utf-16"):
             self.lines = 1 + sum(map(line_ends, self.chunks()))
 

@@ -137,7 +137,7 @@ def _aligned_with_tabs(rows: list[Row]) -> bool:
 
 def _score(lines: Sequence[str], separator: str) -> float:
     """How evenly `separator` divides the lines, and how few cells it leaves with several numbers in them."""
-    if not any(separator in line for line in lines):
+    if separator != BLANKS and not any(separator in line for line in lines):
         return 0
     rows = [row for row, _ in islice(Dialect(separator).records(lines), 200) if row]
     divided = [row for row in rows if len(row) > 1]
@@ -146,5 +146,7 @@ def _score(lines: Sequence[str], separator: str) -> float:
     width = _usual([len(row) for row in divided])
     even = sum(1 if len(row) == width else 0.5 for row in divided) / len(rows)
     cells = [cell for row in divided[-30:] for cell in row[:30]]
+    if len(divided) >= 5 and separator != BLANKS and sum(sort_of(cell) == "number" for cell in cells) > len(cells) / 2:
+        even = max(even, 0.9 * sum(len(row) == width for row in divided) / len(divided))  # a table below long notes
     unsplit = sum(sort_of(cell) == "words" and bool(_UNSPLIT.search(cell)) for cell in cells) / len(cells)
     return even * (1 - unsplit) * (0.7 if separator == BLANKS else 1)

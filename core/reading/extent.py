@@ -2,26 +2,30 @@
 
 import posixpath
 import re
+import struct
 import zipfile
 from collections.abc import Iterator
+from itertools import pairwise
 from xml.etree import ElementTree
 
 from ..messages import say
 from ..notices import UserError
-from ..settings import Limits
+from ..settings import MEGABYTE, Limits
 from .files import CHUNK
 from .grid import HEAD_ROWS
-from .limits import check_size
+from .limits import check_size, check_unpacked
 
 SPARSE_AREA = 5_000_000
 _XLSX_CELL = re.compile(rb"""<(?:\w+:)?c\s(?:[^>]*?\s)??r=["']([A-Z]+)(\d+)["'][^>]*+(?<!/)>""")
+_XLSX_SHARED = re.compile(rb"""t=["']s["'][^>]*><(?:\w+:)?v>(\d+)""")
+_XLS_DIMENSIONS = re.compile(rb"\x00\x02\x0e\x00..\x00\x00(..[\x00\x01]\x00.\x00.[\x00\x01])\x00\x00", re.DOTALL)
 _ODS_TAG = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)(\s[^>]*)?>")
 _ODS_REPEATS = re.compile(rb"""-repeated=["'](\d+)""")
 
 
-def check_extent(rows: int, columns: int, filled: int, sheet: str, limits: Limits) -> None:
+def _check_extent(rows: int, columns: int, filled: int, limits: Limits) -> None:
     if rows * columns > max(SPARSE_AREA, 50 * filled):
-        raise UserError(say("reading.far_cell", sheet=sheet, row=rows, column=columns), "reading.sheet")
+        raise UserError(say("reading.far_cell", row=rows, column=columns), "reading.sheet")
     check_size(rows - HEAD_ROWS, columns, limits, "reading.sheet")
 
 
@@ -50,7 +54,7 @@ def xlsx_has_cells(archive: zipfile.ZipFile, part: str) -> bool:
     return any(re.search(rb"<(\w+:)?(v|is)>", piece) for piece in _pieces(archive, part))
 
 
-def check_xlsx(archive: zipfile.ZipFile, part: str, sheet: str, limits: Limits) -> None:
+def check_xlsx(archive: zipfile.ZipFile, part: str, limits: Limits) -> None:
     rows = columns = filled = 0
     for piece in _pieces(archive, part):
         if cells := _XLSX_CELL.findall(piece):
@@ -60,7 +64,29 @@ def check_xlsx(archive: zipfile.ZipFile, part: str, sheet: str, limits: Limits) 
             filled += len(cells)
             if rows * columns > limits.max_cells:
                 break
-    check_extent(rows, columns, filled, sheet, limits)
+    _check_extent(rows, columns, filled, limits)
+    _check_shared_texts(archive, part, filled, limits)
+
+
+def _check_shared_texts(archive: zipfile.ZipFile, part: str, filled: int, limits: Limits) -> None:
+    """A text is stored once however many cells hold it, and loaded once for each."""
+    if "xl/sharedStrings.xml" not in archive.namelist():
+        return
+    ends, size = [0], 0
+    for piece in _pieces(archive, "xl/sharedStrings.xml"):
+        ends += (size + found.end() for found in re.finditer(rb"</(?:\w+:)?si>", piece))
+        size += len(piece)
+    lengths = {at: end - start for at, (start, end) in enumerate(pairwise(ends)) if end - start > 100}
+    if filled * max(lengths.values(), default=0) > limits.max_unpacked_mb * MEGABYTE:
+        used = (int(at) for piece in _pieces(archive, part) for at in _XLSX_SHARED.findall(piece))
+        check_unpacked(sum(lengths.get(at, 0) for at in used), limits)
+
+
+def check_xls(content: bytes, limits: Limits) -> None:
+    """Every sheet, by the size it declares. A filled cell takes at least six bytes of the file."""
+    for found in _XLS_DIMENSIONS.findall(content):
+        rows, _, columns = struct.unpack("<IHH", found)
+        _check_extent(rows, columns, len(content) // 6, limits)
 
 
 def _column_number(letters: bytes) -> int:
@@ -69,14 +95,12 @@ def _column_number(letters: bytes) -> int:
 
 def check_ods(archive: zipfile.ZipFile, limits: Limits) -> None:
     """Every sheet, because they are all loaded at once."""
-    sheet = ""
     row = column = rows = columns = filled = height = 0
     for piece in _pieces(archive, "content.xml"):
         for tag, attributes in _ODS_TAG.findall(piece):
             repeats = int(found[1]) if (found := _ODS_REPEATS.search(attributes)) else 1
             if tag == b"table":
-                check_extent(rows, columns, filled, sheet, limits)
-                sheet = name[1].decode(errors="replace") if (name := re.search(rb':name="([^"]*)', attributes)) else ""
+                _check_extent(rows, columns, filled, limits)
                 row = rows = columns = filled = 0
             elif tag == b"table-row":
                 row, height, column = row + repeats, repeats, 0
@@ -84,4 +108,4 @@ def check_ods(archive: zipfile.ZipFile, limits: Limits) -> None:
                 column += repeats
                 if b"value-type" in attributes:
                     rows, columns, filled = row, max(columns, column), filled + repeats * height
-    check_extent(rows, columns, filled, sheet, limits)
+    _check_extent(rows, columns, filled, limits)

@@ -1,6 +1,7 @@
 """Where the table starts: which of the first rows are notes, which name the columns, and which are data."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
@@ -176,16 +177,18 @@ class _Rows:
     def _without_details(self, data: list[int]) -> list[int]:
         """Past lines such as "Sample rate, 100" that stand above the names."""
         for at in self.used:
-            before = [row for row in data if row < at]
-            if len(before) > 40:
+            count = bisect_left(data, at)
+            if not 0 < count < len(data):
+                continue
+            widest, after = max(self.filled[row] for row in data[:count]), len(data) - count
+            if widest > 2 and count > 3:
                 break
             years = len(numbers := self._numbers(at)) > 1 and _are_years(numbers)
-            if before and (years or self.is_names(at)) and len(before) < len(data):
-                widest = max(self.filled[row] for row in before)
-                apart = not self.filled[at - 1] and widest <= 2 and 2 * len(before) < len(data)
-                narrower = widest < self.filled[at] - 1 or widest == 2 < self.filled[at] <= self.usual
-                if apart or (narrower and (widest <= 2 or not years)):
-                    return data[len(before) :]
+            apart = not self.filled[at - 1] and widest <= 2 and count < min(after, 40)
+            narrower = widest == 2 < self.filled[at] or (widest < self.filled[at] - 1 and not years)
+            names = self.is_names(at) or (years and not self.filled[at - 1])
+            if names and (apart or (narrower and count <= 2 * after)):
+                return data[count:]
         return data
 
     def _numbers(self, at: int) -> list[float]:

@@ -78,6 +78,8 @@ def _not_a_measurement(typed: Typed, numbers: Floats, first: bool, row_names: bo
         return "code"
     if len(typed.unreadable) > max(2, len(numbers) / 5):
         return "mixed"
+    if typed.spelled == "," and _lists_choices(numbers[:1_000]):
+        return "choices"
     name = _WORD_BREAK.sub(" ", to_ascii(typed.column.name)).strip().lower()
     named = [rule for rule in (_IDENTIFIER, _SERIAL, _DATE, _FLAG) if rule.search(name)]
     is_year = _YEAR.fullmatch(name)
@@ -105,6 +107,18 @@ def _not_a_measurement(typed: Typed, numbers: Floats, first: bool, row_names: bo
         if rising or (_distinct(values) > 0.95 and typed.column.name != "NO"):  # NO is also a gas
             return "identifier"
     return ""
+
+
+def _lists_choices(numbers: Floats) -> bool:
+    """Answers such as 1,2 and 2,4 look like decimals, but the second digit is always the larger."""
+    tenths = np.unique(numbers[numbers % 1 > 0] * 10).round(6) if not np.isinf(numbers).any() else np.empty(0)
+    rising = (tenths % 1 == 0) & (tenths > 10) & (tenths // 10 < tenths % 10)
+    return (
+        len(np.unique(tenths // 10)) >= 2
+        and len(numbers) >= 20
+        and bool(rising.all())
+        and len(np.unique(tenths % 10)) >= 3
+    )
 
 
 def _distinct(values: Floats) -> float:

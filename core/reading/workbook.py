@@ -1,5 +1,6 @@
 """A sheet of an Excel or OpenDocument workbook as a grid."""
 
+import re
 import zipfile
 from collections.abc import Iterator
 from itertools import islice
@@ -19,6 +20,8 @@ from .options import Reading
 from .spelling import sort_of
 
 BLOCK_CELLS = 500_000
+# The stream that holds a locked .xlsx, or the record that follows the first of a locked .xls.
+_ENCRYPTED = re.compile("EncryptedPackage".encode("utf-16-le") + rb"|\x09\x08\x10\x00.{16}\x2f\x00", re.DOTALL)
 
 
 class SheetGrid:
@@ -27,14 +30,17 @@ class SheetGrid:
         try:
             self._open()
             self._choose(reading.sheet)
-        except calamine.PasswordError as error:
-            raise UserError(say("reading.password")) from error
         except (calamine.CalamineError, ParseError, KeyError) as error:
             raise UserError(say("reading.damaged")) from error
 
     def _open(self) -> None:
         self._parts: dict[str, str] = {}
-        if self._file.format != "xls":
+        if self._file.format == "xls":
+            content = self._file.stream.read()
+            if _ENCRYPTED.search(content):
+                raise UserError(say("reading.password"))
+            extent.check_xls(content, self._limits)
+        else:
             self._archive = zipfile.ZipFile(self._file.stream)
             if self._file.format == "ods":
                 if b"encryption-data" in self._archive.read("META-INF/manifest.xml"):
@@ -75,7 +81,7 @@ class SheetGrid:
     def _load(self, name: str) -> None:
         try:
             if self._parts:
-                extent.check_xlsx(self._archive, self._parts[name], name, self._limits)
+                extent.check_xlsx(self._archive, self._parts[name], self._limits)
         except UserError as error:
             others = sheet_fixes(tuple(sheet for sheet in self.sheets if sheet != name))
             raise UserError(error.notice.message, "reading.sheet", others) from error
@@ -84,9 +90,6 @@ class SheetGrid:
         self._sheet = self._book.get_sheet_by_name(name, load_merged_cells=merges)
         self._merges = self._sheet.merged_cell_ranges if merges else []
         self._height, self._width = (end + 1 for end in self._sheet.end or (0, 0))
-        if self._file.format == "xls":
-            filled = sum(len(row) - row.count("") for row in self._rows())
-            extent.check_extent(self._height, self._width, filled, name, self._limits)
         count = self._skipped + min(HEAD_ROWS, max(12, BLOCK_CELLS // self._width))
         self.head = [[cell_text(_plain(value)) for value in row] for row in islice(self._rows(), count)]
 

@@ -116,7 +116,8 @@ REFUSED = {
     "binary": (random.Random(0).randbytes(5000), "not_a_table"),
     "document": (zipped({"[Content_Types].xml": "", "word/document.xml": ""}), "not_a_table"),
     "web page": (b"<html><table><tr><td>1</td></tr></table>", "markup"),
-    "locked": (ods(manifest="<manifest:encryption-data/>"), "password"),
+    "locked xlsx": (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "password"),
+    "locked ods": (ods(manifest="<manifest:encryption-data/>"), "password"),
     "far cell": (xlsx(change=lambda book, sheet: sheet.write(1_000_000, 16_000, 1)), "far_cell"),
     "far cell in ods": (ods(PADDING + FAR_CELL), "far_cell"),
     **{f"cut {name}": (FORMATS[name][:-30], "damaged") for name in ("gzip", "zip", "xlsx", "ods", "parquet")},
@@ -145,6 +146,7 @@ def test_limits_are_exact(read, name, limit, size):
         lambda text: text,
         lambda text: gzip.compress(text.encode()),
         lambda text: zipped({"a.csv": text}),
+        lambda text: xlsx([[text[:2000]]] * 1000),
         lambda text: parquet(pd.DataFrame({"a": [text[:2000]] * 1000})),
     ],
 )

@@ -58,6 +58,11 @@ def test_totals(read, rows, totals):
     assert (table.total_rows.tolist(), table.notices) == (totals, ())
 
 
+def test_lists_of_choices_are_not_decimals(read):
+    table = read("picked;size\n" + "1,2;1,2\n2,4;4,2\n3;3\n1,3;1,3\n" * 5)
+    assert [column.role for column in table.columns] == ["ignored", "feature"]
+
+
 def test_a_frame_keeps_its_index_and_its_odd_columns():
     frame = pd.DataFrame(
         {

@@ -146,7 +146,7 @@ def _search(
                 for point in range(block, min(block + 4, stop)):
                     lanes = passed[point - block]
                     while lanes:
-                        lane = trailing_zeros(lanes)
+                        lane = trailing_zeros(lanes)  # type: ignore[call-arg]
                         lanes &= lanes - 1
                         square = _squared_distance(asked_exact, first + lane, exact, point)
                         if square < squares[lane, 0] and not (among_themselves and point == first + lane):

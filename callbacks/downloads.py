@@ -31,7 +31,7 @@ RECIPE_BYTES = 20_000_000
 def routes(services: Services) -> Blueprint:
     blueprint = Blueprint("downloads", __name__)
 
-    @blueprint.post(f"/export/<any({', '.join(FORMATS)}):name>")
+    @blueprint.post(f"/export/<any({', '.join(map(repr, FORMATS))}):name>")
     def export(name: str) -> Any:
         """The file; or 202 while the slow stages that it needs run as jobs, until the browser asks again."""
         scene, kind = scene_of(services, request.json["state"]), FORMATS[name]

@@ -27,9 +27,8 @@ class _Body(dict[str, Any]):
 class _StrictRequest(Request):
     """Its JSON is an object of well-formed text and finite numbers, and has the keys that are asked of it."""
 
-    json_module = orjson
-
     def get_json(self, *arguments: Any, **named: Any) -> Any:
+        self.json_module = orjson  # here, since Flask sets its own on each request
         body = super().get_json(*arguments, **named)
         if body is None and named.get("silent"):
             return None

@@ -13,6 +13,7 @@ from ..components.page import Redrawing, page_regions
 from ..components.progress import progress_line
 from ..components.scene import Scene
 from ..components.state import FIRST_SAMPLE, opening
+from ..components.state import State as BrowserState
 from ..components.table_tab import table_block
 from ..core.messages import Message, catalogue, say
 from ..core.notices import UserError
@@ -36,13 +37,16 @@ class _Request(BaseModel):
     touched: list[str]
 
 
+class _Order(BaseModel):
+    colId: str
+    sort: str
+
+
 class _Block(BaseModel):
     """What AG Grid asks for."""
 
     startRow: NonNegativeInt
-    endRow: NonNegativeInt
-    sortModel: list[dict[str, Any]] = []
-    filterModel: dict[str, dict[str, Any]] = {}
+    sortModel: list[_Order] = []
 
 
 def _keep_state(services: Services, scene: Scene) -> Message | None:
@@ -78,7 +82,9 @@ def register(app: Dash, services: Services) -> None:
             scene, gone = None, error
         if scene is None or "dataset" not in state:
             reply["edits"] = opening(PREFIX + FIRST_SAMPLE)
-            scene = scene_of(services, with_edits(state, reply["edits"]))
+            scene = scene_of(
+                services, with_edits(BrowserState.model_validate(state).model_dump(mode="json"), reply["edits"])
+            )
         if problem := gone.notice.message if gone else _keep_state(services, scene):
             reply["message"] = scene.text(problem)
         # A control that the user has changed no longer looks as it was drawn.
@@ -103,14 +109,15 @@ def register(app: Dash, services: Services) -> None:
         State("request", "data"),
         prevent_initial_call=True,
     )
-    def fetch_rows(wanted: dict[str, Any] | None, sent: Any) -> Any:
-        if wanted:
-            _Block.model_validate(wanted)
+    def fetch_rows(wanted: Any, sent: Any) -> Any:
+        if not wanted:
+            return no_update
+        block = _Block.model_validate(wanted).model_dump()
         try:
             scene = scene_of(services, _Request.model_validate(sent).state)
         except UserError:
             return no_update
-        return (wanted and scene.attempt(lambda: table_block(scene, wanted))) or no_update
+        return scene.attempt(lambda: table_block(scene, block)) or no_update
 
     app.clientside_callback(ClientsideFunction("dimlens", "start"), Input("page", "id"))
     app.clientside_callback(ClientsideFunction("dimlens", "replied"), Input("reply", "data"), prevent_initial_call=True)

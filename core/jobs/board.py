@@ -21,6 +21,7 @@ from typing import Any, Literal
 from ..analysis import Stage
 from ..dataset import Dataset
 from ..files import age, load, save
+from ..pipeline import fitted
 from ..recipe import Recipe
 
 WATCHER_SECONDS = 150  # a browser wakes a background tab only once a minute
@@ -67,6 +68,10 @@ class Job:
         with suppress(FileNotFoundError):
             return any(age(mark) < WATCHER_SECONDS for mark in self.folder.glob(f"watchers/{owner}.*"))
         return False
+
+    @property
+    def is_fit(self) -> bool:
+        return f".{fitted.name}-" in self.folder.name
 
     @property
     def running(self) -> bool:

@@ -121,7 +121,11 @@ class Jobs:
         ticket, name = f"queued.{line.lane}", job.folder.name
         others = [other for other in self.board.jobs(ticket) if other != job and not (other.ended or other.abandoned)]
         if not job.has(ticket):
-            if sum(other.watched(owner) for other in others) >= self.settings.jobs_per_user:
+            # Fits are counted apart, so that the map never waits for what explains it.
+            if (
+                sum(other.watched(owner) and other.is_fit == job.is_fit for other in others)
+                >= self.settings.jobs_per_user
+            ):
                 return Status("held")
             if job.mark(ticket):
                 job.mark("checked")
@@ -151,11 +155,7 @@ class Jobs:
     def forget(self, dataset: Dataset) -> None:
         """Ends the jobs that read this file. Whoever waits for one with a copy of their own starts it again."""
         for job in self.board.jobs():
-            if (
-                job.folder.name.startswith(dataset.id)
-                and (request := job.get("request"))
-                and request.dataset == dataset
-            ):
+            if (request := job.get("request")) and request.dataset == dataset:
                 job.remove()
 
     def sweep(self) -> None:

@@ -1,0 +1,16 @@
+import pytest
+
+from dimlens.app import create_app
+from dimlens.core.services import Services
+from dimlens.core.settings import Settings
+
+
+@pytest.fixture
+def site_with(tmp_path):
+    """Each call is a restart on the same data folder."""
+    return lambda **settings: create_app(Services(Settings(data_dir=tmp_path / "data", **settings))).server
+
+
+@pytest.fixture
+def site(services):
+    return create_app(services).server

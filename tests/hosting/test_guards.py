@@ -1,0 +1,109 @@
+import copy
+import re
+
+import pytest
+from hosting.programs import ROOT
+from hosting.users import User, csv_bytes, routes_of
+
+from dimlens.callbacks import login, render
+from dimlens.core.settings import Settings
+
+PUBLIC = "https://school.example/tools/dimlens"
+
+
+def test_no_route_takes_a_request_from_another_site(site):
+    client = site.test_client()
+    for method, path in routes_of(site):
+        for headers in ({"Origin": "http://localhost:81"}, {"Origin": "null"}, {"Sec-Fetch-Site": "cross-site"}):
+            assert client.open(path, method=method, headers=headers, json={}).status_code == 403
+    assert client.put("/upload", headers={"Origin": "http://localhost"}, data=csv_bytes()).status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("bound", "host", "status"),
+    [
+        ("127.0.0.1", "localhost:8050", 200),
+        ("::1", "[::1]:8050", 200),
+        ("127.0.0.1", "rebound.example", 403),
+        ("127.0.0.1", "127.0.0.1.example", 403),
+        ("0.0.0.0", "classroom.example", 200),
+    ],
+)
+def test_a_local_server_answers_only_to_local_names(client, bound, host, status):
+    assert client.get("/", headers={"Host": host}, environ_overrides={"SERVER_NAME": bound}).status_code == status
+
+
+def test_a_public_address_sets_prefix_host_origin_and_cookie(site_with):
+    client = site_with(public_url=PUBLIC).test_client()
+    for path in ("/tools/dimlens", "/tools/dimlens/", "/"):
+        page = client.get(path, headers={"Host": "school.example"})
+        assert 'src="/tools/dimlens/assets/state.js' in page.text
+    assert {"Secure", "HttpOnly", "SameSite=Lax", "Path=/tools/dimlens"} <= set(page.headers["Set-Cookie"].split("; "))
+    for origin, status in (("https://school.example", 200), ("http://school.example", 403), ("https://school", 403)):
+        assert client.put("/tools/dimlens/upload", headers={"Origin": origin}, data=csv_bytes()).status_code == status
+
+
+def test_answers_carry_the_policy_and_are_not_cached(client):
+    headers = client.get("/").headers
+    assert "default-src 'self'" in headers["Content-Security-Policy"] and headers["Cache-Control"] == "no-store"
+    assert "unsafe-inline" not in re.search("script-src[^;]*", headers["Content-Security-Policy"])[0]
+
+
+def test_the_password_guards_every_route_until_it_is_given_or_changed(site_with):
+    site = site_with(password="合言葉")
+    client = site.test_client()
+    assert "_dash-config" not in client.get("/").text and client.get("/healthz").status_code == 200
+    for method, path in [*routes_of(site), ("GET", "/_dash-layout"), ("GET", "/assets/state.js")]:
+        assert client.open(path, method=method, json={}).status_code == 401
+    assert client.post("/?lang=ja", data={"password": "合言葉"}).location == "/?lang=ja"
+    for password, status in (("合言葉", 200), ("another", 401)):
+        restarted = site_with(password=password).test_client()
+        restarted.set_cookie("dimlens_session", client.get_cookie("dimlens_session").value)
+        assert restarted.get("/_dash-layout").status_code == status
+
+
+def test_guessing_the_password_is_slowed(site_with):
+    client = site_with(password="right").test_client()
+    assert {client.post("/", data={"password": "wrong"}).status_code for _ in range(login.WRONG_TRIES)} == {401}
+    assert client.post("/", data={"password": "right"}).status_code == 429
+
+
+def test_malformed_requests_get_a_4xx(site):
+    client = site.test_client()
+    bodies = [b"", b"{", b"[]", b"null", b"\xff", b'{"state": "\\ud800"}', b"[" * 5000, b"{}"]
+    for method, path in routes_of(site):
+        for body in bodies[:-1] if "cancel" in path else bodies:
+            answer = client.open(path, method=method, data=body, content_type="application/json")
+            assert answer.status_code < 500 and (method == "PUT" or answer.status_code >= 400), (path, body)
+    for path in ("/nothing", "/assets/../app.py", "/_dash-component-suites/os/x.js", "/_dash-component-suites/dash/x"):
+        assert client.get(path).status_code == 404
+    assert client.post("/action/pin", json={"state": {"x": "x" * 17_000_000}}).status_code == 413
+    for arguments in (None, {"rows": "x"}, {"rows": [0]}, {"other": 1}):
+        assert client.post("/action/select_rows", json={"state": {}, "arguments": arguments}).status_code == 400
+
+
+def test_a_damaged_render_request_is_drawn_or_refused(site):
+    user = User(site)
+    whole = user.render_body()
+    request = ("inputs", 0, "value")
+    places = [(key,) for key in whole] + [(*request, key) for key in user.request()] + [("state", 0, "value")]
+    places += [(*request, "state", key) for key in ("dataset", "recipe", "screen", "selection", "pinned", "new_rows")]
+    for *parents, last in places:
+        for junk in (None, "../x", [[]], {"a": {"b": 1}}):
+            node = body = copy.deepcopy(whole)
+            for parent in parents:
+                node = node[parent]
+            node[last] = junk
+            assert user.http.post("/_dash-update-component", json=body).status_code in (200, 400), (last, junk)
+
+
+def test_a_fault_of_ours_is_a_500_with_a_message(site, monkeypatch):
+    user = User(site)
+    monkeypatch.setattr(render, "page_regions", lambda _: 1 / 0)
+    answer = user.http.post("/_dash-update-component", json=user.render_body())
+    assert answer.status_code == 500 and "Your data is unchanged" in answer.json["message"]
+
+
+def test_the_manual_lists_every_setting_once():
+    listed = re.findall(r"^\| `DIMLENS_(\w+)`", (ROOT / "docs/hosting.md").read_text(encoding="utf-8"), re.MULTILINE)
+    assert sorted(listed) == sorted(name.upper() for name in Settings.model_fields)

@@ -1,0 +1,121 @@
+"""A user without a browser, who sends what the page sends. The load benchmark uses this too."""
+
+import json
+import re
+import secrets
+import time
+
+import numpy as np
+import requests
+
+from dimlens.core.recipe import with_edits
+
+POLL_SECONDS = 0.12  # as in assets/state.js
+
+
+def csv_bytes(rows=60, columns=4, seed=0):
+    random = np.random.default_rng(seed)
+    values = random.normal(0, 3, (3, columns))[random.choice(3, rows)] + random.normal(size=(rows, columns))
+    lines = [[f"x{number}" for number in range(columns)], *values.round(3).astype(str)]
+    return "\n".join(",".join(line) for line in lines).encode()
+
+
+def until(condition, seconds=60):
+    """The first true value of `condition`."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return value
+
+
+def routes_of(site):
+    """Every address that takes a POST or a PUT, so that a new route is covered as soon as it exists."""
+    for rule in site.url_map.iter_rules():
+        choices = re.search(r"<any\((.*)\):\w+>", rule.rule)
+        paths = (
+            [rule.rule.replace(choices[0], name) for name in re.findall(r"[\w.-]+", choices[1])]
+            if choices
+            else [rule.rule]
+        )
+        yield from ((method, path) for method in rule.methods & {"POST", "PUT"} for path in paths)
+
+
+class User:
+    """`site` is a server's address, or a Flask app."""
+
+    def __init__(self, site):
+        self.address, self.http = (site, requests.Session()) if isinstance(site, str) else ("/", site.test_client())
+        self.http.trust_env = False  # no proxy
+        self.state, self.slots, self.drawn = {"screen": {"language": "en"}}, {}, {}
+        self.page, self.number, self.reply = secrets.token_hex(12), 0, None
+        self.http.get(self.address)
+        callbacks = json.loads(self.http.get(f"{self.address}_dash-dependencies").text)
+        self.output = next(callback["output"] for callback in callbacks if "reply.data" in callback["output"])
+
+    def post(self, path, **body):
+        return self.http.post(self.address + path, json={"state": self.state, **body})
+
+    def _accept(self, response):
+        answer = json.loads(response.text)
+        self.state = with_edits(self.state, answer.get("edits", {}))
+        return answer
+
+    def upload(self, content, name="table.csv"):
+        return self._accept(self.http.put(f"{self.address}upload?name={name}", data=content))
+
+    def act(self, name, **arguments):
+        return self._accept(self.post(f"action/{name}", arguments=arguments))
+
+    def request(self, cancelled=False):
+        self.number += 1
+        return {"state": self.state, "number": self.number, "page": self.page, "cancelled": cancelled, "touched": []}
+
+    def render_body(self, cancelled=False):
+        outputs = [name.split(".") for name in self.output.strip(".").split("...")]
+        return {
+            "output": self.output,
+            "outputs": [{"id": name, "property": prop} for name, prop in outputs],
+            "inputs": [{"id": "request", "property": "data", "value": self.request(cancelled)}],
+            "changedPropIds": ["request.data"],
+            "state": [{"id": "drawn", "property": "data", "value": self.drawn}],
+        }
+
+    def render(self, edits=None, cancelled=False):
+        """One round trip."""
+        self.state = with_edits(self.state, edits or {})
+        response = self.http.post(f"{self.address}_dash-update-component", json=self.render_body(cancelled))
+        assert response.status_code == 200, response.text
+        changes = json.loads(response.text)["response"]
+        self.reply, self.drawn = changes.pop("reply")["data"], changes.pop("drawn")["data"]
+        self.slots |= {slot: change["children"] for slot, change in changes.items()}
+        self.state = with_edits(self.state, self.reply.get("edits", {}))
+        return self.reply
+
+    def settle(self, edits=None, seconds=120):
+        """Round trips until nothing is being computed."""
+        deadline = time.monotonic() + seconds
+        while self.render(edits)["busy"]:
+            assert time.monotonic() < deadline, "the page never stopped waiting"
+            edits = None
+            time.sleep(POLL_SECONDS)
+        return self
+
+    def retry(self):
+        self.render(cancelled=True)
+        return self.settle()
+
+    def text(self, slot):
+        return json.dumps(self.slots.get(slot), ensure_ascii=False)
+
+    def rows(self):
+        """The table tab's first block, as the grid asks for it."""
+        grid = {"grid": "any"}
+        body = {
+            "output": '{"grid":["MATCH"]}.getRowsResponse',
+            "outputs": {"id": grid, "property": "getRowsResponse"},
+            "inputs": [{"id": grid, "property": "getRowsRequest", "value": {"startRow": 0, "endRow": 100}}],
+            "changedPropIds": ['{"grid":"any"}.getRowsRequest'],
+            "state": [{"id": "request", "property": "data", "value": self.request()}],
+        }
+        return self.http.post(f"{self.address}_dash-update-component", json=body)

@@ -61,16 +61,17 @@
     const size = Math.min(layout.font.size, Math.max(12, (frame.right - frame.left) / 28)); // large type needs a large chart
     const labels = layout.meta.labels.map((label) => ({ ...label, pixel: toPixels(label.at) })).filter(({ pixel }) => overlap(around(pixel, 0), frame));
     const origin = toPixels([0, 0, 0].slice(0, layout.scene ? 3 : 2));
-    // Labels also keep off the labelled points and tips, unless those are so many that there would be no room.
-    const taken = labels.length <= 70 ? labels.map(({ pixel }) => around(pixel, 0.28 * size)) : [];
-    // Arrows' shafts are avoided where that is possible.
+    // A label over other points would seem to be theirs. Only an arrow's or a selected row's may cover points or shafts.
+    const taken = [];
+    const marks = labels.map(({ pixel }) => around(pixel, 0.28 * size));
     const shafts = labels.filter(({ outward }) => outward).slice(0, 30).flatMap(({ pixel }) =>
       Array.from({ length: 12 }, (_, step) => around(pixel.map((end, j) => origin[j] + ((end - origin[j]) * step) / 12), 1)));
     const group = element("g", { class: "placed-labels", "font-family": family, "font-size": size, "pointer-events": "none" });
     for (const label of labels) {
       const weight = label.outward ? 600 : 400;
       ruler.font = `${weight} ${size}px ${family}`;
-      const box = findRoom(label, origin, frame, [...shafts, ...taken], size) ?? findRoom(label, origin, frame, taken, size);
+      const box = findRoom(label, origin, frame, [...taken, ...marks, ...shafts], size)
+        ?? ((label.outward || label.selected || labels.length <= 40) && findRoom(label, origin, frame, taken, size));
       if (!box) continue;
       taken.push(box);
       const fill = label.colour ?? color;

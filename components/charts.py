@@ -65,8 +65,10 @@ _DESCRIBING = {
 def side_charts(scene: Scene) -> list[str]:
     own = reducer(scene.recipe).chart
     if scene.recipe.cluster.method in CLUSTERERS:
-        return [own, clusterer(scene.recipe).chart]
-    return [own, *(["weights"] if own == "scree" else ["faithfulness"] if own != "faithfulness" else [])]
+        charts = [own, clusterer(scene.recipe).chart]
+        return charts[1:] if scene.theme.projector else charts  # in large type there is room for one
+    second = "weights" if own == "scree" else "faithfulness"
+    return [own] if scene.theme.projector or own == second else [own, second]
 
 
 def _has_pixels(scene: Scene) -> bool:
@@ -85,4 +87,4 @@ def cluster_charts(scene: Scene) -> list[str]:
         return []
     images = ["cluster_images"] if _has_pixels(scene) else []
     truth = ["cluster_map", "truth_map", "cross_table"] if scene.recipe.truth else []
-    return list(dict.fromkeys([*images, "profile", "silhouettes", *truth, clusterer(scene.recipe).chart]))
+    return list(dict.fromkeys(["profile", *images, clusterer(scene.recipe).chart, "silhouettes", *truth]))

@@ -1,5 +1,6 @@
 """Gathering what there is to tell the user, and sorting it to the steps it concerns."""
 
+from dataclasses import replace
 from typing import Any
 
 from dash.development.base_component import Component
@@ -7,9 +8,11 @@ from dash.development.base_component import Component
 from ..core.analysis import Pending, Stage
 from ..core.cluster import CLUSTERERS
 from ..core.explain.stages import checks
+from ..core.messages import say
 from ..core.notices import Notice, UserError
 from ..core.pipeline import clustering, fitted, prepared, table
 from .scene import Scene
+from .setting_words import setting_title
 from .widgets import div, fold, notice_line
 
 _STEPS = {
@@ -24,10 +27,16 @@ def step_of(notice: Notice) -> str:
     return next((step for step, paths in _STEPS.items() if notice.at.startswith(paths)), "data")
 
 
+def _in_words(scene: Scene, fault: Notice) -> Notice:
+    """A recipe's fault names its key; the page has a title for it."""
+    text = fault.message.text(scene.screen.language, {fault.at: setting_title(scene, fault.at)})
+    return replace(fault, message=say("common.as_it_is", text=text))
+
+
 def gather(scene: Scene) -> tuple[list[Notice], list[Notice]]:
     """The errors, and the other notices, of the stages that have a result so far."""
     stages: list[Stage[Any]] = [table, prepared, fitted, checks]
-    errors, notices = list(scene.faults), []
+    errors, notices = [_in_words(scene, fault) for fault in scene.faults], []
     for stage in [*stages, *([clustering] if scene.recipe.cluster.method in CLUSTERERS else [])]:
         try:
             result = scene[stage]

@@ -14,7 +14,7 @@ def _declared_at(scene: Scene, path: str) -> str:
 
 def setting_title(scene: Scene, path: str) -> str:
     keys = (f"{_declared_at(scene, path)}.label", f"steps.{path}", f"compare.setting.{path.partition('.')[0]}")
-    return scene.t(next(key for key in keys if key in catalogue("en")))
+    return next((scene.t(key) for key in keys if key in catalogue("en")), path)
 
 
 def setting_value(scene: Scene, path: str, value: Any) -> str:

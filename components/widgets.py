@@ -12,10 +12,15 @@ from ..core.notices import Notice
 from .scene import Scene
 
 Edits = Mapping[str, Any]  # new values by dotted path in the state; None restores the default
+# These name columns or rows, which a table read in another shape does not have.
+OF_THE_OLD_SHAPE = dict.fromkeys(
+    f"recipe.{key}" for key in ("features", "roles", "filters", "truth", "log", "set_aside")
+)
 
 
 def recipe_edits(edits: Edits) -> dict[str, Any]:
-    return {f"recipe.{path}": value for path, value in edits.items()}
+    reshapes = any(path in ("reading.transpose", "reading.pivot", "reading.sheet") for path in edits)
+    return {f"recipe.{path}": value for path, value in edits.items()} | (OF_THE_OLD_SHAPE if reshapes else {})
 
 
 def button(

@@ -17,7 +17,7 @@ SAMPLES: dict[str, dict[str, Any]] = {
     "iris": {"truth": "species"},
     "wine": {"truth": "cultivar"},
     "digits": {"truth": "digit"},
-    "gapminder": {},
+    "gapminder": {"log": ["population", "gdp_per_capita"]},
     "blobs": {"truth": "source"},
     "moons": {"truth": "source"},
     "noise": {},

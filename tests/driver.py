@@ -53,7 +53,7 @@ class Dashboard:
         self.address, self.faults = address, []
         self.context = browser.new_context(viewport={"width": size[0], "height": size[1]}, **options)
         self.page = page = self.context.new_page()
-        page.set_default_timeout(60_000)
+        page.set_default_timeout(30_000)
         page.on("console", lambda note: note.type == "error" and self.faults.append(note.text))
         page.on("pageerror", lambda error: self.faults.append(str(error)))
         own = (address, "data:", "blob:")

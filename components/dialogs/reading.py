@@ -13,14 +13,21 @@ from ...core.reading.options import Reading
 from ...core.samples import sample_name
 from ...core.table import Table
 from ..scene import Scene
-from ..widgets import bound, button, div, fold, multi_select, notice_line, number_input, select, switch
+from ..widgets import (
+    OF_THE_OLD_SHAPE,
+    bound,
+    button,
+    div,
+    fold,
+    multi_select,
+    notice_line,
+    number_input,
+    select,
+    switch,
+)
 
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", " ": "blanks", "|": "bar"}
 PATH = "recipe.reading"
-# These name columns or rows, which another sheet or shape does not have.
-_OF_THE_OLD_SHAPE = dict.fromkeys(
-    f"recipe.{key}" for key in ("features", "roles", "filters", "truth", "log", "set_aside")
-)
 
 
 def reading_dialog(scene: Scene) -> list[Any]:
@@ -41,9 +48,9 @@ def reading_dialog(scene: Scene) -> list[Any]:
     found = (shown.reading if shown else Reading()).model_copy(
         update={key: getattr(asked, key) for key in asked.model_fields_set}
     )
-    reset = button(t("dialogs.reading.automatic"), {PATH: None, **_OF_THE_OLD_SHAPE}) if asked != Reading() else None
+    reset = button(t("dialogs.reading.automatic"), {PATH: None, **OF_THE_OLD_SHAPE}) if asked != Reading() else None
     shape = [
-        switch(f"{PATH}.transpose", asked.transpose, t("dialogs.reading.transpose"), also=_OF_THE_OLD_SHAPE),
+        switch(f"{PATH}.transpose", asked.transpose, t("dialogs.reading.transpose"), also=OF_THE_OLD_SHAPE),
         reset,
     ]
     return [
@@ -70,7 +77,7 @@ def _controls(scene: Scene, shown: Table | None, found: Reading) -> list[Any]:
 
     controls: list[Any] = []
     if source and source.sheets:
-        sheets = {sheet: {PATH: {"sheet": sheet}, **_OF_THE_OLD_SHAPE} for sheet in source.sheets}
+        sheets = {sheet: {PATH: {"sheet": sheet}, **OF_THE_OLD_SHAPE} for sheet in source.sheets}
         controls.append(
             select(f"{PATH}.sheet", found.sheet, {sheet: sheet for sheet in sheets}, edits=sheets, **label("sheet"))
         )
@@ -82,16 +89,20 @@ def _controls(scene: Scene, shown: Table | None, found: Reading) -> list[Any]:
             ("separator", found.separator, separators),
         ):
             options = ({value: value} if value else {}) | options
-            controls.append(select(f"{PATH}.{name}", value, options, also=_OF_THE_OLD_SHAPE, **label(name)))
+            controls.append(select(f"{PATH}.{name}", value, options, also=OF_THE_OLD_SHAPE, **label(name)))
     if kind != "parquet":
         marks = {".": t("dialogs.reading.point"), ",": t("dialogs.reading.decimal_comma")}
-        whole = {"allowDecimal": False, "className": "narrow"}
         controls += [
             select(f"{PATH}.decimal", found.decimal, marks, **label("decimal")),
             number_input(
-                f"{PATH}.header_row", found.header_row, min=0, also=_OF_THE_OLD_SHAPE, **whole, **label("header_row")
+                f"{PATH}.header_row",
+                found.header_row,
+                min=0,
+                also=OF_THE_OLD_SHAPE,
+                allowDecimal=False,
+                **label("header_row"),
             ),
-            number_input(f"{PATH}.last_row", found.last_row, min=1, **whole, **label("last_row")),
+            number_input(f"{PATH}.last_row", found.last_row, min=1, allowDecimal=False, **label("last_row")),
         ]
     codes = list(found.missing_codes)
     hint = t("dialogs.reading.codes_hint")
@@ -113,7 +124,7 @@ def _pivot(scene: Scene) -> list[Any]:
     """The three choices wait in the screen's state until they are applied together."""
     t, asked = scene.t, scene.recipe.reading
     if asked.pivot:
-        undo = button(t("dialogs.reading.unpivot"), {f"{PATH}.pivot": None, **_OF_THE_OLD_SHAPE})
+        undo = button(t("dialogs.reading.unpivot"), {f"{PATH}.pivot": None, **OF_THE_OLD_SHAPE})
         return [div([div(t("dialogs.reading.pivoted", **asked.pivot.model_dump()), "sentence"), undo], "line")]
     read = scene.ready(table)
     options = {column.name: scene.word(column.name) for column in (read.columns if read else ())[:500]}
@@ -133,7 +144,7 @@ def _pivot(scene: Scene) -> list[Any]:
         options,
         label=t("dialogs.reading.pivot_values"),
     )
-    edits = {f"{PATH}.pivot": draft.model_dump(), "screen.pivot": None, **_OF_THE_OLD_SHAPE}
+    edits = {f"{PATH}.pivot": draft.model_dump(), "screen.pivot": None, **OF_THE_OLD_SHAPE}
     apply = button(
         t("dialogs.reading.apply"), edits, disabled=not (draft.rows and draft.names and draft.values), id="apply-pivot"
     )

@@ -57,7 +57,7 @@ def colour_choice(scene: Scene) -> str:
     if recipe.truth in names:
         return f"{COLUMN}{recipe.truth}"
     groups = columns_with("group", scene[table], recipe)
-    return COLUMN + groups[0].name if groups else "none"
+    return next((COLUMN + column.name for column in groups if column.absent().mean() < 0.5), "none")
 
 
 def colouring(scene: Scene) -> Colouring:

@@ -32,8 +32,8 @@ def draw_scree(scene: Scene, detailed: bool = False) -> Drawing:
         "marker": {"color": [theme.accent if number <= kept else theme.faint for number in numbers]},
         "hovertemplate": f"%{{y:.1%}}, {scene.t('chart.scree.eigenvalue')} %{{customdata:.4~g}}<extra></extra>",
     }
-    if count <= 6 or (detailed and count <= 14):
-        bars |= {"texttemplate": "%{y:.1%}" if count <= 6 else "%{y:.0%}", "textposition": "auto", "textangle": 0}
+    if count * theme.scale <= (8 if detailed else 4):
+        bars |= {"texttemplate": "%{y:.1%}", "textposition": "auto", "textangle": 0}
         bars |= {"insidetextanchor": "start", "constraintext": "none"}
     running = scene.t("chart.scree.cumulative")
     traces = [bars, line(theme, numbers, shares.cumsum()[:count], theme.ink, f"{running} %{{y:.1%}}", name=running)]
@@ -54,7 +54,7 @@ def draw_scree(scene: Scene, detailed: bool = False) -> Drawing:
         xaxis=axis(
             theme,
             scene.t("chart.scree.x"),
-            dtick=1 + (count - 1) // 12,
+            dtick=1 + int((count - 1) * theme.scale) // 12,
             tick0=1,
             range=[0.4, max(count, 3) + 0.6],
             showgrid=False,

@@ -36,7 +36,9 @@ def role_edits(table: Table, recipe: Recipe, names: Collection[str], role: Role)
         if name not in names and not (its_role == role == "label")
     }
     if role != "feature":
-        overrides |= {name: role for name in names if role != "ignored" or table.by_name[name].role != "feature"}
+        # Leaving a feature out of `features` ignores it already; listing thousands of them here too would be waste.
+        implied = {name for name in names if table.by_name[name].role == "feature" and name != recipe.truth}
+        overrides |= {name: role for name in names if role != "ignored" or name not in implied}
     features = [name for name in roles if (role if name in names else roles[name]) == "feature"]
     return {"features": features, "roles": overrides}
 

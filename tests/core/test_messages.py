@@ -1,4 +1,5 @@
 import ast
+import re
 from pathlib import Path
 from string import Formatter
 
@@ -41,3 +42,14 @@ def test_long_lists_are_shortened_and_digits_grouped():
     assert (
         say("common.and_more", shown=list("abcdefgh"), more=1200).text() == "a, b, c, d, e, f and 2 more and 1,200 more"
     )
+
+
+def test_nothing_is_left_in_english_in_japanese():
+    """A Japanese entry has Japanese in it, unless it is only a name, a number or placeholders."""
+    names = r"\{[^}]*\}|PCA|NMF|t-SNE|UMAP|FAMD|H?DBSCAN|k-means|cos|UTF|Shift_JIS|EUC|CSV|PNG|SVG|JSON|Parquet|Python|Dimlens"
+    untranslated = {
+        key: text
+        for key, text in catalogue("ja").items()
+        if re.search("[A-Za-z]{3}", re.sub(names, "", text)) and not re.search("[ぁ-んァ-ヶ一-龠]", text)
+    }
+    assert untranslated == {}

@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+from walker import Walker, components
+
+from dimlens.components.lessons.kmeans_board import play
+from dimlens.components.lessons.script import leaving, lessons, open_lesson
+from dimlens.core.pipeline import clustering, prepared
+from dimlens.core.recipe import with_edits
+
+
+def words(walker):
+    walker.check(0)
+    parts = [part["props"].get("children") for part in components(walker.shown["card-0"])]
+    return " ".join(text for part in parts for text in (part if isinstance(part, list) else [part]) if isinstance(text, str))
+
+
+def at_step(lesson, name, language="en"):
+    walker = Walker(0)
+    position, step = next((n, step) for n, step in enumerate(lessons()[lesson]) if step.name == name)
+    walker.state = with_edits(walker.state, open_lesson(walker.scene(), lesson, position) | {"screen.language": language})
+    if step.answer:
+        walker.state = with_edits(walker.state, {"lesson.guess": step.answer, "recipe": step.recipe_when(True)})
+    return walker
+
+
+@pytest.mark.parametrize(
+    ("lesson", "step", "numbers"),
+    [
+        ("pca", "line", ["100.0%"]),
+        ("standardise", "units", ["99.99%"]),
+        ("standardise", "equal", ["68.8%", "19.3%"]),
+        ("components", "scree", ["It takes 5"]),
+        ("shapes", "moons", ["0.47", "1.00"]),
+        ("reduce_first", "pixels", ["537", "56"]),
+        ("reduce_first", "better", ["0.77 on all pixels and 0.72"]),
+    ],
+)
+def test_the_numbers_bear_the_lesson_out(lesson, step, numbers):
+    text = words(at_step(lesson, step))
+    assert all(number in text for number in numbers), text
+    assert "You changed the settings" not in text
+
+
+def test_the_numbers_follow_the_controls_and_the_lesson_says_when_it_is_left_behind():
+    walker = at_step("standardise", "equal")
+    walker.state = with_edits(walker.state, {"recipe.scaling": "none"})
+    assert "99.99%" in words(walker)
+    assert "You changed the settings" not in words(walker)
+    walker.state = with_edits(walker.state, {"recipe.reduce": {"method": "nmf"}})
+    assert "You changed the settings" in words(walker)
+
+
+def test_the_bad_start_ends_badly_and_every_move_lowers_the_inertia():
+    scene = at_step("kmeans", "bad_start").scene()
+    points, start = scene[prepared].values, np.array(scene.state.lesson.centres)
+    played = [play(points, start, moves) for moves in range(1, 40)]
+    inertias = [np.sum((points - path[-1][groups]) ** 2) for path, groups, _ in played]
+    assert inertias == sorted(inertias, reverse=True)
+    assert played[-1][2]
+    assert inertias[-1] > 3 * scene[clustering].inertia
+
+
+def test_a_lesson_gives_the_users_analysis_back():
+    walker = Walker(0)
+    own = {"dataset": "sample-wine", "recipe": {"scaling": "robust"}, "view": {"labels": True}, "selection": {"rows": [4]}}
+    walker.state = own
+    for lesson in lessons():
+        walker.state = with_edits(walker.state, open_lesson(walker.scene(), lesson, 2))
+    assert walker.state["dataset"] != own["dataset"]
+    assert with_edits(walker.state, leaving(walker.scene()) | {"screen": None}) == own

@@ -1,0 +1,92 @@
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from dimlens.core.cluster import CLUSTERERS
+from dimlens.core.messages import catalogue
+from dimlens.core.notices import UserError
+from dimlens.core.options import parameters
+from dimlens.core.recipe import Recipe, parse_leniently, parse_recipe, recipe_from_json
+from dimlens.core.reduce import REDUCERS
+from dimlens.core.rowset import RowSet
+
+CONTRACT = {
+    "features": ["a", "b"],
+    "scaling": "standard",
+    "truth": "species",
+    "seed": 0,
+    "reduce": {"method": "pca", "components": 2, "whiten": False, "rotation": "none"},
+    "cluster": {"method": "kmeans", "k": 3, "on": "features"},
+}
+
+
+@pytest.mark.parametrize("reducer", REDUCERS)
+@pytest.mark.parametrize("clusterer", ["none", *CLUSTERERS])
+def test_the_documented_recipe_takes_any_method_and_survives_json(reducer, clusterer):
+    recipe = parse_recipe(CONTRACT).edited({"reduce.method": reducer, "cluster.method": clusterer})
+    assert (recipe.reduce.method, recipe.cluster.method) == (reducer, clusterer)
+    assert recipe_from_json(json.dumps(recipe.as_json()).encode("utf-8-sig")) == recipe
+    assert recipe.as_json()["version"] == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('{"scalling": "none"}', "unknown key, scalling"),
+        ('{"reduce": {"whitten": true}}', "unknown key, reduce.whitten"),
+        ('{"scaling": "zscore"}', "standard, robust, minmax, none"),
+        ('{"cluster": {"method": "kmean"}}', "kmeans, dbscan"),
+        ('{"cluster": {"method": "kmeans", "k": 0}}', "cluster.k is 0, but must be at least 1"),
+        ('{"cluster": {"method": "kmeans", "k": 2.5}}', "a whole number"),
+        ('{"features": "a"}', "a list"),
+        ('{"filters": [{"low": 1}]}', "needs filters.0.column"),
+        ('{"set_aside": {"packed": "AAAA"}}', "set_aside.packed"),
+        ('{"version": 2}', "Update Dimlens"),
+        ('{"seed": 1,\n}', "line 2"),
+        ("[]", "JSON object"),
+    ],
+)
+def test_a_faulty_recipe_is_explained(text, words):
+    with pytest.raises(UserError, match=words):
+        recipe_from_json(text.encode())
+
+
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.sampled_from(["pca", "kmeans", "a"]),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["method", "k", "rows", "a.b"]), inner),
+    max_leaves=4,
+)
+
+
+@settings(derandomize=True, max_examples=300, deadline=None, database=None)
+@given(st.dictionaries(st.sampled_from(list(Recipe.model_fields)), JSON, max_size=3))
+def test_the_page_gets_a_usable_recipe_from_anything(given):
+    recipe, faults = parse_leniently(given)
+    assert parse_recipe(recipe.as_json()) == recipe
+    assert all(str(fault.message) for fault in faults)
+
+
+def test_only_the_faulty_value_gives_way():
+    recipe, (fault,) = parse_leniently({"scaling": "none", "cluster": {"method": "kmeans", "k": -1}})
+    assert (recipe.scaling, recipe.cluster.method, recipe.cluster.k, fault.at) == ("none", "kmeans", None, "cluster.k")
+
+
+@pytest.mark.parametrize("share", [0, 0.001, 0.5, 1])
+def test_a_row_set_comes_back_in_its_own_table_only(share):
+    chosen = np.random.default_rng(0).random(10_003) < share
+    rows = RowSet.model_validate_json(json.dumps(RowSet.of(chosen, "here").as_json()))
+    assert (rows.mask(len(chosen), "here") == chosen).all()
+    assert not rows.mask(len(chosen), "elsewhere").any()
+
+
+def test_every_method_and_parameter_has_its_words():
+    wanted = []
+    for name, method in (REDUCERS | CLUSTERERS).items():
+        wanted += [f"{name}.title", f"{name}.help", f"chart.{method.chart}.title"]
+        for declared in parameters(method.options):
+            if declared.place != "hidden":
+                wanted += [f"{name}.{declared.name}.{part}" for part in ("label", "help", *declared.choices)]
+    assert set(wanted) - set(catalogue("en")) == set()

@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+from scipy.spatial import Delaunay
+
+from dimlens.core.notices import UserError
+from dimlens.core.pipeline import table
+from dimlens.core.selection import inside_polygon, nearest_rows, rows_called
+from dimlens.core.thinning import cells, thin
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_lasso_holds_the_points_of_its_triangles(seed):
+    random = np.random.default_rng(seed)
+    angles = (np.arange(9) + random.random(9)) * 2 * np.pi / 9
+    star = random.uniform(0.2, 2, (9, 1)) * np.column_stack([np.cos(angles), np.sin(angles)])
+    points = random.normal(size=(2000, 2))
+    fan = [Delaunay([(0, 0), star[step - 1], star[step]]).find_simplex(points) >= 0 for step in range(9)]
+    assert (inside_polygon(*points.T, star) == np.any(fan, axis=0)).all()
+
+
+@pytest.mark.parametrize(("text", "count"), [("guinea", 1), ("guin", 3), (" JAPAN ", 1), ("#3", 1)])
+def test_a_search_prefers_the_whole_name(analysis_for, text, count):
+    analysis = analysis_for("gapminder")
+    assert rows_called(analysis[table], analysis.recipe, text).sum() == count
+
+
+def test_a_search_that_finds_nothing_says_so(analysis_for):
+    analysis = analysis_for("gapminder")
+    with pytest.raises(UserError, match="Atlantis"):
+        rows_called(analysis[table], analysis.recipe, "Atlantis")
+
+
+def test_nearest_rows_leave_out_the_row_itself():
+    rows, distances = nearest_rows(np.array([[0.0, 0], [3, 4], [0, 1], [0, 0]]), 0, 5)
+    assert (rows.tolist(), distances.tolist()) == ([3, 2, 1], [0, 1, 5])
+
+
+def test_thinning_keeps_an_outlier_and_a_small_group_inside_a_crowd():
+    x, y = np.random.default_rng(0).normal(size=(2, 200_000))
+    x[7], group = 30, np.arange(200_000) < 20
+    kept = thin(cells(x, y, (x.min(), 30), (y.min(), y.max()), 40, 40) * 2 + group, 5000, seed=0)
+    assert 4700 < len(kept) < 5300
+    assert set(range(20)) <= set(kept.tolist())

@@ -7,6 +7,7 @@ from numpy.testing import assert_array_equal
 from scipy.spatial.distance import pdist, squareform
 from sklearn.datasets import load_digits, load_wine, make_blobs
 from sklearn.manifold import TSNE
+from threadpoolctl import threadpool_limits
 
 from dimlens.core.explain.faithfulness import faithfulness
 from dimlens.core.kernels import threads
@@ -44,7 +45,9 @@ def divergence(values, scores):
 
 def test_as_good_as_scikit_learn(fit):
     values = DIGITS[:500]
-    ours, theirs = fit(values).scores, TSNE(random_state=0).fit_transform(values)
+    ours = fit(values).scores
+    with threadpool_limits(1):  # OpenMP's threads stall on a busy machine
+        theirs = TSNE(random_state=0).fit_transform(values)
     assert kept(values, fit(values, stop_at=0).scores) < 0.4
     assert kept(values, ours) > kept(values, theirs) - 0.01
     assert divergence(values, ours) < 1.03 * divergence(values, theirs)

@@ -74,7 +74,8 @@ class BlockParser:
             data = _squeezed(data)
         elif self.dialect.runs and (b"\t" in data or b"  " in data or b"#" in data):
             return None
-        if quoted and f'{separator} "'.encode() in data:  # Arrow takes a quote after a blank for part of the text
+        # Arrow takes a quote after a blank for part of the text. One byte is far quicker to look for than three.
+        if quoted and b" " in data and f'{separator} "'.encode() in data:
             return None
         reading = csv.ReadOptions(column_names=self.names, use_threads=False, block_size=len(data) + 1)
         parsing = csv.ParseOptions(delimiter=separator, ignore_empty_lines=False)

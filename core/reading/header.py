@@ -150,7 +150,7 @@ class _Rows:
         """A row of units that are all dashes, with no name of its own."""
         named = any(sort != "empty" for c, sort in enumerate(self.sorts[at]) if c not in self.values)
         dashes = {cell.strip() for cell in self.head[at]} - {""} == {"-"}
-        return dashes and not named and len(self.values) < self.usual
+        return dashes and not named and self.sorts[at][self.left : self.left + 1] == ["empty"]
 
     def _is_unlabelled_heading(self, at: int) -> bool:
         """Words with neither a name to their left nor values to their right, in a table that is mostly values."""

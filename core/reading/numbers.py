@@ -129,11 +129,14 @@ def decimal_mark(columns: Sequence[Evidence], separator: str | None) -> tuple[Ma
     """The file's decimal mark, and whether every column that depends on it can rely on it."""
     proven = Counter(column.proven for column in columns if column.proven)
     doubtful = {column.doubtful for column in columns if column.doubtful}
+    grouping = {column.doubtful for column in columns if column.grouped}
     if proven:
-        return "," if proven[","] > proven["."] else ".", len(proven) == 1 or not doubtful
+        mark: Mark = "," if proven[","] > proven["."] else "."
+        if mark in grouping and (mark, separator) != (".", ","):  # 974 beside 1,360, in a file of decimal commas
+            return "," if mark == "." else ".", False
+        return mark, len(proven) == 1 or not doubtful
     if not doubtful or (separator == "," and doubtful == {"."}):
         return ".", True
-    grouping = {column.doubtful for column in columns if column.grouped}
     if grouping == {","}:
         return ".", separator != ";"
     if grouping == {"."}:

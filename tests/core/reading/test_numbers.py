@@ -38,6 +38,12 @@ def test_another_column_settles_the_decimal_mark(read):
     assert (table.by_name["a"].numbers.tolist(), table.notices) == ([1234, 2500], ())
 
 
+def test_columns_that_contradict_each_other_are_queried(read):
+    table = read("a;b\n974;0,5\n1,360;7,25\n")
+    assert [column.numbers.tolist() for column in table.columns] == [[974, 1360], [0.5, 7.25]]
+    assert table.notices[0].at == "reading.decimal"
+
+
 def test_a_true_ambiguity_offers_both_readings(read):
     cells = ["1,234", "2,500"]
     (notice,) = column(read, cells).notices

@@ -57,8 +57,8 @@
     const traces = data.map(({ z, ...trace }, index) => {
       const { x, y, z: depths, marker } = _fullData[index];
       const points = Array.from(x ?? [], (_, row) => [x[row], y[row], depths[row]]);
-      const line = trace.line && { ...trace.line, width: trace.line.width / 2 };
-      return { ...trace, ...flat(points), line, marker: marker && { ...trace.marker, size: marker.size / 0.6 } };
+      const line = trace.line ? { ...trace.line, width: trace.line.width / 2 } : {};
+      return { ...trace, ...flat(points), line, marker: marker ? { ...trace.marker, size: marker.size / 0.6 } : {} };
     });
     const labels = (layout.meta?.labels ?? []).map((label) => ({ ...label, at: seen(label.at).slice(0, 2) }));
     const { scene, ...rest } = layout;

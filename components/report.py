@@ -17,7 +17,7 @@ from ..core.export.rows import is_clustered
 from ..core.export.script import TEMPLATES
 from ..core.export.summary import notices
 from ..core.export.tables import Sheet, result_sheets
-from ..core.messages import Message, number_text
+from ..core.messages import Message, number_text, say
 from ..core.pipeline import clustering, embedding, table, table_identity
 from ..core.prepare.roles import row_names
 from ..core.samples import glossary, sample_name
@@ -42,13 +42,13 @@ def report(scene: Scene) -> str:
     screen = scene.screen.model_copy(update={"dark": False, "projector": False, "zoom": None})
     scene = replace(scene, state=scene.state.model_copy(update={"screen": screen}), draft_of=lambda _: None)
     t, told = scene.t, notices(scene.analysis)
-    tables = {sheet.name: _table(scene, sheet) for sheet in result_sheets(scene.analysis)}
-    of_clusters = [tables.pop("profiles")] if "profiles" in tables else []
+    # The profiles are left to their chart, which has the same numbers.
+    tables = [_table(scene, sheet) for sheet in result_sheets(scene.analysis) if sheet.name != "profiles"]
     sections = [
         (t("report.map"), list(_map(scene))),
         (t("report.notes"), [scene.text(notice.message) for notice in told if notice.warning]),
-        (t("report.components"), [*_components(scene), *tables.values(), *_charts(scene, component_charts(scene))]),
-        (t("report.clusters"), [*_clusters(scene), *of_clusters, *_charts(scene, cluster_charts(scene))]),
+        (t("report.components"), [*_components(scene), *tables, *_charts(scene, component_charts(scene))]),
+        (t("report.clusters"), [*_clusters(scene), *_charts(scene, cluster_charts(scene))]),
         (t("report.methods"), list(_methods(scene))),
     ]
     return _template().render(
@@ -117,15 +117,13 @@ def _clusters(scene: Scene) -> Iterator[Block]:
 
 def _methods(scene: Scene) -> Iterator[Block]:
     language, dataset, t = scene.screen.language, scene.analysis.dataset, scene.t
-    sentences = [methods_paragraph(scene.analysis, language, glossary(dataset.id, language))]
-    if is_clustered(scene.analysis):
-        checks: dict[str, Any] = {
-            "silhouette": stages.silhouette,
-            "verdict": stages.verdict,
-            "truth": stages.truth_agreement,
-        }
-        sentences += [t(f"report.done.{key}", name=scene.recipe.truth) for key in checks if scene.ready(checks[key])]
-    yield scene.sentences(sentences)
+    checks: dict[str, Any] = {
+        "silhouette": stages.silhouette,
+        "verdict": stages.verdict,
+        "truth": stages.truth_agreement,
+    }
+    done = [say(f"report.done.{key}", name=scene.recipe.truth) for key in checks if scene.ready(checks[key])]
+    yield methods_paragraph(scene.analysis, language, glossary(dataset.id, language), done)
     if name := sample_name(dataset.id):
         yield t(f"samples.{name}.about")
 

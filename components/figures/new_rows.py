@@ -59,10 +59,12 @@ def new_row_marks(scene: Scene, kind: str, labelled: bool) -> tuple[list[Json], 
 
 
 def _names(scene: Scene, placed: Placement, rows: list[int]) -> list[str]:
-    """From the column that names the first table's rows, or else from the second table's own."""
+    """From the column that names the first table's rows, or else from one that only the second table has."""
     first = [column.name for column in columns_with("label", scene[table], scene.recipe)]
     columns = [placed.table.by_name[name] for name in first if name in placed.table.by_name]
-    columns += [column for column in placed.table.columns if column.role == "label"]
+    columns += [
+        column for column in placed.table.columns if column.role == "label" and column.name not in scene[table].by_name
+    ]
     texts = columns[0].texts(np.array(rows)) if columns else [""] * len(rows)
     return [text or scene.t("new_rows.row", number=row + 1) for text, row in zip(texts, rows, strict=True)]
 

@@ -20,12 +20,15 @@ from .rows import is_clustered
 NAMED_COLUMNS = 20
 
 
-def methods_paragraph(analysis: Analysis, language: str, glossary: Mapping[str, str] | None = None) -> str:
+def methods_paragraph(
+    analysis: Analysis, language: str, glossary: Mapping[str, str] | None = None, checks: Iterable[Message] = ()
+) -> str:
     sentences = [
         *_rows(analysis),
         *_columns(analysis),
         *_reduction(analysis),
         *_clustering(analysis),
+        *checks,
         say("report.done.software", version=version("dimlens"), seed=analysis.recipe.seed),
     ]
     return say("common.sentence_separator").text(language).join(one.text(language, glossary) for one in sentences)

@@ -1,0 +1,67 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from dimlens.components.figures.map import draw_map
+from dimlens.core.dataset import file_dataset
+from dimlens.core.new_rows import placement
+from dimlens.core.notices import UserError
+from dimlens.core.pipeline import clustering, embedding, prepared
+from dimlens.core.samples import sample
+
+PENGUINS = pd.read_csv(sample("penguins").content)
+KMEANS = {"method": "kmeans", "k": 3}
+
+
+@pytest.mark.parametrize(
+    ("recipe", "exact"),
+    [
+        (
+            {"reduce": {"whiten": True, "rotation": "varimax"}, "flip": [1], "cluster": KMEANS | {"on": "components"}},
+            (True, True),
+        ),
+        ({"reduce": {"method": "nmf"}, "log": True, "cluster": KMEANS}, (True, True)),
+        ({"reduce": {"method": "famd"}, "features": ["island", "body_mass_g"], "cluster": KMEANS}, (True, True)),
+        ({"reduce": {"method": "tsne"}, "cluster": {"method": "agglomerative"}}, (False, False)),
+        ({"scaling": "robust", "cluster": {"method": "dbscan"}}, (True, False)),
+    ],
+)
+def test_fitted_rows_land_on_themselves_whatever_the_column_order(analysis_for, file_of, recipe, exact):
+    analysis = analysis_for("penguins", recipe)
+    some = np.arange(0, 342, 9)
+    placed = placement(analysis, file_dataset(file_of(PENGUINS.iloc[analysis[prepared].rows[some], ::-1])))
+    np.testing.assert_allclose(placed.scores, analysis[embedding].scores[some], atol=1e-9 if exact[0] else 1e-3)
+    assert placed.labels.tolist() == analysis[clustering].labels[some].tolist()
+    assert (placed.exact_scores, placed.exact_labels) == exact
+
+
+@pytest.mark.parametrize("method", ["dbscan", "hdbscan"])
+def test_a_far_row_is_noise_for_the_density_methods(analysis_for, file_of, method):
+    rows = PENGUINS.iloc[[0, 1, 2]].assign(body_mass_g=[3760, 3810, 40_000])
+    placed = placement(analysis_for("penguins", {"cluster": {"method": method}}), file_dataset(file_of(rows)))
+    assert placed.labels.tolist() == [1, 1, 0]
+
+
+def test_unusable_rows_and_unseen_values_are_told(exported, scene_for, file_of):
+    scene = scene_for("penguins", {"reduce": {"method": "famd"}, "features": ["island", "body_mass_g"], "log": True})
+    scene.new_rows = file_dataset(file_of("island,body_mass_g\nDream,4000\nMars,4100\nDream,\nDream,-5\n"))
+    rows = pd.read_csv(io.BytesIO(exported("new-rows", scene)), keep_default_na=False)
+    assert rows["set_aside"].tolist() == ["", "", "missing values", "infinite value"]
+    assert rows["placed"].tolist() == ["exact", "exact", "", ""]
+    assert "no Mars in island" in str(placement(scene.analysis, scene.new_rows).remarks[-1])
+
+
+def test_missing_columns_are_named(analysis_for, file_of):
+    second = file_dataset(file_of(PENGUINS.drop(columns=["body_mass_g", "bill_depth_mm"])))
+    with pytest.raises(UserError, match="bill_depth_mm, body_mass_g"):
+        placement(analysis_for("penguins"), second)
+
+
+@pytest.mark.parametrize("components", [1, 2, 3])
+def test_one_new_row_is_drawn(scene_for, file_of, components):
+    scene = scene_for("penguins", {"reduce": {"components": components}}, view={"three_d": True})
+    scene.new_rows = file_dataset(file_of(PENGUINS.head(1)))
+    drawn = [trace for trace in draw_map(scene).figure["data"] if trace.get("name") == "New rows"]
+    assert (drawn[0]["text"], "z" in drawn[0]) == (["<b>New #1</b>"], components == 3)

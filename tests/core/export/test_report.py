@@ -1,0 +1,67 @@
+import json
+import re
+
+import pandas as pd
+import pytest
+
+from dimlens.core.export.methods import methods_paragraph
+
+
+def text_and_figures(content):
+    html = content.decode()
+    figures = [json.loads(text) for text in re.findall(r'<script type="application/json">(.*?)</script>', html)]
+    return re.sub(r"<script.*?</script>", "", html, flags=re.DOTALL), figures
+
+
+@pytest.mark.parametrize(
+    ("recipe", "english", "japanese"),
+    [
+        ({}, "Of 344 rows, 342 were analysed (excluded: 2 with missing values)", "344行のうち342行"),
+        ({"missing": "impute", "features": ["body_mass_g", "year"]}, "2 missing values were replaced", "2個の欠損値"),
+        ({"reduce": {"rotation": "varimax", "whiten": True}, "flip": [2]}, "PC2 was then reversed", "バリマックス"),
+        ({"reduce": {"method": "nmf"}, "log": True}, "scaled but not centred", "ln(x)"),
+        ({"reduce": {"method": "tsne", "stop_at": 5}}, "perplexity 30", "パープレキシティ 30"),
+        ({"reduce": {"method": "famd"}, "features": ["sex", "year"]}, "sex was coded as", "ダミー変数"),
+        (
+            {"filters": [{"column": "year", "low": 2008, "high": 2008}]},
+            "year is at least 2008 and is at most",
+            "2008 以上",
+        ),
+        ({"cluster": {"method": "kmeans"}}, "k was the one that the software suggested", "k = 2"),
+        (
+            {"cluster": {"method": "dbscan", "eps": 0.3, "on": "components"}},
+            "components by DBSCAN with eps = 0.3",
+            "ノイズ",
+        ),
+        ({"cluster": {"method": "hdbscan"}}, "min_cluster_size = 18", "HDBSCAN"),
+        ({"cluster": {"method": "agglomerative", "linkage": "average", "k": 3}}, "average linkage", "群平均法"),
+    ],
+)
+def test_methods_say_what_was_done(analysis_for, recipe, english, japanese):
+    analysis = analysis_for("penguins", recipe)
+    assert english in methods_paragraph(analysis, "en")
+    assert japanese in methods_paragraph(analysis, "ja")
+
+
+def test_methods_leave_out_what_was_asked_for_but_not_done(analysis_for):
+    recipe = {"missing": "impute", "flip": [3], "reduce": {"components": 1, "rotation": "varimax"}}
+    assert not re.search("median|reversed|varimax|cluster", methods_paragraph(analysis_for("iris", recipe), "en"))
+
+
+def test_report_has_findings_and_charts_and_no_address(exported, scene_for):
+    scene = scene_for("penguins", {"cluster": {"method": "kmeans", "k": 3}, "truth": "species"}, screen={"dark": True})
+    text, figures = text_and_figures(exported("report", scene))
+    assert all(part in text for part in ("88.2%", "Clear clusters", "KMO is", "ARI", "adjusted Rand index"))
+    assert not re.search(r"https?:|src=", text)
+    assert len(figures) > 8
+    assert {(figure["layout"]["paper_bgcolor"], figure["config"]["showSendToCloud"]) for figure in figures} == {
+        ("#ffffff", False)
+    }
+
+
+def test_markup_in_the_data_stays_text(exported, scene_for):
+    hostile = "</script><img src=x>"
+    frame = pd.DataFrame({hostile: [1, 2, 4, 3.5], "b": [3, 1, 2, 9], "name": [hostile, "p", "q", "r"]})
+    text, figures = text_and_figures(exported("report", scene_for(frame)))
+    assert "<img" not in text and "&lt;img src=x&gt;" in text
+    assert hostile in [label["text"] for label in figures[0]["layout"]["meta"]["labels"]]

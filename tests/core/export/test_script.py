@@ -1,0 +1,223 @@
+import gzip
+import json
+import runpy
+import subprocess
+import sys
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+import xlsxwriter
+from plotly.basedatatypes import BaseFigure
+from sklearn.manifold import trustworthiness
+
+from dimlens.components.exports import save
+from dimlens.core.cluster import CLUSTERERS
+from dimlens.core.export import script
+from dimlens.core.export.frames import arrow_table
+from dimlens.core.export.rows import result_table
+from dimlens.core.notices import UserError
+from dimlens.core.pipeline import component_codes, prepared
+from dimlens.core.reduce import REDUCERS
+
+KMEANS = {"method": "kmeans", "k": 3}
+NUMBERS = np.random.default_rng(1).normal(50, 20, (30, 3)).round(1)
+
+
+def body(pattern):
+    return "".join(pattern.format(*row, n=n, name=f"Town{chr(65 + n % 26)}{n}") + "\n" for n, row in enumerate(NUMBERS))
+
+
+@pytest.fixture
+def run(exported, tmp_path, monkeypatch):
+    """What the script of a scene writes, and its figure."""
+
+    def run(scene):
+        (path := tmp_path / "script.py").write_bytes(exported("script", scene))
+        monkeypatch.setattr(sys, "argv", [str(path), str(scene.analysis.dataset.content), str(tmp_path / "out.csv")])
+        monkeypatch.setattr(BaseFigure, "write_html", lambda *_, **__: None)
+        figure = runpy.run_path(str(path))["figure"]
+        return pd.read_csv(tmp_path / "out.csv"), figure
+
+    return run
+
+
+@pytest.fixture
+def check(run, scene_for):
+    def check(data, recipe=None, **state):
+        scene = scene_for(data, recipe, **state)
+        theirs, ours = run(scene)[0], arrow_table(result_table(scene.analysis)).to_pandas()
+        codes = component_codes(scene.analysis) + ["cluster"] * ("cluster" in (recipe or {}))
+        np.testing.assert_allclose(theirs[codes], ours[codes], atol=1e-8, rtol=0)
+        return ours
+
+    return check
+
+
+@pytest.mark.parametrize(
+    "recipe",
+    [
+        {"reduce": {"components": 4}},
+        {"reduce": {"whiten": True}, "flip": [2], "cluster": KMEANS | {"on": "components"}},
+        {"reduce": {"rotation": "varimax", "components": 5}, "flip": [1, 3]},
+        {"reduce": {"rotation": "varimax", "components": 3, "whiten": True}, "scaling": "none"},
+        {"reduce": {"components": 1}, "scaling": "robust", "log": True},
+        {"reduce": {"method": "nmf", "components": 3}, "cluster": KMEANS | {"on": "components"}},
+        {"reduce": {"method": "nmf"}, "scaling": "minmax"},
+        {"reduce": {"method": "nmf"}, "log": True},
+        {"cluster": {"method": "kmeans", "k": 12}},
+        {"cluster": {"method": "dbscan", "on": "components", "eps": 0.45}},
+        {"cluster": {"method": "hdbscan", "min_samples": 1}},
+        *(
+            {"cluster": {"method": "agglomerative", "k": 4, "linkage": name}}
+            for name in ("ward", "complete", "average", "single")
+        ),
+    ],
+    ids=json.dumps,
+)
+def test_scores_and_clusters_are_those_on_the_screen(check, recipe):
+    check("wine", recipe)
+
+
+def test_two_columns_whose_weights_tie_get_the_same_signs(check):
+    check("penguins", {"features": ["bill_depth_mm", "body_mass_g"]}, view={"colour": "column:year"})
+
+
+@pytest.mark.parametrize("more", [{}, {"scaling": "minmax", "missing": "impute", "cluster": KMEANS}])
+def test_famd(check, more):
+    check(
+        "penguins", {"features": ["sex", "body_mass_g", "island", "bill_depth_mm"], "reduce": {"method": "famd"}} | more
+    )
+
+
+@pytest.mark.parametrize("method", ["tsne", "umap"])
+def test_neighbour_maps_keep_neighbours_and_say_that_they_differ(run, exported, scene_for, method):
+    scene = scene_for("iris", {"reduce": {"method": method}, "cluster": KMEANS})
+    theirs, _ = run(scene)
+    assert trustworthiness(scene[prepared].values, theirs[component_codes(scene.analysis)]) > 0.95
+    assert theirs["cluster"].tolist() == result_table(scene.analysis).by_name["cluster"].numbers.tolist()
+    assert b"will not match to the digit" in exported("script", scene)
+
+
+def test_without_room_for_a_starting_point_it_searches_afresh_and_says_so(run, exported, scene_for, monkeypatch):
+    monkeypatch.setattr(script, "LISTED_NUMBERS", 0)
+    scene = scene_for("wine", {"reduce": {"method": "nmf"}, "cluster": KMEANS})
+    theirs, ours = run(scene)[0], result_table(scene.analysis).by_name
+    assert np.corrcoef(theirs["NMF1"], ours["NMF1"].numbers)[0, 1] > 0.98
+    assert (theirs["cluster"] == ours["cluster"].numbers).mean() > 0.95
+    assert exported("script", scene).count(b"not match") == 2
+
+
+def test_filters_and_rows_set_aside(check):
+    filters = [
+        {"column": "island", "values": ["Dream"], "exclude": True},
+        {"column": "body_mass_g", "low": 3200, "high": 5700},
+        {"column": "year", "values": [2007, 2009]},
+    ]
+    rows = check("penguins", {"filters": filters, "set_aside": {"rows": [1, *range(5, 15)]}, "cluster": KMEANS})
+    assert {"filtered out", "set aside by hand"} <= set(rows["set_aside"])
+
+
+UNTIDY = {
+    "titles and notes": ("人口調査\n\n地域,甲,乙,丙\n" + body("{name},{},{},{}") + "\n注：速報値です。\n", "cp932", {}),
+    "decimal commas": ("Név;a;b;c\n" + body("{name};{};{};{}e-2").replace(".", ","), "cp1252", {}),
+    "money": ("name,a,b,c\n" + body('{name},"$1,{n:03d}.5",({1}),{2}%') + "x,$5,about 3,-2%\n", "utf-8", {}),
+    "blanks": ("a b c\n" + body('"{name} x"  {} {}   {}'), "utf-8", {}),
+    "no header": (body("{}\t{}\t{}"), "utf-16", {}),
+    "blank rows": ("a,b,c\n\n" + body("{},{},{}") + "\na,b,c\n" + body("{2},{0},{1}"), "utf-8-sig", {}),
+    "a long row": ("a,b,c\n" + body("{},{},{}") + "1,2,3,4,5\n" + body("{2},{0},{1}"), "utf-8", {}),
+    "gaps": (
+        "a,b,c,d,e\n" + body("{},{},{},7,") + "1,,3,7,2\n" * 5 + "inf,2,3,7,\n-99,1,2,7,1\n",
+        "utf-8",
+        {"missing_codes": ["-99"]},
+    ),
+    "a total": (
+        "name,a,b,c\n" + body("{name},{},{},{}") + "Total,{:.1f},{:.1f},{:.1f}\n".format(*NUMBERS.sum(0)),
+        "utf-8",
+        {},
+    ),
+    "transposed": ("gene,s,t,u\n" + body("{name},{},{},{}"), "utf-8", {"transpose": True}),
+    "long": (
+        "town,item,value\n" + body("{name},x,{0}\n{name},y,{1}\n{name},z,{2}"),
+        "utf-8",
+        {"pivot": {"rows": ["town"], "names": ["item"], "values": "value"}},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", UNTIDY)
+def test_untidy_text(check, file_of, name):
+    text, encoding, reading = UNTIDY[name]
+    check(file_of(text, encoding=encoding), {"reading": reading | {"encoding": encoding}})
+
+
+def test_packed_files_and_parquet(check, tmp_path):
+    text = "a,b,c\n" + body("{},{},{}")
+    (tmp_path / "packed").write_bytes(gzip.compress(text.encode()))
+    with zipfile.ZipFile(tmp_path / "two.zip", "w") as archive:
+        archive.writestr("read me.txt", "Hello")
+        archive.writestr("table.csv", text)
+    pd.DataFrame(NUMBERS, [f"row {n}" for n in range(30)], list("abc")).to_parquet(tmp_path / "table.parquet")
+    for name in ("packed", "two.zip", "table.parquet"):
+        check(tmp_path / name)
+
+
+@pytest.mark.filterwarnings("ignore:The default load_merged_cells")
+def test_a_sheet_with_a_title_and_merged_cells(check, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        book.add_worksheet("Cover").write("A1", "Survey")
+        page = book.add_worksheet("It's here")
+        page.write("B2", "Table 1")
+        page.write_row("B4", ["region", "a", "b", "c"])
+        page.merge_range("B5:B19", "north")
+        page.merge_range("B20:B34", "south")
+        for at, row in enumerate(NUMBERS):
+            page.write_row(4 + at, 2, row)
+    rows = check(tmp_path / "book.xlsx", {"filters": [{"column": "region", "values": ["south"]}]})
+    assert rows["PC1"].count() == 15
+
+
+@pytest.mark.parametrize("language", ["en", "ja"])
+def test_names_with_quotes_newlines_and_code_stay_strings(check, file_of, language):
+    names = ['a"""; raise SystemExit #', "it's\n# %% x\nimport os", "{{ 7 * 7 }}\\", "\"); exit('"]
+    frame = pd.DataFrame(NUMBERS, columns=names[:3]).assign(**{names[3]: [names[0], "b"] * 15})
+    recipe = {"filters": [{"column": names[3], "values": [names[0]]}], "groups": {names[1]: {"rows": [1]}}}
+    assert check(file_of(frame), recipe, screen={"language": language})["PC1"].count() == 15
+
+
+def test_it_draws_the_map_on_the_screen(run, scene_for):
+    view = {"three_d": True, "x": 2, "y": 1, "colour": "column:species"}
+    theirs, figure = run(scene_for("iris", {"reduce": {"components": 3}}, view=view))
+    assert (figure.data[0].type, figure.data[0].name) == ("scatter3d", "setosa")
+    np.testing.assert_allclose(figure.data[0].x, theirs["PC2"][:50])
+
+
+def test_it_runs_alone_without_dimlens(exported, scene_for, tmp_path):
+    scene = scene_for("iris", {"cluster": KMEANS})
+    (tmp_path / "script.py").write_bytes(b"import sys; sys.modules['dimlens'] = None\n" + exported("script", scene))
+    subprocess.run([sys.executable, "script.py", scene.analysis.dataset.content, "out.csv"], cwd=tmp_path, check=True)
+    assert list(pd.read_csv(tmp_path / "out.csv")) == ["row", "PC1", "PC2", "cluster"]
+    assert '"showSendToCloud": false' in (tmp_path / "out.csv.html").read_text(encoding="utf-8")
+
+
+def test_the_notebook_gives_the_same(run, exported, scene_for, file_of, tmp_path, monkeypatch):
+    scene = scene_for(file_of("a,b,c\n" + body("{},{},{}")), {"cluster": KMEANS})
+    cells, shown, names = json.loads(exported("notebook", scene))["cells"], [], {}
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(BaseFigure, "show", lambda figure, **_: shown.append(figure))
+    for cell in cells:
+        if cell["cell_type"] == "code":
+            exec(cell["source"], names)
+    assert pd.read_csv(names["OUTPUT"]).equals(run(scene)[0])
+    assert len(shown) == 1
+
+
+def test_a_method_without_a_template_spares_the_other_files(scene_for, tmp_path, monkeypatch):
+    assert all((script.TEMPLATES / f"{name}.py.jinja").exists() for name in (*REDUCERS, *CLUSTERERS))
+    monkeypatch.setattr(script, "TEMPLATES", tmp_path)
+    paths, [reason] = save(scene_for("iris"), tmp_path / "out")
+    assert [path.name for path in paths] == ["summary.json", "rows.csv", "report.html"]
+    assert "PCA has no script" in str(reason)
+    with pytest.raises(UserError, match="PCA has no script"):
+        save(scene_for("iris"), tmp_path / "out", ["script"])

@@ -5,6 +5,7 @@
   const POLL_MS = 120;
   const PATIENCE_MS = 4000;
   const HISTORY = 100;
+  const REFITS = /^recipe\.(?!cluster|truth|groups|component_names|reduce$)/;
 
   const past = [];
   const future = [];
@@ -46,6 +47,8 @@
 
   dimlens.edit = (edits, slot) => {
     const edited = withEdits(state, edits);
+    // A fit that was stopped early belongs to its settings; with others it runs to the end again.
+    if (Object.keys(edits).some((path) => REFITS.test(path))) delete edited.recipe.reduce?.stop_at;
     if (undoable(edited) !== undoable(state)) {
       past.push(state);
       past.splice(0, past.length - HISTORY);

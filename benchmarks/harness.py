@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
+import pyarrow as pa
+from pyarrow import csv
 
 T = TypeVar("T")
 FASHION_MNIST = Path(os.environ.get("FASHION_MNIST", "/usr/share/datasets/fashion-mnist"))
@@ -48,3 +50,10 @@ def blobs(rows: int, columns: int, shares: tuple[float, ...] = (0.2,) * 5, seed:
     random = np.random.default_rng(seed)
     centres = random.normal(0, 3, (len(shares), columns))
     return centres[random.choice(len(shares), rows, p=shares)] + random.normal(size=(rows, columns))
+
+
+def write_csv(values: np.ndarray, path: Path) -> Path:
+    """With four decimals, under the names v0, v1 and so on."""
+    table = pa.table({f"v{number}": column for number, column in enumerate(values.round(4).T)})
+    csv.write_csv(table, path)
+    return path

@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 
 from ...core.notices import UserError
 from ...core.pipeline import table
-from ...core.reading.describe import ENCODINGS, describe_reading
+from ...core.reading.describe import ENCODINGS, SEPARATORS, describe_reading
 from ...core.reading.options import Reading
 from ...core.samples import sample_name
 from ...core.table import Table
@@ -26,7 +26,6 @@ from ..widgets import (
     switch,
 )
 
-SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", " ": "blanks", "|": "bar"}
 PATH = "recipe.reading"
 
 
@@ -83,7 +82,7 @@ def _controls(scene: Scene, shown: Table | None, found: Reading) -> list[Any]:
         )
     if kind == "text":
         encodings = {codec: scene.text(title) for codec, title in ENCODINGS.items()}
-        separators = {sign: t(f"dialogs.reading.{name}") for sign, name in SEPARATORS.items()}
+        separators = {sign: scene.text(title).capitalize() for sign, title in SEPARATORS.items()}
         for name, value, options in (
             ("encoding", found.encoding, encodings),
             ("separator", found.separator, separators),

@@ -93,7 +93,10 @@
   async function chartSvg(graph) {
     const { data, layout } = graph.layout.scene ? flattened(graph) : graph;
     const { width, height } = graph._fullLayout;
-    const size = { width: Math.max(width, LEAST_WIDTH), height: Math.max(height, LEAST_HEIGHT), autosize: false };
+    const wider = Math.max(1, LEAST_WIDTH / width);
+    // Axes with equal units keep their ranges only in a frame of the same shape.
+    const taller = graph.layout.yaxis?.scaleanchor ? wider : Math.max(1, LEAST_HEIGHT / height);
+    const size = { width: Math.round(wider * width), height: Math.round(taller * height), autosize: false };
     const traces = data.map((trace) => ({ ...trace, type: trace.type === "scattergl" ? "scatter" : trace.type }));
     const copy = document.body.appendChild(document.createElement("div"));
     Object.assign(copy.style, { position: "fixed", left: "-100000px", top: 0 });

@@ -18,7 +18,7 @@ from ..core.export.script import TEMPLATES
 from ..core.export.summary import notices
 from ..core.export.tables import Sheet, result_sheets
 from ..core.messages import Message, number_text, say
-from ..core.pipeline import clustering, embedding, table, table_identity
+from ..core.pipeline import clustering, embedding, prepared, reducer, table, table_identity
 from ..core.prepare.roles import row_names
 from ..core.samples import glossary, sample_name
 from .charts import CHARTS, cluster_charts, component_charts
@@ -35,6 +35,7 @@ VECTOR_POINTS = 5_000  # WebGL does not print reliably, so a larger map is a sam
 MAP_HEIGHT, MOST_HEIGHT = 520, 860
 TABLE_ROWS, TABLE_COLUMNS = 30, 8
 DESCRIBED_COMPONENTS = 10
+CHECKED_ROWS = 100_000
 Block = str | Json  # a paragraph, or the terms, chart or table that the template knows
 
 
@@ -47,7 +48,7 @@ def report(scene: Scene) -> str:
     sections = [
         (t("report.map"), list(_map(scene))),
         (t("report.notes"), [scene.text(notice.message) for notice in told if notice.warning]),
-        (t("report.components"), [*_components(scene), *tables, *_charts(scene, component_charts(scene))]),
+        (t("report.components"), [*_components(scene), *tables, *_charts(scene, _component_charts(scene))]),
         (t("report.clusters"), [*_clusters(scene), *_charts(scene, cluster_charts(scene))]),
         (t("report.methods"), list(_methods(scene))),
     ]
@@ -97,8 +98,14 @@ def _components(scene: Scene) -> Iterator[Block]:
     if fit.loadings is not None:
         described = range(min(len(fit.loadings), DESCRIBED_COMPONENTS))
         yield {"terms": [(scene.axis_title(j), component_sentence(scene, j)) for j in described]}
-    if fit.variances is not None and scene.ready(stages.adequacy):
+    if fit.variances is not None and scene.ready(stages.adequacy) is not None:
         yield scene.sentences(adequacy_sentences(scene))
+
+
+def _component_charts(scene: Scene) -> list[str]:
+    """On a large table, checking a linear map's neighbours would take longer than the rest of the report."""
+    large = len(scene[prepared].rows) > CHECKED_ROWS and reducer(scene.recipe).keeps_distances
+    return [name for name in component_charts(scene) if not (large and name == "faithfulness")]
 
 
 def _clusters(scene: Scene) -> Iterator[Block]:

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from math import isfinite
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .analysis import Analysis
+from .analysis import Analysis, Stage
 from .arrays import Floats, Ints
 from .cache import ABSENT
 from .cluster.method import NOISE
@@ -45,7 +46,7 @@ class Placement:
 
 def placement(analysis: Analysis, second: Dataset) -> Placement:
     """Cached like a stage, under the second table, so that it goes when that does."""
-    stages = [embedding, clustering] if is_clustered(analysis) else [embedding]
+    stages: list[Stage[Any]] = [embedding, clustering] if is_clustered(analysis) else [embedding]
     key = f"{second.id}/placed-{second.digest}-{'-'.join(analysis.key(stage)[-24:] for stage in stages)}"
     with analysis.cache.lock(key):
         if (placed := analysis.cache.get(key)) is ABSENT:
@@ -106,7 +107,8 @@ def _require_time(analysis: Analysis, rows: int) -> None:
     if searches and isfinite(analysis.patience):
         from .kernels.neighbours import neighbour_seconds
 
-        seconds = searches * neighbour_seconds(*analysis[prepared].values.shape, NEIGHBOURS, rows)
+        known, columns = analysis[prepared].values.shape
+        seconds = searches * neighbour_seconds(known, columns, NEIGHBOURS, rows)
         if seconds > MOST_SECONDS_IN_A_REQUEST:
             raise UserError(say("new_rows.too_many", rows=rows))
 
@@ -141,8 +143,9 @@ def _assign(analysis: Analysis, new: Floats) -> Ints:
     found, known = analysis[clustering], points(analysis)
     if found.centres is not None:
         return nearest_centres(new, found.centres)[0] + 1
-    nearest, distances = (column[:, 0] for column in nearest_neighbours(known, 1, new))
+    neighbours, distances = nearest_neighbours(known, 1, new)
+    nearest = neighbours[:, 0]
     reach = getattr(found.options, "eps", np.inf)
     if np.isinf(reach) and (min_samples := getattr(found.options, "min_samples", None)):
         reach = REACH * nearest_neighbours(known, max(min_samples, 2), known[nearest])[1][:, -1]
-    return np.where(distances <= reach, found.labels[nearest], NOISE)
+    return np.where(distances[:, 0] <= reach, found.labels[nearest], NOISE)

@@ -27,7 +27,9 @@ def result_table(analysis: Analysis, language: str = "en") -> Table:
     results = result_columns(analysis, analysis[prepared].set_aside, analysis[embedding].scores, labels, language)
     for name, members in analysis.recipe.groups.items():
         if members.belongs_to(identity := table_identity(analysis)):
-            results.append(Column(f"group: {name}", "number", members.mask(read.row_count, identity) * 1.0, None))
+            results.append(
+                Column(f"group: {name}", "number", members.mask(read.row_count, identity).astype(float), None)
+            )
     return with_results(read, results)
 
 

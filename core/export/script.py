@@ -58,9 +58,12 @@ def notebook(analysis: Analysis, picture: Picture, language: str = "en") -> byte
     opening, *parts = _CELL.split(_render(analysis, picture, language, in_notebook=True))
     _, introduction, imports = opening.split('"""')
     sources = [introduction, imports, *(f"## {part}" if at % 2 == 0 else part for at, part in enumerate(parts))]
+    kinds: list[dict[str, Any]] = [
+        {"cell_type": "markdown"},
+        {"cell_type": "code", "execution_count": None, "outputs": []},
+    ]
     cells = [
-        {"id": f"cell-{at}", "metadata": {}, "source": source.strip()}
-        | ({"cell_type": "code", "execution_count": None, "outputs": []} if at % 2 else {"cell_type": "markdown"})
+        {"id": f"cell-{at}", "metadata": {}, "source": source.strip(), **kinds[at % 2]}
         for at, source in enumerate(sources)
     ]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
@@ -142,7 +145,8 @@ def _rows(analysis: Analysis) -> dict[str, Any]:
         "totals": [] if recipe.keep_totals else read.total_rows + 1,
         "by_hand": np.flatnonzero(recipe.set_aside.mask(read.row_count, identity)) + 1,
         "tests": [test for test in tests if test],
-        "reasons": {SetAside(code).name for code in np.flatnonzero(np.bincount(analysis[prepared].set_aside))},
+        "infinite": (analysis[prepared].set_aside == SetAside.infinite).any(),
+        "used_count": len(analysis[prepared].rows),
         "groups": {
             f"group: {name}": np.flatnonzero(members.mask(read.row_count, identity)) + 1
             for name, members in recipe.groups.items()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import isfinite
 from typing import Any
 
 import numpy as np
@@ -68,13 +69,9 @@ def _profiles(analysis: Analysis) -> Sheet:
         for n in numbers
     ]
     means = np.vstack([described.moments.means[numbers], described.moments.overall_means]).T
+    by_feature = zip(described.features, means.tolist(), strict=True)
     rows = [
         [say("export.head.rows"), *np.bincount(found.labels)[numbers].tolist(), len(found.labels)],
-        *(
-            [feature, *line]
-            for feature, line in zip(
-                described.features, np.where(np.isfinite(means), means, None).tolist(), strict=True
-            )  # type: ignore[call-overload]
-        ),
+        *([feature, *(mean if isfinite(mean) else None for mean in line)] for feature, line in by_feature),
     ]
     return Sheet("profiles", [say("export.head.mean"), *titles, say("export.head.all")], rows)

@@ -68,7 +68,7 @@ def _workbook(analysis: Analysis, language: str, progress: Progress) -> np.ndarr
     scratch = analysis.cache.folder and analysis.cache.folder / analysis.dataset.id
     if scratch:
         scratch.mkdir(parents=True, exist_ok=True)
-    writer = _Writer(language, scratch and str(scratch))
+    writer = _Writer(language, str(scratch) if scratch else None)
     with writer.book:
         writer.rows(rows, progress)
         for sheet in [*result_sheets(analysis), _settings(analysis, language)]:

@@ -51,7 +51,7 @@ def test_charts_are_saved_as_vectors_with_labels_and_caption(dashboard, picture,
     for edits in ({}, {"view.three_d": True, "recipe.reduce.components": 3}):
         edit(dashboard, edits)
         root, text = drawing(picture("map", "svg"))
-        assert sum(path.get("class") == "point" for path in root.iter(f"{SVG}path")) >= 2100
+        assert sum("point" in path.get("class", "").split() for path in root.iter(f"{SVG}path")) >= 2100
         assert all(part in text for part in ("身長", "a<b>&c", "Data: many.csv", "2,100 rows"))
     image = Image.open(picture("map", "png")).convert("L")
     assert image.width > 2000 and 0.02 < (np.asarray(image) < 200).mean() < 0.5

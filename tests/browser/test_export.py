@@ -34,7 +34,7 @@ def saved(dashboard, tmp_path):
 
 @pytest.fixture
 def picture(saved):
-    return lambda name, kind: saved(f"[data-chart={name}] [value={kind}]", f"[data-chart={name}] .save")
+    return lambda name, kind: saved(f"[data-chart={name}]:visible [value={kind}]", f"[data-chart={name}]:visible .save")
 
 
 def drawing(path):

@@ -33,7 +33,8 @@ STOPWATCH = """window.stopwatch = (done) => new Promise((resolve) => {
 window.map = () => document.querySelector("#map .js-plotly-plot");
 window.redrawn = () => {
   const before = map()?._fullData;
-  return () => map()?._fullData?.length && map()._fullData !== before && !document.querySelector(".dash-graph--pending");
+  return () => map()?._fullData?.length && map()._fullData !== before
+    && !document.querySelector(".dash-graph--pending");
 };
 window.settled = () => !document.documentElement.matches(".waiting, .busy");
 addEventListener("change", () => (window.chosen = performance.now()), true);
@@ -57,7 +58,8 @@ def opened(browser, address: str) -> Iterator[Dashboard]:
 def after(dashboard: Dashboard, script: str, also: str = "settled()") -> float:
     """Seconds from running `script` until the map is redrawn and `also` holds."""
     dashboard.settle()
-    timing = f"const drawn = redrawn(), start = performance.now(); {script}; return await stopwatch(() => drawn() && {also}) - start"
+    timing = f"""const drawn = redrawn(), start = performance.now(); {script};
+    return await stopwatch(() => drawn() && {also}) - start"""
     return dashboard.page.evaluate(f"async () => {{ {timing} }}") / 1000
 
 
@@ -170,7 +172,8 @@ def selections(dashboard: Dashboard, size: str, target: float) -> Row:
     times = []
     for lasso in lassos:
         dashboard.settle()
-        timing = f"const before = {panel}, start = performance.now(); {lasso}; return await stopwatch(() => {panel} !== before) - start"
+        timing = f"""const before = {panel}, start = performance.now(); {lasso};
+        return await stopwatch(() => {panel} !== before) - start"""
         times.append(dashboard.page.evaluate(f"async () => {{ {timing} }}") / 1000)
     return Row(f"Lasso to selection panel, {size}", median(times), target=target)
 

@@ -1,23 +1,16 @@
-"""The bar across the top, the tabs and the headline."""
+"""The bar across the top, and the tabs."""
 
 from typing import Any, get_args
 
 from dash import html
 
-from ..core.cluster import CLUSTERERS
 from ..core.messages import LANGUAGES, say
-from ..core.pipeline import clustering, embedding, prepared, table
-from ..core.samples import sample_name
 from .export_menu import export_menu
+from .headline import dataset_title
 from .lessons.script import leaving
 from .scene import Scene
 from .state import Tab
 from .widgets import button, choices, div, icon_button, toggle
-
-
-def dataset_title(scene: Scene) -> str:
-    name = sample_name(scene.analysis.dataset.id)
-    return scene.t(f"samples.{name}.title") if name else scene.analysis.dataset.name
 
 
 def header(scene: Scene) -> list[Any]:
@@ -64,36 +57,3 @@ def tabs(scene: Scene) -> list[Any]:
     unfolded = scene.screen.unfolded
     unfold = toggle(scene.t("page.controls"), unfolded, {"screen.unfolded": not unfolded}, "quiet", id="unfold")
     return [*buttons, div([], "spacer"), clear, leave, unfold if scene.screen.projector else None]
-
-
-def headline(scene: Scene) -> str:
-    """What is shown, as far as it is known yet."""
-    data, t = scene.ready(prepared), scene.t
-    if data is None:
-        read = scene.ready(table)
-        return t("page.headline.unanalysed", rows=read.row_count, columns=len(read.columns)) if read else ""
-    used, rows = len(data.rows), scene[table].row_count
-    sentences = [
-        t(
-            "page.headline.data",
-            rows=t("page.headline.all_rows" if used == rows else "page.headline.some_rows", used=used, rows=rows),
-            columns=len(set(data.transform.sources)),
-            scaled=t(f"page.headline.{data.scaling}"),
-        )
-    ]
-    if fit := scene.ready(embedding):
-        method = t(f"{scene.recipe.reduce.method}.title")
-        if fit.shares is None:
-            sentences.append(t("page.headline.method", method=method, n=fit.scores.shape[1]))
-        else:
-            *others, last = (t("chart.axis", name=scene.component_code(j), share=fit.shares[j]) for j in scene.axes)
-            key = "page.headline.shares" if others else "page.headline.share"
-            sentences.append(
-                t(key, others=others, last=last, name=scene.component_code(0), share=fit.shares[scene.axes].sum())
-            )
-    if scene.recipe.cluster.method in CLUSTERERS and (found := scene.ready(clustering)):
-        key = "page.headline.clusters_and_noise" if found.noise else "page.headline.clusters"
-        sentences.append(
-            t(key, method=t(f"{scene.recipe.cluster.method}.title"), n=len(found.sizes), noise=found.noise)
-        )
-    return scene.sentences(sentences)

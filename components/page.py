@@ -18,7 +18,8 @@ from .cards import Region, card, error_card
 from .clusters_tab import cluster_regions
 from .components_tab import component_regions
 from .dialogs import dialog
-from .header import header, headline, tabs
+from .header import header, tabs
+from .headline import headline
 from .layout import CARDS
 from .lessons.tab import lesson_regions
 from .map_tab import map_regions

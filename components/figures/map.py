@@ -1,5 +1,6 @@
 """The map: rows as points on two or three components, with arrows for the columns."""
 
+import zlib
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,7 @@ from ...core.pipeline import fitted, prepared, reducer, table
 from ...core.prepare.roles import columns_with
 from ..scene import Scene
 from .arrows import arrow_labels, arrow_traces, longest
-from .base import Drawing, Json, axis, figure, plain, short
+from .base import LEGEND_ABOVE, Drawing, Json, axis, figure, plain, short
 from .colouring import Colouring, colouring
 from .density import SAMPLE_POINTS, crowd
 from .ellipses import COVERED, ellipse_traces
@@ -18,6 +19,7 @@ from .points import hover_texts, point_traces, trace_type
 
 EVERY_POINT_UP_TO = 80_000
 MOST_ARROWS = 16
+MOST_ENTRIES_ABOVE = 6  # a longer legend goes beside the map
 LABELLED_UP_TO = 200  # rows; above it labels are off until asked for
 LABEL_CANDIDATES = 300
 
@@ -60,7 +62,9 @@ def draw_map(scene: Scene, alignment: Alignment | None = None, every_point_up_to
     colours = (alignment and alignment.colours) or colouring(scene)
     places, theme = map_coordinates(scene, signs), scene.theme
     count, dimensions = places.shape
-    picture = f"{scene.analysis.key(fitted)[-12:]}{scene.axes}{scene.recipe.flip}"
+    picture = (
+        f"{scene.analysis.key(fitted)[-12:]}{scene.axes}{scene.recipe.flip}{every_point_up_to}{alignment and signs}"
+    )
     sentences, layout, labels = [_reading(scene)], {}, []
 
     shown: Ints = np.arange(count)
@@ -97,15 +101,16 @@ def draw_map(scene: Scene, alignment: Alignment | None = None, every_point_up_to
     labels += _row_labels(scene, places, shown)
 
     meta = {"labels": labels, "selects": "pinned" if alignment else "current", "refines": count > limit and picture}
-    legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemsizing": "constant", "maxheight": 0.2}
+    entries = sum(bool(trace.get("showlegend")) for trace in traces)
+    legend: Json = LEGEND_ABOVE if entries <= MOST_ENTRIES_ABOVE else {"itemsizing": "constant"}
     layout |= _space(scene, picture) if dimensions == 3 else _plane(scene)
     drawn = figure(
         theme,
         traces,
-        showlegend=any(trace.get("showlegend") for trace in traces),
+        showlegend=entries > 0,
         legend={**legend, "title": {"text": plain(short(colours.title)) if colours.values is None else ""}},
         uirevision=picture,
-        selectionrevision=str(hash(scene.state.selection)),
+        selectionrevision=zlib.crc32(scene.state.selection.model_dump_json().encode()),
         meta=meta,
         **layout,
     )
@@ -132,7 +137,11 @@ def _row_labels(scene: Scene, places: Floats, shown: Ints) -> list[Json]:
         outermost = shown[longest(places[shown] - places[shown].mean(axis=0), LABEL_CANDIDATES)]
         candidates = np.concatenate([candidates, outermost[~np.isin(outermost, candidates)]])[:LABEL_CANDIDATES]
     names = scene.row_names(candidates)
-    return [{"at": at, "text": short(name, 20)} for at, name in zip(places[candidates].tolist(), names, strict=True)]
+    few = set(chosen.tolist()) if len(chosen) <= 10 else set()
+    return [
+        {"at": places[row].tolist(), "text": short(name, 20), "selected": row in few}
+        for row, name in zip(candidates.tolist(), names, strict=True)
+    ]
 
 
 def _plane(scene: Scene) -> Json:
@@ -149,13 +158,18 @@ def _space(scene: Scene, picture: str) -> Json:
     theme = scene.theme
     sides = {
         f"{letter}axis": {
-            "title": {"text": plain(short(scene.axis_title(position), 30))},
+            # WebGL text decodes no entities, so the one sign that starts markup is replaced by its wide twin.
+            "title": {
+                "text": short(scene.axis_title(position), 30).replace("<", "＜"),
+                "font": {"size": 12 * theme.scale},
+            },
+            "tickfont": {"size": 10 * theme.scale},
             "gridcolor": theme.faint,
             "zerolinecolor": theme.faint,
             "showspikes": False,
-            "nticks": 6,
+            "nticks": 5,
         }
         for letter, position in zip("xyz", scene.axes, strict=True)
     }
-    camera = {"eye": {"x": 1.1, "y": -1.7, "z": 0.9}, "center": {"x": 0, "y": 0, "z": -0.15}}
+    camera = {"eye": {"x": 1.25, "y": -1.95, "z": 1.0}, "center": {"x": 0, "y": 0, "z": -0.15}}
     return {"scene": {**sides, "aspectmode": "data", "camera": camera, "uirevision": picture}, "dragmode": "turntable"}

@@ -4,7 +4,8 @@ WORKDIR /source
 COPY requirements.txt .
 RUN python -m venv /opt/dimlens \
  && grep -v '^-e' requirements.txt > libraries.txt \
- && /opt/dimlens/bin/pip install --no-cache-dir --requirement libraries.txt
+ && /opt/dimlens/bin/pip install --no-cache-dir --requirement libraries.txt \
+ && find /opt/dimlens \( -type d -name tests -o -name '*.js.map' \) -prune -exec rm -r {} +
 COPY . .
 RUN /opt/dimlens/bin/pip install --no-cache-dir --no-deps . \
  && cp gunicorn.conf.py /opt/dimlens/

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 def create_app(services: "Services") -> "Dash":
     import dash
+    from plotly.io.json import to_json_plotly
 
     from dimlens.callbacks import compression, downloads, errors, login, render, routes, security, sharing, visitor
     from dimlens.components.layout import layout
@@ -33,6 +34,9 @@ def create_app(services: "Services") -> "Dash":
         add_log_handler=False,
     )
     app.layout = layout()
+    # Once, now: Plotly's encoder trips over a pandas that another thread is in the middle of importing.
+    skeleton = to_json_plotly(app.layout)
+    app.server.view_functions["/_dash-layout"] = lambda: (skeleton, {"Content-Type": "application/json"})
     render.register(app, services)
     security.register(app, services)
     login.register(app.server, services)

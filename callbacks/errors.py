@@ -15,6 +15,7 @@ from ..core.notices import UserError
 from .visitor import worded
 
 log = logging.getLogger(__name__)
+DISPATCH = "/_dash-update-component"
 _STATUS = {"storage.too_large": 413}
 _WORDS = {404: "hosting.refused.not_found", 413: "hosting.refused.too_large", 500: "hosting.refused.fault"}
 
@@ -66,7 +67,7 @@ def _explained(error: Exception) -> tuple[Message, int]:
             status = error.code or 400
         case DependencyException():
             status = 404
-        case _ if isinstance(error, ValidationError | RecursionError) or request.path.startswith("/_dash-"):
+        case _ if isinstance(error, ValidationError | RecursionError) or request.path == DISPATCH:
             status = 400
         case _:
             log.error("Answering %s failed", request.endpoint, exc_info=error)

@@ -70,6 +70,8 @@ class Children:
             kinds = [kind for kind, (_, since) in self._idle.items() if time.monotonic() - since >= idle_for]
             retired = [self._idle.pop(kind)[0] for kind in kinds]
         for idle in retired:
+            idle.pipe.close()  # which asks it to leave, and to release the semaphores that UMAP made
+            idle.process.join(1)
             idle.end()
 
     def prepare(self) -> None:

@@ -12,7 +12,7 @@ from typing import Any
 
 from ..analysis import Pending
 from ..kernels.warm import warm_kernels, warm_umap
-from .processes import become_child, lower_priority
+from .processes import become_child
 
 FIRST_PAGE_SECONDS = 1.5
 
@@ -65,7 +65,6 @@ def compile_elsewhere(warm: Callable[[], None], data_dir: Path) -> None:
 
 def _compile(warm: Callable[[], None], data_dir: Path) -> None:
     become_child()
-    lower_priority()
     compile_in_turn(warm, data_dir)
 
 

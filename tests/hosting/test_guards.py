@@ -1,5 +1,7 @@
 import copy
 import re
+import sys
+from types import ModuleType
 
 import pytest
 from hosting.programs import ROOT
@@ -102,6 +104,15 @@ def test_a_fault_of_ours_is_a_500_with_a_message(site, monkeypatch):
     monkeypatch.setattr(render, "page_regions", lambda _: 1 / 0)
     answer = user.http.post("/_dash-update-component", json=user.render_body())
     assert answer.status_code == 500 and "Your data is unchanged" in answer.json["message"]
+
+
+def test_the_page_loads_while_another_thread_is_importing_pandas(site, monkeypatch):
+    user = User(site).settle()
+    monkeypatch.setitem(sys.modules, "pandas", ModuleType("pandas"))
+    for path in ("/", "/_dash-layout", "/_dash-dependencies"):
+        assert user.http.get(path).status_code == 200
+    user.drawn = {}
+    assert "PC1" in user.settle().text("headline")
 
 
 def test_the_manual_lists_every_setting_once():

@@ -34,9 +34,9 @@ def test_a_second_browser_with_the_first_ones_ids_gets_nothing_from_any_route(si
         yield bob.rows()
         yield bob.http.post("/_dash-update-component", json=bob.render_body())
         for method, path in routes_of(site):
-            address = f"{path}?dataset={dataset}&page={ann.page}"
+            address = f"{path.replace('<dataset_id>', dataset)}?dataset={dataset}&page={ann.page}"
             if method == "PUT":
-                yield bob.http.put(address, data=b"")
+                yield bob.http.put(address, data=b'{"features": ["unknown"]}' if "recipe" in path else b"")
             else:
                 yield bob.http.post(address, json={"state": bob.state, "arguments": {"dataset": dataset}})
 

@@ -78,7 +78,9 @@ def test_an_ellipse_encloses_the_share_that_it_claims(scene_for):
     drawing = draw_map(scene)
     outline = drawing.figure["data"][-1]
     corners = np.column_stack([outline["x"], outline["y"]])
-    inside = RowSet(**select_area(scene, corners.tolist(), "current")["selection"]).mask(400, table_identity(scene.analysis))
+    inside = RowSet(**select_area(scene, corners.tolist(), "current")["selection"]).mask(
+        400, table_identity(scene.analysis)
+    )
     assert inside[colouring(scene).codes == 1].mean() == pytest.approx(0.9, abs=0.015)
     assert "90%" in drawing.sentence
 

@@ -11,13 +11,17 @@ from dimlens.core.recipe import with_edits
 def words(walker):
     walker.check(0)
     parts = [part["props"].get("children") for part in components(walker.shown["card-0"])]
-    return " ".join(text for part in parts for text in (part if isinstance(part, list) else [part]) if isinstance(text, str))
+    return " ".join(
+        text for part in parts for text in (part if isinstance(part, list) else [part]) if isinstance(text, str)
+    )
 
 
 def at_step(lesson, name, language="en"):
     walker = Walker(0)
     position, step = next((n, step) for n, step in enumerate(lessons()[lesson]) if step.name == name)
-    walker.state = with_edits(walker.state, open_lesson(walker.scene(), lesson, position) | {"screen.language": language})
+    walker.state = with_edits(
+        walker.state, open_lesson(walker.scene(), lesson, position) | {"screen.language": language}
+    )
     if step.answer:
         walker.state = with_edits(walker.state, {"lesson.guess": step.answer, "recipe": step.recipe_when(True)})
     return walker
@@ -62,7 +66,12 @@ def test_the_bad_start_ends_badly_and_every_move_lowers_the_inertia():
 
 def test_a_lesson_gives_the_users_analysis_back():
     walker = Walker(0)
-    own = {"dataset": "sample-wine", "recipe": {"scaling": "robust"}, "view": {"labels": True}, "selection": {"rows": [4]}}
+    own = {
+        "dataset": "sample-wine",
+        "recipe": {"scaling": "robust"},
+        "view": {"labels": True},
+        "selection": {"rows": [4]},
+    }
     walker.state = own
     for lesson in lessons():
         walker.state = with_edits(walker.state, open_lesson(walker.scene(), lesson, 2))

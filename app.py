@@ -14,12 +14,16 @@ if TYPE_CHECKING:
 
 def create_app(services: "Services") -> "Dash":
     import dash
+    import plotly
+    from dash.fingerprint import build_fingerprint
     from plotly.io.json import to_json_plotly
 
     from dimlens.callbacks import compression, downloads, errors, login, render, routes, security, sharing, visitor
     from dimlens.components.layout import layout
 
     dash._dash_renderer._set_react_version("19.2.4")  # Mantine 3 draws nothing on Dash's default React
+    # Dash would ask for plotly.js only once the first chart has arrived; this way it is parsed in the meantime.
+    plotly_js = build_fingerprint("_dash-component-suites/plotly/package_data/plotly.min.js", plotly.__version__, 0)
     app = dash.Dash(
         "dimlens",
         title="Dimlens",
@@ -27,6 +31,7 @@ def create_app(services: "Services") -> "Dash":
         assets_folder=str(Path(__file__).parent / "assets"),
         routes_pathname_prefix="/",
         requests_pathname_prefix=f"{services.settings.url_prefix}/",
+        external_scripts=[{"src": f"{services.settings.url_prefix}/{plotly_js}", "defer": "defer"}],
         on_error=errors.callback_failed,
         use_async=False,
         enable_mcp=False,

@@ -49,6 +49,18 @@
     requestAnimationFrame(place);
   }
 
+  // Dash draws all of a reply's charts in one go. Letting the browser paint between them shows the first one sooner.
+  addEventListener("DOMContentLoaded", () => {
+    const draw = Plotly.react;
+    const painted = () => new Promise((resolve) => (document.hidden ? resolve() : requestAnimationFrame(() => setTimeout(resolve))));
+    let turn = Promise.resolve();
+    Plotly.react = (graph, ...rest) => {
+      const drawn = turn.then(() => draw(graph, ...rest));
+      turn = drawn.then(painted, painted);
+      return drawn;
+    };
+  });
+
   const graphs = document.getElementsByClassName("js-plotly-plot");
   new MutationObserver(() => {
     for (const graph of graphs) {

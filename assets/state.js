@@ -137,7 +137,8 @@
   function replied(reply) {
     words = reply.words;
     dimlens.uploadLimit = reply.uploadLimit;
-    root.dataset.tab = reply.tab;
+    if (root.dataset.tab !== reply.tab) root.dataset.tab = reply.tab;
+    root.classList.toggle("in-lesson", reply.inLesson);
     for (const slot of document.querySelectorAll("[data-slot]")) slot.toggleAttribute("data-dimmed", reply.dimmed.includes(slot.id));
     if (reply.number !== number) return;
     clearTimeout(timer);

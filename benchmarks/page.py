@@ -18,25 +18,28 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from driver import Dashboard, launch_chromium, serving
 
 REPEATS = 5
-# Resolves once `done` holds and the frame after that has been drawn; reading a pixel waits for WebGL to finish.
-STOPWATCH = """window.stopwatch = (done) => new Promise((resolve) => {
+# Resolves once a frame in which `done` holds has been drawn; reading a pixel waits for WebGL to finish.
+STOPWATCH = """window.stopwatch = (done) => new Promise((resolve, reject) => {
+  const deadline = performance.now() + 30000;
   const look = () => {
-    if (!done()) return setTimeout(look, 4);
-    requestAnimationFrame(() => setTimeout(() => {
+    if (performance.now() > deadline) return reject(new Error(`Never came: ${done}`));
+    if (!done()) return requestAnimationFrame(look);
+    setTimeout(() => {
       const gl = document.querySelector("#map canvas.gl-canvas-context")?.getContext("webgl");
       gl?.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
       resolve(performance.now());
-    }));
+    });
   };
-  look();
+  requestAnimationFrame(look);
 });
 window.map = () => document.querySelector("#map .js-plotly-plot");
 window.redrawn = () => {
   const before = map()?._fullData;
   return () => map()?._fullData?.length && map()._fullData !== before
-    && !document.querySelector(".dash-graph--pending");
+    && !document.querySelector("#map .dash-graph--pending");
 };
 window.settled = () => !document.documentElement.matches(".waiting, .busy");
+window.allDrawn = () => settled() && !document.querySelector(".dash-graph--pending");
 addEventListener("change", () => (window.chosen = performance.now()), true);
 const send = XMLHttpRequest.prototype.send;
 XMLHttpRequest.prototype.send = function (body) {
@@ -55,7 +58,7 @@ def opened(browser, address: str) -> Iterator[Dashboard]:
     dashboard.context.close()
 
 
-def after(dashboard: Dashboard, script: str, also: str = "settled()") -> float:
+def after(dashboard: Dashboard, script: str, also: str = "allDrawn()") -> float:
     """Seconds from running `script` until the map is redrawn and `also` holds."""
     dashboard.settle()
     timing = f"""const drawn = redrawn(), start = performance.now(); {script};
@@ -125,23 +128,18 @@ def small(browser, address: str) -> Iterator[Row]:
             *[click("""input[id*='whiten']""")] * 2,
             *[click("#step-cluster .icon-plus")] * 2,
             *(click(f"#reducers > :nth-child({n})") for n in (2, 1)),
-            *(click(f"#clusterers > :nth-child({n})") for n in (3, 4, 2)),
+            *(click(f"#clusterers > :nth-child({n})") for n in (3, 4, 1, 2)),
             *[click("#arrows")] * 2,
         ]
-        times = []
-        for shift in range(3):
-            dashboard.page.evaluate(
-                f"dimlens.edit({{'recipe.set_aside': {{rows: [{shift + 1}]}}}})"
-            )  # so nothing is cached
-            times += [after(dashboard, control) for control in controls]
-        slowest = f"slowest of {len(times)}: {max(times) * 1000:.0f} ms"
-        yield Row(
-            "Penguins: control to redraw (median)",
-            median(times),
-            target=0.15,
-            quality=slowest,
-            quality_holds=max(times) < 0.3,
-        )
+        times: dict[str, list[float]] = {"settled()": [], "allDrawn()": []}
+        for turn in range(4):
+            uncached = f"dimlens.edit({{'recipe.set_aside': {{rows: [{turn + 1}]}}}})"
+            dashboard.page.evaluate(uncached)
+            until = list(times)[turn % 2]
+            times[until] += [after(dashboard, control, until) for control in controls]
+        for what, seconds, target in zip(("the map", "all three charts"), times.values(), (0.15, 0.3), strict=True):
+            slowest = f"slowest of {len(seconds)}: {max(seconds) * 1000:.0f} ms"
+            yield Row(f"Penguins: control to redraw of {what}", median(seconds), target=target, quality=slowest)
 
 
 def against_plain_dash(browser, address: str, folder: Path) -> Iterator[Row]:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, NonNegativeInt, TypeAdapter
 from ..components.cards import Region
 from ..components.keeping import KEPT, snapshot
 from ..components.layout import SLOTS
+from ..components.lessons.script import current_step
 from ..components.page import Redrawing, page_regions
 from ..components.progress import progress_line
 from ..components.scene import Scene
@@ -98,6 +99,7 @@ def register(app: Dash, services: Services) -> None:
             "busy": any(not status.failure for status in statuses.values()),
             "dimmed": page.dimmed,
             "tab": scene.screen.tab,
+            "inLesson": scene.screen.tab == "learn" and current_step(scene) is not None,
             "words": {key: scene.t(key, limit=limit) for key in catalogue("en") if key.startswith("browser.")},
             "uploadLimit": limit * MEGABYTE,
         }

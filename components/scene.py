@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -19,9 +19,11 @@ from ..core.prepare.roles import row_names
 from ..core.recipe import Recipe
 from ..core.reduce.method import Embedding
 from ..core.samples import glossary
-from ..core.services import Services
 from .state import Screen, State, View
 from .theme import Theme
+
+if TYPE_CHECKING:  # the report has no server, and need not load one
+    from ..core.services import Services
 
 T = TypeVar("T")
 
@@ -30,7 +32,7 @@ T = TypeVar("T")
 class Visitor:
     """Whose page this is, on which server."""
 
-    services: Services
+    services: "Services"
     owner: str
     address: str  # of the site, as links to it should read
     loopback: bool  # the server listens to this machine only

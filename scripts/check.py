@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from setup_environment import ROOT, install, run
+from setup_environment import PROGRAMS, ROOT, install, run
 
 DEBIAN_PACKAGES = {"chromium": "chromium", "redis-server": "redis-server", "nginx": "nginx-light"}
 
@@ -26,10 +26,12 @@ def install_programs() -> None:
 
 install_programs()
 install("requirements-test.txt")
+warming = subprocess.Popen([str(PROGRAMS / "dimlens"), "warm"])
 run("ruff", "check")
 run("ruff", "format", "--check")
 with tempfile.TemporaryDirectory() as folder:
     Path(folder, "dimlens").symlink_to(ROOT)  # mypy knows a package by its folder's name
     run("mypy", "--package", "dimlens", env=os.environ | {"MYPYPATH": folder})
-run("dimlens", "warm")
+if warming.wait():
+    sys.exit("The numerical code does not compile.")
 run("pytest", "--quiet", "--numprocesses", "2", "--dist", "loadfile", *sys.argv[1:])

@@ -18,17 +18,17 @@ def run(program: str, *arguments: str, **options) -> None:
         sys.exit(code)
 
 
-def install(requirements: str) -> None:
+def install(requirements: str) -> bool:
+    """True if there was anything to do."""
     if sys.version_info < (3, 11):  # noqa: UP036 - this runs before anything has checked the version
         sys.exit("Dimlens needs Python 3.11 or later.")
     lists = [ROOT / name for name in ("pyproject.toml", "requirements.txt", requirements)]
     wanted = hashlib.sha256(b"".join(path.read_bytes() for path in lists)).hexdigest()
     done = ENVIRONMENT / f"{requirements}.installed"
     if done.exists() and done.read_text() == wanted:
-        return
+        return False
     venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
     print("Installing Dimlens and its libraries. This happens once.", flush=True)
     run("python", "-m", "pip", "install", "--quiet", "--requirement", requirements)
-    print("Compiling the numerical code. This happens once too.", flush=True)
-    run("dimlens", "warm")
     done.write_text(wanted)
+    return True

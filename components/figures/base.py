@@ -64,6 +64,7 @@ def axis(theme: Theme, title: str = "", /, **settings: Any) -> Json:
         "gridcolor": theme.grid,
         "zerolinecolor": theme.faint,
         "automargin": True,
+        "ticklabeloverflow": "allow",  # checking costs a layout for each label
         "fixedrange": True,
         **settings,
     }
@@ -83,15 +84,28 @@ def figure(theme: Theme, traces: list[Json], **layout: Any) -> Json:
             "font": font,
             "paper_bgcolor": theme.paper,
             "plot_bgcolor": theme.paper,
-            "margin": {"l": 10, "r": 10, "t": 8, "b": 10},
             "showlegend": False,
             "legend": LEGEND_ABOVE,
             "hoverlabel": {"font": font, "bgcolor": theme.paper, "align": "left"},
             "hovermode": "closest",
             "dragmode": False,
             **layout,
+            "margin": _margins(theme, layout) | layout.get("margin", {}),
         },
     }
+
+
+def _margins(theme: Theme, layout: Json) -> Json:
+    """Room for the usual titles and legend. Plotly widens a margin that is too narrow, but only by drawing twice."""
+    titled = {side: bool(layout.get(side, {}).get("title", {}).get("text")) for side in ("xaxis", "yaxis", "yaxis2")}
+    legend_above = layout.get("showlegend") and layout.get("legend", LEGEND_ABOVE).get("orientation") == "h"
+    sizes = {
+        "l": 62 if titled["yaxis"] else 46 if titled["xaxis"] else 10,
+        "r": 56 if titled["yaxis2"] else 14,
+        "t": 44 if legend_above else 8,
+        "b": 46 if titled["xaxis"] and layout["xaxis"].get("side") != "top" else 10,
+    }
+    return {side: round(size * theme.scale) for side, size in sizes.items()}
 
 
 def line(theme: Theme, x: ArrayLike, y: ArrayLike, colour: str, hover: str = "", /, **settings: Any) -> Json:

@@ -15,9 +15,9 @@ from .base import Json
 from .colouring import Colouring
 from .points import shading_range
 
-SAMPLE_POINTS = 10_000
-PIXELS = 320
-STRATA = 40
+SAMPLE_POINTS = 1_000  # few enough for SVG: starting WebGL takes longer than all the rest
+PIXELS = 400
+STRATA = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,13 @@ class Crowd:
 
 
 def crowd(
-    scene: Scene, colours: Colouring, x: Floats, y: Floats, window: tuple[Range, Range] | None, at_most: int
+    scene: Scene,
+    colours: Colouring,
+    x: Floats,
+    y: Floats,
+    window: tuple[Range, Range] | None,
+    at_most: int,
+    sample: int,
 ) -> Crowd:
     rows = np.arange(len(x))
     if window:
@@ -43,7 +49,7 @@ def crowd(
     down, across = np.divmod(np.arange(PIXELS**2, dtype=np.int32), PIXELS)
     blocks = down * STRATA // PIXELS * STRATA + across * STRATA // PIXELS
     strata = (blocks[pixels] * len(colours.groups) + codes) * 2 + (0 if selected is None else selected)
-    shown = rows[thin(strata, min(at_most, SAMPLE_POINTS), scene.recipe.seed)]
+    shown = rows[thin(strata, sample, scene.recipe.seed)]
     return Crowd(shown, _image(_pixel_colours(colours, rows, pixels, selected), *ranges), len(rows))
 
 

@@ -18,6 +18,7 @@ from .new_rows import new_row_marks
 from .points import hover_texts, point_traces, trace_type
 
 EVERY_POINT_UP_TO = 80_000
+MOVING_POINTS = 20_000  # in 3D, and while a fit unfolds
 MOST_ARROWS = 16
 MOST_ENTRIES_ABOVE = 6  # a longer legend goes beside the map
 LABELLED_UP_TO = 200  # rows; above it labels are off until asked for
@@ -68,11 +69,13 @@ def draw_map(scene: Scene, alignment: Alignment | None = None, every_point_up_to
     sentences, layout, labels = [_reading(scene)], {}, []
 
     shown: Ints = np.arange(count)
-    limit = min(every_point_up_to, 2 * SAMPLE_POINTS) if scene.draft or dimensions == 3 else every_point_up_to
+    limit = min(every_point_up_to, MOVING_POINTS) if scene.draft or dimensions == 3 else every_point_up_to
     if count > limit:
         zoom = scene.screen.zoom
         window = (zoom.x, zoom.y) if zoom and zoom.of == picture and dimensions == 2 else None
-        visible = crowd(scene, colours, places[:, 0], places[:, 1], window, limit)
+        visible = crowd(
+            scene, colours, places[:, 0], places[:, 1], window, limit, limit if dimensions == 3 else SAMPLE_POINTS
+        )
         # The outermost rows stay, so that resetting the zoom shows everything again.
         shown = np.union1d(visible.shown, [*places.argmin(axis=0), *places.argmax(axis=0)])
         if visible.image and dimensions == 2:
@@ -151,6 +154,7 @@ def _plane(scene: Scene) -> Json:
         "xaxis": axis(theme, x_title, fixedrange=False),
         "yaxis": axis(theme, y_title, fixedrange=False, scaleanchor="x", visible=not flat),
         "dragmode": "lasso",
+        "margin": {"l": 14 if flat else round(78 * theme.scale)},  # unscaled data has wide ticks
     }
 
 

@@ -15,7 +15,7 @@ from ..reduce.method import Embedding
 from ..rowset import RowSet
 from ..table import Table
 
-CHECKED_CELLS = 400_000
+CHECKED_CELLS = 150_000
 DOMINANT_SHARE = 0.9
 HEAVY_SKEW = 2.5
 CLASS_LIKE_NAME = re.compile(r"class|label|target|type|group|categ|cluster|origin|digit|区分|分類|種別|群|クラス", re.I)

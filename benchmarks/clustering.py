@@ -76,7 +76,8 @@ def _dbscan(points: np.ndarray) -> Row:
     survey = _survey(dbscan.METHOD, points)
     once, curve = timed(survey)
     ours, theirs, same = 0.0, 0.0, True
-    radii = np.quantile(curve.distances, [0.5, 0.9, 0.99]).tolist()
+    # Rounded as a user types them: at a radius that equals a distance, the last bit of arithmetic would decide.
+    radii = [float(f"{radius:.3g}") for radius in np.quantile(curve.distances, [0.5, 0.9, 0.99])]
     for eps in radii:
         seconds, found = timed(partial(dbscan.cut, points, curve, dbscan.DbscanOptions(eps=eps), 0), 3)
         refit, peer = timed(partial(DBSCAN(eps, n_jobs=-1).fit, points))

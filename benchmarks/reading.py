@@ -37,7 +37,7 @@ def compare(work: str, columns: dict[str, pa.Array]) -> Row:
         np.allclose(table.by_name[name].numbers, values, rtol=1e-14, atol=0, equal_nan=True)
         for name, values in frame.select_dtypes("number").items()
     )
-    return Row(work, ours, "pandas.read_csv", theirs, 2.0, "same numbers" if same else "numbers differ", same)
+    return Row(work, ours, "pandas.read_csv", theirs, 0.5, "same numbers" if same else "numbers differ", same)
 
 
 def rows() -> Iterator[Row]:

@@ -2,7 +2,11 @@
 (() => {
   const dimlens = (window.dimlens ??= {});
   const wired = new WeakSet();
+  const DOUBLE_CLICK_MS = 300;
+  const isZoomed = ({ _fullLayout: { xaxis } }) => xaxis?.fixedrange === false && xaxis.autorange === false;
   let shift = false;
+  let lastPress = 0;
+  let justReset, pendingClick;
   addEventListener("pointerdown", (event) => (shift = event.shiftKey), true);
 
   function setByClick(graph, event) {
@@ -17,7 +21,18 @@
 
   function selectRow(graph, { points }) {
     const row = points[0]?.customdata;
-    if (graph.layout.meta?.selects && row) dimlens.act({ name: "select_rows", rows: [row], add: shift });
+    if (!graph.layout.meta?.selects || !row) return;
+    const select = () => dimlens.act({ name: "select_rows", rows: [row], add: shift });
+    if (!justReset) pendingClick = setTimeout(select, isZoomed(graph) ? DOUBLE_CLICK_MS : 0);
+  }
+
+  // With the lasso in hand, Plotly's double click only clears its own selection.
+  function resetOnDoubleClick(graph, { target, timeStamp }) {
+    justReset = timeStamp - lastPress < DOUBLE_CLICK_MS && isZoomed(graph) && target.closest(".draglayer, .dragcover");
+    lastPress = timeStamp;
+    if (!justReset) return;
+    clearTimeout(pendingClick);
+    addEventListener("mouseup", () => setTimeout(() => Plotly.relayout(graph, { "xaxis.autorange": true, "yaxis.autorange": true })), { once: true });
   }
 
   // Only the outline is sent: the server knows which rows lie in it, drawn or not.
@@ -45,6 +60,7 @@
     graph.on("plotly_relayout", (changes) => (requestAnimationFrame(place), refine(graph, changes)));
     graph.on("plotly_click", (event) => selectRow(graph, event));
     graph.on("plotly_selected", (event) => selectArea(graph, event));
+    graph.addEventListener("pointerdown", (event) => resetOnDoubleClick(graph, event));
     graph.addEventListener("click", (event) => setByClick(graph, event));
     requestAnimationFrame(place);
   }

@@ -68,8 +68,17 @@ def race(work: str, table: np.ndarray, peers: dict[str, Peer], target: float | N
     recall, divergence = quality(ours.scores)
     recalls, divergences = zip(*(quality(scores) for _, scores in runs.values()), strict=True)
     text = f"recall {recall:.3f} (best peer {max(recalls):.3f}), KL {divergence:.3f} (best peer {min(divergences):.3f})"
-    holds = recall >= max(recalls) - 0.01 and divergence <= 1.03 * min(divergences)
-    return Row(work, our_seconds, fastest, runs[fastest][0], target, text, holds)
+
+    def is_good(its_recall: float, its_divergence: float) -> bool:
+        return its_recall >= max(recalls) - 0.01 and its_divergence <= 1.03 * min(divergences)
+
+    # The fastest peer may owe its speed to a worse map, so name the fastest one that is as good as the best, too.
+    good = [name for name, one, other in zip(runs, recalls, divergences, strict=True) if is_good(one, other)]
+    if good and fastest not in good:
+        equal, place = min(good, key=lambda name: runs[name][0]), list(runs).index(fastest)
+        text += f". The fastest peer has recall {recalls[place]:.3f}, KL {divergences[place]:.3f}"
+        text += f"; {runs[equal][0] / our_seconds:.1f}x {equal}, the fastest within the quality bounds"
+    return Row(work, our_seconds, fastest, runs[fastest][0], target, text, is_good(recall, divergence))
 
 
 def judge(table: np.ndarray) -> Callable[[np.ndarray], tuple[float, float]]:

@@ -57,7 +57,7 @@ def chart_region(
         except UserError as error:
             message = div(notice_line(scene, error.notice, "explanation"), "card-message")
             return card(heading, [scene.attempt(controls), message], tools)
-        least_height = 0 if fills else round(drawing.height * scene.theme.scale**0.8)
+        least_height = 0 if fills else round(drawing.height * scene.theme.scale)
         graph = dcc.Graph(
             id=graph_id or name,
             figure=drawing.figure,

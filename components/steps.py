@@ -60,7 +60,11 @@ def columns_step(scene: Scene) -> list[Any]:
         filters = t("steps.columns.filters", n=len(recipe.filters)) if recipe.filters else t("steps.columns.filter")
         buttons = [
             button(
-                t("steps.columns.choose", n=features, columns=len(roles)),
+                t(
+                    "steps.columns.choose" if len(roles) < 1000 else "steps.columns.choose_many",
+                    n=features,
+                    columns=len(roles),
+                ),
                 {"screen.dialog": "columns", **dialog},
                 id="open-columns",
             ),
@@ -71,22 +75,7 @@ def columns_step(scene: Scene) -> list[Any]:
             c.name for c in read.columns if c.kind == "number" and c.reason and roles[c.name] == c.role != "feature"
         ]:
             why = button(t("steps.columns.why"), {"screen.dialog": "columns", **dialog}, look="link")
-            main.append(
-                div(
-                    [
-                        html.Span(
-                            t(
-                                "steps.columns.unused",
-                                names=unused[:3]
-                                if len(unused) <= 3
-                                else t("steps.columns.many", first=unused[0], more=len(unused) - 1),
-                            )
-                        ),
-                        why,
-                    ],
-                    "notice note",
-                )
-            )
+            main.append(div([html.Span(t("steps.columns.unused", names=unused)), why], "notice note"))
     options = {choice: t(f"steps.columns.missing.{choice}") for choice in get_args(Missing)}
     title = t("steps.columns.missing.label")
     missing = field(

@@ -11,7 +11,7 @@ from typing import Any
 
 LOCALES = Path(__file__).parents[1] / "locales"
 LANGUAGES = ("en", "ja")
-LISTED_AT_MOST = 6
+LISTED_AT_MOST = {"": 6, "few": 3, "all": None}  # by format: {names}, {names:few}, {names:all}
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class _Wording(Formatter):
         return format(value, format_spec)
 
     def _list(self, items: list[Any] | tuple[Any, ...], format_spec: str) -> str:
-        shown = items if format_spec == "all" else items[:LISTED_AT_MOST]
+        shown = items[: LISTED_AT_MOST[format_spec]]
         text = catalogue(self.language)["common.list_separator"].join(self.format_field(item, "") for item in shown)
         if len(shown) == len(items):
             return text

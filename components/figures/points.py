@@ -64,7 +64,7 @@ def point_traces(
             marker["opacity"] = 0.9 if selected is None else 0.25
         elif selected is not None:
             trace["selectedpoints"] = np.flatnonzero(selected[shown[members]]).tolist()
-            trace["selected"] = {"marker": {"opacity": 1, "size": size * 1.25}}
+            trace["selected"] = {"marker": {"opacity": 1, "size": max(size * 1.25, 10 * (selected.sum() <= 10))}}
             trace["unselected"] = {"marker": {"opacity": 0.18}}
         traces.append(trace)
     if kind == "scatter3d" and selected is not None:  # 3D traces have no selected points

@@ -49,7 +49,7 @@ def _dominant_column(sample: Floats, names: list[str], recipe: Recipe) -> Iterat
 
 def _owning_outlier(table: Table, data: Prepared, fit: Embedding, recipe: Recipe, identity: str) -> Iterator[Notice]:
     count = len(data.rows)
-    if fit.variances is None or count < 10:
+    if fit.variances is None or count < 6:
         return
     for number, scores in enumerate(fit.scores.T[:3]):
         row = int(np.abs(scores).argmax())

@@ -1,6 +1,11 @@
 """The stages that judge a result. Each raises a UserError that says why, where its statistic is undefined."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from ..analysis import Analysis, stage
+from ..arrays import Mask
 from ..messages import say
 from ..notices import Notice, UserError
 from ..pipeline import clusterer, clustering, fitted, points, prepared, table, table_identity
@@ -61,7 +66,22 @@ def silhouette(analysis: Analysis, _: Progress) -> Silhouettes:
 @stage(lambda _: (clustering,), lambda a: structure_seconds(points(a)))
 def verdict(analysis: Analysis, progress: Progress) -> Structure:
     recipe = analysis.recipe
-    return structure(points(analysis), clusterer(recipe), analysis[clustering], recipe.seed, progress)
+    values, found, complete = points(analysis), analysis[clustering], _complete_rows(analysis)
+    every_cluster = np.count_nonzero(np.bincount(found.labels[complete])[1:]) == len(found.sizes)
+    if complete.all() or complete.mean() < 0.5 or not every_cluster:
+        return structure(values, clusterer(recipe), found, recipe.seed, progress)
+    # Filled gaps pile up at the medians, where they would pass for clusters or bridge real ones.
+    judged = structure(
+        values[complete], clusterer(recipe), replace(found, labels=found.labels[complete]), recipe.seed, progress
+    )
+    return replace(judged, notices=(Notice(say("explain.complete_only")), *judged.notices))
+
+
+def _complete_rows(analysis: Analysis) -> Mask:
+    data, gaps = analysis[prepared], np.zeros(analysis[table].row_count, bool)
+    for name in set(data.transform.sources) if data.transform.fill is not None else ():
+        gaps |= analysis[table].by_name[name].absent()
+    return ~gaps[data.rows]
 
 
 @stage(lambda a: (clustering, a.recipe.truth))

@@ -195,3 +195,14 @@ def test_the_page_follows_the_browsers_language_and_switches_without_loss(chromi
     assert "NMF with 2 components" in dashboard.text("#headline")
     assert dashboard.faults == []
     dashboard.context.close()
+
+
+def test_a_double_click_undoes_a_zoom_and_selects_nothing(dashboard):
+    dashboard.page.mouse.move(*dashboard.pixel("map", 2, -1))
+    dashboard.page.mouse.wheel(0, -100)
+    dashboard.page.wait_for_function("document.querySelector('#map .js-plotly-plot').layout.xaxis.autorange === false")
+    point = dashboard.graph("map", "[g._fullData[2].x[0], g._fullData[2].y[0]]")
+    dashboard.page.mouse.dblclick(*dashboard.pixel("map", *point))
+    dashboard.page.wait_for_function("document.querySelector('#map .js-plotly-plot').layout.xaxis.autorange === true")
+    dashboard.page.wait_for_timeout(400)
+    assert dashboard.page.evaluate("dimlens.state().selection") is None

@@ -7,6 +7,7 @@ from dimlens.core.explain import names
 from dimlens.core.explain.compare import compare
 from dimlens.core.explain.contrast import contrast
 from dimlens.core.explain.profiles import profiles
+from dimlens.core.explain.stages import verdict
 from dimlens.core.notices import UserError
 from dimlens.core.pipeline import clustering, embedding, prepared, table
 
@@ -83,3 +84,11 @@ def test_a_comparison_lists_the_rows_that_moved(analysis_for, customers):
     pinned = analysis_for(customers, THREE)
     match = compare(pinned, edited(pinned, {"cluster.k": 2}))
     assert match.moved.tolist() == pinned[prepared].rows[pinned[clustering].labels == 3].tolist()
+
+
+def test_filled_gaps_do_not_blur_the_verdict(analysis_for, customers):
+    gaps = np.random.default_rng(0).random((600, 3)) < 0.1
+    customers[["age", "spend", "visits"]] = customers[["age", "spend", "visits"]].mask(gaps)
+    found = analysis_for(customers, THREE)[verdict]
+    assert found.verdict == "clear"
+    assert found.rows == len(customers.dropna())

@@ -5,7 +5,7 @@
   const POLL_MS = 120;
   const PATIENCE_MS = 4000;
   const HISTORY = 100;
-  const REFITS = /^recipe\.(?!cluster|truth|groups|component_names|reduce$)/;
+  const REFITS = /^recipe\.(?!cluster|truth|roles|groups|component_names|reduce$)/;
 
   const past = [];
   const future = [];

@@ -11,7 +11,8 @@ from urllib.parse import quote
 from flask import Blueprint, Response, request
 
 from ..components.exports import FORMATS
-from ..components.opening import SAVED, saved_state
+from ..components.keeping import SHARED
+from ..components.opening import saved_state
 from ..components.report import chart_caption
 from ..components.scene import Scene
 from ..components.state import opening
@@ -103,7 +104,7 @@ def _restore(services: Services, project: Project) -> dict[str, Any]:
             undo.callback(services.delete, owner(), dataset.id)
             return dataset.id
 
-        edits = opening(store(DATA, manifest.name)) | saved_state(manifest).model_dump(mode="json", include=SAVED)
+        edits = opening(store(DATA, manifest.name)) | saved_state(manifest).model_dump(mode="json", include=SHARED)
         if manifest.new_rows_name is not None:
             edits["new_rows"] = store(NEW_ROWS, manifest.new_rows_name)
         undo.pop_all()

@@ -63,7 +63,7 @@ def set_aside(scene: Scene, keep: bool) -> Edits:
 def save_group(scene: Scene, value: str) -> Edits:
     if not (name := value.strip()[:80]):
         return {}
-    groups = {other: rows.as_json() for other, rows in scene.recipe.groups.items()}
+    groups = scene.recipe.as_json().get("groups", {})
     return {
         "recipe.groups": groups | {name: scene.state.selection.as_json()},
         "view.colour": "groups",
@@ -81,6 +81,12 @@ def set_all_features(scene: Scene, chosen: bool) -> Edits:
     roles, columns = column_roles(scene[table], scene.recipe), matching_columns(scene)
     changed = {c.name for c in columns if (c.kind == "number" if chosen else roles[c.name] == "feature")}
     return recipe_edits(role_edits(scene[table], scene.recipe, changed, "feature" if chosen else "ignored"))
+
+
+def set_truth(scene: Scene, value: str) -> Edits:
+    """A known answer must not be among the features that it judges."""
+    leaks = value and column_roles(scene[table], scene.recipe).get(value) == "feature"
+    return {**(set_role(scene, value, "group") if leaks else {}), "recipe.truth": value or None}
 
 
 def add_filter(scene: Scene, value: str) -> Edits:
@@ -103,6 +109,6 @@ ACTIONS: dict[str, Callable[..., Edits]] = {
     action.__name__: action
     for action in (
         select_rows, select_area, select_cluster, select_moved, find, set_aside, save_group,
-        set_role, set_all_features, add_filter, name_component, name_cluster, pin, open_lesson,
+        set_role, set_all_features, set_truth, add_filter, name_component, name_cluster, pin, open_lesson,
     )
 }  # fmt: skip

@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 from ..core.explain.compare import Comparison, compare
 from ..core.messages import say
 from ..core.notices import UserError
-from ..core.pipeline import clustering, table_identity
+from ..core.pipeline import clustering, table, table_identity
 from ..core.recipe import parse_recipe
 from .cards import Region, card, chart_region
 from .figures.base import Drawing
@@ -24,7 +24,10 @@ def pinned_scene(scene: Scene) -> Scene:
     pinned = replace(
         scene, analysis=scene.analysis.with_recipe(parse_recipe(scene.state.pinned)), draft_of=lambda _: None
     )
-    if table_identity(pinned.analysis) != table_identity(scene.analysis):
+    if (
+        table_identity(pinned.analysis) != table_identity(scene.analysis)
+        or pinned[table].row_count != scene[table].row_count
+    ):
         raise UserError(say("compare.another_table"))
     return pinned
 

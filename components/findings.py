@@ -3,9 +3,9 @@
 from ..core.explain.components import high_and_low
 from ..core.explain.profiles import profiles
 from ..core.explain.stages import adequacy, verdict
-from ..core.messages import number_text
-from ..core.pipeline import embedding, prepared
+from ..core.pipeline import embedding
 from .figures.base import short
+from .figures.profile import mean_text
 from .scene import Scene
 
 
@@ -20,11 +20,11 @@ def component_sentence(scene: Scene, position: int) -> str:
 
 
 def cluster_sentence(scene: Scene, number: int) -> str:
-    described, levels = scene[profiles], scene[prepared].transform.levels
+    described = scene[profiles]
     means, overall = described.moments.means[number], described.moments.overall_means
 
     def against_all(j: int) -> str:
-        values = [number_text(value) if levels[j] is None else f"{value:.0%}" for value in (means[j], overall[j])]
+        values = [mean_text(scene, j, value) for value in (means[j], overall[j])]
         return scene.t("findings.against_all", name=short(scene.feature(j), 30), mean=values[0], overall=values[1])
 
     high, low = ([against_all(j) for j in side] for side in described.high_and_low(number))

@@ -12,14 +12,13 @@ from ..core.export.project import DATA, NEW_ROWS, Manifest, is_project, open_pro
 from ..core.export.recipes import require_columns
 from ..core.recipe import Recipe, parse_recipe
 from ..core.settings import Limits
+from .keeping import SHARED
 from .scene import Scene
 from .state import Screen, State
 
-SAVED = {"recipe", "view", "selection", "pinned"}
-
 
 def saved_state(manifest: Manifest) -> State:
-    return State.model_validate(manifest.model_dump(include=SAVED))
+    return State.model_validate(manifest.model_dump(include=SHARED))
 
 
 @contextmanager

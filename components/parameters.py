@@ -49,7 +49,7 @@ def _stepper(scene: Scene, path: str, title: str, declared: Parameter, given: An
 
 def _neighbour(declared: Parameter, value: float, sign: int) -> float | None:
     """One step up or down, in proportion to the value; None past the declared range."""
-    if declared.type is int or value >= 5:
+    if declared.type is int or 5 <= value < 100:
         target = value + sign * (5 if value + sign > 20 else 1)
     else:
         target = float(f"{value * 1.2**sign:.2g}") or 0.01 * sign

@@ -17,7 +17,7 @@ from ..core.table import Column
 from .cards import Region, card
 from .scene import Scene
 from .sparklines import histogram_address
-from .widgets import div, pager, toggle
+from .widgets import current_page, div, pager, toggle
 
 COLUMNS_AT_ONCE = 100
 SCORE_COLUMNS = 5
@@ -31,7 +31,7 @@ def table_regions(scene: Scene) -> list[Region]:
 def _shown_columns(scene: Scene) -> dict[str, Column]:
     """By position, as AG Grid reads a dot in a field's name as a path."""
     columns = scene[table].columns
-    start = min(scene.screen.page, (len(columns) - 1) // COLUMNS_AT_ONCE) * COLUMNS_AT_ONCE
+    start = current_page(scene, len(columns), COLUMNS_AT_ONCE) * COLUMNS_AT_ONCE
     return {f"c{start + step}": column for step, column in enumerate(columns[start : start + COLUMNS_AT_ONCE])}
 
 
@@ -116,11 +116,24 @@ def _result_values(scene: Scene) -> dict[str, Any]:
     return scores | ({"cluster": found.labels} if found else {})
 
 
+def _order_of(column: Column) -> Floats:
+    if column.numbers is not None:
+        return column.numbers
+    levels, codes = column.levels
+    ranks = np.arange(float(len(levels)))
+    if column.kind == "date":
+        import pandas as pd
+
+        dates = pd.Series(pd.to_datetime(levels, errors="coerce", format="mixed", utc=True))
+        ranks = dates.rank(method="first", na_option="bottom").to_numpy()
+    return np.append(ranks, np.nan)[codes]
+
+
 def _sort_key(scene: Scene, field: str) -> Floats:
     """Over the table's rows; NaN sorts last."""
     read, data = scene[table], scene.ready(prepared)
     if column := _shown_columns(scene).get(field):
-        return column.numbers if column.numbers is not None else np.where(column.absent(), np.nan, column.levels[1])
+        return _order_of(column)
     if data and field in (results := _result_values(scene)):
         key = np.full(read.row_count, np.nan)
         key[data.rows] = results[field]

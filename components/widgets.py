@@ -149,11 +149,14 @@ def plain_table(head: Sequence[str], rows: Sequence[Sequence[Any]]) -> Component
     return html.Table([html.Thead(html.Tr([html.Th(name) for name in head])), html.Tbody(lines)], className="numbers")
 
 
+def current_page(scene: Scene, count: int, at_once: int) -> int:
+    return min(scene.screen.page, max(0, count - 1) // at_once)
+
+
 def pager(scene: Scene, count: int, at_once: int) -> Component | None:
     if count <= at_once:
         return None
-    last = (count - 1) // at_once
-    page = min(scene.screen.page, last)
+    page, last = current_page(scene, count, at_once), (count - 1) // at_once
     place = scene.t("page.range", first=page * at_once + 1, last=min(count, (page + 1) * at_once), count=count)
     back = icon_button("left", scene.t("page.previous"), {"screen.page": page - 1}, disabled=page == 0)
     forward = icon_button("right", scene.t("page.next"), {"screen.page": page + 1}, disabled=page == last)

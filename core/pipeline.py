@@ -1,6 +1,7 @@
 """The stages from bytes to clusters."""
 
 import hashlib
+import json
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -45,10 +46,19 @@ def table(analysis: Analysis, _: Progress) -> Table:
 
 
 def table_identity(analysis: Analysis) -> str:
-    """Differs wherever a row number would mean another row."""
+    """Differs wherever a row number would mean another row. Recipes store it, so it must never change."""
     read = analysis[table]
-    shape = (analysis.dataset.digest, read.row_count, read.reading.sheet, read.reading.transpose, read.reading.pivot)
-    return hashlib.sha256(repr(shape).encode()).hexdigest()[:12]
+    reading = read.reading
+    # A file's rows are counted from the top, so trimming its end moves none of them.
+    start = read.source.first_row if read.source and not reading.pivot else read.row_count
+    shape = (
+        analysis.dataset.digest,
+        start,
+        reading.sheet,
+        reading.transpose,
+        reading.pivot and reading.pivot.model_dump(),
+    )
+    return hashlib.sha256(json.dumps(shape).encode()).hexdigest()[:12]
 
 
 def cell_count(analysis: Analysis) -> int:

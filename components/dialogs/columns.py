@@ -10,7 +10,7 @@ from ...core.pipeline import table
 from ...core.prepare.roles import column_roles
 from ...core.table import Column, Role
 from ..scene import Scene
-from ..widgets import button, div, named, pager, text_input, toggle
+from ..widgets import button, current_page, div, named, pager, text_input, toggle
 
 AT_ONCE = 20
 
@@ -22,7 +22,7 @@ def matching_columns(scene: Scene) -> list[Column]:
 
 def columns_dialog(scene: Scene) -> list[Any]:
     t, roles, columns = scene.t, column_roles(scene[table], scene.recipe), matching_columns(scene)
-    start = min(scene.screen.page, max(0, len(columns) - 1) // AT_ONCE) * AT_ONCE
+    start = current_page(scene, len(columns), AT_ONCE) * AT_ONCE
     title = t("dialogs.columns.search")
     tools = [
         text_input(

@@ -66,7 +66,9 @@ def _filter(scene: Scene, place: int, rule: Filter) -> Component:
 
 
 def _group(scene: Scene, name: str) -> Component:
-    others = {other: rows.as_json() for other, rows in scene.recipe.groups.items() if other != name}
+    others = {other: rows for other, rows in scene.recipe.as_json()["groups"].items() if other != name}
     show = {"selection": scene.recipe.groups[name].as_json(), "screen.dialog": None}
     remove = icon_button("close", scene.t("dialogs.filters.remove", name=name), {"recipe.groups": others})
-    return div([div(name, "words"), button(scene.t("clusters.select"), show), remove], "entry")
+    here = scene.recipe.groups[name].belongs_to(table_identity(scene.analysis))
+    use = button(scene.t("clusters.select"), show) if here else div(scene.t("dialogs.filters.elsewhere"), "caption")
+    return div([div(name, "words"), use, remove], "entry")

@@ -52,8 +52,9 @@ def short(text: str, width: int = 24) -> str:
 
 def binary(values: ArrayLike, dtype: str = "f4") -> Json:
     array = np.asarray(values)
-    if dtype == "f4" and array.size and not 1e-30 < np.nanmax(np.abs(array), initial=0) < 1e30:
-        dtype = "f8"
+    if dtype == "f4" and len(known := array[np.isfinite(array)]):
+        size = np.abs(known).max()
+        dtype = "f4" if 1e-30 < size < 1e30 and np.ptp(known) > 1e-3 * size else "f8"
     return {"dtype": dtype, "bdata": base64.b64encode(array.astype(f"<{dtype}").tobytes()).decode()}
 
 

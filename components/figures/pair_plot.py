@@ -101,12 +101,19 @@ def _axes(scene: Scene, names: list[str]) -> Json:
 
 
 def _strongest_pair(scene: Scene, columns: list[Column], values: np.ndarray) -> str:
-    with np.errstate(all="ignore"):
-        correlations = np.ma.corrcoef(np.ma.masked_invalid(values)).filled(0)
-    first, second = max(combinations(range(len(columns)), 2), key=lambda pair: abs(correlations[pair]))
+    correlations = {pair: _correlation(values[list(pair)]) for pair in combinations(range(len(columns)), 2)}
+    first, second = max(correlations, key=lambda pair: abs(correlations[pair]))
     names = {"first": short(scene.word(columns[first].name)), "second": short(scene.word(columns[second].name))}
     return scene.t(
         "chart.pair_plot.sentence" if len(columns) > 2 else "chart.pair_plot.one_pair",
         r=correlations[first, second],
         **names,
     )
+
+
+def _correlation(pair: np.ndarray) -> float:
+    """Over the rows that have both values; 0 where it is undefined."""
+    both = pair[:, np.isfinite(pair).all(axis=0)]
+    if both.shape[1] < 2 or not np.ptp(both, axis=1).all():
+        return 0.0
+    return float(np.corrcoef(both / np.abs(both).max(axis=1, keepdims=True))[0, 1])

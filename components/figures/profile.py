@@ -12,14 +12,18 @@ MOST_FEATURES = 24
 MOST_CLUSTERS = 10
 
 
+def mean_text(scene: Scene, feature: int, mean: float) -> str:
+    """A category's level is given as a share."""
+    if np.isnan(mean):
+        return ""
+    return number_text(mean) if scene[prepared].transform.levels[feature] is None else f"{mean:.0%}"
+
+
 def profile_texts(scene: Scene, features: list[int], clusters: list[int]) -> list[list[str]]:
-    """A line for each feature: its mean in each cluster, then overall. A category's level is given as a share."""
-    moments, levels = scene[profiles].moments, scene[prepared].transform.levels
+    """A line for each feature: its mean in each cluster, then overall."""
+    moments = scene[profiles].moments
     means = np.vstack([moments.means[clusters], moments.overall_means])
-    return [
-        ["" if np.isnan(mean) else number_text(mean) if levels[j] is None else f"{mean:.0%}" for mean in means[:, j]]
-        for j in features
-    ]
+    return [[mean_text(scene, j, mean) for mean in means[:, j]] for j in features]
 
 
 def draw_profile(scene: Scene) -> Drawing:

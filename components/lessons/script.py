@@ -12,10 +12,11 @@ from ...core.notices import UserError
 from ...core.options import Options
 from ...core.recipe import with_edits
 from ...core.samples import PREFIX
+from ..keeping import KEPT
 from ..scene import Scene
 from ..state import FIRST_SAMPLE, opening
 
-OWN = ("dataset", "recipe", "view", "selection", "pinned", "new_rows")
+OWN = ("dataset", *KEPT)
 
 
 class Shown(Options):

@@ -28,16 +28,23 @@ def data_checks(table: Table, data: Prepared, fit: Embedding, recipe: Recipe, ta
     names = [data.features[position] for position in numeric]
     rows = sample_rows(len(data.rows), max(1000, CHECKED_CELLS // len(data.features)), recipe.seed)
     sample = data.values[np.ix_(rows, numeric)]
+    raw = sample * data.transform.scale[numeric] + data.transform.centre[numeric]
     sample /= np.abs(sample).max(initial=0) or 1.0  # so that cubes neither overflow nor vanish
-    raw = (data.values[np.ix_(rows, numeric)] * data.transform.scale[numeric]) + data.transform.centre[numeric]
     unlogged = ~data.transform.logged[numeric]
     return [
+        *_leaking_truth(data, table, recipe),
         *_dominant_column(sample, names, recipe),
         *_owning_outlier(table, data, fit, recipe, table_identity),
         *_duplicates(sample, names, table, recipe),
         *_skewed(raw[:, unlogged], np.compress(unlogged, names).tolist(), recipe),
         *_class_codes(raw, names, table, recipe),
     ]
+
+
+def _leaking_truth(data: Prepared, table: Table, recipe: Recipe) -> Iterator[Notice]:
+    if recipe.truth and recipe.truth in data.transform.sources and len(set(data.transform.sources)) > 1:
+        fix = Fix(say("checks.use_as_group"), role_edits(table, recipe, {recipe.truth}, "group"))
+        yield Notice(say("checks.leaking_truth", name=recipe.truth), "truth", [fix], warning=True)
 
 
 def _dominant_column(sample: Floats, names: list[str], recipe: Recipe) -> Iterator[Notice]:
@@ -108,7 +115,7 @@ def _skewed(raw: Floats, names: list[str], recipe: Recipe) -> Iterator[Notice]:
 def _class_codes(raw: Floats, names: list[str], table: Table, recipe: Recipe) -> Iterator[Notice]:
     if len(raw) < 20 or len(names) < 2:
         return
-    whole = (np.abs(raw - raw.round()) < 1e-6).all(axis=0)
+    whole = (np.abs(raw - raw.round()) < 1e-6).all(axis=0) & (np.ptp(raw, axis=0) > 0.5)
     small = np.flatnonzero(whole & (np.abs(raw.min(axis=0) - 0.5) < 0.6) & (raw.max(axis=0) < 12.5))
     consecutive = [j for j in small if len(np.unique(raw[:, j].round())) == round(np.ptp(raw[:, j])) + 1]
     # Among counts or ratings such a column is ordinary; alone among measurements, or so named, it is suspect.

@@ -12,6 +12,7 @@ from ..table import Column
 from .moments import group_moments
 
 SHOWN = 6
+ROUNDING = 1e-13
 BINS = 16
 HISTOGRAM_ROWS = 20_000
 MOST_LEVELS = 100
@@ -46,7 +47,9 @@ def contrast(columns: Sequence[Column], rows: Ints, inside: Mask) -> list[Differ
 
 def _number_differences(columns: list[Column], rows: Ints, inside: Mask) -> list[Difference]:
     moments = group_moments(columns, rows, inside.view(np.uint8), 2)
-    gap, within, total = moments.means[1] - moments.means[0], moments.squares.sum(axis=0), moments.counts.sum(axis=0)
+    within, total = moments.squares.sum(axis=0), moments.counts.sum(axis=0)
+    gap = (moments.means[1] - moments.means[0]) / moments.units
+    gap[np.abs(gap) < ROUNDING] = 0  # two means of a constant differ in their last digits
     with np.errstate(divide="ignore", invalid="ignore"):
         effects = gap / np.sqrt(within / np.maximum(total - 2, 1))
         between = gap**2 * moments.counts.prod(axis=0) / total

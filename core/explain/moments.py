@@ -18,6 +18,7 @@ class Moments:
 
     counts: Floats
     means: Floats
+    units: Floats  # by column: its largest magnitude, in which squares are taken so that none overflows or vanishes
     squares: Floats  # summed squared deviations from the group's mean
 
     @property
@@ -26,8 +27,8 @@ class Moments:
 
     @property
     def overall_deviations(self) -> Floats:
-        between = np.nansum(self.counts * (self.means - self.overall_means) ** 2, axis=0)
-        return np.sqrt(_ratio(between + self.squares.sum(axis=0), self.counts.sum(axis=0) - 1))
+        between = np.nansum(self.counts * ((self.means - self.overall_means) / self.units) ** 2, axis=0)
+        return self.units * np.sqrt(_ratio(between + self.squares.sum(axis=0), self.counts.sum(axis=0) - 1))
 
     @property
     def standard_scores(self) -> Floats:
@@ -46,7 +47,7 @@ def group_moments(columns: Sequence[Column], rows: Ints, groups: Ints, group_cou
     present, by_group = np.flatnonzero(sizes), rows[order]
     starts = (np.cumsum(sizes) - sizes)[present]
     counts, means, squares = (np.full((group_count, len(columns)), fill) for fill in (0.0, np.nan, 0.0))
-    step = max(1, BLOCK_CELLS // len(rows))
+    units, step = np.ones(len(columns)), max(1, BLOCK_CELLS // len(rows))
 
     def measure(first: int, last: int) -> None:
         for start in range(first, last, step):
@@ -54,13 +55,16 @@ def group_moments(columns: Sequence[Column], rows: Ints, groups: Ints, group_cou
             block = np.array([column.numbers.take(by_group) for column in columns[part] if column.numbers is not None])
             gaps = ~np.isfinite(block)
             block[gaps] = 0
+            largest = np.maximum(block.max(axis=1), -block.min(axis=1))
+            units[part] = np.where(largest > 0, largest, 1)
             known = sizes[present] - (np.add.reduceat(gaps, starts, axis=1, dtype=int) if gaps.any() else 0)
             mean = _ratio(np.add.reduceat(block, starts, axis=1), known)
             block -= np.repeat(mean, sizes[present], axis=1)
             block[gaps] = 0
+            block /= units[part, None]
             counts[present, part] = np.broadcast_to(known, mean.shape).T
             means[present, part] = mean.T
             squares[present, part] = np.add.reduceat(np.square(block, out=block), starts, axis=1).T
 
     in_parallel(measure, len(columns), at_least=step)
-    return Moments(counts, means, squares)
+    return Moments(counts, means, units, squares)

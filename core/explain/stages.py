@@ -21,7 +21,7 @@ from .structure import Structure, structure, structure_seconds
 MOST_TRUTH_LEVELS = 200
 
 
-@stage(lambda a: (fitted, a.recipe.roles, a.recipe.set_aside))
+@stage(lambda a: (fitted, a.recipe.roles, a.recipe.truth))
 def checks(analysis: Analysis, _: Progress) -> list[Notice]:
     return data_checks(analysis[table], analysis[prepared], analysis[fitted], analysis.recipe, table_identity(analysis))
 

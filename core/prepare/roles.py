@@ -40,7 +40,9 @@ def role_edits(table: Table, recipe: Recipe, names: Collection[str], role: Role)
         implied = {name for name in names if table.by_name[name].role == "feature" and name != recipe.truth}
         overrides |= {name: role for name in names if role != "ignored" or name not in implied}
     features = [name for name in roles if (role if name in names else roles[name]) == "feature"]
-    return {"features": features, "roles": overrides}
+    if features != [name for name in roles if roles[name] == "feature"]:
+        return {"features": features, "roles": overrides}
+    return {} if role == "feature" else {"roles": overrides | dict.fromkeys(names, role)}
 
 
 def row_names(table: Table, recipe: Recipe, rows: Ints) -> list[str]:

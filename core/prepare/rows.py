@@ -24,8 +24,14 @@ def prepare(table: Table, recipe: Recipe, table_identity: str) -> Prepared:
     reasons = chosen_rows(table, recipe, table_identity, notices)
     _require_two_rows(reasons, recipe)
     gappy = [column for column in columns if _has_gaps_or_infinities(column)]
-    _set_aside_infinite(gappy, reasons, notices)
+    # A column that is left out anyway must not cost rows.
+    constant = [column for column in gappy if _is_constant(column, reasons == SetAside.no)]
+    if constant and len(constant) < len(columns):
+        notices.append(Notice(say("scaling.constant", names=[column.name for column in constant]), "features"))
+        dropped = set(constant)
+        columns, gappy = ([column for column in some if column not in dropped] for some in (columns, gappy))
     left_out, impute = _settle_gaps(gappy, len(columns), recipe, reasons, notices)
+    _set_aside_infinite([column for column in gappy if column not in left_out], reasons, notices)
     _require_two_rows(reasons, recipe)
 
     columns = [column for column in columns if column not in left_out]
@@ -81,6 +87,11 @@ def _has_gaps_or_infinities(column: Column) -> bool:
     return bool(column.absent().any()) if column.numbers is None else not np.isfinite(column.numbers).all()
 
 
+def _is_constant(column: Column, used: Mask) -> bool:
+    known = np.empty(0) if column.numbers is None else column.numbers[used & np.isfinite(column.numbers)]
+    return len(known) > 0 and bool(known.min() == known.max())
+
+
 def _set_aside_infinite(columns: list[Column], reasons: Reasons, notices: list[Notice]) -> None:
     names, used = [], reasons == SetAside.no
     for column in columns:
@@ -130,7 +141,11 @@ def _settle_gaps(
         notices.append(Notice(message, "missing", [fill] if many else [], warning=many))
     if filled := int(counts[~incomplete].sum()):
         complete = Fix(say("prepare.complete_rows_only"), {"missing": "set_aside"})
-        notices.append(Notice(say("prepare.imputed", cells=filled, rows=would_lose), "missing", [complete]))
+        notices.append(
+            Notice(
+                say("prepare.imputed", cells=filled, rows=np.count_nonzero(counts[~incomplete])), "missing", [complete]
+            )
+        )
     return left_out, filled > 0
 
 

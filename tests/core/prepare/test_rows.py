@@ -57,7 +57,7 @@ def test_past_a_tenth_sparse_columns_go_and_gaps_are_filled(analysis_for, shops)
     assert data.rows[0] == 1, "a row with no value left is not invented"
     assert data.values[0, 0] == pytest.approx(shops.a.median())
     assert "over half empty: c" in notes(data)
-    assert "4 gaps are filled" in notes(data)
+    assert "4 gaps in 4 rows are filled" in notes(data)
     assert len(analysis_for(shops, {"missing": "set_aside"})[prepared].rows) == 10
 
 
@@ -79,5 +79,7 @@ def test_any_run_of_role_changes_does_what_each_asked(analysis_for, shops, seed)
         name, role = str(random.choice(shops.columns)), str(random.choice(["feature", "label", "group", "ignored"]))
         before = column_roles(read, recipe)
         recipe = recipe.edited(role_edits(read, recipe, {name}, role))
-        replaced = {other: "ignored" for other in before if before[other] == role == "label"}
-        assert column_roles(read, recipe) == before | replaced | {name: role}
+        after = column_roles(read, recipe)
+        replaced = {other: after[other] for other in before if other != name and before[other] == role == "label"}
+        assert set(replaced.values()) <= {"group", "ignored"}
+        assert after == before | replaced | {name: role}

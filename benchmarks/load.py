@@ -111,7 +111,7 @@ def _with_upload(address: str, content: bytes) -> User:
     return user.settle()
 
 
-def simulate(users: int, seconds: float = 120, tsne_rows: int = 0, processes: int = 1) -> Run:
+def simulate(users: int, seconds: float = 120, tsne_rows: int = 0, processes: int = 2) -> Run:
     run, port = Run(), free_port()
     address = f"http://127.0.0.1:{port}/"
     with tempfile.TemporaryDirectory() as data, gunicorn(port, processes, data_dir=data, warm=True) as server:
@@ -144,7 +144,7 @@ if __name__ == "__main__":
     parser.add_argument("users", type=int, nargs="+")
     parser.add_argument("--seconds", type=float, default=120)
     parser.add_argument("--tsne-rows", type=int, default=0, help="run t-SNE on this many rows meanwhile")
-    parser.add_argument("--processes", type=int, default=1, help="gunicorn's worker processes")
+    parser.add_argument("--processes", type=int, default=2, help="gunicorn's worker processes")
     asked = parser.parse_args()
     for users in asked.users:
         run = simulate(users, asked.seconds, asked.tsne_rows, asked.processes)

@@ -66,6 +66,15 @@ def page_regions(scene: Scene) -> dict[str, Region | None]:
     return regions | dict(zip(CARDS[: len(cards)], cards, strict=True))
 
 
+_NOT_PROPS = {"_prop_names", "_valid_wildcard_attributes", "available_properties", "available_wildcard_properties"}
+
+
+def _plain_component(part: Any) -> dict[str, Any]:
+    """What `to_plotly_json` gives, without its search through every prop that the component could have had."""
+    props = {name: value for name, value in vars(part).items() if name not in _NOT_PROPS}
+    return {"props": props, "type": part._type, "namespace": part._namespace}
+
+
 @dataclass
 class Redrawing:
     """`drawn` has, by slot, the name and fingerprint of what the browser shows; `changes` brings it up to date."""
@@ -95,7 +104,7 @@ class Redrawing:
         except Exception:  # one faulty chart must not take the page with it
             log.exception("Drawing %s failed", region.name)
             content = error_card(scene, region.title, UserError(say("page.fault")))
-        text = orjson.dumps(content, default=lambda part: part.to_plotly_json(), option=orjson.OPT_SERIALIZE_NUMPY)
+        text = orjson.dumps(content, default=_plain_component, option=orjson.OPT_SERIALIZE_NUMPY)
         mark = [name, hashlib.blake2b(text, digest_size=8).hexdigest()]
         if self.drawn.get(slot, ["", _EMPTY])[1] != mark[1]:
             self.changes[slot] = orjson.loads(text)  # plain values, which Dash need not walk again

@@ -34,14 +34,16 @@ class Drawing:
 
 def plain(text: str) -> str:
     """Text that Plotly shows as it is, whatever tags or templates it holds."""
-    for sign, entity in (("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("%", "&#37;"), ("$", "&#36;")):
-        text = text.replace(sign, entity)
-    return text
+    return (
+        text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace("%", "&#37;").replace("$", "&#36;")
+    )
 
 
 def short(text: str, width: int = 24) -> str:
     """One line of at most `width` half-width characters. The middle goes, as long names often differ at the end."""
     text = " ".join(text.split())
+    if 2 * len(text) <= width or (text.isascii() and len(text) <= width):
+        return text
     widths = np.array([1 + (unicodedata.east_asian_width(sign) in "WF") for sign in text])
     if widths.sum() <= width:
         return text

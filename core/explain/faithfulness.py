@@ -13,6 +13,7 @@ NEIGHBOURS = 10
 SIZES = (1, 2, 3, 5, 10, 20, 50, 100)
 FEWEST_ROWS = 4
 MEASURED_AT_MOST = 20_000
+COMPARED_PAIRS = 2_000_000_000
 STRANGERS = 30
 TIE = 1 + 1e-9
 
@@ -42,7 +43,7 @@ def faithfulness(features: Floats, scores: Floats, seed: int, progress: Progress
         raise UserError(say("tsne.faithfulness.one_point"), "reduce.method")
     k = min(NEIGHBOURS, (count - 1) // 3)
     sizes = tuple(sorted({k, *(size for size in SIZES if size <= (count - 1) // 2)}))
-    rows = sample_rows(count, MEASURED_AT_MOST, seed)
+    rows = sample_rows(count, _measured(count), seed)
     in_data, radii = _neighbours_of(features, rows, sizes[-1], lambda fraction, _=None: progress(0.9 * fraction))
     on_map, _ = _neighbours_of(scores, rows, sizes[-1], unwatched)
     strangers = (rows[:, None] + np.random.default_rng(seed).integers(1, count, (len(rows), STRANGERS))) % count
@@ -59,12 +60,16 @@ def faithfulness(features: Floats, scores: Floats, seed: int, progress: Progress
     return Faithfulness(k, rows, within(apart[:, :k], k).mean(axis=1), by_size[sizes.index(k)], chance, sizes, by_size)
 
 
+def _measured(count: int) -> int:
+    """Fewer on a very large table, where each is compared with more: 2,000 still give the mean a standard error near 0.01."""
+    return min(count, MEASURED_AT_MOST, max(2_000, COMPARED_PAIRS // count))
+
+
 def faithfulness_seconds(features: Floats) -> float:
     from ..kernels.neighbours import neighbour_seconds
 
     count, columns = features.shape
-    measured = min(count, MEASURED_AT_MOST)
-    return sum(neighbour_seconds(count, width, SIZES[-1], measured) for width in (columns, 2))
+    return sum(neighbour_seconds(count, width, SIZES[-1], _measured(count)) for width in (columns, 2))
 
 
 def _neighbours_of(points: Floats, rows: Ints, k: int, progress: Progress) -> tuple[Ints, Floats]:

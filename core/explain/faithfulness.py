@@ -61,7 +61,7 @@ def faithfulness(features: Floats, scores: Floats, seed: int, progress: Progress
 
 
 def _measured(count: int) -> int:
-    """Fewer on a very large table, where each is compared with more: 2,000 still give the mean a standard error near 0.01."""
+    """Fewer on a very large table, where each costs more. 2,000 still give the mean a standard error near 0.01."""
     return min(count, MEASURED_AT_MOST, max(2_000, COMPARED_PAIRS // count))
 
 

@@ -6,11 +6,12 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from ...core.messages import Message
+from ...core.messages import Message, say
+from ...core.notices import UserError
 from ...core.recipe import parse_leniently, with_edits
 from ...core.samples import PREFIX
 from ..cards import Region, card, chart_region
-from ..charts import BESIDE_THE_MAP, Draw
+from ..charts import BESIDE_THE_MAP, Draw, cluster_charts, component_charts
 from ..charts import CHARTS as ALL_CHARTS
 from ..clusters_tab import verdict_card
 from ..components_tab import meanings_card
@@ -54,6 +55,8 @@ def _picture(scene: Scene, position: int, shown: Shown) -> Region:
 
     def draw(_: Scene) -> Drawing:
         other = edited(scene, shown.recipe) if shown.recipe else scene
+        if shown.chart in ALL_CHARTS and shown.chart not in ("map", *component_charts(other), *cluster_charts(other)):
+            raise UserError(say("lessons.other_method"))
         return (ALL_CHARTS if shown.detailed else CHARTS)[shown.chart](other.with_view(**shown.view))
 
     return chart_region(

@@ -77,3 +77,10 @@ def test_a_lesson_gives_the_users_analysis_back():
         walker.state = with_edits(walker.state, open_lesson(walker.scene(), lesson, 2))
     assert walker.state["dataset"] != own["dataset"]
     assert with_edits(walker.state, leaving(walker.scene()) | {"screen": None}) == own
+
+
+def test_a_chart_of_another_method_says_so():
+    walker = at_step("reduce_first", "two")
+    walker.state = with_edits(walker.state, {"recipe.cluster": {"method": "agglomerative"}})
+    walker.check(0)
+    assert "Restart this step" in str(walker.shown["card-2"])

@@ -33,7 +33,8 @@ def cluster_sentence(scene: Scene, number: int) -> str:
 
 def adequacy_sentences(scene: Scene) -> list[str]:
     found = scene[adequacy]
-    grade = "good" if found.kmo >= 0.8 else "fair" if found.kmo >= 0.6 else "poor"
+    shown = round(found.kmo, 2)
+    grade = "good" if shown >= 0.8 else "fair" if shown >= 0.6 else "poor"
     p = "< 0.001" if found.bartlett_p < 0.001 else f"= {found.bartlett_p:.3f}"
     bartlett = "findings.correlated" if found.bartlett_p < 0.05 else "findings.uncorrelated"
     return [

@@ -17,7 +17,7 @@ from .core.arrays import Floats, Ints
 from .core.dataset import Dataset, file_dataset
 from .core.export.frames import arrow_table
 from .core.export.project import is_project, open_project
-from .core.export.rows import is_clustered, result_table
+from .core.export.rows import result_table
 from .core.export.summary import summary
 from .core.messages import LANGUAGES, say
 from .core.new_rows import placed_table
@@ -42,7 +42,7 @@ class Result:
         self._index = _index_of(data)
         self.used_rows: Ints = analysis[prepared].rows
         self.scores: Floats = analysis[embedding].scores
-        self.clusters: Ints | None = analysis[clustering].labels if is_clustered(analysis) else None
+        self.clusters: Ints | None = analysis[clustering].labels if analysis.recipe.clustered else None
 
     def summary(self) -> dict[str, Any]:
         """What summary.json holds."""

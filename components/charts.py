@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-from ..core.cluster import CLUSTERERS
 from ..core.explain.pixels import pixels_of
 from ..core.pipeline import clusterer, reducer, table
 from .figures.base import Drawing
@@ -64,7 +63,7 @@ _DESCRIBING = {
 
 def side_charts(scene: Scene) -> list[str]:
     own = reducer(scene.recipe).chart
-    if scene.recipe.cluster.method in CLUSTERERS:
+    if scene.recipe.clustered:
         charts = [own, clusterer(scene.recipe).chart]
         return charts[1:] if scene.theme.projector else charts  # in large type there is room for one
     second = "weights" if own == "scree" else "faithfulness"
@@ -83,7 +82,7 @@ def component_charts(scene: Scene) -> list[str]:
 
 
 def cluster_charts(scene: Scene) -> list[str]:
-    if scene.recipe.cluster.method not in CLUSTERERS:
+    if not scene.recipe.clustered:
         return []
     images = ["cluster_images"] if _has_pixels(scene) else []
     truth = ["cluster_map", "truth_map", "cross_table"] if scene.recipe.truth else []

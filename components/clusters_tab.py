@@ -5,7 +5,6 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from ..core.cluster import CLUSTERERS
 from ..core.explain.profiles import profiles
 from ..core.explain.stages import verdict
 from ..core.pipeline import clustering, table
@@ -23,7 +22,7 @@ from .widgets import button, div, fold, help_mark, named, plain_table, select, t
 
 def cluster_regions(scene: Scene) -> list[Region]:
     t = scene.t
-    if scene.recipe.cluster.method not in CLUSTERERS:
+    if not scene.recipe.clustered:
         invitation = [
             div(t("clusters.invitation"), "sentence"),
             div(cluster_choices(scene, "invited-clusterers"), "line"),

@@ -1,6 +1,5 @@
 """The table's title and the sentence above the map, apart from the header so that the report needs no Dash."""
 
-from ..core.cluster import CLUSTERERS
 from ..core.pipeline import clustering, embedding, prepared, table
 from ..core.samples import sample_name
 from .scene import Scene
@@ -36,7 +35,7 @@ def headline(scene: Scene) -> str:
             sentences.append(
                 t(key, others=others, last=last, name=scene.component_code(0), share=fit.shares[scene.axes].sum())
             )
-    if scene.recipe.cluster.method in CLUSTERERS and (found := scene.ready(clustering)):
+    if scene.recipe.clustered and (found := scene.ready(clustering)):
         key = "page.headline.clusters_and_noise" if found.noise else "page.headline.clusters"
         sentences.append(
             t(key, method=t(f"{scene.recipe.cluster.method}.title"), n=len(found.sizes), noise=found.noise)

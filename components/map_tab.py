@@ -4,7 +4,6 @@ from typing import Any
 
 from dash.development.base_component import Component
 
-from ..core.cluster import CLUSTERERS
 from ..core.options import parameters
 from ..core.pipeline import prepared, table
 from ..core.prepare.roles import column_roles
@@ -48,7 +47,7 @@ def map_controls(scene: Scene) -> list[Any]:
     t, recipe, view = scene.t, scene.recipe, scene.view
     special = {
         "none": True,
-        "cluster": recipe.cluster.method in CLUSTERERS,
+        "cluster": recipe.clustered,
         "groups": recipe.groups,
         "faithfulness": True,
     }

@@ -6,7 +6,6 @@ from typing import Any
 from dash.development.base_component import Component
 
 from ..core.analysis import Pending, Stage
-from ..core.cluster import CLUSTERERS
 from ..core.explain.stages import checks
 from ..core.messages import say
 from ..core.notices import Notice, UserError
@@ -37,7 +36,7 @@ def gather(scene: Scene) -> tuple[list[Notice], list[Notice]]:
     """The errors, and the other notices, of the stages that have a result so far."""
     stages: list[Stage[Any]] = [table, prepared, fitted, checks]
     errors, notices = [_in_words(scene, fault) for fault in scene.faults], []
-    for stage in [*stages, *([clustering] if scene.recipe.cluster.method in CLUSTERERS else [])]:
+    for stage in [*stages, *([clustering] if scene.recipe.clustered else [])]:
         try:
             result = scene[stage]
             notices += result if stage is checks else result.notices

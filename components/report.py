@@ -13,7 +13,6 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from ..core.explain import stages
 from ..core.explain.profiles import profiles
 from ..core.export.methods import method_sentences, methods_paragraph
-from ..core.export.rows import is_clustered
 from ..core.export.script import TEMPLATES
 from ..core.export.summary import notices
 from ..core.export.tables import Sheet, result_sheets
@@ -109,7 +108,7 @@ def _component_charts(scene: Scene) -> list[str]:
 
 
 def _clusters(scene: Scene) -> Iterator[Block]:
-    if not is_clustered(scene.analysis):
+    if not scene.recipe.clustered:
         return
     if scene.ready(stages.verdict):
         yield verdict_sentence(scene)

@@ -14,7 +14,7 @@ from ..core.dataset import Dataset
 from ..core.explain.names import cluster_names, component_names
 from ..core.messages import Message, say
 from ..core.notices import Notice, UserError
-from ..core.pipeline import embedding, fitted, prepared, reducer, table, table_identity
+from ..core.pipeline import component_code, embedding, fitted, prepared, table, table_identity
 from ..core.prepare.roles import row_names
 from ..core.recipe import Recipe
 from ..core.reduce.method import Embedding
@@ -139,7 +139,7 @@ class Scene:
         return {position: name.text for position, name in names.items()}
 
     def component_code(self, position: int) -> str:
-        return f"{reducer(self.recipe).prefix}{position + 1}"
+        return component_code(self.recipe, position)
 
     def component(self, position: int) -> str:
         """ "PC1", or "PC1: size" once it has a name."""

@@ -142,7 +142,7 @@ def cluster_choices(scene: Scene, name: str) -> Component:
 
 def cluster_step(scene: Scene) -> list[Any]:
     options, t = scene.recipe.cluster, scene.t
-    if options.method not in CLUSTERERS:
+    if not scene.recipe.clustered:
         return _step(scene, "cluster", step_title(scene, 5, "cluster"), [cluster_choices(scene, "clusterers")], [])
     main, more = _method_controls(scene, "cluster", options, scene.ready(clustering))
     spaces = get_args(ClusterOptions.model_fields["on"].annotation)

@@ -13,7 +13,7 @@ from .cache import ABSENT
 from .cluster.method import NOISE
 from .dataset import Dataset
 from .export.methods import exclusions
-from .export.rows import coded_column, is_clustered, result_columns, with_results
+from .export.rows import coded_column, result_columns, with_results
 from .messages import Message, say
 from .notices import UserError
 from .pipeline import clustering, embedding, fitted, points, prepared, table
@@ -46,7 +46,7 @@ class Placement:
 
 def placement(analysis: Analysis, second: Dataset) -> Placement:
     """Cached like a stage, under the second table, so that it goes when that does."""
-    stages: list[Stage[Any]] = [embedding, clustering] if is_clustered(analysis) else [embedding]
+    stages: list[Stage[Any]] = [embedding, clustering] if analysis.recipe.clustered else [embedding]
     key = f"{second.id}/placed-{second.digest}-{'-'.join(analysis.key(stage)[-24:] for stage in stages)}"
     with analysis.cache.lock(key):
         if (placed := analysis.cache.get(key)) is ABSENT:
@@ -93,7 +93,7 @@ def _place(analysis: Analysis, read: Table) -> Placement:
         scores = fit.project(values)
         on_fit = scores if fit is unflipped else unflipped.project(values)
     exact, labels, exact_labels = fit.project is not None, None, False
-    if is_clustered(analysis):
+    if analysis.recipe.clustered:
         on_features = analysis.recipe.cluster.on == "features"
         labels = _assign(analysis, values if on_features else on_fit)
         exact_labels = analysis[clustering].centres is not None and (exact or on_features)
@@ -103,7 +103,7 @@ def _place(analysis: Analysis, read: Table) -> Placement:
 
 def _require_time(analysis: Analysis, rows: int) -> None:
     searches = int(analysis[embedding].project is None)
-    searches += is_clustered(analysis) and analysis[clustering].centres is None
+    searches += analysis.recipe.clustered and analysis[clustering].centres is None
     if searches and isfinite(analysis.patience):
         from .kernels.neighbours import neighbour_seconds
 

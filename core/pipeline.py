@@ -29,7 +29,7 @@ def reducer(recipe: Recipe) -> Reducer:
 
 
 def clusterer(recipe: Recipe) -> Clusterer:
-    if recipe.cluster.method not in CLUSTERERS:
+    if not recipe.clustered:
         raise UserError(say("pipeline.no_clustering"), "cluster.method")
     return CLUSTERERS[recipe.cluster.method]
 
@@ -155,9 +155,13 @@ def clustering(analysis: Analysis, _: Progress) -> Clustering:
     return found
 
 
-def component_codes(analysis: Analysis) -> list[str]:
+def component_code(recipe: Recipe, position: int) -> str:
     """PC1, PC2 and so on."""
-    return [f"{reducer(analysis.recipe).prefix}{number + 1}" for number in range(analysis[fitted].scores.shape[1])]
+    return f"{reducer(recipe).prefix}{position + 1}"
+
+
+def component_codes(analysis: Analysis) -> list[str]:
+    return [component_code(analysis.recipe, position) for position in range(analysis[fitted].scores.shape[1])]
 
 
 def resolved_recipe(analysis: Analysis) -> Recipe:
@@ -168,6 +172,6 @@ def resolved_recipe(analysis: Analysis) -> Recipe:
             "reading": analysis[table].reading,
             "features": tuple(column.name for column in columns_with("feature", analysis[table], recipe)),
             "reduce": analysis[fitted].options,
-            "cluster": analysis[clustering].options if recipe.cluster.method in CLUSTERERS else recipe.cluster,
+            "cluster": analysis[clustering].options if recipe.clustered else recipe.cluster,
         }
     )

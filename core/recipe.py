@@ -78,6 +78,10 @@ class Recipe(Options):
         methods = {name: method.options for name, method in CLUSTERERS.items()}
         return _method_options(given, {"none": ClusterOptions, **methods}, "cluster")
 
+    @property
+    def clustered(self) -> bool:
+        return self.cluster.method in CLUSTERERS
+
     def as_json(self) -> dict[str, Any]:
         """What differs from the defaults, with the format version and the methods always named."""
         changed = self.model_dump(mode="json", exclude_defaults=True)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core.arrays import Floats, Ints
-from ...core.cluster import CLUSTERERS
 from ...core.cluster.method import NOISE
 from ...core.explain.stages import neighbours_kept
 from ...core.pipeline import clustering, prepared, table, table_identity
@@ -48,7 +47,7 @@ def cluster_group(scene: Scene, number: int) -> Group:
 def colour_choice(scene: Scene) -> str:
     """What the user chose if that still exists; else the clusters, the known label or the first group column."""
     chosen, recipe, names = scene.view.colour or "", scene.recipe, scene[table].by_name
-    clustered = recipe.cluster.method in CLUSTERERS
+    clustered = recipe.clustered
     possible = {"none": True, "faithfulness": True, "cluster": clustered, "groups": bool(recipe.groups)}
     if possible.get(chosen) or (chosen.startswith(COLUMN) and chosen.removeprefix(COLUMN) in names):
         return chosen

@@ -15,7 +15,6 @@ from ..pipeline import clustering, component_codes, embedding, prepared, table
 from ..prepare.prepared import SetAside
 from ..prepare.roles import columns_with
 from ..recipe import Filter
-from .rows import is_clustered
 
 NAMED_COLUMNS = 20
 
@@ -37,7 +36,7 @@ def methods_paragraph(
 def method_sentences(analysis: Analysis) -> list[Message]:
     """The methods and their settings alone, for a caption."""
     sentences = [_method(analysis[embedding].options)]
-    if is_clustered(analysis):
+    if analysis.recipe.clustered:
         found = analysis[clustering].options
         sentences.append(_method(found, space=say(f"report.done.on_{found.on}")))
     return sentences
@@ -106,7 +105,7 @@ def _columns(analysis: Analysis) -> Iterator[Message]:
         yield say("report.done.imputed_mixed" if categories else "report.done.imputed", n=gaps)
     method = analysis.recipe.reduce.method
     # FAMD scales for itself, so the chosen scaling then matters only for clustering the columns.
-    on_features = is_clustered(analysis) and analysis.recipe.cluster.on == "features"
+    on_features = analysis.recipe.clustered and analysis.recipe.cluster.on == "features"
     if len(categories) < len(used) and (method != "famd" or data.scaling == "standard" or on_features):
         yield say(f"report.scaling.{data.scaling}")
     if categories:
@@ -126,7 +125,7 @@ def _reduction(analysis: Analysis) -> Iterator[Message]:
 
 
 def _clustering(analysis: Analysis) -> Iterator[Message]:
-    if not is_clustered(analysis):
+    if not analysis.recipe.clustered:
         return
     found, asked = analysis[clustering], analysis.recipe.cluster.model_dump()
     yield method_sentences(analysis)[1]

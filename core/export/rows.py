@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from ..analysis import Analysis
 from ..arrays import Floats, Ints
-from ..cluster import CLUSTERERS
 from ..explain.names import cluster_names, component_names
 from ..messages import say
 from ..pipeline import clustering, component_codes, embedding, prepared, table, table_identity
@@ -17,13 +16,9 @@ from ..reading import arrow
 from ..table import Column, Table
 
 
-def is_clustered(analysis: Analysis) -> bool:
-    return analysis.recipe.cluster.method in CLUSTERERS
-
-
 def result_table(analysis: Analysis, language: str = "en") -> Table:
     """Every data row of the input, in order."""
-    read, labels = analysis[table], analysis[clustering].labels if is_clustered(analysis) else None
+    read, labels = analysis[table], analysis[clustering].labels if analysis.recipe.clustered else None
     results = result_columns(analysis, analysis[prepared].set_aside, analysis[embedding].scores, labels, language)
     for name, members in analysis.recipe.groups.items():
         if members.belongs_to(identity := table_identity(analysis)):

@@ -26,7 +26,6 @@ from ..recipe import Filter
 from ..table import Column
 from .literals import literal, row_numbers
 from .project import NoFile, original_file
-from .rows import is_clustered
 from .script_reading import reading_steps
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -84,7 +83,7 @@ def _environment() -> Environment:
 def _render(analysis: Analysis, picture: Picture, language: str, in_notebook: bool) -> str:
     original_file(analysis.dataset)
     recipe, fit = analysis.recipe, analysis[embedding]
-    for method in [recipe.reduce.method, *[recipe.cluster.method] * is_clustered(analysis)]:
+    for method in [recipe.reduce.method, *[recipe.cluster.method] * analysis.recipe.clustered]:
         if not (TEMPLATES / f"{method}.py.jinja").exists():
             raise NoFile(say("script.no_template", method=say(f"{method}.title")))
     features = [column.name for column in columns_with("feature", analysis[table], recipe)]
@@ -189,7 +188,7 @@ def _preparing(analysis: Analysis, features: list[str]) -> dict[str, Any]:
 
 
 def _clusters(analysis: Analysis) -> dict[str, Any]:
-    if not is_clustered(analysis):
+    if not analysis.recipe.clustered:
         return {"found": None}
     found, centres = analysis[clustering], None
     # Centres mean nothing on a map that the script draws afresh.

@@ -10,13 +10,12 @@ from ..explain.names import cluster_names, component_names
 from ..notices import Notice
 from ..pipeline import clustering, component_codes, embedding, prepared, survey, table
 from .recipes import settings
-from .rows import is_clustered
 
 
 def notices(analysis: Analysis) -> list[Notice]:
     """All that the page would say about this analysis."""
     found = [*analysis[table].notices, *analysis[prepared].notices, *analysis[embedding].notices]
-    if is_clustered(analysis):
+    if analysis.recipe.clustered:
         found += analysis[clustering].notices
     return found + analysis[stages.checks]
 
@@ -43,7 +42,7 @@ def summary(analysis: Analysis, language: str = "en") -> dict[str, Any]:
 
 def _clusters(analysis: Analysis) -> dict[str, Any]:
     keys = ("cluster_sizes", "cluster_names", "noise", "inertia", "silhouette", "ari", "nmi", "elbow", "structure")
-    if not is_clustered(analysis):
+    if not analysis.recipe.clustered:
         return dict.fromkeys(keys)
     found, elbow = analysis[clustering], analysis[survey]
     silhouette, verdict = analysis.get(stages.silhouette), analysis.get(stages.verdict)

@@ -12,8 +12,7 @@ from ..cluster.method import NOISE
 from ..explain.names import cluster_names, component_names
 from ..explain.profiles import profiles
 from ..messages import Message, say
-from ..pipeline import clustering, component_codes, embedding, prepared, reducer
-from .rows import is_clustered
+from ..pipeline import clustering, component_code, component_codes, embedding, prepared
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ def result_sheets(analysis: Analysis) -> Iterator[Sheet]:
         if values is not None:
             rows = [[feature, *line] for feature, line in zip(features, values.T.tolist(), strict=True)]
             yield Sheet(name, [say("export.head.column"), *titles], rows)
-    if is_clustered(analysis):
+    if analysis.recipe.clustered:
         yield _profiles(analysis)
 
 
@@ -46,14 +45,14 @@ def component_titles(analysis: Analysis) -> list[str]:
 def _variance_sheets(analysis: Analysis, titles: list[str]) -> Iterator[Sheet]:
     fit = analysis[embedding]
     assert fit.variances is not None and fit.shares is not None
-    total, prefix = fit.variances.sum(), reducer(analysis.recipe).prefix
+    total = fit.variances.sum()
     head: list[str | Message] = [say(f"export.head.{key}") for key in ("component", "variance", "share", "cumulative")]
 
     def sheet(name: str, labels: list[str], shares: np.ndarray) -> Sheet:
         numbers = np.column_stack([shares * total, shares, shares.cumsum()]).tolist()
         return Sheet(name, head, [[label, *line] for label, line in zip(labels, numbers, strict=True)], (2, 3))
 
-    codes = [f"{prefix}{number + 1}" for number in range(len(fit.variances))]
+    codes = [component_code(analysis.recipe, number) for number in range(len(fit.variances))]
     if np.allclose(fit.shares, fit.variances[: len(titles)] / total):
         yield sheet("variance", titles + codes[len(titles) :], fit.variances / total)
     else:  # a rotation shares the variance out anew

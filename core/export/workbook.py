@@ -22,7 +22,7 @@ from ..table import Column, Table
 from .frames import numbers_in_full
 from .methods import methods_paragraph
 from .recipes import settings
-from .rows import is_clustered, result_table
+from .rows import result_table
 from .tables import Sheet, result_sheets
 
 MOST_ROWS, MOST_COLUMNS, LONGEST_TEXT = 1_048_575, 16_384, 32_767  # Excel's limits, less the header row
@@ -39,7 +39,7 @@ def require_fit(rows: int, columns: int) -> None:
 
 def _uses(analysis: Analysis) -> tuple[Any, ...]:
     require_fit(analysis[table].row_count, len(analysis[table].columns))
-    return embedding, *[profiles] * is_clustered(analysis), analysis.recipe
+    return embedding, *[profiles] * analysis.recipe.clustered, analysis.recipe
 
 
 def _seconds(analysis: Analysis) -> float:

@@ -159,7 +159,7 @@ def _preview(scene: Scene, read: Table) -> Component | None:
     def look(number: int) -> str:
         if number in source.header_rows:
             return "header"
-        return "data" if source.first_row <= number <= (last or number) else "aside"
+        return "data" if source.first_row <= number <= (last or number) and not source.skips(number) else "aside"
 
     width = max((len(cells) for _, cells in source.preview), default=0)
     rows = [

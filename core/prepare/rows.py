@@ -14,6 +14,9 @@ from .roles import columns_with
 
 Reasons = NDArray[np.uint8]
 TOLERATED_LOSS = 0.1
+FILL_GAPS = Fix(say("prepare.fill_gaps"), {"missing": "impute"})
+COMPLETE_ROWS = Fix(say("prepare.complete_rows_only"), {"missing": "set_aside"})
+BRING_BACK = Fix(say("prepare.bring_back"), {"set_aside": None})
 
 
 def prepare(table: Table, recipe: Recipe, table_identity: str) -> Prepared:
@@ -49,11 +52,10 @@ def chosen_rows(table: Table, recipe: Recipe, table_identity: str, notices: list
     reasons = np.zeros(table.row_count, np.uint8)
     by_hand = recipe.set_aside.mask(table.row_count, table_identity)
     reasons[by_hand] = SetAside.by_hand
-    restore = [Fix(say("prepare.bring_back"), {"set_aside": None})]
     if not recipe.set_aside.belongs_to(table_identity):
         notices.append(Notice(say("prepare.rows_of_another_table"), "set_aside"))
     elif by_hand.any():
-        notices.append(Notice(say("prepare.by_hand", rows=int(by_hand.sum())), "set_aside", restore))
+        notices.append(Notice(say("prepare.by_hand", rows=int(by_hand.sum())), "set_aside", [BRING_BACK]))
     table.require([rule.column for rule in recipe.filters], "filters")
     for rule in recipe.filters:
         reasons[~passes(table.by_name[rule.column], rule)] = SetAside.filtered
@@ -122,13 +124,11 @@ def _settle_gaps(
     impute = recipe.missing == "impute" or (recipe.missing == "auto" and would_lose > TOLERATED_LOSS * row_count)
     if impute and recipe.missing == "auto":
         left_out = {column for column, count in gaps.items() if count > row_count / 2}
-    fill = Fix(say("prepare.fill_gaps"), {"missing": "impute"})
     if len(left_out) == column_count:
-        complete = Fix(say("prepare.complete_rows_only"), {"missing": "set_aside"})
-        raise UserError(say("prepare.all_sparse"), "missing", [complete] if would_lose else [])
+        raise UserError(say("prepare.all_sparse"), "missing", [COMPLETE_ROWS] if would_lose else [])
     if left_out:
         names = [column.name for column in gappy if column in left_out]
-        keep = [Fix(say("prepare.keep_sparse"), fill.edits)] if impute and recipe.missing == "auto" else []
+        keep = [Fix(say("prepare.keep_sparse"), FILL_GAPS.edits)] if impute and recipe.missing == "auto" else []
         notices.append(Notice(say("prepare.sparse_columns", names=names), "missing", keep))
 
     # A row with no value at all would be an invented point at the middle of the map.
@@ -138,14 +138,10 @@ def _settle_gaps(
     if lost := int(incomplete.sum()):
         many = not impute and lost > TOLERATED_LOSS / 2 * row_count
         message = say("prepare.many_incomplete" if many else "prepare.incomplete", rows=lost, share=lost / row_count)
-        notices.append(Notice(message, "missing", [fill] if many else [], warning=many))
+        notices.append(Notice(message, "missing", [FILL_GAPS] if many else [], warning=many))
     if filled := int(counts[~incomplete].sum()):
-        complete = Fix(say("prepare.complete_rows_only"), {"missing": "set_aside"})
-        notices.append(
-            Notice(
-                say("prepare.imputed", cells=filled, rows=np.count_nonzero(counts[~incomplete])), "missing", [complete]
-            )
-        )
+        message = say("prepare.imputed", cells=filled, rows=np.count_nonzero(counts[~incomplete]))
+        notices.append(Notice(message, "missing", [COMPLETE_ROWS]))
     return left_out, filled > 0
 
 
@@ -154,14 +150,12 @@ def _require_two_rows(reasons: Reasons, recipe: Recipe) -> None:
     if left >= 2:
         return
     if (reasons == SetAside.incomplete).any() and recipe.missing == "set_aside":
-        fix = Fix(say("prepare.fill_gaps"), {"missing": "impute"})
-        raise UserError(say("prepare.too_few_complete", rows=left), "missing", [fix])
+        raise UserError(say("prepare.too_few_complete", rows=left), "missing", [FILL_GAPS])
     if (reasons == SetAside.filtered).any():
         fix = Fix(say("prepare.clear_filters"), {"filters": None})
         raise UserError(say("prepare.too_few_filtered", rows=left), "filters", [fix])
     if (reasons == SetAside.by_hand).any():
-        fix = Fix(say("prepare.bring_back"), {"set_aside": None})
-        raise UserError(say("prepare.too_few_left", rows=left), "set_aside", [fix])
+        raise UserError(say("prepare.too_few_left", rows=left), "set_aside", [BRING_BACK])
     raise UserError(say("prepare.too_few_rows", rows=left), "reading")
 
 

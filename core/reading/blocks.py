@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice, zip_longest
 
 import numpy as np
 import pyarrow as pa
@@ -97,15 +98,17 @@ class BlockParser:
         rows = [row for row, _ in self.dialect.records(io.StringIO(data.decode(), newline="").readlines())]
         cut_short = data[-1] not in b"\r\n" and len(rows) > 1 and 1 < len(rows[-1]) < width == len(rows[-2])
         cut_short = cut_short and any(sort_of(cell) == "number" for cell in rows[-1])
-        misfits = []
+        misfits, surpluses = [], []
         for at, row in enumerate(rows):
             surplus = self.dialect.separator.join(row[width:]).strip(self.dialect.separator + " ")
             # Words after the last value are a note in the margin. Anything else means that cells have moved.
             noted = surplus and sort_of(surplus) == "words" and sort_of(row[width - 1]) == "number"
             if (surplus and not noted) or (self.dialect.runs and 1 < len(row) < width):
                 misfits.append(at)
-            row[width:] = [""] * (width - len(row)) + [surplus]
-        return Block([Cells(texts=arrow.strings(cells)) for cells in zip(*rows, strict=True)], misfits, cut_short)
+            surpluses.append(surplus)
+        columns = [Cells(texts=arrow.strings(cells)) for cells in islice(zip_longest(*rows, fillvalue=""), width)]
+        unreached = [Cells(np.full(len(rows), np.nan))] * (width - len(columns))
+        return Block([*columns, *unreached, Cells(texts=arrow.strings(surpluses))], misfits, cut_short)
 
 
 def _cells(array: pa.Array) -> Cells:

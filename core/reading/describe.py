@@ -6,11 +6,9 @@ import numpy as np
 
 from ..messages import Message, say
 from ..table import Column, Table
-from .decoding import CODE_PAGES
+from .decoding import CODECS
 
-ENCODINGS: dict[str, Message] = {
-    codec: say(f"reading.encodings.{codec}") for codec in ("utf-8", "utf-16", "utf-16-le", "utf-16-be", *CODE_PAGES)
-}
+ENCODINGS: dict[str, Message] = {codec: say(f"reading.encodings.{codec}") for codec in CODECS}
 SEPARATORS: dict[str, Message] = {
     separator: say(f"reading.separators.{name}")
     for separator, name in {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "blanks"}.items()

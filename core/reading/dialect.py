@@ -82,7 +82,7 @@ class Dialect:
 
 def _is_rule(line: str) -> bool:
     """A code fence, or a line drawn under a header."""
-    return line[:3] == "```" or (line.count("-") + line.count("=") > 5 and set(line) <= set("-=:|+ \r\n"))
+    return line[:3] == "```" or (not line.lstrip("-=:|+ \r\n") and line.count("-") + line.count("=") > 5)
 
 
 def _words(row: Row) -> int:

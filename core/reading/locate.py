@@ -8,15 +8,15 @@ import numpy as np
 from ..messages import say
 from ..notices import Fix, Notice, UserError
 from .assemble import Origin
-from .body import Ending, filler_rows
 from .cells import Cells
+from .ending import Ending
+from .filler import filler_rows
 from .grid import HEAD_ROWS, Body, Grid, Row
 from .header import Header, find_header
-from .names import header_names
-from .options import Reading
+from .names import header_names, tidy
+from .options import Preview, Reading
 
 PREVIEW_FIRST, PREVIEW_LAST, PREVIEW_COLUMNS = 40, 8, 60
-Preview = tuple[tuple[int, tuple[str, ...]], ...]
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,8 @@ def locate(grid: Grid, reading: Reading) -> Located:
         raise UserError(say("reading.empty"))
     header = find_header(grid.head, reading.header_row)
     if reading.transpose and header.main is not None:  # a row of classes below the names is to become a column
-        header = replace(header, rows=tuple(at for at in header.rows if at <= header.main), start=header.main + 1)
+        above = tuple(at for at in header.rows if at <= header.main)
+        header = replace(header, rows=above, start=header.main + 1, index_names=0)
     if reading.last_row is not None and reading.last_row <= header.start:
         raise _no_rows(reading)
     headings = [grid.head[at] for at in header.rows]
@@ -98,7 +99,8 @@ def _names(headings: list[Row], header: Header, columns: list[Cells], sample: li
     # R writes no name above its row names. A separator at the end of each row looks alike, but adds no values.
     if len(longer) > len(sample) / 2 and any(row[-1].strip() for row in longer):
         headings = [["", *row] for row in headings]
-    return header_names(headings, main, len(columns))
+    index = [tidy(name) for name in headings[-1][: header.index_names]]
+    return index + header_names(headings, main, len(columns))[len(index) :]
 
 
 def _is_column(name: str, cells: Cells, headings: list[Row], at: int) -> bool:

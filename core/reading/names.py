@@ -53,7 +53,7 @@ def _spread_groups(levels: list[Row]) -> None:
 
 def unique_names(names: Sequence[str], positions: Sequence[int]) -> list[str]:
     """A column without a name is called after its position, and a repeated name is numbered."""
-    wanted = [name or unnamed(position) for name, position in zip(names, positions, strict=True)]
+    wanted = [name or f"Column {position + 1}" for name, position in zip(names, positions, strict=True)]
     taken = set(wanted)
     counts: dict[str, int] = {}
     result = []
@@ -66,7 +66,3 @@ def unique_names(names: Sequence[str], positions: Sequence[int]) -> list[str]:
             taken.add(name)
         result.append(name)
     return result
-
-
-def unnamed(position: int) -> str:
-    return f"Column {position + 1}"

@@ -1,5 +1,6 @@
 """How to read a file, and what was found in it."""
 
+from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -9,6 +10,7 @@ from pydantic import NonNegativeInt, PositiveInt
 from ..options import Options
 
 Mark = Literal[".", ","]
+Preview = tuple[tuple[int, tuple[str, ...]], ...]  # row number and raw cells, of the first and last rows
 
 
 class Pivot(Options):
@@ -45,7 +47,7 @@ class Source:
     sheets: tuple[str, ...]
     header_rows: tuple[int, ...]
     first_row: int  # the first data row
-    preview: tuple[tuple[int, tuple[str, ...]], ...]  # row number and raw cells, of the first and last rows
+    preview: Preview
     positions: Mapping[str, int] = field(default_factory=dict)  # each column's place in a file row, from 0
     skipped_rows: tuple[range, ...] = ()  # blank rows, comments and repeated headers among the data
     misfit_rows: tuple[int, ...] = ()  # rows whose cells do not line up; their numbers count as missing
@@ -53,3 +55,7 @@ class Source:
     runs: bool = False  # a run of separators counts as one
     compression: Literal["gzip", "zip"] | None = None
     member: str | None = None  # the file that was read from a zip archive
+
+    def skips(self, row: int) -> bool:
+        before = bisect_right(self.skipped_rows, row, key=lambda run: run.start)
+        return before > 0 and row in self.skipped_rows[before - 1]

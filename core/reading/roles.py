@@ -10,8 +10,7 @@ from ..arrays import Floats, Ints, sample_rows
 from ..messages import say
 from ..table import Column, Role
 from .columns import Typed
-from .header import YEARS
-from .spelling import to_ascii
+from .spelling import YEARS, to_ascii
 
 MOST_GROUPS = 20
 LONGEST_LABEL = 60
@@ -69,8 +68,7 @@ def _verdict(typed: Typed, totals: Ints, first: bool, row_names: bool) -> tuple[
 
 def _not_a_measurement(typed: Typed, numbers: Floats, first: bool, row_names: bool) -> str:
     """The reason why a column of numbers is no feature, or nothing."""
-    start = numbers[:64]
-    if not np.fmin.reduce(start) < np.fmax.reduce(start):  # most columns show at once that they vary
+    if not (numbers[0] < numbers[-1] or numbers[0] > numbers[-1]):  # most columns show at once that they vary
         low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
         if not low < high:
             return "constant" if low == high else "empty"

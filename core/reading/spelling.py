@@ -8,6 +8,7 @@ from typing import Literal
 from .options import Mark
 
 MARKS: tuple[Mark, Mark] = (".", ",")
+YEARS = range(1800, 2101)
 # Among words "None" or "x" can be an answer, so fewer marks mean "missing" there than among numbers.
 MISSING_TEXT = ("", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "<NA>", "NaT", "\\N", "?", "-", "–", "—")
 _MISSING = re.compile(

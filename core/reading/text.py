@@ -25,6 +25,7 @@ from .options import Reading
 THREADS = min(os.cpu_count() or 1, 4)
 LONGEST_LINE = 32 * CHUNK
 HEAD_BYTES = CHUNK // 2
+UNWRITTEN_CELLS = 20_000_000
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x1a\x1c\x1d]")
 _MARKUP = re.compile(r'\s*(<[?!]|<(html|table|head|meta|body)\b|\[?\s*\{\s*"|\{\\rtf|MIME-Version)', re.IGNORECASE)
 
@@ -85,6 +86,9 @@ class TextGrid:
         lines = self.text.lines - start
         expected = int(lines * self._rows_per_line) if stop is None else min(lines, stop - start)
         check_size(expected - HEAD_ROWS - expected // 100, width, self.limits)  # notes may make up the difference
+        # A written cell takes a byte at least. Short rows are filled up, at a cost that the file's size does not bound.
+        if lines * self._rows_per_line * width > max(UNWRITTEN_CELLS, 4 * self.text.size):
+            raise UserError(say("reading.short_rows", columns=width), "reading.header_row")
         parser = BlockParser(self.dialect, width, self.head[start:], bulk=lines * width > 100_000)
         columns = [Collector(lines) for _ in range(width + 1)]
         misfits: list[int] = []
@@ -101,9 +105,6 @@ class TextGrid:
         notices = []
         if self.text.garbled:
             notices.append(Notice(say("reading.garbled"), "reading.encoding", warning=True))
-        elif self.text.maybe_western:
-            fix = Fix(say("reading.fix.western"), {"reading.encoding": "cp1252"})
-            notices.append(Notice(say("reading.maybe_western"), "reading.encoding", [fix], warning=True))
         if cut_short:
             row = start + columns[0].size
             fix = Fix(say("reading.fix.end_at", row=str(row - 1)), {"reading.last_row": row - 1})

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from dimlens.core.notices import UserError
+
 COUNT, DEEP = 150_000, 120_000
 
 
@@ -43,9 +45,24 @@ def test_one_odd_cell(read, lines, cell, value):
     assert [f"row {DEEP + 2}" in notice.message.text() for notice in table.notices] == [True] * int(np.isnan(value))
 
 
-def test_the_encoding_is_found_from_late_text(read, lines):
+def test_late_text_in_another_encoding_is_reported(read, lines):
     name = "北海道札幌市の人口と世帯数"
-    assert read(changed(lines, f"{name},1,1.5\n").encode("cp932")).by_name["name"].texts([DEEP]) == [name]
+    content = changed(lines, f"{name},1,1.5\n").encode("cp932")
+    assert [notice.message.key for notice in read(content).notices] == ["reading.garbled"]
+    assert read(content, encoding="cp932").by_name["name"].texts([DEEP]) == [name]
+
+
+def test_a_japanese_header_over_numbers_is_shift_jis(read, lines):
+    table = read(
+        "".join(["名前,身長,体重\n", *(line.removeprefix("row number ") for line in lines[1:])]).encode("cp932")
+    )
+    assert list(table.by_name) == ["名前", "身長", "体重"]
+
+
+@pytest.mark.parametrize("last_row", [None, 10])
+def test_a_vast_header_over_short_rows_is_refused(read, last_row):
+    with pytest.raises(UserError, match="far fewer cells"):
+        read(",".join(f"x{at}" for at in range(40_000)) + "\n" + "1\n7\n" * 2_000, last_row=last_row)
 
 
 def test_line_breaks_in_cells_survive_block_ends(read, lines):

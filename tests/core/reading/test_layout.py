@@ -1,6 +1,9 @@
 """Finding the table among titles, headers and notes."""
 
+import io
+
 import numpy as np
+import pandas as pd
 import pytest
 
 from dimlens.core.notices import UserError
@@ -56,6 +59,7 @@ def test_the_same_table_is_found(read, text):
             2,
         ),
         ("day,t,t\n,,quality\n2020/1/1,3.5,8\n2020/1/2,4,5\n", ["day", "t", "t quality"], 2),
+        ("c,Pop,Pop\nc,men,women\nNorth,,\nA,1,2\nB,4,3\nSouth,,\nC,2,2\n", ["c", "men", "women"], 5),
         ("a,b\nyes,red\nno,blue\nyes,red\n", ["a", "b"], 3),
         ("at,a,b\nchr1:10,1,2\nchr1:20,3,1\nchr1:25,4,4\nchr2:30,2,\n", ["at", "a", "b"], 4),
         ("x\n1,5\n5,2\n3\n", ["x"], 3),
@@ -70,11 +74,27 @@ def test_names_and_rows(read, text, names, rows):
     assert (list(table.by_name), table.row_count) == (names, rows)
 
 
+@pytest.mark.parametrize("workbook", [False, True])
+@pytest.mark.parametrize("levels", [None, ["what", "how"]])
+@pytest.mark.parametrize("index", [["town"], ["id"], ["area", "town"]])
+def test_the_levels_and_index_names_that_pandas_writes(read, index, levels, workbook):
+    keys = pd.DataFrame({"id": range(6), "area": list("PPPQQQ"), "town": list("ABCDEF")})
+    columns = pd.MultiIndex.from_product([["height", "mass"], ["mean", "sd"]], names=levels)
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(6, 4)).round(2), keys.set_index(index).index, columns)
+    content = io.BytesIO()
+    (frame.to_excel if workbook else frame.to_csv)(content)
+    table = read(content.getvalue())
+    assert list(table.by_name) == [*index, "height mean", "height sd", "mass mean", "mass sd"]
+    np.testing.assert_array_equal(table.by_name["mass sd"].numbers, frame["mass", "sd"])
+    assert list(read(content.getvalue(), **table.reading.model_dump()).by_name) == list(table.by_name)
+
+
 def test_the_source_says_where_everything_is(read):
     table = read("Title\n\n,name,,x\n,Ann,,$1\n\n,Bob,,$5\n,Cy,,$2\nSource: me\n")
     source = table.source
     assert (source.header_rows, source.first_row, table.reading.last_row) == ((3,), 4, 7)
     assert source.skipped_rows == (range(5, 6),)
+    assert [row for row in range(1, 9) if source.skips(row)] == [5]
     assert (source.positions, source.spelled) == ({"name": 1, "x": 3}, {"x": "."})
     assert source.preview[3] == (4, ("", "Ann", "", "$1"))
     assert source.preview[-1] == (8, ("Source: me", "", "", ""))

@@ -92,7 +92,7 @@ def test_text(read, seed):
 
     table = read(content)
     if encoding == "cp1252" and table.reading.encoding != encoding:  # a few accents can be too little to go by
-        table = read(content, encoding=table.notices[0].fixes[0].edits["reading.encoding"])
+        table = read(content, encoding=encoding)
     check(table, names, labels, columns)
     again = pickle.loads(pickle.dumps(read(content, **table.reading.model_dump())))
     assert (inspection(again), again.reading) == (inspection(table), table.reading)

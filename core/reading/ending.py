@@ -1,17 +1,12 @@
-"""Which rows below the header are data: not blank rows, comments, repeated headers, footnotes or a second table."""
+"""Where the table ends: above its footnotes, or above a second table."""
 
 import re
-from collections.abc import Callable, Iterable
 
 import numpy as np
-import pyarrow.compute as pc
 
-from ..arrays import Ints, Mask
-from . import arrow
-from .cells import Cells
+from ..arrays import Ints
 from .grid import Body, Row
-from .header import JUDGED_COLUMNS, judged
-from .spelling import sort_of
+from .head import JUDGED_COLUMNS, judged
 
 TAIL_ROWS = 400
 MOST_GAPS = 100
@@ -20,51 +15,6 @@ _NOTE = re.compile(
     r"|注|出典|出所|資料|備考|.*(: |：)\S|.*。",
     re.IGNORECASE,
 )
-
-
-def _rows_where(count: int, tests: Iterable[tuple[Cells, Callable[[Cells], Mask]]]) -> Ints:
-    """The rows that pass every test. Few pass the first, so the rest cost little."""
-    rows = np.arange(count)
-    for cells, test in tests:
-        rows = rows[test(cells if len(rows) == count else cells[rows])]
-        if not len(rows):
-            break
-    return rows
-
-
-def _starting(text: str) -> Callable[[Cells], Mask]:
-    def test(cells: Cells) -> Mask:
-        if cells.texts is None:
-            return np.zeros(len(cells), bool)
-        return arrow.to_mask(pc.starts_with(cells.texts, text))
-
-    return test
-
-
-def _equal(text: str) -> Callable[[Cells], Mask]:
-    def test(cells: Cells) -> Mask:
-        if not text.strip():
-            return cells.empty()
-        texts = cells.written() if sort_of(text) == "number" or cells.texts is None else cells.texts
-        return arrow.among(texts, [text.strip()])
-
-    return test
-
-
-def filler_rows(body: Body, header: list[Row]) -> Mask:
-    """Blank rows, comments, and the header again where files were joined."""
-    filler = np.zeros(len(body), bool)
-    first, *others = body.columns
-    numbers_first = sorted(body.columns, key=lambda cells: cells.texts is not None)
-    filler[_rows_where(len(body), ((cells, Cells.empty) for cells in numbers_first))] = True
-    for mark in ("# ", "```"):
-        filler[_rows_where(len(body), [(first, _starting(mark)), *((cells, Cells.empty) for cells in others)])] = True
-    for row in header:
-        pairs = list(zip(body.columns, row, strict=False))
-        worded = [(cells, name) for (cells, name), sort in zip(pairs, judged(row), strict=False) if sort == "words"]
-        if worded and all(cells.texts is not None for cells, _ in worded):
-            filler[_rows_where(len(body), ((cells, _equal(name)) for cells, name in worded[:1] + pairs))] = True
-    return filler
 
 
 class Ending:

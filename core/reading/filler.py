@@ -1,0 +1,57 @@
+"""The rows among the data that are none: blank rows, comments, and the header again where files were joined."""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+import pyarrow.compute as pc
+
+from ..arrays import Ints, Mask
+from . import arrow
+from .cells import Cells
+from .grid import Body, Row
+from .head import judged
+from .spelling import sort_of
+
+
+def _rows_where(count: int, tests: Iterable[tuple[Cells, Callable[[Cells], Mask]]]) -> Ints:
+    """The rows that pass every test. Few pass the first, so the rest cost little."""
+    rows = np.arange(count)
+    for cells, test in tests:
+        rows = rows[test(cells if len(rows) == count else cells[rows])]
+        if not len(rows):
+            break
+    return rows
+
+
+def _starting(text: str) -> Callable[[Cells], Mask]:
+    def test(cells: Cells) -> Mask:
+        if cells.texts is None:
+            return np.zeros(len(cells), bool)
+        return arrow.to_mask(pc.starts_with(cells.texts, text))
+
+    return test
+
+
+def _equal(text: str) -> Callable[[Cells], Mask]:
+    def test(cells: Cells) -> Mask:
+        if not text.strip():
+            return cells.empty()
+        texts = cells.written() if sort_of(text) == "number" or cells.texts is None else cells.texts
+        return arrow.among(texts, [text.strip()])
+
+    return test
+
+
+def filler_rows(body: Body, header: list[Row]) -> Mask:
+    filler = np.zeros(len(body), bool)
+    first, *others = body.columns
+    numbers_first = sorted(body.columns, key=lambda cells: cells.texts is not None)
+    filler[_rows_where(len(body), ((cells, Cells.empty) for cells in numbers_first))] = True
+    for mark in ("# ", "```"):
+        filler[_rows_where(len(body), [(first, _starting(mark)), *((cells, Cells.empty) for cells in others)])] = True
+    for row in header:
+        pairs = list(zip(body.columns, row, strict=False))
+        worded = [(cells, name) for (cells, name), sort in zip(pairs, judged(row), strict=False) if sort == "words"]
+        if worded and all(cells.texts is not None for cells, _ in worded):
+            filler[_rows_where(len(body), ((cells, _equal(name)) for cells, name in worded[:1] + pairs))] = True
+    return filler

@@ -1,0 +1,68 @@
+"""The first rows of a grid, judged by the columns that hold values further down."""
+
+import re
+from collections import Counter
+from statistics import median
+
+from .grid import Row
+from .spelling import Sort, sort_of, spelling
+
+JUDGED_COLUMNS = 120
+_BOUND = re.compile(r"[<>≤≥＜＞]=?\s*[\d.,]+")
+
+
+def judged(row: Row) -> list[Sort]:
+    """What each of a row's first cells is. A detection limit such as <0.5 stands where a number would."""
+    cells = [cell.strip() for cell in row[:JUDGED_COLUMNS]]
+    sorts: list[Sort] = ["number" if _BOUND.fullmatch(cell) else sort_of(cell) for cell in cells]
+    if "number" not in sorts:  # on its own among words, such a mark is a name: an axis, or an element
+        for mark in ("x", "X", "Na", "Nd"):
+            if cells.count(mark) == 1 or (mark in cells and "y" in cells):
+                sorts = ["words" if cell == mark else sort for cell, sort in zip(cells, sorts, strict=True)]
+    return sorts
+
+
+class Head:
+    def __init__(self, rows: list[Row]) -> None:
+        self.rows = rows
+        self.sorts = [judged(row) for row in rows]
+        self.filled = [len(sorts) - sorts.count("empty") for sorts in self.sorts]
+        self.used = [at for at, count in enumerate(self.filled) if count]
+        plain = [at for at in self.used if not self.is_comment(at)] or self.used
+        wide = [at for at in plain if self.filled[at] > 1] or plain
+        valued = [at for at in wide if {"number", "date"} & set(self.sorts[at])]
+        if len(valued) < len(wide) / 10:
+            valued = wide
+        self.usual = median(self.filled[at] for at in valued) if valued else 0
+        self.left = min((next(c for c, sort in enumerate(self.sorts[at]) if sort != "empty") for at in wide), default=0)
+        tally = Counter((column, sort) for at in valued for column, sort in enumerate(self.sorts[at]))
+        self.values: dict[int, Sort] = {}
+        for column in range(JUDGED_COLUMNS):
+            numbers, dates, words = (tally[column, sort] for sort in ("number", "date", "words"))
+            if max(numbers, dates) >= max(words, 1):
+                self.values[column] = "number" if numbers >= dates else "date"
+
+    def is_comment(self, at: int) -> bool:
+        return bool(self.rows[at]) and self.rows[at][0].startswith(("#", "//", "% ")) and self.sorts[at][0] == "words"
+
+    def in_value_columns(self, at: int) -> tuple[int, list[str]]:
+        """How many cells hold the value their column expects, and the cells that hold something else."""
+        cells = [
+            (self.sorts[at][c], sort, self.rows[at][c]) for c, sort in self.values.items() if c < len(self.sorts[at])
+        ]
+        others = [cell for found, sort, cell in cells if found not in (sort, "empty", "missing")]
+        return sum(found == sort for found, sort, _ in cells), others
+
+    def is_data(self, at: int) -> bool:
+        values, others = self.in_value_columns(at)
+        return values > 0 and values >= len(others) and not self.is_comment(at)
+
+    def is_names(self, at: int) -> bool:
+        values, others = self.in_value_columns(at)
+        return len(others) > max(values, len(self.values) / 2) and self.filled[at] >= min(2, self.usual - 1)
+
+    def numbers(self, at: int) -> list[float]:
+        cells = (
+            spelling(self.rows[at][c]) for c, sort in enumerate(self.sorts[at]) if c in self.values and sort == "number"
+        )
+        return [found.value(found.marks[0]) for found in cells if found]

@@ -23,9 +23,8 @@
 
     // The state is that of the click: changing a setting meanwhile does not change the file.
     async function ask(name, state) {
-      const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify({ state, ticket }), signal: stop.signal };
       for (;;) {
-        const response = await fetch(dimlens.url(`export/${name}`), request);
+        const response = await dimlens.post(`export/${name}`, { state, ticket }, stop.signal);
         if (response.status === 200) return response;
         const { message, fraction } = await response.json();
         if (!response.ok) throw Object.assign(new Error(), { told: message });

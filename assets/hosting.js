@@ -31,24 +31,4 @@
     },
   });
   document.addEventListener("click", ({ target }) => target === document.fullscreenElement && document.exitFullscreen());
-
-  // Dash tells only the console when the server refuses a request, and the page would wait for ever.
-  const send = window.fetch;
-  window.fetch = async (resource, options) => {
-    const response = await send(resource, options);
-    if (response.status === 401) location.reload(); // to the password; the state outlives that
-    else if (!response.ok && response.url.includes("_dash-update-component")) {
-      const answer = await response.clone().json().catch(() => null);
-      if (answer?.message) {
-        document.documentElement.classList.remove("waiting", "busy");
-        dimlens.toast(answer.message);
-      }
-    }
-    return response;
-  };
-
-  addEventListener("pagehide", () => {
-    if (!document.documentElement.classList.contains("busy")) return;
-    navigator.sendBeacon(dimlens.url("leave", { page: dash_component_api.getLayout("request").props.data.page }));
-  });
 })();

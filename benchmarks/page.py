@@ -92,7 +92,7 @@ def peak_memory(process: psutil.Process) -> Iterator[Callable[[], float]]:
 
 
 def wait_until_idle(process: psutil.Process) -> None:
-    """A server that has just started is still loading its kernels."""
+    """A new server is still loading its kernels, and a new window is still drawing Chromium's own interface."""
 
     def used() -> float:
         return sum(sum(one.cpu_times()[:2]) for one in [process, *process.children(recursive=True)])
@@ -118,6 +118,7 @@ def small(browser, address: str) -> Iterator[Row]:
         with browser.new_context(viewport={"width": 1366, "height": 768}) as context:
             page = context.new_page()
             page.add_init_script(f"{STOPWATCH}; window.first = stopwatch(() => document.querySelector('#map .point'))")
+            wait_until_idle(psutil.Process())
             page.goto(address, wait_until="commit")
             loads.append(page.evaluate("first") / 1000)
     yield Row("Penguins: cold page load to first chart", median(loads), target=2)

@@ -15,7 +15,7 @@ def register(server: Flask) -> None:
         script = "/_dash-component-suites/" in request.path
         if response.status_code != 200 or "gzip" not in request.accept_encodings:
             return response
-        if not script and not request.path.endswith("/_dash-update-component"):
+        if not script and request.endpoint != "redraw":
             return response
         if len(body := response.get_data()) < LONG_ENOUGH:
             return response

@@ -3,15 +3,17 @@
 import time
 from typing import Any
 
+import orjson
 from dash import ALL, MATCH, ClientsideFunction, Dash, Input, Output, State, no_update
-from pydantic import BaseModel, NonNegativeInt, TypeAdapter
+from flask import Response, request
+from pydantic import BaseModel, NonNegativeInt
 
 from ..components.cards import Region
 from ..components.keeping import KEPT, snapshot
-from ..components.layout import SLOTS
 from ..components.lessons.script import current_step
-from ..components.page import Redrawing, page_regions
+from ..components.page import page_regions
 from ..components.progress import progress_line
+from ..components.redrawing import Drawn, Redrawing
 from ..components.scene import Scene
 from ..components.state import FIRST_SAMPLE, opening
 from ..components.state import State as BrowserState
@@ -25,17 +27,14 @@ from ..core.settings import MEGABYTE
 from .routes import PageId
 from .visitor import owner, scene_of
 
-_DRAWN = TypeAdapter(dict[str, tuple[str, str]])
-
 
 class _Request(BaseModel):
-    """What assets/state.js sends."""
+    """What assets/redraw.js sends."""
 
     state: dict[str, Any]
-    number: int
     page: PageId
     cancelled: bool
-    touched: list[str]
+    drawn: dict[str, Drawn]
 
 
 class _Order(BaseModel):
@@ -64,65 +63,61 @@ def _keep_state(services: Services, scene: Scene) -> Message | None:
     return None
 
 
+def _redraw(services: Services, asked: _Request) -> dict[str, Any]:
+    arrived, state, limit = time.time(), asked.state, services.settings.max_upload_mb
+    reply: dict[str, Any] = {}
+    try:
+        scene, gone = scene_of(services, state), None
+    except UserError as error:
+        scene, gone = None, error
+    if scene is None or "dataset" not in state:
+        reply["edits"] = opening(PREFIX + FIRST_SAMPLE)
+        scene = scene_of(
+            services, with_edits(BrowserState.model_validate(state).model_dump(mode="json"), reply["edits"])
+        )
+    if problem := gone.notice.message if gone else _keep_state(services, scene):
+        reply["message"] = scene.text(problem)
+    page = Redrawing(scene, asked.drawn)
+    page.fill(page_regions(scene))
+    wanted = [] if asked.cancelled else list(scene.waiting.values())
+    statuses = services.jobs.watch(asked.page, owner(), wanted, arrived)
+    page.fill({"progress": Region("progress", lambda: progress_line(scene, statuses, asked.cancelled))})
+    return reply | {
+        "slots": {slot: orjson.Fragment(text) for slot, text in page.slots.items()},
+        "values": {key: orjson.Fragment(text) for key, text in page.values.items()},
+        "drawn": {slot: shown.model_dump() for slot, shown in page.drawn.items()},
+        "dimmed": page.dimmed,
+        "busy": any(not status.failure for status in statuses.values()),
+        "tab": scene.screen.tab,
+        "inLesson": scene.screen.tab == "learn" and current_step(scene) is not None,
+        "words": {key: scene.t(key, limit=limit) for key in catalogue("en") if key.startswith("browser.")},
+        "uploadLimit": limit * MEGABYTE,
+    }
+
+
 def register(app: Dash, services: Services) -> None:
-    limit = services.settings.max_upload_mb
+    @app.server.post("/redraw")
+    def redraw() -> Response:
+        reply = _redraw(services, _Request.model_validate(request.json))
+        return Response(orjson.dumps(reply), mimetype="application/json")
 
     @app.callback(
-        [Output("reply", "data"), Output("drawn", "data"), *(Output(slot, "children") for slot in SLOTS)],
-        Input("request", "data"),
-        State("drawn", "data"),
+        Output({"grid": MATCH, "part": "rows"}, "getRowsResponse"),
+        Input({"grid": MATCH, "part": "rows"}, "getRowsRequest"),
+        State({"grid": MATCH, "part": "state"}, "data"),
         prevent_initial_call=True,
     )
-    def render(sent: Any, drawn: Any) -> list[Any]:
-        arrived, request = time.time(), _Request.model_validate(sent)
-        state = request.state
-        reply: dict[str, Any] = {"number": request.number}
-        try:
-            scene, gone = scene_of(services, state), None
-        except UserError as error:
-            scene, gone = None, error
-        if scene is None or "dataset" not in state:
-            reply["edits"] = opening(PREFIX + FIRST_SAMPLE)
-            scene = scene_of(
-                services, with_edits(BrowserState.model_validate(state).model_dump(mode="json"), reply["edits"])
-            )
-        if problem := gone.notice.message if gone else _keep_state(services, scene):
-            reply["message"] = scene.text(problem)
-        # A control that the user has changed no longer looks as it was drawn.
-        marks = _DRAWN.validate_python(drawn).items()
-        page = Redrawing(scene, {slot: [name, "" if slot in request.touched else mark] for slot, (name, mark) in marks})
-        page.fill(page_regions(scene))
-        wanted = [] if request.cancelled else list(scene.waiting.values())
-        statuses = services.jobs.watch(request.page, owner(), wanted, arrived)
-        page.fill({"progress": Region("progress", lambda: progress_line(scene, statuses, request.cancelled))})
-        reply |= {
-            "busy": any(not status.failure for status in statuses.values()),
-            "dimmed": page.dimmed,
-            "tab": scene.screen.tab,
-            "inLesson": scene.screen.tab == "learn" and current_step(scene) is not None,
-            "words": {key: scene.t(key, limit=limit) for key in catalogue("en") if key.startswith("browser.")},
-            "uploadLimit": limit * MEGABYTE,
-        }
-        return [reply, page.drawn, *(page.changes.get(slot, no_update) for slot in SLOTS)]
-
-    @app.callback(
-        Output({"grid": MATCH}, "getRowsResponse"),
-        Input({"grid": MATCH}, "getRowsRequest"),
-        State("request", "data"),
-        prevent_initial_call=True,
-    )
-    def fetch_rows(wanted: Any, sent: Any) -> Any:
+    def fetch_rows(wanted: Any, state: Any) -> Any:
         if not wanted:
             return no_update
         block = _Block.model_validate(wanted).model_dump()
         try:
-            scene = scene_of(services, _Request.model_validate(sent).state)
+            scene = scene_of(services, state)
         except UserError:
             return no_update
         return scene.attempt(lambda: table_block(scene, block)) or no_update
 
-    app.clientside_callback(ClientsideFunction("dimlens", "start"), Input("page", "id"))
-    app.clientside_callback(ClientsideFunction("dimlens", "replied"), Input("reply", "data"), prevent_initial_call=True)
+    app.clientside_callback(ClientsideFunction("dimlens", "mounted"), Input("first-chart", "id"))
     app.clientside_callback(
         ClientsideFunction("dimlens", "changed"),
         *(Input({"control": ALL, "prop": prop}, prop) for prop in ("value", "checked", "opened")),

@@ -4,26 +4,13 @@ import dash_mantine_components as dmc
 from dash import dcc, html
 from dash.development.base_component import Component
 
+from .figures.base import CONFIG
 from .theme import FONT
 from .widgets import div
 
 STEPS = ("step-data", "step-columns", "step-prepare", "step-reduce", "step-cluster")
 CARDS = tuple(f"card-{number}" for number in range(12))
 MAP_SLOTS = ("pinned", "map-card", "side-1", "side-2", "map-controls")
-SLOTS = (
-    "header",
-    "data-title",
-    "drop-text",
-    *STEPS,
-    "tabs",
-    "headline",
-    "banner",
-    "new-rows",
-    "progress",
-    *MAP_SLOTS,
-    *CARDS,
-    "dialog",
-)
 
 _BLUES = ["#e6f3fa", "#cce5f3", "#9ccbe6", "#66afd8", "#3d98cc", "#1f86c1", "#0072B2", "#00659f", "#00588b", "#004a75"]
 
@@ -41,12 +28,15 @@ def layout() -> Component:
         *(_slot(name, className="step") for name in others),
     ]
     side = div([_slot("side-1"), _slot("side-2")], id="side")
+    # Dash fetches a chart's code on first use, and React then holds that chart back for 0.3 s. This one, which the
+    # first drawing replaces, takes the wait in place of the map.
+    map_card = _slot("map-card", children=dcc.Graph(id="first-chart", config=CONFIG, style={"display": "none"}))
     workspace = [
         _slot("tabs", html.Nav),
         div([_slot("headline", html.P, role="status"), _slot("progress")], id="status-line"),
         _slot("banner"),
         _slot("new-rows"),
-        div([div([_slot("pinned"), _slot("map-card"), side], id="pictures"), _slot("map-controls")], id="map-tab"),
+        div([div([_slot("pinned"), map_card, side], id="pictures"), _slot("map-controls")], id="map-tab"),
         div([_slot(name) for name in CARDS], id="cards"),
     ]
     return dmc.MantineProvider(
@@ -54,10 +44,8 @@ def layout() -> Component:
             div([_slot("header", html.Header), html.Aside(steps, id="steps"), html.Main(workspace)], id="page"),
             _slot("dialog"),
             div([], id="toast", role="alert"),
-            dcc.Store(id="request"),
-            dcc.Store(id="reply"),
-            dcc.Store(id="drawn", data={}),
         ],
         id="mantine",
+        forceColorScheme="light",
         theme={"fontFamily": FONT, "colors": {"blue": _BLUES}, "primaryShade": 6, "defaultRadius": "sm"},
     )

@@ -5,6 +5,7 @@ from typing import Any
 
 import dash_ag_grid as dag
 import numpy as np
+from dash import dcc
 from dash.development.base_component import Component
 
 from ..core.arrays import Floats, Ints, sample_rows
@@ -63,7 +64,7 @@ def _table(scene: Scene) -> Component:
     # The grid keeps the rows it has fetched, so any change gives it a new id.
     version = hashlib.sha256(f"{scene.state.model_dump_json()}{results}".encode()).hexdigest()[:12]
     grid = dag.AgGrid(
-        id={"grid": version},
+        id={"grid": version, "part": "rows"},
         rowModelType="infinite",
         columnDefs=definitions,
         defaultColDef={"width": 140, "cellRenderer": "Cell", "wrapHeaderText": True, "autoHeaderHeight": True},
@@ -91,7 +92,8 @@ def _table(scene: Scene) -> Component:
         pager(scene, len(read.columns), COLUMNS_AT_ONCE),
     ]
     title = t("table.title", rows=len(_listed_rows(scene)), columns=len(read.columns))
-    return card(title, div(grid, "graph-frame"), tools, "wide table", id="table")
+    state = dcc.Store(id={"grid": version, "part": "state"}, data=scene.state.model_dump(mode="json"))
+    return card(title, [div(grid, "graph-frame"), state], tools, "wide table", id="table")
 
 
 def _overview(scene: Scene, column: Column, role: str) -> dict[str, Any]:

@@ -9,7 +9,8 @@ from plotly.graph_objects import Figure
 
 from dimlens.components.actions import ACTIONS
 from dimlens.components.layout import MAP_SLOTS
-from dimlens.components.page import Redrawing, page_regions
+from dimlens.components.page import page_regions
+from dimlens.components.redrawing import Redrawing
 from dimlens.components.scene import Scene
 from dimlens.components.state import State, opening
 from dimlens.core.analysis import Analysis
@@ -36,7 +37,7 @@ class Walker:
     def __init__(self, seed, avoid=(), validate_every=10):
         self.random, self.cache, self.avoid = random.Random(seed), Cache(memory_bytes=3e8), (*avoid, *NEED_A_SERVER)
         self.state, self.drawn, self.shown = with_edits({}, opening("sample-penguins")), {}, {}
-        self.validate_every, self.charts_seen = validate_every, set()
+        self.validate_every, self.charts_seen, self.held = validate_every, set(), {}
 
     def scene(self):
         state = State.model_validate(self.state)
@@ -46,7 +47,11 @@ class Walker:
     def draw(self, drawn):
         page = Redrawing(self.scene(), drawn)
         page.fill(page_regions(page.scene))
-        return page.changes
+        self.held |= page.values
+        return {slot: json.loads(text, object_hook=self.restored) for slot, text in page.slots.items()}
+
+    def restored(self, node):
+        return json.loads(self.held[node["$held"]]) if "$held" in node else node
 
     def visible(self):
         on_map = self.scene().screen.tab == "map"

@@ -95,7 +95,16 @@ def test_the_content_policy_leaves_webgl_the_grid_and_picture_export_working(das
 
 
 def test_a_refused_request_ends_in_a_message_and_not_a_spinner(dashboard):
-    dashboard.page.route("**/_dash-update-component*", lambda route: route.fulfill(status=500, json={"message": "No."}))
+    dashboard.page.route("**/redraw*", lambda route: route.fulfill(status=500, json={"message": "No."}))
     dashboard.click("#tab-table")
     assert "No." in dashboard.text("#toast")
+    dashboard.faults.clear()
+
+
+def test_the_page_carries_on_when_the_server_answers_again(dashboard):
+    dashboard.page.route("**/redraw*", lambda route: route.fulfill(status=502, body="Bad Gateway"), times=1)
+    dashboard.click("#clusterers", "k-means", settle=False)
+    dashboard.page.get_by_text("Dimlens is not answering").wait_for()
+    dashboard.settle()
+    assert "clusters" in dashboard.text("#headline") and not dashboard.text("#toast")
     dashboard.faults.clear()

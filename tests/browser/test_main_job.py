@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from driver import Dashboard
+from hosting.users import csv_bytes
 
 JAPANESE_NAMES = "年齢 試合数 安打数 二塁打 三塁打 本塁打 打点 四球 三振 打率 出塁率 盗塁 犠打 犠飛".split()  # noqa: SIM905
 
@@ -206,3 +207,17 @@ def test_a_double_click_undoes_a_zoom_and_selects_nothing(dashboard):
     dashboard.page.wait_for_function("document.querySelector('#map .js-plotly-plot').layout.xaxis.autorange === true")
     dashboard.page.wait_for_timeout(400)
     assert dashboard.page.evaluate("dimlens.state().selection") is None
+
+
+def test_points_that_have_not_moved_are_not_sent_again(dashboard, tmp_path):
+    (tmp_path / "many.csv").write_bytes(csv_bytes(rows=5_000))
+    dashboard.upload(tmp_path / "many.csv")
+    first_x = "Array.from(g._fullData[0].x)"
+    before = dashboard.graph("map", first_x)
+    with dashboard.page.expect_response("**/redraw*") as arrows:
+        dashboard.click("#arrows")
+    assert list(arrows.value.json()["slots"]) == ["map-card", "map-controls"] and len(arrows.value.body()) < 20_000
+    with dashboard.page.expect_response("**/redraw*") as shades:
+        dashboard.choose("view.colour", "x1")
+    assert len(shades.value.json()["values"]) == 1
+    assert dashboard.graph("map", first_x) == before and len(before) == 5_000

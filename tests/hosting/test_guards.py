@@ -1,13 +1,17 @@
 import copy
 import re
+import socket
 import sys
 from types import ModuleType
+from unittest.mock import Mock
 
+import psutil
 import pytest
 from hosting.programs import ROOT
 from hosting.users import User, csv_bytes, routes_of
 
 from dimlens.callbacks import login, render
+from dimlens.core.hosts import network_addresses
 from dimlens.core.settings import Settings
 
 PUBLIC = "https://school.example/tools/dimlens"
@@ -64,10 +68,32 @@ def test_the_password_guards_every_route_until_it_is_given_or_changed(site_with)
         assert restarted.get("/_dash-layout").status_code == status
 
 
-def test_guessing_the_password_is_slowed(site_with):
-    client = site_with(password="right").test_client()
-    assert {client.post("/", data={"password": "wrong"}).status_code for _ in range(login.WRONG_TRIES)} == {401}
-    assert client.post("/", data={"password": "right"}).status_code == 429
+def try_passwords(client, passwords):
+    return [client.post("/", data={"password": password}).status_code for password in passwords]
+
+
+def test_one_persons_typos_lock_out_nobody_else_at_the_same_address(site_with):
+    site = site_with(password="right")
+    answers = try_passwords(site.test_client(), ["wrong"] * login.TRIES_PER_ADDRESS + ["right"])
+    assert answers.count(401) == login.TRIES_PER_BROWSER and answers[-1] == 429
+    assert try_passwords(site.test_client(), ["wrong", "right"]) == [401, 303]
+
+
+def test_guessing_without_cookies_is_slowed_for_a_minute(site_with, monkeypatch):
+    client = site_with(password="right").test_client(use_cookies=False)
+    answers = try_passwords(client, ["wrong"] * login.TRIES_PER_ADDRESS + ["right"])
+    assert answers == [401] * login.TRIES_PER_ADDRESS + [429]
+    monkeypatch.setattr(login, "TRIES_SECONDS", 0)
+    assert try_passwords(client, ["right"]) == [303]
+
+
+def test_the_network_addresses_are_those_that_others_can_use(monkeypatch):
+    cards = {"lo": "127.0.0.1", "wifi": "192.0.2.7", "unplugged": "192.0.2.8", "unassigned": "169.254.3.4"}
+    addresses = {name: [Mock(family=socket.AF_INET, address=address)] for name, address in cards.items()}
+    addresses["wifi"].append(Mock(family=psutil.AF_LINK, address="02:00:00:00:00:01"))
+    monkeypatch.setattr(psutil, "net_if_addrs", lambda: addresses)
+    monkeypatch.setattr(psutil, "net_if_stats", lambda: {name: Mock(isup=name != "unplugged") for name in cards})
+    assert network_addresses() == ["192.0.2.7"]
 
 
 def test_malformed_requests_get_a_4xx(site):
@@ -87,22 +113,21 @@ def test_malformed_requests_get_a_4xx(site):
 def test_a_damaged_render_request_is_drawn_or_refused(site):
     user = User(site)
     whole = user.render_body()
-    request = ("inputs", 0, "value")
-    places = [(key,) for key in whole] + [(*request, key) for key in user.request()] + [("state", 0, "value")]
-    places += [(*request, "state", key) for key in ("dataset", "recipe", "screen", "selection", "pinned", "new_rows")]
+    places = [(key,) for key in whole]
+    places += [("state", key) for key in ("dataset", "recipe", "screen", "selection", "pinned", "new_rows")]
     for *parents, last in places:
         for junk in (None, "../x", [[]], {"a": {"b": 1}}):
             node = body = copy.deepcopy(whole)
             for parent in parents:
                 node = node[parent]
             node[last] = junk
-            assert user.http.post("/_dash-update-component", json=body).status_code in (200, 400), (last, junk)
+            assert user.http.post("/redraw", json=body).status_code in (200, 400), (last, junk)
 
 
 def test_a_fault_of_ours_is_a_500_with_a_message(site, monkeypatch):
     user = User(site)
     monkeypatch.setattr(render, "page_regions", lambda _: 1 / 0)
-    answer = user.http.post("/_dash-update-component", json=user.render_body())
+    answer = user.http.post("/redraw", json=user.render_body())
     assert answer.status_code == 500 and "Your data is unchanged" in answer.json["message"]
 
 

@@ -32,7 +32,7 @@ def test_a_second_browser_with_the_first_ones_ids_gets_nothing_from_any_route(si
     def answers(dataset):
         bob.page, bob.state = ann.page, ann.state | {"dataset": dataset}
         yield bob.rows()
-        yield bob.http.post("/_dash-update-component", json=bob.render_body())
+        yield bob.http.post("/redraw", json=bob.render_body())
         for method, path in routes_of(site):
             address = f"{path.replace('<dataset_id>', dataset)}?dataset={dataset}&page={ann.page}"
             if method == "PUT":
@@ -42,7 +42,6 @@ def test_a_second_browser_with_the_first_ones_ids_gets_nothing_from_any_route(si
 
     seen = []
     for dataset in (theirs, "f" * 32):
-        bob.number = 0
         seen.append([(answer.status_code, answer.data) for answer in answers(dataset)])
     assert seen[0] == seen[1] and len(seen[0]) > 20
     assert not any(b"confidential" in body or status >= 500 for status, body in seen[0])

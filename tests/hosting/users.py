@@ -10,7 +10,7 @@ import requests
 
 from dimlens.core.recipe import with_edits
 
-POLL_SECONDS = 0.12  # as in assets/state.js
+POLL_SECONDS = 0.12  # as in assets/redraw.js
 
 
 def csv_bytes(rows=60, columns=4, seed=0):
@@ -48,10 +48,8 @@ class User:
         self.address, self.http = (site, requests.Session()) if isinstance(site, str) else ("/", site.test_client())
         self.http.trust_env = False  # no proxy
         self.state, self.slots, self.drawn = {"screen": {"language": "en"}}, {}, {}
-        self.page, self.number, self.reply = secrets.token_hex(12), 0, None
+        self.page, self.reply = secrets.token_hex(12), None
         self.http.get(self.address)
-        callbacks = json.loads(self.http.get(f"{self.address}_dash-dependencies").text)
-        self.output = next(callback["output"] for callback in callbacks if "reply.data" in callback["output"])
 
     def post(self, path, **body):
         return self.http.post(self.address + path, json={"state": self.state, **body})
@@ -67,29 +65,16 @@ class User:
     def act(self, name, **arguments):
         return self._accept(self.post(f"action/{name}", arguments=arguments))
 
-    def request(self, cancelled=False):
-        self.number += 1
-        return {"state": self.state, "number": self.number, "page": self.page, "cancelled": cancelled, "touched": []}
-
     def render_body(self, cancelled=False):
-        outputs = [name.split(".") for name in self.output.strip(".").split("...")]
-        return {
-            "output": self.output,
-            "outputs": [{"id": name, "property": prop} for name, prop in outputs],
-            "inputs": [{"id": "request", "property": "data", "value": self.request(cancelled)}],
-            "changedPropIds": ["request.data"],
-            "state": [{"id": "drawn", "property": "data", "value": self.drawn}],
-        }
+        return {"state": self.state, "page": self.page, "cancelled": cancelled, "drawn": self.drawn}
 
     def render(self, edits=None, cancelled=False):
         """One round trip."""
         self.state = with_edits(self.state, edits or {})
-        response = self.http.post(f"{self.address}_dash-update-component", json=self.render_body(cancelled))
+        response = self.post("redraw", **self.render_body(cancelled))
         assert response.status_code == 200, response.text
-        changes = json.loads(response.text)["response"]
-        self.reply, self.drawn = changes.pop("reply")["data"], changes.pop("drawn")["data"]
-        self.slots |= {slot: change["children"] for slot, change in changes.items()}
-        self.state = with_edits(self.state, self.reply.get("edits", {}))
+        self.reply = self._accept(response)
+        self.slots, self.drawn = self.slots | self.reply["slots"], self.reply["drawn"]
         return self.reply
 
     def settle(self, edits=None, seconds=120):
@@ -110,12 +95,12 @@ class User:
 
     def rows(self):
         """The table tab's first block, as the grid asks for it."""
-        grid = {"grid": "any"}
+        grid = {"grid": "any", "part": "rows"}
         body = {
-            "output": '{"grid":["MATCH"]}.getRowsResponse',
+            "output": '{"grid":["MATCH"],"part":"rows"}.getRowsResponse',
             "outputs": {"id": grid, "property": "getRowsResponse"},
             "inputs": [{"id": grid, "property": "getRowsRequest", "value": {"startRow": 0, "endRow": 100}}],
-            "changedPropIds": ['{"grid":"any"}.getRowsRequest'],
-            "state": [{"id": "request", "property": "data", "value": self.request()}],
+            "changedPropIds": ['{"grid":"any","part":"rows"}.getRowsRequest'],
+            "state": [{"id": grid | {"part": "state"}, "property": "data", "value": self.state}],
         }
         return self.http.post(f"{self.address}_dash-update-component", json=body)

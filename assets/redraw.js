@@ -1,0 +1,85 @@
+// The round trip that brings the page up to date with the state. Dash's callback queue would add a third to its time.
+(() => {
+  const dimlens = (window.dimlens ??= {});
+  const root = document.documentElement;
+  const POLL_MS = 120;
+  const RETRY_MS = 2000;
+  const PATIENCE_MS = 60_000;
+
+  let drawn = {}; // by slot, what it shows: see components/redrawing.py
+  let held = {}; // the long values in those slots, by key
+  let words = {};
+  let latest, timer, onMounted;
+  let subject = ""; // what a Cancel applies to
+  let cancelled = false;
+  let unreachable = false;
+  const mounted = new Promise((resolve) => (onMounted = resolve));
+
+  // Kept only across a reload, so that running jobs survive one but a duplicated tab gets its own.
+  const page = sessionStorage.getItem("dimlens.page") ?? crypto.getRandomValues(new Uint32Array(3)).join("").slice(0, 24);
+  sessionStorage.removeItem("dimlens.page");
+  addEventListener("pagehide", () => {
+    sessionStorage.setItem("dimlens.page", page);
+    if (root.classList.contains("busy")) navigator.sendBeacon(dimlens.url("leave", { page }));
+  });
+
+  dimlens.word = (key) => words[`browser.${key}`] ?? "";
+
+  // `touched` is a slot whose control the user has changed, so that it no longer looks as it was drawn.
+  dimlens.redraw = (touched) => {
+    const { dataset, recipe } = dimlens.state();
+    const before = subject;
+    subject = JSON.stringify([dataset, recipe]);
+    cancelled &&= subject === before;
+    if (drawn[touched]) drawn[touched].mark = "";
+    root.classList.add("waiting");
+    request();
+  };
+
+  async function request() {
+    clearTimeout(timer);
+    const turn = (latest = {});
+    const asked = dimlens.post("redraw", { page, cancelled, drawn }, AbortSignal.timeout(PATIENCE_MS));
+    const [reply] = await Promise.all([asked.then((response) => response.json()).catch(() => null), mounted]);
+    if (turn !== latest) return;
+    if (unreachable !== !reply) dimlens.toast(reply ? "" : dimlens.word("unreachable"));
+    unreachable = !reply;
+    if (unreachable) return void (timer = setTimeout(request, RETRY_MS));
+    if (reply.slots) draw(reply);
+    if (reply.edits) dimlens.amend(reply.edits);
+    if (reply.message) dimlens.toast(reply.message);
+    root.classList.remove("waiting");
+    root.classList.toggle("busy", Boolean(reply.busy));
+    if (reply.busy) timer = setTimeout(request, POLL_MS);
+  }
+
+  function draw(reply) {
+    ({ drawn, words, uploadLimit: dimlens.uploadLimit } = reply);
+    held = Object.fromEntries(Object.values(drawn).flatMap(({ holds }) => holds.map((key) => [key, reply.values[key] ?? held[key]])));
+    const scheme = dimlens.state().screen.dark ? "dark" : "light";
+    if (root.dataset.mantineColorScheme !== scheme) dash_clientside.set_props("mantine", { forceColorScheme: scheme });
+    if (root.dataset.tab !== reply.tab) root.dataset.tab = reply.tab;
+    root.classList.toggle("in-lesson", reply.inLesson);
+    for (const slot of document.querySelectorAll("[data-slot]")) slot.toggleAttribute("data-dimmed", reply.dimmed.includes(slot.id));
+    for (const [slot, content] of Object.entries(reply.slots)) {
+      dash_clientside.set_props(slot, { children: drawn[slot].holds.length ? withHeld(content) : content });
+    }
+  }
+
+  function withHeld(node) {
+    if (node?.$held) return structuredClone(held[node.$held]);
+    if (node && typeof node === "object") for (const key in node) node[key] = withHeld(node[key]);
+    return node;
+  }
+
+  const setCancelled = (on) => ((cancelled = on), request());
+  Object.assign((dimlens.commands ??= {}), {
+    cancel: () => setCancelled(true),
+    resume: () => setCancelled(false),
+    // A failed job is forgotten once nobody waits for it, so trying again is a cancel and then a resume.
+    retry: () => setCancelled(true).then(() => setCancelled(false)),
+  });
+
+  window.dash_clientside ??= {};
+  Object.assign((window.dash_clientside.dimlens ??= {}), { mounted: () => void onMounted() });
+})();

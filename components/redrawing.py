@@ -1,0 +1,97 @@
+"""The slots that differ from what the browser has. assets/redraw.js is the other end."""
+
+import hashlib
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import orjson
+from pydantic import BaseModel
+
+from ..core.analysis import Pending
+from ..core.messages import say
+from ..core.notices import UserError
+from .cards import Region, card, error_card
+from .scene import Scene
+from .widgets import div
+
+log = logging.getLogger(__name__)
+
+LONG_BYTES = 2_000
+_NOT_PROPS = {"_prop_names", "_valid_wildcard_attributes", "available_properties", "available_wildcard_properties"}
+
+
+def _fingerprint(text: bytes) -> str:
+    return hashlib.blake2b(text, digest_size=8).hexdigest()
+
+
+class Drawn(BaseModel):
+    """What one slot shows."""
+
+    name: str = ""
+    mark: str = _fingerprint(b"null")
+    holds: list[str] = []  # keys of the long values in its figures, which the browser keeps
+
+
+@dataclass
+class Redrawing:
+    """`slots` and `values` gather, as JSON, what brings the browser from `drawn` up to date."""
+
+    scene: Scene
+    drawn: dict[str, Drawn]
+    slots: dict[str, bytes] = field(default_factory=dict)
+    values: dict[str, bytes] = field(default_factory=dict)
+    dimmed: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._held = {key for shown in self.drawn.values() for key in shown.holds}
+
+    def fill(self, regions: Mapping[str, Region | None]) -> None:
+        for slot, region in regions.items():
+            self._fill(slot, region or Region("", lambda: None))
+
+    def _fill(self, slot: str, region: Region) -> None:
+        scene, shown = self.scene, self.drawn.get(slot) or Drawn()
+        name = f"{scene.analysis.dataset.id}/{region.name}"
+        try:
+            content = region.build()
+        except Pending as pending:
+            scene.wait_for(pending)
+            self.dimmed.append(slot)
+            if shown.name == name:
+                return
+            content = card(region.title, div(scene.t("page.not_ready"), "card-message"), look="placeholder")
+        except UserError as error:
+            content = error_card(scene, region.title, error)
+        except Exception:  # one faulty chart must not take the page with it
+            log.exception("Drawing %s failed", region.name)
+            content = error_card(scene, region.title, UserError(say("page.fault")))
+        text, values = _serialised(content)
+        self.drawn[slot] = Drawn(name=name, mark=_fingerprint(text), holds=list(values))
+        if self.drawn[slot].mark != shown.mark:
+            self.slots[slot] = text
+            self.values |= {key: value for key, value in values.items() if key not in self._held}
+
+
+def _serialised(content: Any) -> tuple[bytes, dict[str, bytes]]:
+    """The content with a key in place of each long value of a trace or an image, and those values by key."""
+    values: dict[str, bytes] = {}
+
+    def lifted(value: Any) -> Any:
+        if isinstance(value, dict) and "bdata" not in value:
+            return {name: lifted(part) for name, part in value.items()}
+        if len(text := orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)) < LONG_BYTES:
+            return value
+        values[key := _fingerprint(text)] = text
+        return {"$held": key}
+
+    def plain_component(part: Any) -> dict[str, Any]:
+        """What `to_plotly_json` gives, without its search through every prop that the component could have had."""
+        props = {name: value for name, value in vars(part).items() if name not in _NOT_PROPS}
+        if figure := props.get("figure"):
+            images = {"images": [*map(lifted, figure["layout"].get("images", []))]}
+            props["figure"] = {"data": [*map(lifted, figure["data"])], "layout": figure["layout"] | images}
+        return {"props": props, "type": part._type, "namespace": part._namespace}
+
+    return orjson.dumps(content, default=plain_component, option=orjson.OPT_SERIALIZE_NUMPY), values

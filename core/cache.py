@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
-from .files import load, save
+from .files import load, matching, save
 from .settings import MEGABYTE, Settings
 
 log = logging.getLogger(__name__)
@@ -108,7 +108,7 @@ class Cache:
         if self.folder is None or not self.folder.exists():
             return
         entries = []
-        for path in self.folder.glob("*/*"):
+        for path in matching(self.folder, "*/*"):
             with suppress(OSError):  # another process may be evicting too
                 entries.append((path.stat(), path))
         over_limit = sum(stat.st_size for stat, _ in entries) - self.disk_bytes

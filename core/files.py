@@ -1,5 +1,6 @@
 """Files that a reader sees whole or not at all."""
 
+import glob
 import json
 import os
 import pickle
@@ -31,6 +32,11 @@ def written_whole(path: Path, durable: bool = False) -> Iterator[BinaryIO]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def matching(folder: Path, pattern: str) -> list[Path]:
+    """Unlike `Path.glob` in Python 3.11, it does not fail on a folder that somebody removes meanwhile."""
+    return [folder / name for name in glob.iglob(pattern, root_dir=folder, include_hidden=True)]  # noqa: PTH207
 
 
 def age(path: Path) -> float:

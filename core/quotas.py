@@ -4,7 +4,7 @@ import shutil
 from dataclasses import dataclass
 
 from .cache import Cache
-from .files import size_of
+from .files import matching, size_of
 from .messages import say
 from .notices import UserError
 from .settings import MEGABYTE, Settings
@@ -17,7 +17,7 @@ class Quotas:
 
     def used(self, owner: str = "*") -> int:
         folder = self.settings.data_dir
-        return size_of([*folder.glob(f"uploads/{owner}/*/*"), *folder.glob(f"links/{owner}.*")])
+        return size_of(matching(folder, f"uploads/{owner}/*/*") + matching(folder, f"links/{owner}.*"))
 
     def require_size(self, size: int) -> None:
         if size > self.settings.max_upload_mb * MEGABYTE:

@@ -1,20 +1,19 @@
 """The key that signs sign-ins and queue messages. It is made once, and every process of a data folder shares it."""
 
+import os
 import secrets
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
-from .files import written_whole
+LENGTH = 64
 
 
 def site_secret(data_dir: Path) -> bytes:
+    """Processes that start together may each append a key. All use the first, which takes no lock and no hard link."""
     path = data_dir / "secret"
-    if not path.exists():
-        candidate = data_dir / f".{secrets.token_hex(8)}.secret"
-        with written_whole(candidate, durable=True) as file:
-            file.write(secrets.token_hex(32).encode())
-        candidate.chmod(0o600)
-        with suppress(FileExistsError):  # unlike a rename, a link lets only the first of several processes win
-            path.hardlink_to(candidate)
-        candidate.unlink()
-    return path.read_bytes()
+    if not path.exists() or path.stat().st_size < LENGTH:
+        with open(path, "ab", opener=partial(os.open, mode=0o600)) as file:
+            file.write(secrets.token_hex(LENGTH // 2).encode())
+            file.flush()
+            os.fsync(file.fileno())
+    return path.read_bytes()[:LENGTH]

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from .dataset import Dataset, file_dataset
-from .files import age, written_whole
+from .files import age, matching, written_whole
 from .messages import say
 from .notices import UserError
 from .quotas import Quotas
@@ -77,14 +77,20 @@ class Uploads:
         return self.find(owner, folder.name)
 
     def copy(self, giver: str, dataset_id: str, owner: str, state: dict[str, Any]) -> str:
-        """The id of a copy that `owner` holds in this state. It is a hard link, so the file is stored once."""
+        """The id of a copy that `owner` holds in this state."""
         about = self.describe(giver, dataset_id).about
         for held in self.of(owner):
             if origin(held.id) == origin(dataset_id) and self.state(owner, held.id) == state:
                 return held.id
         self.quotas.require_room(owner, 0)
         with self._new_folder(owner, f"{origin(dataset_id)}-{secrets.token_hex(8)}") as folder:
-            (folder / "content").hardlink_to(self.folder / giver / dataset_id / "content")
+            original = self.folder / giver / dataset_id / "content"
+            try:
+                (folder / "content").hardlink_to(original)  # so that a class stores the file once
+            except OSError:  # exFAT and some network mounts have no hard links
+                self.quotas.require_room(owner, about.size)
+                with original.open("rb") as stream:
+                    self._receive(stream, about.size, folder / "content")
             SavedState(state=state).write(folder / "state.json")
             about.write(folder / "about.json")
         return folder.name
@@ -152,14 +158,14 @@ class Uploads:
 
     def held(self, dataset_id: str) -> bool:
         """Whether anybody has this upload or a copy of it."""
-        return any(self.folder.glob(f"*/{origin(dataset_id)}*/about.json"))
+        return any(matching(self.folder, f"*/{origin(dataset_id)}*/about.json"))
 
     def origins(self) -> set[str]:
         return {origin(folder.name) for folder in self.folder.glob("*/*")}
 
     def sweep(self) -> None:
         """Removes what has expired, and what a killed process left half written."""
-        for folder in list(self.folder.glob("*/*/")):
+        for folder in matching(self.folder, "*/*/"):
             with suppress(OSError, UserError):
                 for partial in folder.glob(".*.partial"):
                     if age(partial) > UNFINISHED_SECONDS:

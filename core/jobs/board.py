@@ -20,7 +20,7 @@ from typing import Any, Literal
 
 from ..analysis import Stage
 from ..dataset import Dataset
-from ..files import age, load, save
+from ..files import age, load, matching, save
 from ..pipeline import fitted
 from ..recipe import Recipe
 
@@ -65,9 +65,7 @@ class Job:
         (self.folder / "watchers" / watcher).touch()
 
     def watched(self, owner: str = "*") -> bool:
-        with suppress(FileNotFoundError):
-            return any(age(mark) < WATCHER_SECONDS for mark in self.folder.glob(f"watchers/{owner}.*"))
-        return False
+        return any(age(mark) < WATCHER_SECONDS for mark in matching(self.folder, f"watchers/{owner}.*"))
 
     @property
     def is_fit(self) -> bool:
@@ -88,9 +86,7 @@ class Job:
 
     @property
     def failure(self) -> str | None:
-        with suppress(FileNotFoundError):
-            return next((mark.suffix[1:] for mark in self.folder.glob("failed.*")), None)
-        return None
+        return next((mark.suffix[1:] for mark in matching(self.folder, "failed.*")), None)
 
     def beat(self) -> None:
         with suppress(OSError):
@@ -117,8 +113,7 @@ class Board:
         return Job(self.folder / key.replace("/", "."))
 
     def jobs(self, with_mark: str = "") -> list[Job]:
-        found = (Job(self.folder / name) for name in os.listdir(self.folder) if not name.startswith("."))  # noqa: PTH208
-        return [job for job in found if job.has(with_mark)]
+        return [job for job in map(Job, matching(self.folder, "[!.]*")) if job.has(with_mark)]
 
     def note_worker(self) -> None:
         with suppress(OSError):

@@ -3,12 +3,15 @@ import json
 import os
 import shutil
 import time
+from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 from hosting.users import csv_bytes
 
 from dimlens.core.notices import UserError
+from dimlens.core.secret import site_secret
 from dimlens.core.services import Services
 from dimlens.core.settings import MEGABYTE, Settings
 
@@ -120,6 +123,36 @@ def test_sixty_copies_store_the_file_once_and_outlive_the_original(services):
         assert services.cache.datasets() == {held}
         services.delete(student, copy)
     assert services.cache.datasets() == set() and services.uploads.quotas.used() == 0
+
+
+def test_a_folder_without_hard_links_serves_and_shares_within_its_quota(start, monkeypatch):
+    monkeypatch.setattr(os, "link", Mock(side_effect=PermissionError))
+    services, content = start(quota_mb=1), bytes(400_000)
+    token = services.links.make("ann", add(services, content=content), {}).token
+    copy = services.uploads.find("bob", services.links.open(token, "bob")[0]).content
+    assert copy.read_bytes() == content and copy.stat().st_nlink == 1
+    assert refusal(services.links.open, token, "cat") == "storage.quota"
+    assert not list(services.uploads.folder.glob("cat/*"))
+
+
+def test_processes_that_start_together_agree_on_a_whole_secret(tmp_path):
+    (tmp_path / "secret").touch()  # as a full disk leaves it
+    with ThreadPoolExecutor(8) as pool:
+        [secret] = set(pool.map(site_secret, [tmp_path] * 8))
+    assert len(secret) == 64
+
+
+def test_a_deletion_does_not_fail_somebody_elses_upload(services, monkeypatch):
+    doomed, scan = services.uploads.folder / "bob" / add(services, "bob"), os.scandir
+
+    def deleted_just_before(path):
+        if path in (doomed, str(doomed)):
+            doomed.rename(services.settings.data_dir / "gone")
+        return scan(path)
+
+    monkeypatch.setattr(os, "scandir", deleted_just_before)
+    held = add(services)
+    assert not doomed.exists() and services.uploads.find("ann", held).content.read_bytes() == CONTENT
 
 
 def test_opening_a_link_again_never_overwrites_what_was_done_since(services):

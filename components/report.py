@@ -2,22 +2,22 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import orjson
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from ..core.explain import stages
 from ..core.explain.profiles import profiles
 from ..core.export.methods import method_sentences, methods_paragraph
-from ..core.export.script import TEMPLATES
+from ..core.export.rows import saved_groups
 from ..core.export.summary import notices
 from ..core.export.tables import Sheet, result_sheets
+from ..core.export.templating import TEMPLATES
 from ..core.messages import Message, number_text, say
-from ..core.pipeline import clustering, embedding, prepared, reducer, table, table_identity
+from ..core.pipeline import clustering, embedding, prepared, reducer, table
 from ..core.prepare.roles import row_names
 from ..core.samples import glossary, sample_name
 from .charts import CHARTS, cluster_charts, component_charts
@@ -51,7 +51,7 @@ def report(scene: Scene) -> str:
         (t("report.clusters"), [*_clusters(scene), *_charts(scene, cluster_charts(scene))]),
         (t("report.methods"), list(_methods(scene))),
     ]
-    return _template().render(
+    return TEMPLATES.get_template("report.html.jinja").render(
         language=screen.language,
         font=FONT,
         title=t("report.title", name=dataset_title(scene)),
@@ -68,13 +68,6 @@ def chart_caption(scene: Scene) -> str:
     return scene.sentences([scene.t("export.caption", data=dataset_title(scene)), headline(scene), *done])
 
 
-@cache
-def _template() -> Template:
-    loader = FileSystemLoader(TEMPLATES)
-    environment = Environment(loader=loader, undefined=StrictUndefined, autoescape=True, trim_blocks=True)
-    return environment.get_template("report.html.jinja")
-
-
 def _scripts() -> list[str]:
     plotly = find_spec("plotly")  # found, not imported, which would take longer than the analysis
     assert plotly is not None and plotly.origin is not None
@@ -86,8 +79,7 @@ def _map(scene: Scene) -> Iterator[Block]:
     yield from _charts(scene, ["map"])
     if placed := placed_rows(scene):
         yield scene.sentences([new_rows_sentence(scene, placed), *map(scene.text, placed.remarks)])
-    identity, count = table_identity(scene.analysis), scene[table].row_count
-    sizes = {name: int(members.mask(count, identity).sum()) for name, members in scene.recipe.groups.items()}
+    sizes = {name: int(members.sum()) for name, members in saved_groups(scene.analysis).items()}
     if groups := [scene.t("report.group", name=name, n=size) for name, size in sizes.items() if size]:
         yield scene.t("report.groups", groups=groups)
 

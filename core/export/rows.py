@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..analysis import Analysis
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, Mask
 from ..explain.names import cluster_names, component_names
 from ..messages import say
 from ..pipeline import clustering, component_codes, embedding, prepared, table, table_identity
@@ -20,12 +20,16 @@ def result_table(analysis: Analysis, language: str = "en") -> Table:
     """Every data row of the input, in order."""
     read, labels = analysis[table], analysis[clustering].labels if analysis.recipe.clustered else None
     results = result_columns(analysis, analysis[prepared].set_aside, analysis[embedding].scores, labels, language)
-    for name, members in analysis.recipe.groups.items():
-        if members.belongs_to(identity := table_identity(analysis)):
-            results.append(
-                Column(f"group: {name}", "number", members.mask(read.row_count, identity).astype(float), None)
-            )
+    for name, members in saved_groups(analysis).items():
+        results.append(Column(f"group: {name}", "number", members.astype(float), None))
     return with_results(read, results)
+
+
+def saved_groups(analysis: Analysis) -> dict[str, Mask]:
+    """Those that were picked in this table, over all its rows."""
+    count, identity = analysis[table].row_count, table_identity(analysis)
+    groups = analysis.recipe.groups.items()
+    return {name: members.mask(count, identity) for name, members in groups if members.belongs_to(identity)}
 
 
 def result_columns(

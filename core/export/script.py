@@ -6,15 +6,12 @@ A method's lines are in templates/<method>.py.jinja. A reducer's turn `values` i
 
 import re
 from dataclasses import dataclass
-from functools import cache
 from importlib.metadata import version
 from itertools import compress
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import orjson
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ..analysis import Analysis
 from ..explain.names import cluster_names
@@ -24,11 +21,12 @@ from ..prepare.prepared import SetAside
 from ..prepare.roles import columns_with
 from ..recipe import Filter
 from ..table import Column
-from .literals import literal, row_numbers
+from .literals import literal
 from .project import NoFile, original_file
+from .rows import saved_groups
 from .script_reading import reading_steps
+from .templating import TEMPLATES
 
-TEMPLATES = Path(__file__).parent / "templates"
 LISTED_NUMBERS = 2_000  # the most that a starting point may take
 LISTED_FEATURES = 100
 _CELL = re.compile(r"^# %% (.*)\n", re.MULTILINE)
@@ -70,50 +68,36 @@ def notebook(analysis: Analysis, picture: Picture, language: str = "en") -> byte
     return orjson.dumps(content, option=orjson.OPT_INDENT_2)
 
 
-@cache
-def _environment() -> Environment:
-    environment = Environment(
-        loader=FileSystemLoader(TEMPLATES), undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    environment.filters |= {"py": literal, "rows": row_numbers}
-    environment.keep_trailing_newline = True
-    return environment
-
-
 def _render(analysis: Analysis, picture: Picture, language: str, in_notebook: bool) -> str:
     original_file(analysis.dataset)
     recipe, fit = analysis.recipe, analysis[embedding]
-    for method in [recipe.reduce.method, *[recipe.cluster.method] * analysis.recipe.clustered]:
-        if not (TEMPLATES / f"{method}.py.jinja").exists():
+    for method in [recipe.reduce.method, *[recipe.cluster.method] * recipe.clustered]:
+        if f"{method}.py.jinja" not in TEMPLATES.list_templates():
             raise NoFile(say("script.no_template", method=say(f"{method}.title")))
     features = [column.name for column in columns_with("feature", analysis[table], recipe)]
     label = next((column.name for column in columns_with("label", analysis[table], recipe)), None)
     others = [name for name in (*(rule.column for rule in recipe.filters), picture.colour, label) if name]
     codes = component_codes(analysis)
-    text = (
-        _environment()
-        .get_template("script.py.jinja")
-        .render(
-            t=lambda key, **values: say(f"script.{key}", **values).text(language),
-            version=version("dimlens"),
-            in_notebook=in_notebook,
-            file_name=analysis.dataset.name,
-            features=features,
-            not_features=_not_features(analysis, features),
-            others=[name for name in dict.fromkeys(others) if name not in features],
-            label=label,
-            picture=picture,
-            recipe=recipe,
-            fit=fit,
-            fit_notes={notice.message.key for notice in fit.notices},
-            codes=codes,
-            flipped=[code for n, code in enumerate(codes, 1) if n in recipe.flip and fit.variances is not None],
-            parts=np.round(fit.weights, 10) if fit.weights is not None and fit.weights.size <= LISTED_NUMBERS else None,
-            **reading_steps(analysis, [*features, *others]),
-            **_rows(analysis),
-            **_preparing(analysis, features),
-            **_clusters(analysis),
-        )
+    text = TEMPLATES.get_template("script.py.jinja").render(
+        t=lambda key, **values: say(f"script.{key}", **values).text(language),
+        version=version("dimlens"),
+        in_notebook=in_notebook,
+        file_name=analysis.dataset.name,
+        features=features,
+        not_features=_not_features(analysis, features),
+        others=[name for name in dict.fromkeys(others) if name not in features],
+        label=label,
+        picture=picture,
+        recipe=recipe,
+        fit=fit,
+        fit_notes={notice.message.key for notice in fit.notices},
+        codes=codes,
+        flipped=[code for n, code in enumerate(codes, 1) if n in recipe.flip and fit.variances is not None],
+        parts=np.round(fit.weights, 10) if fit.weights is not None and fit.weights.size <= LISTED_NUMBERS else None,
+        **reading_steps(analysis, [*features, *others]),
+        **_rows(analysis),
+        **_preparing(analysis, features),
+        **_clusters(analysis),
     )
     return _with_imports_on_top(text)
 
@@ -146,11 +130,7 @@ def _rows(analysis: Analysis) -> dict[str, Any]:
         "tests": [test for test in tests if test],
         "infinite": (analysis[prepared].set_aside == SetAside.infinite).any(),
         "used_count": len(analysis[prepared].rows),
-        "groups": {
-            f"group: {name}": np.flatnonzero(members.mask(read.row_count, identity)) + 1
-            for name, members in recipe.groups.items()
-            if members.belongs_to(identity)
-        },
+        "groups": {f"group: {name}": np.flatnonzero(members) + 1 for name, members in saved_groups(analysis).items()},
     }
 
 

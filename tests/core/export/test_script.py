@@ -214,8 +214,8 @@ def test_the_notebook_gives_the_same(run, exported, scene_for, file_of, tmp_path
 
 
 def test_a_method_without_a_template_spares_the_other_files(scene_for, tmp_path, monkeypatch):
-    assert all((script.TEMPLATES / f"{name}.py.jinja").exists() for name in (*REDUCERS, *CLUSTERERS))
-    monkeypatch.setattr(script, "TEMPLATES", tmp_path)
+    assert {f"{name}.py.jinja" for name in (*REDUCERS, *CLUSTERERS)} <= set(script.TEMPLATES.list_templates())
+    monkeypatch.setattr(script.TEMPLATES, "list_templates", list)
     paths, [reason] = save(scene_for("iris"), tmp_path / "out")
     assert [path.name for path in paths] == ["summary.json", "rows.csv", "report.html"]
     assert "PCA has no script" in str(reason)

@@ -67,10 +67,11 @@ def placed_table(analysis: Analysis, second: Dataset, language: str = "en") -> T
 def _read(analysis: Analysis, second: Dataset) -> Table:
     """With the first table's reading options; or, where those do not find its columns, as a file in its own right."""
     chosen, sources = analysis.recipe.reading, list(dict.fromkeys(analysis[prepared].transform.sources))
-    problems = []
+    # Away from a server all files have one id, and a large file's corrected copy can have its digest too.
+    cache, problems = None if second.id == analysis.dataset.id else analysis.cache, []
     for reading in (chosen.model_copy(update={"last_row": None}), Reading(missing_codes=chosen.missing_codes)):
         try:
-            read = Analysis(second, Recipe(reading=reading), analysis.cache, analysis.limits)[table]
+            read = Analysis(second, Recipe(reading=reading), cache, analysis.limits)[table]
             read.require(sources, "")
             return read
         except UserError as error:

@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -51,6 +52,13 @@ def test_unusable_rows_and_unseen_values_are_told(exported, scene_for, file_of):
     assert rows["set_aside"].tolist() == ["", "", "missing values", "infinite value"]
     assert rows["placed"].tolist() == ["exact", "exact", "", ""]
     assert "no Mars in island" in str(placement(scene.analysis, scene.new_rows).remarks[-1])
+
+
+def test_a_corrected_copy_with_the_same_digest_is_read_for_itself(analysis_for, file_of):
+    analysis = analysis_for("penguins")
+    corrected = file_of(PENGUINS.assign(body_mass_g=5000))
+    placed = placement(analysis, replace(analysis.dataset, content=corrected))
+    assert set(placed.table.by_name["body_mass_g"].numbers) == {5000}
 
 
 def test_missing_columns_are_named(analysis_for, file_of):

@@ -40,9 +40,10 @@ class Result:
         self._scene, self._analysis = scene, (analysis := scene.analysis)
         self._inputs = [Path(data).absolute()] if isinstance(data, str | PathLike) else []
         self._index = _index_of(data)
-        self.used_rows: Ints = analysis[prepared].rows
-        self.scores: Floats = analysis[embedding].scores
-        self.clusters: Ints | None = analysis[clustering].labels if analysis.recipe.clustered else None
+        # Copies, so that `result.clusters -= 1` does not change what is exported.
+        self.used_rows: Ints = analysis[prepared].rows.copy()
+        self.scores: Floats = analysis[embedding].scores.copy()
+        self.clusters: Ints | None = analysis[clustering].labels.copy() if analysis.recipe.clustered else None
 
     def summary(self) -> dict[str, Any]:
         """What summary.json holds."""
@@ -78,6 +79,8 @@ def analyse(data: Data, recipe: Mapping[str, Any] | None = None, **keys: Any) ->
 
     Raises `UserError`, whose text names the cause, where the data or the recipe cannot be analysed.
     """
+    if not isinstance(recipe, Mapping | None):
+        raise UserError(say("cli.recipe_not_a_dict"))
     source = Path(data).absolute() if isinstance(data, str | PathLike) else _dataset(data)
     if recipe is None and isinstance(source, Path) and source.is_file() and is_project(source):
         recipe = open_project(source, Limits()).manifest.recipe
@@ -91,8 +94,12 @@ def analyse(data: Data, recipe: Mapping[str, Any] | None = None, **keys: Any) ->
 def _dataset(data: Data) -> Dataset:
     if isinstance(data, str | PathLike):
         return file_dataset(Path(data))
+    import pandas as pd
+
     from .core.reading.frames import table_from_frame
 
+    if not isinstance(data, pd.DataFrame):
+        raise UserError(say("cli.not_a_frame", kind=type(data).__name__))
     return Dataset("frame", "DataFrame", table_from_frame(data), "frame")
 
 

@@ -1,5 +1,7 @@
 """The `dimlens` command. Each command imports what it needs, so that none waits for another's libraries."""
 
+import atexit
+import gc
 import json
 import sys
 from pathlib import Path
@@ -7,7 +9,6 @@ from pathlib import Path
 import click
 from pydantic import ValidationError
 
-from .core.dataset import file_dataset
 from .core.messages import LANGUAGES, say
 from .core.notices import UserError
 
@@ -16,6 +17,12 @@ PATH = click.Path(path_type=Path)
 
 def _help(key: str) -> str:
     return say(f"cli.help.{key}").text()
+
+
+def _spare_the_collector() -> None:
+    """Searching the libraries' objects for garbage, as they load and again at exit, is a third of a short run."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 @click.group(help=_help("dimlens"))
@@ -37,6 +44,8 @@ def serve(host: str, port: int, no_browser: bool) -> None:
 @commands.command(help=_help("inspect"))
 @click.argument("file", type=PATH)
 def inspect(file: Path) -> None:
+    _spare_the_collector()
+    from .core.dataset import file_dataset
     from .core.reading.describe import inspection
     from .core.reading.read import read_table
 
@@ -54,6 +63,7 @@ def inspect(file: Path) -> None:
 @click.option("--new-rows", type=PATH, help=_help("new_rows"))
 @click.option("--lang", type=click.Choice(LANGUAGES), default="en", show_default=True, help=_help("lang"))
 def run(file: Path, recipe: Path | None, out: Path, also: str, only: str, new_rows: Path | None, lang: str) -> None:
+    _spare_the_collector()
     from .components.exports import save
     from .components.opening import opened_scene
     from .core.recipe import recipe_from_json

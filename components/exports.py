@@ -133,10 +133,15 @@ def save(
             if name in (*only, *also):
                 raise
             left_out.append(say("export.left_out", file=path.name, reason=error.notice.message))
-    folder.mkdir(parents=True, exist_ok=True)
-    with ExitStack() as files:
-        for path, chunks in contents.items():
-            files.enter_context(written_whole(path)).writelines(chunks)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with ExitStack() as files:
+            for path, chunks in contents.items():
+                file = files.enter_context(written_whole(path))
+                file.writelines(chunks)
+                file.flush()  # so that a full disk shows before any earlier result is replaced
+    except OSError as error:
+        raise UserError(say("export.write_failed", path=str(folder), reason=error.strerror or "")) from None
     return list(contents), left_out
 
 

@@ -20,6 +20,21 @@ def test_rows_line_up_with_the_frame(customers):
     assert rows["cluster"].value_counts().tolist() == result.summary()["cluster_sizes"]
 
 
+def test_changing_the_arrays_changes_no_export(customers):
+    result = dimlens.analyse(customers, cluster=KMEANS)
+    before = result.rows()
+    result.clusters -= 1
+    result.scores *= 2
+    assert result.rows().equals(before)
+
+
+def test_an_argument_of_the_wrong_kind_is_named(customers):
+    with pytest.raises(dimlens.UserError, match="ndarray"):
+        dimlens.analyse(np.eye(3))
+    with pytest.raises(dimlens.UserError, match="dict"):
+        dimlens.analyse(customers, "recipe.json")
+
+
 def test_each_frame_is_placed_on_the_same_fit(customers):
     result = dimlens.analyse(customers, cluster=KMEANS)
     for part in (customers[10:20], customers[20:30]):

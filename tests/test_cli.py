@@ -31,6 +31,12 @@ def test_run_writes_four_files_without_dash_or_pandas(folder):
     assert (summary["rows_used"], round(summary["explained_ratio"][0], 3)) == (342, 0.688)
 
 
+def test_help_loads_no_numerical_library():
+    code = "import sys, dimlens.cli as c; c.main(['--help']); print(*sys.modules)"
+    told = subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, text=True).stdout.split()
+    assert "Usage:" in told and not {"numpy", "pyarrow"} & set(told)
+
+
 def test_a_project_runs_to_the_same_results(folder):
     pd.read_csv("penguins.csv").tail(5).to_csv("more.csv", index=False)
     more = "workbook,parquet,notebook,recipe,project,original"
@@ -82,6 +88,19 @@ def test_the_input_is_never_overwritten(folder):
     with pytest.raises(SystemExit):
         main(["run", "rows.csv", "--out", f"../{folder.name}"])
     assert (folder / "rows.csv").read_bytes() == content
+
+
+def test_a_full_disk_is_named_and_spares_the_earlier_results(folder):
+    pytest.importorskip("resource")
+    main(["run", "penguins.csv", "--out", "out", "--only", "summary,recipe"])
+    (folder / "recipe.json").write_text('{"seed": 1}')
+    before = [path.read_bytes() for path in sorted(folder.glob("out/*"))]
+    limit = "import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (1000, 1000))"  # room for the recipe alone
+    arguments = ["run", "penguins.csv", "--recipe", "recipe.json", "--out", "out", "--only", "summary,recipe"]
+    code = f"import dimlens.cli as c; {limit}; c.main({arguments})"
+    ended = subprocess.run([sys.executable, "-B", "-c", code], capture_output=True, text=True)
+    assert ended.returncode == 2 and "Cannot write to out" in ended.stderr
+    assert [path.read_bytes() for path in sorted(folder.glob("out/*"))] == before
 
 
 def test_inspect(capsys):

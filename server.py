@@ -10,6 +10,7 @@ import click
 import waitress
 
 from .app import running_app
+from .core.hosts import network_addresses
 from .core.jobs.compiling import compile_elsewhere
 from .core.kernels.warm import warm_kernels
 from .core.logs import keep_values_out_of_logs
@@ -36,6 +37,7 @@ def serve_locally(host: str, port: int, open_browser: bool) -> None:
             connection_limit=500,  # a browser opens up to six
             max_request_body_size=most_bytes,
             recv_bytes=1 << 20,
+            clear_untrusted_proxy_headers=False,  # none is trusted, but X-Forwarded-For turns compression on
         )
     except (OSError, ValueError) as error:
         raise UserError(
@@ -45,6 +47,8 @@ def serve_locally(host: str, port: int, open_browser: bool) -> None:
     url = f"http://{'127.0.0.1' if host == '0.0.0.0' else f'[{host}]' if ':' in host else host}:{port}/"
     _exit_on_sigterm()
     click.echo(say("cli.listening", url=url).text())
+    for address in network_addresses() if host == "0.0.0.0" else ():
+        click.echo(say("cli.on_the_network", url=f"http://{address}:{port}/").text())
     if open_browser:
         webbrowser.open(url)
     server.run()

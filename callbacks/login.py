@@ -12,27 +12,28 @@ from flask import Flask, abort, redirect, request, session
 from ..components.login import login_page
 from ..core.messages import say
 from ..core.services import Services
-from .visitor import language
+from .visitor import language, owner
 
 SIGNED_IN_DAYS = 30
-# A whole class may be behind one address, and mistype.
-WRONG_TRIES, WRONG_TRIES_SECONDS = 30, 60
+# Wrong passwords a minute. A whole class may be behind one address, so one browser can spend only a part of its tries.
+TRIES_PER_BROWSER, TRIES_PER_ADDRESS, TRIES_SECONDS = 10, 100, 60
 OPEN_PATHS = ("/healthz", "/assets/base.css", "/assets/hosting.css", "/assets/favicon.ico")
 
 
 class _Throttle:
     def __init__(self) -> None:
-        self._wrong: deque[tuple[float, str | None]] = deque(maxlen=10_000)
+        self._wrong: deque[tuple[float, str | None, str]] = deque(maxlen=10_000)
         self._guard = threading.Lock()
 
-    def allows(self, address: str | None) -> bool:
-        since = time.monotonic() - WRONG_TRIES_SECONDS
+    def admits(self, address: str | None, browser: str, wrong: bool) -> bool:
+        """A try that is not admitted is not counted."""
+        now = time.monotonic()
         with self._guard:
-            return sum(when > since and who == address for when, who in self._wrong) < WRONG_TRIES
-
-    def count(self, address: str | None) -> None:
-        with self._guard:
-            self._wrong.append((time.monotonic(), address))
+            recent = [who for when, where, who in self._wrong if where == address and now - when < TRIES_SECONDS]
+            admitted = len(recent) < TRIES_PER_ADDRESS and recent.count(browser) < TRIES_PER_BROWSER
+            if admitted and wrong:
+                self._wrong.append((now, address, browser))
+        return admitted
 
 
 def register(server: Flask, services: Services) -> None:
@@ -63,10 +64,10 @@ def register(server: Flask, services: Services) -> None:
             abort(401, say("hosting.login.needed"))
         if request.method != "POST":
             return form(200)
-        if not throttle.allows(request.remote_addr):
+        wrong = not hmac.compare_digest(proof(request.form.get("password", "")), expected)
+        if not throttle.admits(request.remote_addr, owner(), wrong):
             return form(429, "too_many")
-        if not hmac.compare_digest(proof(request.form.get("password", "")), expected):
-            throttle.count(request.remote_addr)
+        if wrong:
             return form(401, "wrong")
         session.permanent, session["proof"] = True, expected
         return None

@@ -42,6 +42,9 @@ def test_one_machine(tmp_path):
         user = User(f"http://127.0.0.1:{port}/")
         user.upload(TABLE)
         held = user.state["dataset"]
+        proxied = {"X-Forwarded-For": "192.0.2.7", "Accept-Encoding": "gzip"}
+        page = user.http.post(f"{user.address}redraw", json=user.render_body(), headers=proxied)
+        assert page.headers["Content-Encoding"] == "gzip"
 
         start_job(user, tmp_path, 1)
         job_process(server).kill()

@@ -1,6 +1,7 @@
 """A table's source: a file on this machine, or a table already in memory."""
 
 import hashlib
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,4 +28,4 @@ def file_dataset(path: Path) -> Dataset:
             digest.update(file.read() + str(size).encode())
     except OSError as error:
         raise UserError(say("storage.cannot_open", path=str(path), reason=error.strerror)) from None
-    return Dataset("file", path.name, path, digest.hexdigest()[:16])
+    return Dataset("file", os.fsencode(path.name).decode(errors="replace"), path, digest.hexdigest()[:16])

@@ -1,6 +1,7 @@
 """Bytes to UTF-8, a chunk at a time."""
 
 import codecs
+import re
 from collections.abc import Iterator
 from typing import IO
 
@@ -12,8 +13,8 @@ from ..notices import Fix, UserError
 from .files import CHUNK
 
 CODECS = ("utf-8", "utf-16", "utf-16-le", "utf-16-be", "cp932", "euc_jis_2004", "cp1252", "cp1251", "gb18030", "cp949")
-# Given the choice, chardet takes many a short Shift_JIS header for Korean.
-GUESSED = {*CODECS, "ascii", "utf-8-sig"} - {"cp949"}
+# The middle of a run of ASCII, which says nothing of the encoding. It is an even count of bytes, for UTF-16's sake.
+_PADDING = re.compile(rb"(?<=[\t-~]{2})(?:[\t-~]{2})+(?=[\t-~])")
 
 
 def line_ends(data: bytes) -> int:
@@ -30,7 +31,7 @@ class Decoded:
         self.stream = stream
         self.lines, self.size = 1, 0
         self.garbled = False  # some bytes were not text in this encoding
-        encoding = encoding or _detect(stream.read(CHUNK))
+        encoding = encoding or _detect(stream)
         try:
             "a".encode(encoding)  # unlike a look-up, this turns away codecs that are not for text
             self.encoding = codecs.lookup(encoding).name
@@ -49,8 +50,10 @@ class Decoded:
             yield text.replace("\ufeff", "").encode(errors="replace").replace(b"\0", b"").removesuffix(b"\x1a")
 
 
-def _detect(start: bytes) -> str:
-    name = chardet.detect(start, include_encodings=GUESSED, compat_names=False)["encoding"]
+def _detect(stream: IO[bytes]) -> str:
+    chunks = iter(lambda: stream.read(CHUNK) + stream.readline(CHUNK), b"")
+    sample = _PADDING.sub(b"", next((chunk for chunk in chunks if not chunk.isascii()), b""))
+    name = chardet.detect(sample, include_encodings={*CODECS, "utf-8-sig"}, compat_names=False)["encoding"]
     if name is None:
         raise UserError(say("reading.not_a_table"))
-    return "utf-8" if name in ("ascii", "utf-8-sig") else name
+    return "utf-8" if name == "utf-8-sig" else name

@@ -45,11 +45,10 @@ def test_one_odd_cell(read, lines, cell, value):
     assert [f"row {DEEP + 2}" in notice.message.text() for notice in table.notices] == [True] * int(np.isnan(value))
 
 
-def test_late_text_in_another_encoding_is_reported(read, lines):
+def test_the_encoding_is_found_from_late_text(read, lines):
     name = "北海道札幌市の人口と世帯数"
     content = changed(lines, f"{name},1,1.5\n").encode("cp932")
-    assert [notice.message.key for notice in read(content).notices] == ["reading.garbled"]
-    assert read(content, encoding="cp932").by_name["name"].texts([DEEP]) == [name]
+    assert read(content).by_name["name"].texts([DEEP]) == [name]
 
 
 def test_a_japanese_header_over_numbers_is_shift_jis(read, lines):
@@ -68,3 +67,16 @@ def test_a_vast_header_over_short_rows_is_refused(read, last_row):
 def test_line_breaks_in_cells_survive_block_ends(read, lines):
     table = read("".join(lines).replace("row number ", '"row\nnumber\n",').replace("name,", "name,at,"))
     np.testing.assert_array_equal(table.by_name["at"].numbers, np.arange(COUNT))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1252", ["Größe", "Länge", "Preis"]),
+        ("cp949", ["국어", "수학", "영어"]),
+        ("cp1251", ["рост", "вес", "возраст"]),
+        ("utf-16-le", ["名前", "身長", "体重"]),
+    ],
+)
+def test_a_header_is_enough_to_tell_the_encoding(read, lines, encoding, names):
+    assert list(read("".join([",".join(names) + "\n", *lines[1:]]).encode(encoding)).by_name) == names

@@ -1,4 +1,4 @@
-"""t-SNE beside scikit-learn, openTSNE and manifolds-rs, all at perplexity 30 for 250 + 500 iterations."""
+"""t-SNE beside scikit-learn, openTSNE and manifolds-rs, each on its usual schedule, at perplexity 30."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -10,7 +10,7 @@ import openTSNE
 from harness import Row, blobs, fashion_mnist, timed
 from linear import as_columns, prepared
 from scipy.spatial.distance import cdist
-from sklearn.datasets import load_digits
+from sklearn.datasets import load_digits, make_swiss_roll
 from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 from sklearn.neighbors import NearestNeighbors
@@ -48,6 +48,7 @@ def rows() -> Iterator[Row]:
     uneven = blobs(5_000, 20, (0.7, 0.2, 0.08, 0.015, 0.005))
     yield race("t-SNE, digits 1,797 x 64", load_digits().data, PEERS, target=8)
     yield race("t-SNE, Fashion-MNIST 2k x 50", images[:2_000], PEERS, target=8)
+    yield race("t-SNE, Swiss roll 3k x 3", make_swiss_roll(3_000, noise=0.3, random_state=1)[0], PEERS, target=8)
     yield race("t-SNE, uneven clusters 5k x 20", uneven, PEERS, target=8)
     yield race("t-SNE, Fashion-MNIST 10k x 50", images[:10_000], PEERS, target=8)
     yield race("t-SNE, Fashion-MNIST 60k x 50", images, {"openTSNE (fft)": PEERS["openTSNE (fft)"]}, target=6)
@@ -60,7 +61,7 @@ def race(work: str, table: np.ndarray, peers: dict[str, Peer], target: float | N
     """Time is compared with the fastest peer, and quality with the best that any peer reaches."""
     fit = partial(fit_tsne, prepared(as_columns(table), "none"), seed=0, progress=unwatched)
     fit(TsneOptions(components=components, stop_at=1))
-    our_seconds, ours = timed(partial(fit, TsneOptions(components=components)), 3)
+    our_seconds, ours = timed(partial(fit, TsneOptions(components=components)), 5)
     runs = {name: timed(partial(peer, table)) for name, peer in peers.items()}
     fastest = min(runs, key=lambda name: runs[name][0])
 

@@ -1,5 +1,7 @@
 """The page's skeleton: empty slots, which components/page.py fills from the state."""
 
+from typing import Any
+
 import dash_mantine_components as dmc
 from dash import dcc, html
 from dash.development.base_component import Component
@@ -15,7 +17,7 @@ MAP_SLOTS = ("pinned", "map-card", "side-1", "side-2", "map-controls")
 _BLUES = ["#e6f3fa", "#cce5f3", "#9ccbe6", "#66afd8", "#3d98cc", "#1f86c1", "#0072B2", "#00659f", "#00588b", "#004a75"]
 
 
-def _slot(name: str, kind: type[Component] = html.Div, **props: object) -> Component:
+def _slot(name: str, kind: type[Component] = html.Div, **props: Any) -> Component:
     return kind(id=name, **{"data-slot": name, "disable_n_clicks": True, **props})
 
 

@@ -37,7 +37,8 @@ def nearest_neighbours(
 ) -> tuple[Indices, Floats]:
     """Positions in `points` of the `k` nearest to each query, nearest first, and their Euclidean distances.
 
-    Without `queries`, the neighbours of each point among the others. Ties are broken arbitrarily but repeatably.
+    Without `queries`, the neighbours of each point among the others. Distances that agree to nine digits
+    may count as ties, which are broken arbitrarily but repeatably.
     """
     among_themselves = queries is None
     if not 0 < k <= len(points) - among_themselves:
@@ -106,7 +107,11 @@ def _search(
     columns, k = rough.shape[1], indices.shape[1]
     packet = np.empty((columns, WIDTH), np.float32)
     limit, slack = np.empty(WIDTH, np.float32), np.empty(WIDTH)
-    squares, found = np.empty((WIDTH, k)), np.empty((WIDTH, k), np.int64)  # a heap a lane, farthest on top
+    # The nearest so far, falling, in a line for each lane. An entry has a squared distance's bits, which sort as the
+    # number does, with the point's position in the lowest of them.
+    best, positions = np.zeros((WIDTH, k + 1), np.int64), 1
+    while positions < len(exact):
+        positions = 2 * positions + 1
     waiting = np.empty(64, np.int64)
     stretch = 1 + ROUNDING * (columns + 8)
     for first in range((done + first_packet) * WIDTH, (done + last_packet) * WIDTH, WIDTH):
@@ -119,7 +124,7 @@ def _search(
             slack[lane] = ROUNDING * np.sqrt(length) + 1e-18
             limit[lane] = FARTHEST if lane < used else 0
             for place in range(k):
-                squares[lane, place] = FARTHEST
+                best[lane, place] = np.float64(FARTHEST).view(np.int64)
         waiting[0], depth = 0, 1
         while depth:
             depth -= 1
@@ -148,16 +153,19 @@ def _search(
                     while lanes:
                         lane = trailing_zeros(lanes)  # type: ignore[call-arg]
                         lanes &= lanes - 1
-                        square = _squared_distance(asked_exact, first + lane, exact, point)
-                        if square < squares[lane, 0] and not (among_themselves and point == first + lane):
-                            _replace_top(squares, found, lane, k, square, point)
-                            reach = np.sqrt(squares[lane, 0]) * stretch + slack[lane]
-                            limit[lane] = reach * reach if squares[lane, 0] else 0  # nothing beats k duplicates
+                        square = np.float64(_squared_distance(asked_exact, first + lane, exact, point))
+                        entry = square.view(np.int64) & ~positions | point
+                        if entry < best[lane, 0] and not (among_themselves and point == first + lane):
+                            _insert(best, lane, entry)
+                            farthest = np.int64(best[lane, 0] & ~positions).view(np.float64)
+                            reach = np.sqrt(farthest) * stretch + slack[lane]
+                            limit[lane] = reach * reach if farthest else 0  # nothing beats k duplicates
         for lane in range(used):
             row = asked.tree.order[first + lane]
-            for size in range(k - 1, -1, -1):
-                indices[row, size], distances[row, size] = tree.order[found[lane, 0]], np.sqrt(squares[lane, 0])
-                _replace_top(squares, found, lane, size, squares[lane, size], found[lane, size])
+            for place in range(k):
+                point = best[lane, k - 1 - place] & positions
+                indices[row, place] = tree.order[point]
+                distances[row, place] = np.sqrt(_squared_distance(asked_exact, first + lane, exact, point))
 
 
 @njit(inline="always")
@@ -192,16 +200,10 @@ def _squared_distance(queries: Floats, query: int, points: Floats, point: int) -
 
 
 @njit(forceinline=True)
-def _replace_top(squares: Floats, found: Positions, lane: int, size: int, square: float, point: int) -> None:
-    place = 0
-    while 2 * place + 1 < size:
-        child = 2 * place + 1
-        child += squares[lane, min(child + 1, size - 1)] > squares[lane, child]
-        if squares[lane, child] <= square:
-            break
-        squares[lane, place], found[lane, place] = squares[lane, child], found[lane, child]
-        place = child
-    squares[lane, place], found[lane, place] = square, point
+def _insert(best: Positions, lane: int, entry: int) -> None:
+    """Drops the largest. With no branch, this is quicker than a heap."""
+    for place in range(best.shape[1] - 1):
+        best[lane, place] = min(best[lane, place], max(best[lane, place + 1], entry))
 
 
 def warm() -> None:

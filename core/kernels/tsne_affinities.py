@@ -1,6 +1,7 @@
 """How strongly rows attract each other in t-SNE."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -8,15 +9,19 @@ from scipy.sparse import csr_array
 
 from ..arrays import Floats
 from ..progress import Progress, unwatched
-from .neighbours import nearest_neighbours
+from .neighbours import Indices, nearest_neighbours
 from .threads import in_parallel
 
 NEIGHBOURS_PER_PERPLEXITY = 3
 SHARPEST = 200.0  # log precision; reached where more rows tie for nearest than the perplexity allows
 
 
-def affinities(points: Floats, perplexity: float, progress: Progress = unwatched) -> csr_array:
-    """The symmetric joint probabilities P over each row's nearest neighbours. They sum to 1."""
+class Affinities(NamedTuple):
+    joint: csr_array  # the symmetric probabilities P over each row's nearest neighbours. They sum to 1
+    nearest: Indices  # those neighbours, in order
+
+
+def affinities(points: Floats, perplexity: float, progress: Progress = unwatched) -> Affinities:
     count = len(points)
     k = min(count - 1, int(NEIGHBOURS_PER_PERPLEXITY * perplexity))
     indices, weights = nearest_neighbours(points, k, progress=progress)
@@ -25,7 +30,7 @@ def affinities(points: Floats, perplexity: float, progress: Progress = unwatched
     starts = np.arange(0, count * k + 1, k, dtype=np.int32)
     conditional = csr_array((weights.astype(np.float32).ravel(), indices.ravel(), starts), shape=(count, count))
     del weights
-    return conditional + conditional.T
+    return Affinities(conditional + conditional.T, indices)
 
 
 @njit(cache=True, nogil=True)
@@ -51,7 +56,7 @@ def _calibrate(distances: Floats, entropy: float, first: int, last: int) -> None
                 square += weights[place] * energy * energy
             mean /= mass
             surplus = np.log(mass) + mean - entropy
-            if abs(surplus) < 1e-6 or low > SHARPEST - 1:
+            if abs(surplus) < 1e-5 or low > SHARPEST - 1:
                 break
             low, high = (guess, high) if surplus > 0 else (low, guess)
             guess += surplus / max(square / mass - mean * mean, 1e-12)

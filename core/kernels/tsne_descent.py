@@ -1,6 +1,11 @@
-"""t-SNE's gradient descent: momentum, a gain for each coordinate, and early exaggeration."""
+"""t-SNE's gradient descent: bundles of rows find the broad layout under exaggeration, then the rows find the detail.
 
-from collections.abc import Iterator
+Left to its gradient, a map spends hundreds of steps just growing. So each step also enlarges the whole of it, for as
+long as repulsion outweighs attraction.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -8,53 +13,110 @@ from scipy.sparse import csr_array
 
 from ..arrays import Floats
 from .kdtree import Singles
-from .tsne_affinities import affinities
+from .tsne_affinities import Affinities, affinities
+from .tsne_bundles import SIZE, between_bundles, bundles_of
 from .tsne_forces import forces_on, springs_of, tree_of
 
-EXAGGERATION = 12.0
-EXAGGERATED_ITERATIONS = 250
+
+class Phase(NamedTuple):
+    exaggerations: Floats  # one for each step
+    rate: float  # of learning, in units of points / exaggeration
+    # Over the phase, the map is enlarged by at most points ** this. Unconnected groups would drift apart for ever.
+    growth_power: float
+
+
+BROAD = Phase(np.concatenate([np.full(120, 12.0), np.geomspace(12, 2.5, 30)]), rate=1, growth_power=0)
+DETAILED = Phase(np.concatenate([np.geomspace(2.5, 1, 30), np.ones(70)]), rate=3, growth_power=0.2)
 MOMENTUM = 0.8
 LONGEST_STEP = 5.0
-START_SCALE = 1e-4
+GROWTH = 0.3  # of the map in a step, as a share of the excess of repulsion over attraction
+SMALLEST = 1e-3  # the map's deviation. Far below 1 only its shape matters, and exaggeration would shrink it to nothing
+LOOSENESS = 0.01  # of a bundle, as a share of the map
 TREE_LIFETIME = 15
 
 
-def descend(joint: csr_array, start: Floats, seed: int) -> Iterator[Singles]:
-    """The layout after each iteration, without end. It is one array, changed in place."""
-    layout = np.ascontiguousarray(start * START_SCALE, np.float32)
+def descend(given: Affinities, start: Floats) -> Iterator[Callable[[], Floats]]:
+    """After each step, a function that gives the layout until the next step is taken."""
+    bundle = bundles_of(given.nearest)
+    sizes = np.bincount(bundle)
+    sums = np.column_stack([np.bincount(bundle, along) for along in start.T])
+    broad = (SMALLEST * sums / sizes[:, None]).astype(np.float32)
+
+    def untied() -> Floats:
+        return broad[bundle] + LOOSENESS * broad.std() * start
+
+    for _ in _steps(broad, between_bundles(given.joint, bundle), sizes / sizes.mean(), BROAD):
+        yield untied
+    layout = np.ascontiguousarray(untied(), np.float32)
+    for _ in _steps(layout, given.joint, np.ones(len(layout)), DETAILED):
+        yield lambda: layout.astype(float)
+
+
+def effort(steps: int) -> float:
+    """Of the first `steps`, counted in steps over every row."""
+    broad = min(steps, len(BROAD.exaggerations))
+    return broad / SIZE + steps - broad
+
+
+def _steps(layout: Singles, joint: csr_array, masses: Floats, phase: Phase) -> Iterator[None]:
+    """Moves `layout` in place."""
     springs = springs_of(joint, layout.shape[1])
-    del joint
     velocity, gains = np.zeros_like(layout), np.ones_like(layout)
-    iteration = 0
-    while True:
-        if iteration == EXAGGERATED_ITERATIONS:
-            # Exaggeration can squeeze a cluster onto one float32 point, which no force could part again.
-            layout += np.random.default_rng(seed).normal(0, START_SCALE * layout.std(), layout.shape)
-        if iteration % TREE_LIFETIME == 0:
-            layout -= layout.mean(axis=0, dtype=np.float64)  # float32 is finest around 0
+    rate, most_growth = float(phase.rate * len(layout)), len(layout) ** (phase.growth_power / len(phase.exaggerations))
+    for step, exaggeration in enumerate(phase.exaggerations):
+        if step % TREE_LIFETIME == 0:
+            _recentre(layout)
             tree = tree_of(layout)
-        exaggeration = EXAGGERATION if iteration < EXAGGERATED_ITERATIONS else 1.0
         attraction, repulsion, closeness = forces_on(layout, springs, tree)
-        # Weakening the repulsion equals exaggerating the attraction at a learning rate of rows / exaggeration.
-        share = 1 / (exaggeration * float(closeness.sum(dtype=np.float64)))
-        _accelerate(velocity.ravel(), gains.ravel(), attraction.ravel(), repulsion.ravel(), share, float(len(layout)))
-        _move(layout, velocity)
-        iteration += 1
-        yield layout
+        # Weakening the repulsion equals exaggerating the attraction at a lower learning rate.
+        share = 1 / (exaggeration * closeness.sum(dtype=np.float64))
+        excess = _accelerate(layout, velocity, gains, attraction, repulsion, masses, share, rate)
+        _move(layout, velocity, min(1 + GROWTH * max(excess, 0), most_growth))
+        yield
 
 
 @njit(cache=True, nogil=True)
+def _recentre(layout: Singles) -> None:
+    """float32 is finest around 0."""
+    squares = 0.0
+    for axis in range(layout.shape[1]):
+        mean = 0.0
+        for point in range(len(layout)):
+            mean += layout[point, axis] / len(layout)
+        for point in range(len(layout)):
+            layout[point, axis] -= mean
+            squares += np.float64(layout[point, axis]) ** 2
+    if 0 < squares < SMALLEST**2 * layout.size:
+        _move(layout, np.zeros_like(layout), SMALLEST * np.sqrt(layout.size / squares))
+
+
+@njit(cache=True, nogil=True, fastmath=True)
 def _accelerate(
-    velocity: Singles, gains: Singles, attraction: Singles, repulsion: Singles, share: float, rate: float
-) -> None:
-    for at in range(len(velocity)):
-        slope = attraction[at] - share * repulsion[at]
-        gain = gains[at] + 0.2 if slope * velocity[at] < 0 else gains[at] * 0.8 + 0.01
-        gains[at], velocity[at] = gain, MOMENTUM * velocity[at] - rate * gain * slope
+    layout: Singles,
+    velocity: Singles,
+    gains: Singles,
+    attraction: Singles,
+    repulsion: Singles,
+    masses: Floats,
+    share: float,
+    rate: float,
+) -> float:
+    """Returns by what share the push away from the centre exceeds the pull towards it."""
+    inward, outward = 1e-300, 0.0
+    for point in range(len(layout)):
+        for axis in range(layout.shape[1]):
+            at = point, axis
+            push = share * masses[point] * repulsion[at]
+            slope = attraction[at] - push
+            steady = slope * velocity[at] < 0
+            gains[at] += steady * 0.2 + (1 - steady) * (0.01 - 0.2 * gains[at])
+            velocity[at] = MOMENTUM * velocity[at] - rate * gains[at] * slope
+            inward, outward = inward + attraction[at] * layout[at], outward + push * layout[at]
+    return outward / inward - 1
 
 
 @njit(cache=True, nogil=True)
-def _move(layout: Singles, velocity: Singles) -> None:
+def _move(layout: Singles, velocity: Singles, growth: float) -> None:
     for point in range(len(layout)):
         squared_step = np.float32(0)
         for axis in range(layout.shape[1]):
@@ -64,8 +126,8 @@ def _move(layout: Singles, velocity: Singles) -> None:
                 velocity[point, axis] *= LONGEST_STEP / np.sqrt(squared_step)
     places, steps = layout.ravel(), velocity.ravel()
     for at in range(len(places)):
-        places[at] += steps[at]
+        places[at] = growth * (places[at] + steps[at])
 
 
 def warm() -> None:
-    next(descend(affinities(np.eye(4), 1.0), np.eye(4, 2), 0))
+    next(descend(affinities(np.eye(4), 1.0), np.eye(4, 2)))

@@ -12,7 +12,7 @@ from .method import Embedding, ReduceOptions, Reducer
 from .neighbour_maps import phases, require_rows
 from .placement import draw_sample, placement_seconds
 
-ITERATIONS = 750
+ITERATIONS = 250
 USUAL_PERPLEXITY = 30
 FITTED_AT_MOST = 100_000
 ROWS_TIMES_PERPLEXITY_AT_MOST = 8_000_000  # memory grows with this product
@@ -29,7 +29,7 @@ def fit_tsne(data: Prepared, options: TsneOptions, seed: int, progress: Progress
     """Each draft is a whole result: fitting with its options gives it again."""
     from ..kernels.first_layout import first_layout
     from ..kernels.tsne_affinities import affinities
-    from ..kernels.tsne_descent import descend
+    from ..kernels.tsne_descent import descend, effort
 
     perplexity = _perplexity(len(data.values), options)
 
@@ -49,15 +49,15 @@ def fit_tsne(data: Prepared, options: TsneOptions, seed: int, progress: Progress
     phase = phases(progress, _phase_seconds(data, options), lambda: result(0, start))
     phase[0](0)
     sample = draw_sample(data.values, FITTED_AT_MOST, seed, phase[0])
-    layouts = descend(affinities(sample.values, perplexity, phase[1]), start[sample.rows], seed)
+    layouts = descend(affinities(sample.values, perplexity, phase[1]), start[sample.rows])
 
     def current() -> Embedding:
-        return result(iteration, sample.complete(layout), sample.notices)
+        return result(iteration, sample.complete(layout()), sample.notices)
 
     last = options.stop_at or ITERATIONS
     for iteration in range(1, last + 1):
         layout = next(layouts)
-        phase[2](iteration / last, current)
+        phase[2](effort(iteration) / effort(last), current)
     return current()
 
 
@@ -79,6 +79,7 @@ def _perplexity(rows: int, options: TsneOptions) -> float:
 def _phase_seconds(data: Prepared, options: TsneOptions) -> tuple[float, float, float]:
     """For placing the rows outside the sample, for the affinities, and for the descent."""
     from ..kernels.neighbours import neighbour_seconds
+    from ..kernels.tsne_descent import effort
 
     rows, columns = data.values.shape
     fitted, perplexity = min(rows, FITTED_AT_MOST), _perplexity(rows, options)
@@ -86,7 +87,7 @@ def _phase_seconds(data: Prepared, options: TsneOptions) -> tuple[float, float, 
     return (
         placement_seconds(rows, columns, FITTED_AT_MOST),
         neighbour_seconds(fitted, columns, int(3 * perplexity), fitted),
-        iterations * (3e-5 + fitted * (5e-8 * options.components + 1.5e-9 * perplexity)),
+        iterations * 5e-5 + effort(iterations) * fitted * (5e-8 * options.components + 1.5e-9 * perplexity),
     )
 
 

@@ -4,7 +4,7 @@ from hosting.users import csv_bytes, until
 
 
 def test_a_long_fit_can_be_reloaded_cancelled_resumed_and_kept(chromium, tmp_path):
-    (tmp_path / "large.csv").write_bytes(csv_bytes(rows=20_000, columns=3))
+    (tmp_path / "large.csv").write_bytes(csv_bytes(rows=100_000, columns=3))
     with serving(tmp_path / "data", warm=False) as (address, server):
         dashboard = Dashboard(chromium, address)
         page = dashboard.page

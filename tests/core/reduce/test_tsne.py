@@ -4,9 +4,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import pdist, squareform
-from sklearn.datasets import load_digits, load_wine, make_blobs
+from sklearn.datasets import load_digits, load_wine, make_blobs, make_swiss_roll
 from sklearn.manifold import TSNE
+from sklearn.neighbors import kneighbors_graph
 from threadpoolctl import threadpool_limits
 
 from dimlens.core.explain.faithfulness import faithfulness
@@ -38,7 +40,7 @@ def kept(values, scores):
 
 
 def divergence(values, scores):
-    p = squareform(affinities(values, 30).toarray())
+    p = squareform(affinities(values, 30).joint.toarray())
     w = 1 / (1 + pdist(scores, "sqeuclidean"))
     return 2 * np.sum(p[p > 0] * np.log(p[p > 0] * 2 * w.sum() / w[p > 0]))
 
@@ -53,6 +55,20 @@ def test_as_good_as_scikit_learn(fit):
     assert divergence(values, ours) < 1.03 * divergence(values, theirs)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_sheet_is_unrolled_and_not_shattered(fit, seed):
+    values, along = make_swiss_roll(3_000, noise=0.3, random_state=seed)
+    scores = fit(values).scores
+    assert connected_components(kneighbors_graph(scores, 15), directed=False)[0] <= 8
+    assert (np.abs(along[nearest_neighbours(scores, 10)[0]] - along[:, None]) > 2).mean() < 0.001
+
+
+def test_unconnected_groups_stay_large_enough_to_see(fit):
+    values, labels = make_blobs(2_000, 20, centers=10, random_state=0)
+    scores = fit(values).scores
+    assert np.ptp(scores[labels == 0], axis=0).max() > 0.05 * np.ptp(scores, axis=0).max()
+
+
 def test_a_third_dimension_is_used(fit):
     flat, deep = (fit(DIGITS, components=components).scores for components in (2, 3))
     assert deep.shape == (len(DIGITS), 3)
@@ -63,7 +79,7 @@ def test_repeats_for_a_seed_whatever_the_thread_count(fit, monkeypatch):
     results = []
     for count in (1, 2):
         monkeypatch.setattr(threads, "thread_count", lambda count=count: count)
-        results.append(fit(DIGITS, stop_at=300).scores)
+        results.append(fit(DIGITS, stop_at=180).scores)
     assert_array_equal(*results)
 
 
@@ -80,7 +96,7 @@ def test_every_draft_can_be_kept(fit, monkeypatch, fitted_at_most):
 
     def watch(fraction, draft):
         fractions.append(fraction)
-        if len(fractions) % 130 == 1 or fraction > 0.9999:
+        if len(fractions) % 45 == 1 or fraction > 0.9999:
             embedding = pickle.loads(pickle.dumps(draft()))
             drafts[embedding.options.stop_at] = embedding
 

@@ -1,4 +1,4 @@
-"""Nested boxes in double precision, searched a leaf at a time for the nearest row of another owner.
+"""A k-d tree's boxes in double precision, searched a leaf at a time for the nearest row of another owner.
 
 With few columns the boxes rule out most rows; with many, the search becomes a cache-friendly scan of all pairs.
 """
@@ -9,38 +9,28 @@ import numpy as np
 from numba import njit
 
 from ..arrays import Floats, Ints
+from .kdtree import arrange, bounding_boxes, frame_of
 
-LEAF = 64
+LEAF = 96
 DEPTH_AT_MOST = 64
 
 
 class Boxes(NamedTuple):
-    """Node 0 is the root. Rows are renumbered so that each node holds a range of them."""
+    """The nodes of a `Tree`. Rows are renumbered so that each node holds a range of them."""
 
     columns: Floats
     starts: Ints
     stops: Ints
-    children: Ints  # the first of two consecutive nodes, or -1 at a leaf
+    after: Ints
     lows: Floats
     highs: Floats
 
 
 def build_boxes(points: Floats) -> tuple[Boxes, Ints]:
     """The tree, and the position in `points` of each of its rows."""
-    columns, order = np.array(points.T, np.float64, order="C"), np.arange(len(points))
-    ranges, children, lows, highs = [(0, len(points))], [], [], []
-    for start, stop in ranges:
-        block = columns[:, start:stop]
-        lows.append(block.min(1))
-        highs.append(block.max(1))
-        children.append(len(ranges) if stop - start > LEAF else -1)
-        if stop - start > LEAF:
-            half = (stop - start + LEAF - 1) // LEAF // 2 * LEAF
-            moved = np.argpartition(block[np.argmax(highs[-1] - lows[-1])], half)
-            block[:], order[start:stop] = block.take(moved, axis=1), order[start:stop][moved]
-            ranges += [(start, start + half), (start + half, stop)]
-    starts, stops = np.array(ranges).T.copy()
-    return Boxes(columns, starts, stops, np.array(children), np.array(lows), np.array(highs)), order
+    tree = arrange(points, *frame_of(points), LEAF).tree
+    ordered = np.array(points[tree.order], np.float64, order="C")
+    return Boxes(ordered.T.copy(), tree.start, tree.stop, tree.after, *bounding_boxes(tree, ordered)), tree.order
 
 
 @njit(cache=True, nogil=True)
@@ -64,8 +54,7 @@ def next_leaf(boxes: Boxes, query: int, bound: float, owners: Ints, stack: Ints,
         stack[0] -= 1
         if (owners[node] >= 0 and owners[node] == owners[query]) or _between(boxes, query, node) >= bound:
             continue
-        near, far = boxes.children[node], boxes.children[node] + 1
-        if near < 0:
+        if boxes.after[node] == node + 1:
             first, count = np.uint64(boxes.starts[query]), np.uint64(boxes.stops[query] - boxes.starts[query])
             gaps[:] = 0.0
             for j in range(len(boxes.columns)):
@@ -75,6 +64,7 @@ def next_leaf(boxes: Boxes, query: int, bound: float, owners: Ints, stack: Ints,
                     gap = value - (low if value < low else high if value > high else value)
                     gaps[i] += gap * gap
             return node
+        near, far = node + 1, boxes.after[node + 1]
         lead = _between(boxes, query, far) - _between(boxes, query, near)
         if lead < 0 or (lead == 0 and boxes.starts[query] >= boxes.starts[far]):
             near, far = far, near

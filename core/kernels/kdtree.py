@@ -1,11 +1,12 @@
 """A balanced k-d tree whose order puts nearby points in the same packet of WIDTH."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from ..arrays import Floats
 from .lanes import WIDTH
 
 Singles = NDArray[np.float32]
@@ -21,6 +22,31 @@ class Tree(NamedTuple):
     stop: Positions
     after: Positions  # the first node outside this one; `node + 1` for a leaf
     axis: Positions  # along which an inner node is split
+
+
+class Arranged(NamedTuple):
+    tree: Tree
+    exact: Floats  # the points, scaled, in the tree's order
+    rough: Singles  # those, less the centre
+
+
+def exponent_of(points: Floats) -> int:
+    """Dividing by this power of two loses nothing, and leaves no square that overflows."""
+    return int(np.frexp(max(-float(points.min(initial=0)), float(points.max(initial=0)), 1e-300))[1])
+
+
+def frame_of(points: Floats, *others: Floats) -> tuple[int, Floats]:
+    """The exponent and the centre with which float32 holds the points best."""
+    exponent = max(map(exponent_of, (points, *others)))
+    return exponent, np.median(np.ldexp(points[:: len(points) // 100 + 1], -exponent, dtype=np.float64), axis=0)
+
+
+def arrange(points: Floats, exponent: int, centre: Floats, leaf_size: int) -> Arranged:
+    exact = np.ldexp(points, -exponent, dtype=np.float64, order="C")
+    rough = np.subtract(exact, centre, out=np.empty(exact.shape, np.float32))
+    tree = build_tree(rough, leaf_size)
+    rough = rough.take(tree.order, axis=0)
+    return Arranged(tree, exact.take(tree.order, axis=0), rough)
 
 
 @njit(cache=True, nogil=True)
@@ -88,10 +114,10 @@ def _partition(keys: Singles, order: Positions, low: int, high: int, middle: int
 
 
 @njit(cache=True, nogil=True)
-def bounding_boxes(tree: Tree, ordered: Singles) -> tuple[Singles, Singles]:
+def bounding_boxes(tree: Tree, ordered: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
     """The lowest and highest corner of each node, from the points in the tree's order."""
     shape = len(tree.start), ordered.shape[1]
-    low, high = np.empty(shape, np.float32), np.empty(shape, np.float32)
+    low, high = np.empty(shape, ordered.dtype), np.empty(shape, ordered.dtype)
     for node in range(shape[0] - 1, -1, -1):
         for axis in range(shape[1]):
             if tree.after[node] == node + 1:

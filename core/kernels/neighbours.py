@@ -6,7 +6,6 @@ is measured in float64.
 """
 
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -15,7 +14,7 @@ from numpy.typing import NDArray
 
 from ..arrays import Floats, Ints
 from ..progress import Progress, unwatched
-from .kdtree import Positions, Singles, Tree, bounding_boxes, build_tree
+from .kdtree import Arranged, Positions, Singles, arrange, bounding_boxes, exponent_of, frame_of
 from .lanes import WIDTH, below, larger, load, repeat
 from .threads import in_parallel
 
@@ -24,12 +23,6 @@ ROUNDING = 2.0**-22  # four times float32's relative error
 FARTHEST = 1e30  # beyond any squared distance once the points are scaled
 PRODUCTS_PER_REPORT = 4e9
 PRODUCTS_PER_SECOND = 8e10
-
-
-class _Points(NamedTuple):
-    tree: Tree
-    exact: Floats  # in the tree's order, like `rough`
-    rough: Singles
 
 
 def nearest_neighbours(
@@ -43,11 +36,10 @@ def nearest_neighbours(
     among_themselves = queries is None
     if not 0 < k <= len(points) - among_themselves:
         raise ValueError(f"{len(points)} points do not give {k} neighbours")
-    exponent = _exponent(points) if queries is None else max(_exponent(points), _exponent(queries))
-    centre = np.median(np.ldexp(points[:: len(points) // 100 + 1], -exponent, dtype=np.float64), axis=0)
+    exponent, centre = frame_of(points) if queries is None else frame_of(points, queries)
     # Testing a box costs as much as several points, and rarely pays with many columns.
-    known = _arrange(points, exponent, centre, WIDTH * min(points.shape[1] // 6 + 1, 8))
-    asked = known if queries is None else _arrange(queries, exponent, centre, WIDTH)
+    known = arrange(points, exponent, centre, WIDTH * min(points.shape[1] // 6 + 1, 8))
+    asked = known if queries is None else arrange(queries, exponent, centre, WIDTH)
     count = len(asked.exact)
     indices, distances = np.empty((count, k), np.int32), np.empty((count, k))
     if count:
@@ -63,7 +55,7 @@ def nearest_neighbours(
 
 def distances_between(points: Floats, rows: Ints, others: Ints) -> Floats:
     """The distance from each point of `rows` to the points in the same line of `others`."""
-    exponent = _exponent(points)
+    exponent = exponent_of(points)
     scaled = np.ldexp(points, -exponent, dtype=np.float64, order="C")
     distances = np.empty(others.shape)
     measure = partial(_measure, scaled, rows.astype(np.int32), others.astype(np.int32, order="C"), distances)
@@ -77,25 +69,12 @@ def neighbour_seconds(points: int, columns: int, k: int, queries: int) -> float:
     return queries * (compared * columns / PRODUCTS_PER_SECOND + k * (1e-7 + columns * 5e-10)) + points * columns * 2e-8
 
 
-def _exponent(points: Floats) -> int:
-    """Dividing by this power of two loses nothing, and leaves no square that overflows."""
-    return int(np.frexp(max(-float(points.min(initial=0)), float(points.max(initial=0)), 1e-300))[1])
-
-
-def _arrange(points: Floats, exponent: int, centre: Floats, leaf_size: int) -> _Points:
-    exact = np.ldexp(points, -exponent, dtype=np.float64, order="C")
-    rough = np.subtract(exact, centre, out=np.empty(exact.shape, np.float32))
-    tree = build_tree(rough, leaf_size)
-    rough = rough.take(tree.order, axis=0)
-    return _Points(tree, exact.take(tree.order, axis=0), rough)
-
-
 @njit(cache=True, nogil=True)
 def _search(
-    known: _Points,
+    known: Arranged,
     low: Singles,
     high: Singles,
-    asked: _Points,
+    asked: Arranged,
     among_themselves: bool,
     indices: Indices,
     distances: Floats,

@@ -76,11 +76,10 @@ def _listed_links(rows: Ints, squares: Floats, cores: Floats, parts: Ints, lengt
 @njit(cache=True, nogil=True)
 def _owners(boxes: Boxes, parts: Ints) -> Ints:
     """The part that holds all of a node's rows, or -1."""
-    owners = np.empty(len(boxes.children), np.int64)
+    owners = np.empty(len(boxes.after), np.int64)
     for node in range(len(owners) - 1, -1, -1):
-        child = boxes.children[node]
-        if child >= 0:
-            owners[node] = owners[child] if owners[child] == owners[child + 1] else -1
+        if boxes.after[node] > node + 1:
+            owners[node] = owners[node + 1] if owners[node + 1] == owners[boxes.after[node + 1]] else -1
         else:
             owners[node] = parts[boxes.starts[node]]
             for row in range(boxes.starts[node], boxes.stops[node]):
@@ -144,7 +143,8 @@ def _shortest_links(boxes: Boxes, rows: Ints, squares: Floats, cores: Floats, pa
     _listed_links(rows, squares, cores, parts, lengths, ends)
     # The largest part is the dearest to search from, and the others will reach it.
     lengths[sizes.argmax()], ends[sizes.argmax()] = 0.0, -1
-    leaves, owners, floors = np.flatnonzero(boxes.children < 0), _owners(boxes, parts), squares[:, -1].copy()
+    leaves = np.flatnonzero(boxes.stops - boxes.starts <= LEAF)
+    owners, floors = _owners(boxes, parts), squares[:, -1].copy()
 
     def search(start: int, stop: int) -> tuple[Floats, Ints]:
         found = lengths.copy(), ends.copy()

@@ -32,7 +32,7 @@ class Sample:
     neighbours: NDArray[np.int32]
     weights: NDArray[np.float32]
 
-    def complete(self, scores: Floats) -> Floats:
+    def complete(self, scores: Floats | NDArray[np.float32]) -> Floats:
         """Scores for every row, from those of the sample."""
         from ..kernels.settling import settle
 

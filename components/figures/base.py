@@ -14,7 +14,7 @@ from ..theme import FONT, Theme
 
 Json = dict[str, Any]
 
-CONFIG: Json = {
+CONFIG: Any = {
     "showSendToCloud": False,  # plotly.js otherwise offers a button that uploads the data
     "displaylogo": False,
     "displayModeBar": False,

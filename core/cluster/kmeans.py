@@ -56,13 +56,14 @@ def survey(points: Floats, _options: KmeansOptions, seed: int, progress: Progres
         starts[k - 1] = joined(sample, starts[k - 1], starts[k], JOINS)
 
     ks = tuple(range(1, min(reach, SUGGESTED_AT_MOST) + 1))
+    narrowest = sample.points if len(sample.points) == len(points) else points
     centres, inertia, measured = [], [], []
     for k, fit in zip(ks, refine_each(points, [widen(start.centres) for start in starts[: len(ks)]]), strict=True):
         progress(0.5 + 0.5 * k / len(ks))
         centres.append(fit.centres)
         inertia.append(fit.inertia)
         defined = 0 < fit.groups.max() < len(points) - 1
-        measured.append(silhouettes(points, fit.groups + 1, seed, SILHOUETTE_ROWS) if defined else None)
+        measured.append(silhouettes(narrowest, fit.groups + 1, seed, SILHOUETTE_ROWS) if defined else None)
     means = tuple(found.mean if found else None for found in measured)
     suggested = _suggest(np.array([start.inertia for start in starts]), means, len(points))
     measured_rows = max(len(found.rows) if found else 0 for found in measured)

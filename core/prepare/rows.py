@@ -142,7 +142,7 @@ def _settle_gaps(
     if filled := int(counts[~incomplete].sum()):
         message = say("prepare.imputed", cells=filled, rows=np.count_nonzero(counts[~incomplete]))
         notices.append(Notice(message, "missing", [COMPLETE_ROWS]))
-    return left_out, filled > 0
+    return left_out, filled > 0 or recipe.missing == "impute"  # new rows may have gaps where these have none
 
 
 def _require_two_rows(reasons: Reasons, recipe: Recipe) -> None:

@@ -14,7 +14,7 @@ from hosting.users import User, csv_bytes, until
 
 from dimlens.core.jobs.board import HEARTBEAT_SECONDS
 
-TABLE = csv_bytes(rows=1_500, columns=8)
+TABLE = csv_bytes(rows=20_000, columns=4)  # enough for t-SNE to be a job that can be caught in the act
 
 
 def tsne(seed):

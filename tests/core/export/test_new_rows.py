@@ -73,3 +73,10 @@ def test_one_new_row_is_drawn(scene_for, file_of, components):
     scene.new_rows = file_dataset(file_of(PENGUINS.head(1)))
     drawn = [trace for trace in draw_map(scene).figure["data"] if trace.get("name") == "New rows"]
     assert (drawn[0]["text"], "z" in drawn[0]) == (["<b>New #1</b>"], components == 3)
+
+
+def test_gaps_in_new_rows_are_filled_when_asked_even_if_the_first_table_had_none(analysis_for, file_of):
+    flowers = pd.read_csv(sample("iris").content).head(5)
+    flowers.iloc[0, 0] = np.nan
+    placed = placement(analysis_for("iris", {"missing": "impute"}), file_dataset(file_of(flowers)))
+    assert len(placed.scores) == 5 and np.isfinite(placed.scores).all()

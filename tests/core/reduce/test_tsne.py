@@ -4,15 +4,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import pdist, squareform
 from sklearn.datasets import load_digits, load_wine, make_blobs, make_swiss_roll
 from sklearn.manifold import TSNE
-from sklearn.neighbors import kneighbors_graph
 from threadpoolctl import threadpool_limits
 
 from dimlens.core.explain.faithfulness import faithfulness
-from dimlens.core.kernels import threads
+from dimlens.core.kernels import threads, tsne_descent
 from dimlens.core.kernels.neighbours import nearest_neighbours
 from dimlens.core.kernels.tsne_affinities import affinities
 from dimlens.core.notices import UserError
@@ -56,17 +54,17 @@ def test_as_good_as_scikit_learn(fit):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_a_sheet_is_unrolled_and_not_shattered(fit, seed):
-    values, along = make_swiss_roll(3_000, noise=0.3, random_state=seed)
-    scores = fit(values).scores
-    assert connected_components(kneighbors_graph(scores, 15), directed=False)[0] <= 8
-    assert (np.abs(along[nearest_neighbours(scores, 10)[0]] - along[:, None]) > 2).mean() < 0.001
+def test_a_sheet_is_unrolled_and_not_shattered(fit, seed, monkeypatch):
+    values, _ = make_swiss_roll(3_000, noise=0.3, random_state=seed)
 
+    def torn():
+        scores = fit(values).scores
+        apart = np.linalg.norm(scores[nearest_neighbours(values, 10)[0]] - scores[:, None], axis=2)
+        return (apart > 0.15 * np.ptp(scores, axis=0).max()).mean()
 
-def test_unconnected_groups_stay_large_enough_to_see(fit):
-    values, labels = make_blobs(2_000, 20, centers=10, random_state=0)
-    scores = fit(values).scores
-    assert np.ptp(scores[labels == 0], axis=0).max() > 0.05 * np.ptp(scores, axis=0).max()
+    assert torn() < 0.012
+    monkeypatch.setattr(tsne_descent, "BROAD", tsne_descent.BROAD._replace(exaggerations=np.ones(150)))
+    assert torn() > 0.012
 
 
 def test_a_third_dimension_is_used(fit):

@@ -53,7 +53,7 @@ def parallel_analysis(analysis: Analysis, progress: Progress) -> components.Para
     return components.parallel_analysis(analysis[prepared], analysis.recipe.seed, progress, analysis[fitted])
 
 
-@stage(lambda _: (fitted,))
+@stage(lambda _: (fitted,), lambda a: components.outlier_distances_seconds(a[prepared]))
 def outliers(analysis: Analysis, _: Progress) -> components.OutlierDistances:
     return components.outlier_distances(analysis[prepared], analysis[fitted])
 

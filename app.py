@@ -19,7 +19,7 @@ def create_app(services: "Services") -> "Dash":
     from plotly.io.json import to_json_plotly
 
     from dimlens.callbacks import compression, downloads, errors, login, render, routes, security, sharing, visitor
-    from dimlens.components.layout import layout
+    from dimlens.components.layout import for_scripts, layout
 
     dash._dash_renderer._set_react_version("19.2.4")  # Mantine 3 draws nothing on Dash's default React
     # Dash would ask for plotly.js only once the first chart has arrived; this way it is parsed in the meantime.
@@ -28,6 +28,7 @@ def create_app(services: "Services") -> "Dash":
         "dimlens",
         title="Dimlens",
         update_title=None,
+        meta_tags=[for_scripts(services.settings)],
         assets_folder=str(Path(__file__).parent / "assets"),
         routes_pathname_prefix="/",
         requests_pathname_prefix=f"{services.settings.url_prefix}/",

@@ -7,17 +7,12 @@
   (dimlens.openers ??= []).push(async (address) => {
     const token = tokenIn(address);
     if (token === null) return;
-    const answer = await dimlens.post("action/open_link", { arguments: { token } }).then((response) => response.json()).catch(() => null);
-    if (answer) address.hash = ""; // so that a reload keeps the recipient's changes, but tries an unanswered link again
-    if (answer?.message) whenDrawn(() => dimlens.toast(answer.message));
-    return answer?.edits;
+    const { edits, message } = await (await dimlens.post("action/open_link", { arguments: { token } })).json();
+    address.hash = ""; // so that a reload keeps the recipient's changes, but tries an unanswered link again
+    if (message) dimlens.toast(message);
+    return edits;
   });
   addEventListener("hashchange", () => tokenIn(location) !== null && location.reload());
-
-  // The toast's own words come with the first drawing.
-  function whenDrawn(then) {
-    new MutationObserver((_, observer) => (observer.disconnect(), then())).observe(document.documentElement, { attributeFilter: ["data-tab"] });
-  }
 
   Object.assign((dimlens.commands ??= {}), {
     confirm: ({ dataset }) => confirm(dataset.question) && dimlens.act(JSON.parse(dataset.then)),

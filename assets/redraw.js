@@ -8,12 +8,11 @@
 
   let drawn = {}; // by slot, what it shows: see components/redrawing.py
   let held = {}; // the long values in those slots, by key
-  let words = {};
   let latest, timer, onMounted;
   let subject = ""; // what a Cancel applies to
   let cancelled = false;
-  let unreachable = false;
-  const mounted = new Promise((resolve) => (onMounted = resolve));
+  let faulty = false;
+  dimlens.mounted = new Promise((resolve) => (onMounted = resolve));
 
   // Kept only across a reload, so that running jobs survive one but a duplicated tab gets its own.
   const page = sessionStorage.getItem("dimlens.page") ?? crypto.getRandomValues(new Uint32Array(3)).join("").slice(0, 24);
@@ -22,8 +21,6 @@
     sessionStorage.setItem("dimlens.page", page);
     if (root.classList.contains("busy")) navigator.sendBeacon(dimlens.url("leave", { page }));
   });
-
-  dimlens.word = (key) => words[`browser.${key}`] ?? "";
 
   // `touched` is a slot whose control the user has changed, so that it no longer looks as it was drawn.
   dimlens.redraw = (touched) => {
@@ -40,21 +37,21 @@
     clearTimeout(timer);
     const turn = (latest = {});
     const asked = dimlens.post("redraw", { page, cancelled, drawn }, AbortSignal.timeout(PATIENCE_MS));
-    const [reply] = await Promise.all([asked.then((response) => response.json()).catch(() => null), mounted]);
+    const answered = asked.then(async (response) => ({ ...(await response.json()), faulty: response.status >= 500 }));
+    const [reply] = await Promise.all([answered.catch(() => ({ message: dimlens.word("unreachable"), faulty: true })), dimlens.mounted]);
     if (turn !== latest) return;
-    if (unreachable !== !reply) dimlens.toast(reply ? "" : dimlens.word("unreachable"));
-    unreachable = !reply;
-    if (unreachable) return void (timer = setTimeout(request, RETRY_MS));
+    // A fault that lasts is told once, and the message goes when it ends.
+    if (reply.faulty !== faulty || (reply.message && !faulty)) dimlens.toast(reply.message ?? "");
+    faulty = reply.faulty;
     if (reply.slots) draw(reply);
     if (reply.edits) dimlens.amend(reply.edits);
-    if (reply.message) dimlens.toast(reply.message);
-    root.classList.remove("waiting");
+    root.classList.toggle("waiting", faulty);
     root.classList.toggle("busy", Boolean(reply.busy));
-    if (reply.busy) timer = setTimeout(request, POLL_MS);
+    if (faulty || reply.busy) timer = setTimeout(request, faulty ? RETRY_MS : POLL_MS);
   }
 
   function draw(reply) {
-    ({ drawn, words, uploadLimit: dimlens.uploadLimit } = reply);
+    drawn = reply.drawn;
     held = Object.fromEntries(Object.values(drawn).flatMap(({ holds }) => holds.map((key) => [key, reply.values[key] ?? held[key]])));
     const scheme = dimlens.state().screen.dark ? "dark" : "light";
     if (root.dataset.mantineColorScheme !== scheme) dash_clientside.set_props("mantine", { forceColorScheme: scheme });

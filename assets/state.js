@@ -9,6 +9,9 @@
   const future = [];
   let state;
 
+  const given = JSON.parse(document.querySelector("meta[name=dimlens]").content);
+  dimlens.uploadLimit = given.uploadLimit;
+  dimlens.word = (key) => given.words[state.screen.language][`browser.${key}`];
   dimlens.state = () => state;
   dimlens.url = (path, query = {}) => {
     const prefix = JSON.parse(document.getElementById("_dash-config").textContent).requests_pathname_prefix;
@@ -89,12 +92,13 @@
     const asked = [reloaded && saved.screen.language, address.searchParams.get("lang"), saved.screen.language];
     saved.screen.language = [...asked, ...navigator.languages.map((tag) => tag.slice(0, 2))].find((code) => ["en", "ja"].includes(code)) ?? "en";
     state = saved;
-    for (const opener of dimlens.openers) state = withEdits(state, (await opener(address)) ?? {});
+    for (const opener of dimlens.openers) state = withEdits(state, (await opener(address).catch(() => void dimlens.toast(dimlens.word("failed")))) ?? {});
     history.replaceState(null, "", address);
     show(state);
   }
 
-  dimlens.toast = (message, offer) => {
+  dimlens.toast = async (message, offer) => {
+    await dimlens.mounted;
     const toast = document.getElementById("toast");
     const button = (label, look, onclick) => Object.assign(document.createElement("button"), { textContent: label, className: `button ${look}`, onclick });
     const close = button(dimlens.word("close"), "", () => toast.replaceChildren());

@@ -18,12 +18,11 @@ from ..components.scene import Scene
 from ..components.state import FIRST_SAMPLE, opening
 from ..components.state import State as BrowserState
 from ..components.table_tab import table_block
-from ..core.messages import Message, catalogue, say
+from ..core.messages import Message, say
 from ..core.notices import UserError
 from ..core.recipe import with_edits
 from ..core.samples import PREFIX, sample_name
 from ..core.services import Services
-from ..core.settings import MEGABYTE
 from .routes import PageId
 from .visitor import owner, scene_of
 
@@ -64,7 +63,7 @@ def _keep_state(services: Services, scene: Scene) -> Message | None:
 
 
 def _redraw(services: Services, asked: _Request) -> dict[str, Any]:
-    arrived, state, limit = time.time(), asked.state, services.settings.max_upload_mb
+    arrived, state = time.time(), asked.state
     reply: dict[str, Any] = {}
     try:
         scene, gone = scene_of(services, state), None
@@ -90,8 +89,6 @@ def _redraw(services: Services, asked: _Request) -> dict[str, Any]:
         "busy": any(not status.failure for status in statuses.values()),
         "tab": scene.screen.tab,
         "inLesson": scene.screen.tab == "learn" and current_step(scene) is not None,
-        "words": {key: scene.t(key, limit=limit) for key in catalogue("en") if key.startswith("browser.")},
-        "uploadLimit": limit * MEGABYTE,
     }
 
 

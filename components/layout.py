@@ -1,11 +1,14 @@
 """The page's skeleton: empty slots, which components/page.py fills from the state."""
 
+import json
 from typing import Any
 
 import dash_mantine_components as dmc
 from dash import dcc, html
 from dash.development.base_component import Component
 
+from ..core.messages import LANGUAGES, catalogue, say
+from ..core.settings import MEGABYTE, Settings
 from .figures.base import CONFIG
 from .theme import FONT
 from .widgets import div
@@ -19,6 +22,13 @@ _BLUES = ["#e6f3fa", "#cce5f3", "#9ccbe6", "#66afd8", "#3d98cc", "#1f86c1", "#00
 
 def _slot(name: str, kind: type[Component] = html.Div, **props: Any) -> Component:
     return kind(id=name, **{"data-slot": name, "disable_n_clicks": True, **props})
+
+
+def for_scripts(settings: Settings) -> dict[str, str]:
+    """A meta tag with what the scripts need even before the server has answered them."""
+    keys, limit = [key for key in catalogue("en") if key.startswith("browser.")], settings.max_upload_mb
+    words = {language: {key: say(key, limit=limit).text(language) for key in keys} for language in LANGUAGES}
+    return {"name": "dimlens", "content": json.dumps({"words": words, "uploadLimit": limit * MEGABYTE})}
 
 
 def layout() -> Component:

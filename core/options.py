@@ -3,11 +3,21 @@
 from dataclasses import dataclass
 from typing import Any, Literal, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic_core import PydanticKnownError
+
+LARGEST_WHOLE_NUMBER = 2**53 - 1  # that JSON carries exactly
 
 
 class Options(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @field_validator("*")
+    @classmethod
+    def _fits_in_json(cls, value: Any) -> Any:
+        if isinstance(value, int) and value > LARGEST_WHOLE_NUMBER:
+            raise PydanticKnownError("less_than_equal", {"le": LARGEST_WHOLE_NUMBER})
+        return value
 
 
 def parameter(default: Any, low: float | None = None, high: float | None = None, *, place: str = "main") -> Any:

@@ -33,6 +33,7 @@ GROWTH = 0.3  # of the map in a step, as a share of the excess of repulsion over
 SMALLEST = 1e-3  # the map's deviation. Far below 1 only its shape matters, and exaggeration would shrink it to nothing
 LOOSENESS = 0.01  # of a bundle, as a share of the map
 TREE_LIFETIME = 15
+MOVES_PER_STEP, MOST_ROUNDS = 1_600, 6  # a small table, where they cost nothing, gets several rounds in each step
 
 
 def descend(given: Affinities, start: Floats) -> Iterator[Callable[[], Floats]]:
@@ -42,13 +43,15 @@ def descend(given: Affinities, start: Floats) -> Iterator[Callable[[], Floats]]:
     sums = np.column_stack([np.bincount(bundle, along) for along in start.T])
     broad = (SMALLEST * sums / sizes[:, None]).astype(np.float32)
 
+    rounds = min(-(-MOVES_PER_STEP // len(start)), MOST_ROUNDS)
+
     def untied() -> Floats:
         return broad[bundle] + LOOSENESS * broad.std() * start
 
-    for _ in _steps(broad, between_bundles(given.joint, bundle), sizes / sizes.mean(), BROAD):
+    for _ in _steps(broad, between_bundles(given.joint, bundle), sizes / sizes.mean(), BROAD, rounds):
         yield untied
     layout = np.ascontiguousarray(untied(), np.float32)
-    for _ in _steps(layout, given.joint, np.ones(len(layout)), DETAILED):
+    for _ in _steps(layout, given.joint, np.ones(len(layout)), DETAILED, rounds):
         yield lambda: layout.astype(float)
 
 
@@ -58,13 +61,14 @@ def effort(steps: int) -> float:
     return broad / SIZE + steps - broad
 
 
-def _steps(layout: Singles, joint: csr_array, masses: Floats, phase: Phase) -> Iterator[None]:
+def _steps(layout: Singles, joint: csr_array, masses: Floats, phase: Phase, rounds: int) -> Iterator[None]:
     """Moves `layout` in place."""
     springs = springs_of(joint, layout.shape[1])
     velocity, gains = np.zeros_like(layout), np.ones_like(layout)
-    rate, most_growth = float(phase.rate * len(layout)), len(layout) ** (phase.growth_power / len(phase.exaggerations))
-    for step, exaggeration in enumerate(phase.exaggerations):
-        if step % TREE_LIFETIME == 0:
+    exaggerations = phase.exaggerations.repeat(rounds)
+    rate, most_growth = float(phase.rate * len(layout)), len(layout) ** (phase.growth_power / len(exaggerations))
+    for done, exaggeration in enumerate(exaggerations):
+        if done % TREE_LIFETIME == 0:
             _recentre(layout)
             tree = tree_of(layout)
         attraction, repulsion, closeness = forces_on(layout, springs, tree)
@@ -72,7 +76,8 @@ def _steps(layout: Singles, joint: csr_array, masses: Floats, phase: Phase) -> I
         share = 1 / (exaggeration * closeness.sum(dtype=np.float64))
         excess = _accelerate(layout, velocity, gains, attraction, repulsion, masses, share, rate)
         _move(layout, velocity, min(1 + GROWTH * max(excess, 0), most_growth))
-        yield
+        if (done + 1) % rounds == 0:
+            yield
 
 
 @njit(cache=True, nogil=True)

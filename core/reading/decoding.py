@@ -1,8 +1,8 @@
 """Bytes to UTF-8, a chunk at a time."""
 
 import codecs
-import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import IO
 
 import chardet
@@ -13,8 +13,8 @@ from ..notices import Fix, UserError
 from .files import CHUNK
 
 CODECS = ("utf-8", "utf-16", "utf-16-le", "utf-16-be", "cp932", "euc_jis_2004", "cp1252", "cp1251", "gb18030", "cp949")
-# The middle of a run of ASCII, which says nothing of the encoding. It is an even count of bytes, for UTF-16's sake.
-_PADDING = re.compile(rb"(?<=[\t-~]{2})(?:[\t-~]{2})+(?=[\t-~])")
+SAMPLE_CELLS = 5_000
+_CELL_ENDS = bytes.maketrans(b'\0\t\r\n;"', b",,,,,,")
 
 
 def line_ends(data: bytes) -> int:
@@ -31,7 +31,7 @@ class Decoded:
         self.stream = stream
         self.lines, self.size = 1, 0
         self.garbled = False  # some bytes were not text in this encoding
-        encoding = encoding or _detect(stream)
+        encoding = encoding or _detect(_sample(stream))
         try:
             "a".encode(encoding)  # unlike a look-up, this turns away codecs that are not for text
             self.encoding = codecs.lookup(encoding).name
@@ -50,9 +50,18 @@ class Decoded:
             yield text.replace("\ufeff", "").encode(errors="replace").replace(b"\0", b"").removesuffix(b"\x1a")
 
 
-def _detect(stream: IO[bytes]) -> str:
-    chunks = iter(lambda: stream.read(CHUNK) + stream.readline(CHUNK), b"")
-    sample = _PADDING.sub(b"", next((chunk for chunk in chunks if not chunk.isascii()), b""))
+def _sample(stream: IO[bytes]) -> bytes:
+    """The cells beyond ASCII: they may come late, and digits around them mislead. UTF-16 cannot be cut into cells."""
+    start = stream.read(4096)
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or start.count(0) > len(start) / 4:
+        return start
+    stream.seek(0)
+    chunks = (chunk for chunk in iter(lambda: stream.read(CHUNK) + stream.readline(CHUNK), b"") if not chunk.isascii())
+    cells = (cell for chunk in chunks for cell in chunk.translate(_CELL_ENDS).split(b",") if not cell.isascii())
+    return b"".join(cell + b" " for cell in islice(cells, SAMPLE_CELLS))
+
+
+def _detect(sample: bytes) -> str:
     name = chardet.detect(sample, include_encodings={*CODECS, "utf-8-sig"}, compat_names=False)["encoding"]
     if name is None:
         raise UserError(say("reading.not_a_table"))

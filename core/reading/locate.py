@@ -55,6 +55,8 @@ def locate(grid: Grid, reading: Reading) -> Located:
     notices = list(body.notices)
     if header.doubtful and header.main is not None:
         notices.append(_doubtful_names(header.main + 1))
+    if header.index_names:
+        notices.append(Notice(say("reading.index_names", row=str(header.rows[-1] + 1)), "reading.header_row"))
     if reading.last_row is None:
         ending = Ending(body, rows)
         second = ending.second_table()

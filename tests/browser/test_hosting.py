@@ -1,9 +1,11 @@
 import re
 
+import pytest
 from driver import Dashboard, serving
 from hosting.programs import ROOT, free_port, running
 from hosting.users import csv_bytes
 
+REDRAW = re.compile(r"/redraw\?")
 NGINX = """daemon off; master_process off; pid {folder}/pid; error_log stderr;
 events {{}}
 http {{
@@ -95,16 +97,31 @@ def test_the_content_policy_leaves_webgl_the_grid_and_picture_export_working(das
 
 
 def test_a_refused_request_ends_in_a_message_and_not_a_spinner(dashboard):
-    dashboard.page.route("**/redraw*", lambda route: route.fulfill(status=500, json={"message": "No."}))
+    dashboard.page.route(REDRAW, lambda route: route.fulfill(status=400, json={"message": "No."}))
     dashboard.click("#tab-table")
     assert "No." in dashboard.text("#toast")
     dashboard.faults.clear()
 
 
-def test_the_page_carries_on_when_the_server_answers_again(dashboard):
-    dashboard.page.route("**/redraw*", lambda route: route.fulfill(status=502, body="Bad Gateway"), times=1)
-    dashboard.click("#clusterers", "k-means", settle=False)
-    dashboard.page.get_by_text("Dimlens is not answering").wait_for()
+@pytest.mark.parametrize(
+    ("answer", "told"),
+    [
+        ({"status": 502, "body": "Bad Gateway"}, "is not answering"),
+        ({"status": 500, "json": {"message": "No."}}, "No."),
+    ],
+)
+def test_the_page_says_what_fails_and_carries_on_when_it_stops(dashboard, answer, told):
+    dashboard.page.route(REDRAW, lambda route: route.fulfill(**answer))
+    dashboard.page.reload()
+    dashboard.page.locator("#toast", has_text=told).wait_for()
+    dashboard.page.unroute(REDRAW)
     dashboard.settle()
-    assert "clusters" in dashboard.text("#headline") and not dashboard.text("#toast")
+    assert "PC1" in dashboard.text("#headline") and not dashboard.text("#toast")
+    dashboard.faults.clear()
+
+
+def test_a_link_to_no_lesson_still_opens_the_page(dashboard):
+    dashboard.page.goto(f"{dashboard.address}?lang=en&lesson=nosuch")
+    dashboard.settle()
+    assert dashboard.text("#toast") and dashboard.page.locator("#tab-learn").is_visible()
     dashboard.faults.clear()

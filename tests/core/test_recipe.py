@@ -41,6 +41,7 @@ def test_the_documented_recipe_takes_any_method_and_survives_json(reducer, clust
         ('{"cluster": {"method": "kmean"}}', "kmeans, dbscan"),
         ('{"cluster": {"method": "kmeans", "k": 0}}', "cluster.k is 0, but must be at least 1"),
         ('{"cluster": {"method": "kmeans", "k": 2.5}}', "a whole number"),
+        ('{"reduce": {"components": 99999999999999999999}}', "must be at most"),
         ('{"features": "a"}', "a list"),
         ('{"filters": [{"low": 1}]}', "needs filters.0.column"),
         ('{"set_aside": {"packed": "AAAA"}}', "set_aside.packed"),

@@ -73,6 +73,7 @@ def test_line_breaks_in_cells_survive_block_ends(read, lines):
     ("encoding", "names"),
     [
         ("cp1252", ["Größe", "Länge", "Preis"]),
+        ("cp1252", ["Temp (°C)", "Dose (µg)", "Area (m²)"]),
         ("cp949", ["국어", "수학", "영어"]),
         ("cp1251", ["рост", "вес", "возраст"]),
         ("utf-16-le", ["名前", "身長", "体重"]),

@@ -85,6 +85,7 @@ def test_the_levels_and_index_names_that_pandas_writes(read, index, levels, work
     (frame.to_excel if workbook else frame.to_csv)(content)
     table = read(content.getvalue())
     assert list(table.by_name) == [*index, "height mean", "height sd", "mass mean", "mass sd"]
+    assert [notice.message.key for notice in table.notices] == ["reading.index_names"]
     np.testing.assert_array_equal(table.by_name["mass sd"].numbers, frame["mass", "sd"])
     assert list(read(content.getvalue(), **table.reading.model_dump()).by_name) == list(table.by_name)
 

@@ -8,6 +8,7 @@
 
   const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
   const around = ([x, y], reach) => ({ left: x - reach, right: x + reach, top: y - reach, bottom: y + reach });
+  const along = (from, to, steps) => Array.from({ length: steps }, (_, step) => around(from.map((start, j) => start + ((to[j] - start) * step) / steps), 1));
   const multiply = (matrix, vector) => [0, 1, 2, 3].map((row) => vector.reduce((sum, value, j) => sum + matrix[4 * j + row] * value, 0));
 
   function projection({ xaxis, yaxis, scene, _size: { l, t, w, h } }) {
@@ -29,17 +30,23 @@
     const clamp = (value) => Math.max(-1, Math.min(1, 2 * value));
     const left = x + dx * distance + ((clamp(dx) - 1) * width) / 2;
     const top = y + dy * distance + ((clamp(dy) - 1) * height) / 2;
-    return { left, top, right: left + width, bottom: top + height, end: [x + dx * distance, y + dy * distance], distance };
+    return { left, top, right: left + width, bottom: top + height, end: [x + dx * distance, y + dy * distance] };
   }
 
-  function findRoom(label, origin, frame, taken, size) {
+  const gap = (box, [x, y]) => Math.hypot(Math.max(box.left - x, 0, x - box.right), Math.max(box.top - y, 0, y - box.bottom));
+
+  // A label goes right beside its point only where it is nearest to that one. Otherwise it stands off, on a leader.
+  function findRoom(label, origin, frame, taken, rivals, size) {
     const width = ruler.measureText(label.text).width + 4;
     const heading = label.outward ? Math.atan2(label.pixel[1] - origin[1], label.pixel[0] - origin[0]) : 0;
-    for (const distance of label.outward ? [0.5, 1.5, 2.6] : [0.45, 1.3]) {
+    for (const distance of [label.outward ? 0.5 : 0.45, 1.4, 2.5]) {
       for (const turn of TURNS) {
         const box = boxAt(label.pixel, heading + turn, distance * size, width, 1.3 * size);
         const inside = box.left >= frame.left && box.right <= frame.right && box.top >= frame.top && box.bottom <= frame.bottom;
-        if (inside && !taken.some((other) => overlap(box, other))) return box;
+        if (!inside || taken.some((other) => overlap(box, other))) continue;
+        box.leader = distance > 1 ? along(label.pixel, box.end, 6).slice(1) : [];
+        const crosses = box.leader.some((dot) => taken.some((other) => other.leader && overlap(dot, other)));
+        if (!crosses && rivals.every((rival) => gap(box, rival) > 0.55 * size)) return box;
       }
     }
     return null;
@@ -61,23 +68,25 @@
     const size = Math.min(layout.font.size, Math.max(12, (frame.right - frame.left) / 28)); // large type needs a large chart
     const labels = layout.meta.labels.map((label) => ({ ...label, pixel: toPixels(label.at) })).filter(({ pixel }) => overlap(around(pixel, 0), frame));
     const origin = toPixels([0, 0, 0].slice(0, layout.scene ? 3 : 2));
-    // A label over other points would seem to be theirs. Only an arrow's or a selected row's may cover points or shafts.
+    // A label over other points would seem to be theirs. Only an arrow's or a selected row's may cover points.
     const taken = [];
     const marks = labels.map(({ pixel }) => around(pixel, 0.28 * size));
-    const shafts = labels.filter(({ outward }) => outward).slice(0, 30).flatMap(({ pixel }) =>
-      Array.from({ length: 12 }, (_, step) => around(pixel.map((end, j) => origin[j] + ((end - origin[j]) * step) / 12), 1)));
+    const arrows = labels.filter(({ outward }) => outward);
+    const shafts = arrows.flatMap(({ pixel }) => along(origin, pixel, 12));
     const group = element("g", { class: "placed-labels", "font-family": family, "font-size": size, "pointer-events": "none" });
     for (const label of labels) {
       const weight = label.outward ? 600 : 400;
       ruler.font = `${weight} ${size}px ${family}`;
-      const box = findRoom(label, origin, frame, [...taken, ...marks, ...shafts], size)
-        ?? ((label.outward || label.selected || labels.length <= 40) && findRoom(label, origin, frame, taken, size));
+      const rivals = label.outward ? [] : labels.filter((other) => other !== label && !other.outward).map(({ pixel }) => pixel);
+      const box = findRoom(label, origin, frame, [...taken, ...marks, ...shafts], rivals, size)
+        ?? (!label.outward && labels.length <= 60 ? findRoom(label, origin, frame, [...taken, ...marks], rivals, size) : null)
+        ?? ((label.selected || (label.outward && arrows.length <= 16)) && findRoom(label, origin, frame, taken, [], size));
       if (!box) continue;
-      taken.push(box);
+      taken.push(box, ...box.leader);
       const fill = label.colour ?? color;
-      if (box.distance > size) {
+      if (box.leader.length) {
         const [[x1, y1], [x2, y2]] = [label.pixel, box.end];
-        group.prepend(element("line", { x1, y1, x2, y2, stroke: color, "stroke-width": 0.6, opacity: 0.55 }));
+        group.prepend(element("line", { x1, y1, x2, y2, stroke: color, "stroke-width": size / 14, opacity: 0.75 }));
       }
       const halo = { stroke: layout.paper_bgcolor, "stroke-width": 3, "stroke-opacity": 0.8, "stroke-linejoin": "round", "paint-order": "stroke" };
       const text = element("text", { x: box.left + 2, y: box.top + size, fill, "font-weight": weight, ...halo });

@@ -86,4 +86,6 @@ def cluster_charts(scene: Scene) -> list[str]:
         return []
     images = ["cluster_images"] if _has_pixels(scene) else []
     truth = ["cluster_map", "truth_map", "cross_table"] if scene.recipe.truth else []
-    return list(dict.fromkeys(["profile", *images, clusterer(scene.recipe).chart, "silhouettes", *truth]))
+    own = clusterer(scene.recipe).chart
+    result = [own] if own == "dendrogram" else []  # the tree is what people come for; an elbow only helps to choose k
+    return list(dict.fromkeys([*result, "profile", *images, own, "silhouettes", *truth]))

@@ -37,11 +37,12 @@ def progress_line(scene: Scene, statuses: Mapping[str, Status], cancelled: bool)
     status = statuses[key]
     doing = _doing(scene, scene.waiting[key], status)
     done: dict[str, Any] = {"value": str(round(100 * status.fraction))} if status.phase == "running" else {}
+    under_way = scene.draft and getattr(scene.draft.options, "stop_at", None) != 0
     return div(
         [
             html.Span(doing),
             html.Progress(max="100", **done, **named(doing)),
-            button(t("progress.keep"), action={"name": "keep_draft"}, id="keep-draft") if scene.draft else None,
+            button(t("progress.keep"), action={"name": "keep_draft"}, id="keep-draft") if under_way else None,
             button(t("progress.cancel"), id="cancel", command="cancel"),
         ],
         "progress",

@@ -1,6 +1,8 @@
 """The table as it was read, with each row's result and each column's distribution."""
 
 import hashlib
+import math
+from collections.abc import Callable
 from typing import Any
 
 import dash_ag_grid as dag
@@ -46,7 +48,9 @@ def _table(scene: Scene) -> Component:
     roles, fit = column_roles(read, scene.recipe), scene.ready(embedding)
     number = {"type": "rightAligned"}
     results: list[dict[str, Any]] = (
-        [{"field": "cluster", "headerName": t("table.cluster"), "width": 100}] if scene.ready(clustering) else []
+        [{"field": "cluster", "headerName": t("table.cluster"), "width": 170 if scene.cluster_names else 100}]
+        if scene.ready(clustering)
+        else []
     )
     for position in range(min(fit.scores.shape[1], SCORE_COLUMNS) if fit else 0):
         results.append({"field": f"s{position}", "headerName": scene.component(position), "width": 85, **number})
@@ -118,6 +122,12 @@ def _result_values(scene: Scene) -> dict[str, Any]:
     return scores | ({"cluster": found.labels} if found else {})
 
 
+def _aligned(scores: Floats) -> Callable[[float], str]:
+    """The same decimals all the way down a column, unless its units are extreme."""
+    digits = math.ceil(math.log10(np.abs(scores).max() or 1))
+    return f"{{:z,.{max(3 - digits, 0)}f}}".format if -4 < digits < 10 else number_text
+
+
 def _order_of(column: Column) -> Floats:
     if column.numbers is not None:
         return column.numbers
@@ -162,7 +172,7 @@ def table_block(scene: Scene, request: dict[str, Any]) -> dict[str, Any]:
         reasons, positions = data.set_aside[rows].tolist(), np.searchsorted(data.rows, rows).tolist()
         cells["aside"] = [scene.t(f"prepare.set_aside.{SetAside(reason).name}") if reason else "" for reason in reasons]
         for field, values in _result_values(scene).items():
-            text: Any = scene.cluster if field == "cluster" else number_text
+            text: Any = scene.cluster if field == "cluster" else _aligned(values)
             cells[field] = [
                 "" if reason else text(values[at].item()) for reason, at in zip(reasons, positions, strict=True)
             ]

@@ -11,6 +11,12 @@ def longest(tips: Floats, at_most: int) -> Ints:
     return np.argsort(-np.linalg.norm(tips, axis=1), kind="stable")[:at_most]
 
 
+def leading(loadings: Floats, at_most: int) -> Ints:
+    """The strongest features of each component in turn, so that a dominant one does not crowd out the others."""
+    in_turn = np.argsort(-np.abs(loadings), axis=0, kind="stable")[:at_most].ravel()
+    return np.array(list(dict.fromkeys(in_turn.tolist()))[:at_most])
+
+
 def arrow_traces(scene: Scene, features: Ints, loadings: Floats, radius: float, kind: str) -> list[Json]:
     """`loadings` has a row for each of `features`. The dotted circle marks a loading of 1."""
     theme, tips = scene.theme, loadings * radius

@@ -11,6 +11,8 @@ from .colouring import cluster_group
 
 EVERY_ROW_UP_TO = 150
 SUMMARY_LEAVES = 30
+UPRIGHT_UP_TO = 52  # leaves, whose names then fit across one screen
+NAMED_BESIDE_THE_MAP = 12
 
 
 def draw_dendrogram(scene: Scene, detailed: bool = False) -> Drawing:
@@ -23,11 +25,14 @@ def draw_dendrogram(scene: Scene, detailed: bool = False) -> Drawing:
     sizes, first_rows = np.bincount(leaf_of_row), np.zeros(count, int)
     first_rows[leaf_of_row[::-1]] = np.arange(len(leaf_of_row))[::-1]
     clusters = found.labels[first_rows].tolist() if found else [1] * count
-    # Names read best beside a tree that lies on its side; the small chart has none, and stands upright.
-    across, up = ("y", "x") if detailed else ("x", "y")
+    sideways, named = (
+        detailed and not count == total <= UPRIGHT_UP_TO,
+        detailed or count == total <= NAMED_BESIDE_THE_MAP,
+    )
+    across, up = ("y", "x") if sideways else ("x", "y")
 
     def placed(positions: ArrayLike, heights: ArrayLike) -> tuple[ArrayLike, ArrayLike]:
-        return (heights, positions) if detailed else (positions, heights)
+        return (heights, positions) if sideways else (positions, heights)
 
     traces = []
     for cluster, (positions, heights) in _branches(merges, leaves, clusters, k).items():
@@ -38,12 +43,14 @@ def draw_dendrogram(scene: Scene, detailed: bool = False) -> Drawing:
         traces.append(line(theme, *placed(marked, 0 * marked), theme.ink, mode="markers", cliponaxis=False))
 
     heights, leaf_axis = merges[total - count :, 2], axis(theme, visible=False, range=[-1, count])
-    if detailed:
+    if named:
         names = [
             name if size == 1 else scene.t("chart.dendrogram.leaf", name=short(name, 14), more=size - 1)
             for name, size in zip(scene.row_names(first_rows), sizes.tolist(), strict=True)
         ]
-        leaf_axis = named_axis(theme, names, width=30, range=[count - 0.5, -0.5])
+        upright = {"range": [-0.5, count - 0.5], "tickangle": -90, "tickfont": {"size": min(12 * theme.scale, 15)}}
+        along: Json = {"range": [count - 0.5, -0.5]} if sideways else upright
+        leaf_axis = named_axis(theme, names, width=30 if detailed else 12, **along)
     top = 1.05 * heights.max() or 1.0
     cuts = [0.0, *heights.tolist(), top]
     layout: Json = {
@@ -55,7 +62,9 @@ def draw_dendrogram(scene: Scene, detailed: bool = False) -> Drawing:
     sentences = [scene.t("chart.dendrogram.sentence", k=k, sizes=found.sizes.tolist()) if found else ""]
     if detailed and count < len(leaf_of_row):
         sentences.append(scene.t("chart.dendrogram.top_only", n=count))
-    return Drawing(figure(theme, traces, **layout), scene.sentences(sentences), max(240, 50 + 15 * count))
+    return Drawing(
+        figure(theme, traces, **layout), scene.sentences(sentences), max(240, 50 + 15 * count) if sideways else 310
+    )
 
 
 def _leaves_in_order(merges: Floats, count: int) -> list[int]:

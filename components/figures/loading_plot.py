@@ -4,10 +4,10 @@ import numpy as np
 
 from ...core.pipeline import embedding
 from ..scene import Scene
-from .arrows import arrow_labels, arrow_traces, longest
+from .arrows import arrow_labels, arrow_traces, leading
 from .base import Drawing, axis, figure, short
 
-MOST_ARROWS = 80
+MOST_ARROWS = 24
 
 
 def draw_loading_plot(scene: Scene) -> Drawing:
@@ -15,7 +15,7 @@ def draw_loading_plot(scene: Scene) -> Drawing:
     assert all_loadings is not None
     loadings = np.zeros((all_loadings.shape[1], 2))
     loadings[:, : len(axes)] = all_loadings[axes].T
-    features = longest(loadings, MOST_ARROWS)
+    features = leading(loadings[:, : len(axes)], MOST_ARROWS)
     titles = [*(short(scene.axis_title(position), 30) for position in axes), ""]
     ticks = {"tickvals": [-1, -0.5, 0, 0.5, 1], "showgrid": False}
     drawn = figure(
@@ -26,7 +26,7 @@ def draw_loading_plot(scene: Scene) -> Drawing:
         meta={"labels": arrow_labels(scene, features, loadings[features])},
     )
     held = np.sum(loadings**2, axis=1)
-    sentences = [scene.t("chart.loading_plot.sentence", name=short(scene.feature(features[0])), share=held.max())]
+    sentences = [scene.t("chart.loading_plot.sentence", name=short(scene.feature(held.argmax())), share=held.max())]
     if len(features) < len(loadings):
         sentences.append(scene.t("chart.strongest_only", shown=len(features), columns=len(loadings)))
     return Drawing(drawn, scene.sentences(sentences), 400)

@@ -10,7 +10,7 @@ from ..scene import Scene
 from .base import Json, binary, plain, short
 from .colouring import MOST_GROUPS, cluster_group, colour_choice
 
-MOST_DRAWN = 5_000
+MOST_DRAWN = 1_000
 LABELLED_UP_TO = 30
 
 
@@ -32,9 +32,9 @@ def new_row_marks(scene: Scene, kind: str, labelled: bool) -> tuple[list[Json], 
     solid = kind == "scatter3d"
     marker: Json = {
         "symbol": "diamond" if solid else "star",
-        "size": theme.scale * (6 if solid else 14 if len(shown) <= 200 else 8),
+        "size": theme.scale * (6 if solid else 14 if len(shown) <= 200 else 7),
         "color": theme.paper,
-        "line": {"color": theme.ink, "width": 1.2 * theme.scale},
+        "line": {"color": theme.ink, "width": (1.2 if len(shown) <= 200 else 0.5) * theme.scale},
     }
     name = plain(scene.t("new_rows.legend" if placed.exact_scores else "new_rows.legend_by_neighbours"))
     trace = {"type": kind, "mode": "markers", "name": name}

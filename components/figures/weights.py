@@ -8,6 +8,7 @@ from ...core.arrays import Floats, Ints
 from ...core.explain.components import contributions, squared_cosines
 from ...core.pipeline import embedding
 from ..scene import Scene
+from .arrows import leading
 from .base import Drawing, Json, figure, heat_map, named_axis, short
 
 MOST_FEATURES = 30
@@ -29,7 +30,8 @@ def draw_leading_loadings(scene: Scene) -> Drawing:
     """Small enough to stand beside the map."""
     loadings = scene[embedding].loadings
     assert loadings is not None
-    shown = np.argsort(-np.sum(loadings[scene.axes] ** 2, axis=0), kind="stable")[: 4 if scene.theme.projector else 7]
+    shown = leading(loadings[scene.axes].T, 4 if scene.theme.projector else 7)
+    shown = shown[np.argsort(np.abs(loadings[scene.axes][:, shown]).argmax(axis=0), kind="stable")]
     drawn = _figure(scene, loadings, scene.axes, shown, ".2f", name_width=18)
     some = len(shown) < loadings.shape[1]
     return Drawing(drawn, scene.t("chart.weights.leading" if some else "chart.weights.all", n=len(shown)))

@@ -221,3 +221,18 @@ def test_points_that_have_not_moved_are_not_sent_again(dashboard, tmp_path):
         dashboard.choose("view.colour", "x1")
     assert len(shades.value.json()["values"]) == 1
     assert dashboard.graph("map", first_x) == before and len(before) == 5_000
+
+
+def test_a_label_is_beside_its_own_point_or_has_a_leader(dashboard):
+    dashboard.choose("sample", "Countries in 2007")
+    misleading = """{
+      const {xaxis, yaxis, meta} = g._fullLayout, rows = meta.labels.filter((label) => !label.outward);
+      const pixel = ({at}) => [xaxis._offset + xaxis.l2p(at[0]), yaxis._offset + yaxis.l2p(at[1])];
+      const leaders = [...g.querySelectorAll(".placed-labels line")].map((line) => +line.getAttribute("x1"));
+      return [...g.querySelectorAll(".placed-labels text[font-weight='400']")].map((text) => {
+        const {x, y, width, height} = text.getBBox(), own = rows.find((row) => row.text === text.textContent);
+        const gap = (row, [a, b] = pixel(row)) =>
+          Math.hypot(Math.max(x - a, 0, a - x - width), Math.max(y - b, 0, b - y - height));
+        return !leaders.includes(pixel(own)[0]) && rows.some((row) => gap(row) < gap(own) - 1.5) }) }"""
+    verdicts = dashboard.graph("map", misleading)
+    assert len(verdicts) > 15 and not any(verdicts)

@@ -1,5 +1,7 @@
 """Finding the rows that a user points at."""
 
+import re
+
 import numpy as np
 
 from .arrays import Floats, Ints, Mask
@@ -36,7 +38,8 @@ def rows_called(table: Table, recipe: Recipe, text: str) -> Mask:
         levels, codes = column.levels
         found |= np.isin(codes, [code for code, level in enumerate(levels) if level.casefold() == text.casefold()])
     number = text.removeprefix("#")
-    if not found.any() and number.isdecimal() and len(number) < 10 and 1 <= int(number) <= table.row_count:
+    # 00012 is a code, and must not pass for row 12.
+    if not found.any() and re.fullmatch(r"[^\D0]\d{0,8}", number) and 1 <= int(number) <= table.row_count:
         found[int(number) - 1] = True
     if not found.any():
         for column in searched:

@@ -5,15 +5,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import pyarrow.compute as pc
 
 from ..arrays import Floats, Ints, sample_rows
 from ..messages import say
 from ..table import Column, Role
+from . import arrow
 from .columns import Typed
 from .spelling import YEARS, to_ascii
 
 MOST_GROUPS = 20
 LONGEST_LABEL = 60
+LABEL_SAMPLE = 100_000  # among a few thousand rows, even postcodes hardly repeat
 _IDENTIFIER = re.compile(
     r"(^| )(id|uid|uuid|zip|zipcode|postcode|fips|isbn|sku|phone|(?<!of )code)$|^id |(コード|番号|(?<![a-z])id)$"
 )
@@ -29,8 +32,8 @@ _FLAG = re.compile(r"(^| )(qc|qa|quality) (flag|code)$| qc$|(品質|現象なし
 _NAME = re.compile(r"name|title|label|名|氏名")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\s_.:\-]+")
 
-# Reasons that leave a column fit to name the rows, best first.
-_NAMING = ("text", "row_names", "identifier", "code", "date", "year")
+# Reasons that leave a column fit to name the rows, and how fit.
+_NAMING = {"text": 5, "row_names": 4, "identifier": 3, "code": 3, "date": 2, "year": 1, "counter": 0}
 
 
 def assign_roles(columns: Sequence[Typed], totals: Ints, row_names: str | None) -> tuple[Column, ...]:
@@ -41,7 +44,7 @@ def assign_roles(columns: Sequence[Typed], totals: Ints, row_names: str | None) 
         for at, (typed, (_, why)) in enumerate(zip(columns, verdicts, strict=True))
         if why in _NAMING and (merit := _label_merit(typed, why))
     }
-    if fitness:
+    if any(verdicts[at][1] != "counter" for at in fitness):  # alone, a counter says no more than the row's number
         verdicts[max(fitness, key=fitness.__getitem__)] = ("label", "label")
     return tuple(
         replace(typed.column, role=role, reason=say(f"reading.reason.{why}") if why else None)
@@ -78,7 +81,7 @@ def _not_a_measurement(typed: Typed, numbers: Floats, first: bool, row_names: bo
         return "mixed"
     if typed.spelled == "," and _lists_choices(numbers[:1_000]):
         return "choices"
-    name = _WORD_BREAK.sub(" ", to_ascii(typed.column.name)).strip().lower()
+    name = _words(typed.column.name)
     named = [rule for rule in (_IDENTIFIER, _SERIAL, _DATE, _FLAG) if rule.search(name)]
     is_year = _YEAR.fullmatch(name)
     if not (named or is_year or first or row_names or numbers[0] + 1 == numbers[1] or numbers[0] > 1.9e7):
@@ -105,6 +108,10 @@ def _not_a_measurement(typed: Typed, numbers: Floats, first: bool, row_names: bo
         if rising or (_distinct(values) > 0.95 and typed.column.name != "NO"):  # NO is also a gas
             return "identifier"
     return ""
+
+
+def _words(name: str) -> str:
+    return _WORD_BREAK.sub(" ", to_ascii(name)).strip().lower()
 
 
 def _lists_choices(numbers: Floats) -> bool:
@@ -142,15 +149,25 @@ def _are_dates(values: Floats, named: bool) -> bool:
     return named and low > 1900_00 and high < 2100_00 and bool((values % 100 <= 12).all())
 
 
-def _label_merit(typed: Typed, why: str) -> tuple[int, bool, bool, bool] | None:
-    """Names are mostly present, short and distinct. Words beat codes."""
+def _label_merit(typed: Typed, why: str) -> tuple[bool, float, int, bool, bool] | None:
+    """Names are mostly present, short and distinct. Words that seldom repeat come first, then what repeats least."""
     column = typed.column
     absent = column.absent()
-    distinct = typed.distinct if column.numbers is None else _distinct(column.numbers)
-    if absent.mean() > 0.5 or distinct < (0.6 if why == "text" else 0.95):
+    if (
+        absent.mean() > 0.5
+        or typed.distinct < 0.6
+        or (why == "counter" and not _IDENTIFIER.search(_words(column.name)))
+    ):
         return None
     texts = column.texts(np.flatnonzero(~absent[:10_000])[:50])
     if not texts or sum(map(len, texts)) > LONGEST_LABEL * len(texts):
         return None
+    present = np.flatnonzero(~absent)
+    rows = present[sample_rows(len(present), LABEL_SAMPLE, seed=0)]
+    values = pc.unique(arrow.take(column.cells, rows)) if column.numbers is None else np.unique(column.numbers[rows])
+    distinct = len(values) / len(rows)
+    if why != "text" and distinct < 0.95:
+        return None
     wordy = sum(any(map(str.isdigit, text)) for text in texts) < len(texts) / 2
-    return -_NAMING.index(why), wordy, distinct > 0.9, bool(_NAME.search(column.name.lower()))
+    readable = wordy and distinct > 0.9
+    return readable, 1 if readable else distinct, _NAMING[why], wordy, bool(_NAME.search(column.name.lower()))

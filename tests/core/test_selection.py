@@ -24,10 +24,11 @@ def test_a_search_prefers_the_whole_name(analysis_for, text, count):
     assert rows_called(analysis[table], analysis.recipe, text).sum() == count
 
 
-def test_a_search_that_finds_nothing_says_so(analysis_for):
+@pytest.mark.parametrize("text", ["Atlantis", "00012"])
+def test_a_search_that_finds_nothing_says_so(analysis_for, text):
     analysis = analysis_for("gapminder")
-    with pytest.raises(UserError, match="Atlantis"):
-        rows_called(analysis[table], analysis.recipe, "Atlantis")
+    with pytest.raises(UserError, match=text):
+        rows_called(analysis[table], analysis.recipe, text)
 
 
 def test_nearest_rows_leave_out_the_row_itself():

@@ -34,6 +34,21 @@ def test_a_file_and_a_frame_get_the_same_default(read, name, values, kind, role)
         assert role == "feature" or table.columns[0].reason.text("ja")
 
 
+def test_the_label_is_the_column_that_tells_rows_apart(read):
+    def label(**columns):
+        table = read(pd.DataFrame(columns | {"size": random.normal(size=count)}).to_csv(index=False))
+        return [column.name for column in table.columns if column.role == "label"]
+
+    random, count = np.random.default_rng(0), 20_000
+    zips, codes = random.integers(10_000, 99_999, count), [f"{n:08}" for n in random.permutation(count)]
+    names = np.array(["".join(letters) for letters in random.choice(list("abcdefgh"), (count, 7))])
+    assert label(zip=zips, customer_id=codes) == ["customer_id"]
+    assert label(zip=random.integers(10**5, 10**6, count), customer_id=np.arange(count) + 1) == ["customer_id"]
+    assert label(name=names[random.integers(0, 8000, count)], customer_id=codes) == ["customer_id"]
+    assert label(customer_id=codes, name=names) == ["name"]  # a few namesakes do not matter
+    assert label(zip=zips) == label(customer_id=np.arange(count) + 1) == []
+
+
 ROWS = "Ann,1.5,20\nBob,2.5,31\nCy,3.1,12\nDi,0.4,45\nEd,7.7,28\n"
 
 

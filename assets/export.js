@@ -58,10 +58,11 @@
       const described = card.closest("#pinned") ? { ...state, recipe: state.pinned } : state;
       const { caption, stem } = await (await ask("caption", described)).json();
       const texts = { title: card.querySelector("h3")?.textContent ?? "", lines: [card.querySelector(":scope > .sentence")?.textContent, caption] };
-      const picture = await dimlens.picture(graph, texts, control.value).catch((cause) => {
+      const alone = control.name === "alone";
+      const picture = await dimlens.picture(graph, alone ? {} : texts, control.value).catch((cause) => {
         throw Object.assign(cause, { told: word("picture_failed") });
       });
-      return [picture, `${stem}-${card.dataset.chart}.${control.value}`];
+      return [picture, `${stem}-${card.dataset.chart}${alone ? "-figure" : ""}.${control.value}`];
     });
 
   const recipePath = () => `open/recipe/${dimlens.state().dataset}`;

@@ -134,7 +134,7 @@
     return lines;
   }
 
-  async function captioned(graph, { title, lines }) {
+  async function captioned(graph, { title, lines = [] }) {
     const chart = await chartSvg(graph);
     const { font, paper_bgcolor: paper } = graph._fullLayout;
     const [chartWidth, chartHeight] = ["width", "height"].map((name) => Number(chart.getAttribute(name)));
@@ -146,7 +146,7 @@
         parts.push(element("text", { x: MARGIN, y: y - 0.4 * size, "font-family": font.family, "font-size": size, "font-weight": weight, fill: font.color }, line));
       }
     };
-    write(title, 1.3 * font.size, 600);
+    if (title) write(title, 1.3 * font.size, 600);
     const placed = element("g", { transform: `translate(${MARGIN} ${y + 4})` });
     placed.append(...chart.childNodes);
     y += chartHeight + 10;

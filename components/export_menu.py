@@ -36,13 +36,12 @@ def _item(scene: Scene, name: str, command: str, suffix: str = "") -> Component:
 
 
 def save_chart_menu(scene: Scene) -> Component:
-    items = [
-        button(
-            [html.Span(scene.t(f"export.chart.{kind}")), html.Small(f".{kind}")],
-            look="quiet export-item",
-            command="saveChart",
-            value=kind,
-        )
-        for kind in ("png", "svg")
-    ]
-    return popover(html.Span(className="icon icon-download"), items, "save", scene.t("export.chart.title"))
+    def line(frame: str) -> Component:
+        wiring: Any = {"command": "saveChart", "name": frame}
+        kinds = [
+            button(kind.upper(), value=kind, title=scene.t(f"export.chart.{kind}"), **wiring) for kind in ("png", "svg")
+        ]
+        return div([html.Span(scene.t(f"export.chart.{frame}")), *kinds], "save-line")
+
+    lines = [line("captioned"), line("alone")]
+    return popover(html.Span(className="icon icon-download"), lines, "save", scene.t("export.chart.title"))

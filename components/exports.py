@@ -11,6 +11,7 @@ import orjson
 
 from ..core.export.delimited import csv_chunks
 from ..core.export.frames import parquet_chunks
+from ..core.export.methods import methods_paragraph
 from ..core.export.project import SUFFIX, Manifest, NoFile, original_file, project_chunks
 from ..core.export.recipes import portable_recipe
 from ..core.export.rows import result_table
@@ -23,6 +24,7 @@ from ..core.messages import Message, say
 from ..core.new_rows import placed_table
 from ..core.notices import UserError
 from ..core.recipe import parse_leniently
+from ..core.samples import glossary
 from .report import report
 from .scene import Scene
 from .script_picture import script_picture
@@ -54,6 +56,11 @@ def _selection(scene: Scene) -> Iterable[bytes]:
 
 def _summary(scene: Scene) -> Iterable[bytes]:
     return [orjson.dumps(summary(scene.analysis, scene.screen.language), option=_JSON)]
+
+
+def _methods(scene: Scene) -> Iterable[bytes]:
+    analysis, language = scene.analysis, scene.screen.language
+    return [f"{methods_paragraph(analysis, language, glossary(analysis.dataset.id, language))}\n".encode()]
 
 
 def _new_rows(scene: Scene) -> Iterable[bytes]:
@@ -103,6 +110,7 @@ FORMATS: dict[str, Format] = {
     "workbook": Format("workbook.xlsx", _workbook, "tables"),
     "parquet": Format("rows.parquet", _parquet, "tables"),
     "report": Format("report.html", lambda scene: [report(scene).encode()], "findings"),
+    "methods": Format("methods.txt", _methods, "findings"),
     "summary": Format("summary.json", _summary, "findings"),
     "script": Format("script.py", _script, "code"),
     "notebook": Format("notebook.ipynb", _notebook, "code"),

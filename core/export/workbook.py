@@ -16,6 +16,7 @@ from ..explain.profiles import profiles
 from ..messages import Message, say
 from ..notices import UserError
 from ..pipeline import cell_count, embedding, table
+from ..prepare.roles import column_roles
 from ..progress import Progress
 from ..reading import arrow
 from ..table import Column, Table
@@ -38,7 +39,7 @@ def require_fit(rows: int, columns: int) -> None:
 
 
 def _uses(analysis: Analysis) -> tuple[Any, ...]:
-    require_fit(analysis[table].row_count, len(analysis[table].columns))
+    require_fit(analysis[table].row_count, 0)
     return embedding, *[profiles] * analysis.recipe.clustered, analysis.recipe
 
 
@@ -62,7 +63,9 @@ WORKBOOKS: dict[str, Stage[np.ndarray]] = {"en": english_workbook, "ja": japanes
 
 def _workbook(analysis: Analysis, language: str, progress: Progress) -> np.ndarray:
     """The file's bytes, as an array so that the cache can weigh them."""
-    rows = result_table(analysis, language)
+    whole = result_table(analysis, language)
+    rows = whole if len(whole.columns) <= MOST_COLUMNS else _without_measurements(analysis, whole)
+    left_out = len(whole.columns) - len(rows.columns)
     require_fit(rows.row_count, len(rows.columns))
     # A cancelled job cannot tidy up, so its scratch files go where they are deleted with the table.
     scratch = analysis.cache.folder and analysis.cache.folder / analysis.dataset.id
@@ -70,13 +73,20 @@ def _workbook(analysis: Analysis, language: str, progress: Progress) -> np.ndarr
         scratch.mkdir(parents=True, exist_ok=True)
     writer = _Writer(language, str(scratch) if scratch else None)
     with writer.book:
-        writer.rows(rows, progress)
-        for sheet in [*result_sheets(analysis), _settings(analysis, language)]:
+        writer.rows("results" if left_out else "rows", rows, progress)
+        for sheet in [*result_sheets(analysis), _settings(analysis, language, left_out)]:
             writer.sheet(sheet)
     return np.frombuffer(writer.file.getbuffer(), np.uint8)
 
 
-def _settings(analysis: Analysis, language: str) -> Sheet:
+def _without_measurements(analysis: Analysis, whole: Table) -> Table:
+    """The label and the groups, and the results, which follow the input's columns."""
+    roles = column_roles(analysis[table], analysis.recipe).values()
+    kept = (column for column, role in zip(whole.columns, roles, strict=False) if role in ("label", "group"))
+    return Table((*kept, *whole.columns[len(roles) :]), whole.row_count)
+
+
+def _settings(analysis: Analysis, language: str, left_out: int) -> Sheet:
     def flat(path: str, value: Any) -> Iterator[list[Any]]:
         if isinstance(value, dict) and path in ("", "reading", "reduce", "cluster"):
             for key, inner in value.items():
@@ -87,8 +97,10 @@ def _settings(analysis: Analysis, language: str) -> Sheet:
             text = value if isinstance(value, str) and value.strip() else json.dumps(value, ensure_ascii=False)
             yield [path, text[:LONGEST_TEXT]]
 
-    rows = [
+    rows: list[list[Any]] = [
         [say("export.head.file"), analysis.dataset.name],
+        *[[say("export.head.left_out"), say("export.columns_left_out", n=left_out, limit=MOST_COLUMNS)]]
+        * bool(left_out),
         [say("report.methods"), methods_paragraph(analysis, language)[:LONGEST_TEXT]],
         *flat("", settings(analysis)),
     ]
@@ -139,8 +151,8 @@ class _Writer:
                 elif value is not None:
                     page.write_number(i, j, value, self.number_format("0.0%") if j in sheet.shares else None)
 
-    def rows(self, rows: Table, progress: Progress) -> None:
-        page = self._start("rows", list(rows.by_name))
+    def rows(self, name: str, rows: Table, progress: Progress) -> None:
+        page = self._start(name, list(rows.by_name))
         page.autofilter(0, 0, rows.row_count, len(rows.columns) - 1)
         numeric = [numbers_in_full(column) for column in rows.columns]
         step = max(20, BLOCK_CELLS // len(rows.columns))

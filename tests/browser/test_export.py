@@ -60,6 +60,14 @@ def test_charts_are_saved_as_vectors_with_labels_and_caption(dashboard, picture,
     assert len({cell.get("fill") for cell in root.iterfind(f".//*[@class='hm']//{SVG}rect")}) > 4
 
 
+def test_a_paper_gets_the_figure_alone_and_the_methods(dashboard, saved, picture):
+    _, captioned = drawing(picture("map", "svg"))
+    _, alone = drawing(saved("[data-chart=map] [name=alone][value=svg]", "[data-chart=map] .save"))
+    assert "PC1" in alone and all(part in captioned and part not in alone for part in ("Map", "Data:", "alike"))
+    edit(dashboard, KMEANS)
+    assert re.search("Principal component.*k-means.*Dimlens", saved("#export-methods").read_text("utf-8"), re.I)
+
+
 def test_tables_selection_and_report(dashboard, saved, chromium):
     edit(dashboard, KMEANS | {"selection": {"rows": [1, 2, 3]}})
     rows = pd.read_csv(saved("#export-rows"))

@@ -70,6 +70,18 @@ def test_what_excel_cannot_hold_is_declined(exported, scene_for, monkeypatch):
         exported("workbook", scene_for("iris"))
 
 
+@pytest.mark.parametrize(("limit", "whole"), [(11, True), (10, False)])
+def test_a_table_too_wide_for_excel_keeps_its_names_and_results(exported, scene_for, monkeypatch, limit, whole):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(6, 5))).add_prefix("gene")
+    scene = scene_for(frame.assign(name=list("uvwxyz"), cluster=list("ababab")))
+    monkeypatch.setattr(workbook, "MOST_COLUMNS", limit)
+    sheets = pd.read_excel(io.BytesIO(exported("workbook", scene)), None, engine="openpyxl")
+    rows = sheets["Rows" if whole else "Rows (results only)"]
+    assert list(rows) == [*list(frame) * whole, "name", "cluster_input", "PC1", "PC2", "cluster", "set_aside"]
+    np.testing.assert_allclose(rows[["PC1", "PC2"]], scene[embedding].scores)
+    assert sheets["Settings"]["Value"].str.contains("The other 5 columns").any() != whole
+
+
 def test_parquet_keeps_codes_and_types(exported, scene_for, file_of):
     frame = pd.read_parquet(io.BytesIO(exported("parquet", scene_for(file_of(AWKWARD)))))
     assert frame.loc[0, ["code", "=name", "price"]].tolist() == ["007", "=1+1", 1200]

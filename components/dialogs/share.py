@@ -43,7 +43,8 @@ def _reach(scene: Scene, visitor: Visitor) -> Component | None:
     if not is_loopback(urlsplit(visitor.address).hostname):
         return None
     words = scene.t("hosting.share.bound_locally" if visitor.loopback else "hosting.share.opened_locally")
-    return div(words, "notice warning", id="link-reach")
+    # A browser keeps its cookie and its settings by address.
+    return div(scene.sentences([words, scene.t("hosting.share.take_along")]), "notice warning", id="link-reach")
 
 
 def _address(scene: Scene, link: Link) -> str:

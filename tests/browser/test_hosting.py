@@ -21,7 +21,7 @@ def test_a_link_gives_a_copy_that_my_data_reopens_and_deletes(dashboard, chromiu
     dashboard.upload(tmp_path / "<b>marks.csv")
     dashboard.flip("recipe.reduce.whiten")
     dashboard.click("#share")
-    assert "Others cannot open this link" in dashboard.text("#link-reach")
+    assert all(advice in dashboard.text("#link-reach") for advice in ("“--host 0.0.0.0”", "export the project"))
     dashboard.click("#make-link")
     link = dashboard.text("#link-address")
     assert dashboard.page.locator("#link-code").evaluate("picture => picture.complete && picture.naturalWidth > 0")

@@ -1,4 +1,4 @@
-"""What run.py and test.py share: a virtual environment in the checkout, made and filled when it needs to be."""
+"""What run.py and check.py share: a virtual environment in the checkout, made and filled when it needs to be."""
 
 import hashlib
 import os
@@ -27,8 +27,8 @@ def install(requirements: str) -> bool:
     done = ENVIRONMENT / f"{requirements}.installed"
     if done.exists() and done.read_text() == wanted:
         return False
+    print("Installing 1 GB of libraries, once: about a minute, or several on a slow connection...", flush=True)
     venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
-    print("Installing Dimlens and its libraries. This happens once.", flush=True)
     run("python", "-m", "pip", "install", "--quiet", "--requirement", requirements)
     done.write_text(wanted)
     return True

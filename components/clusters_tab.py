@@ -41,10 +41,14 @@ def cluster_regions(scene: Scene) -> list[Region]:
 
 def verdict_card(scene: Scene) -> Component:
     found, t = scene[verdict], scene.t
-    badge = html.B(t(f"structure.verdict.{found.verdict}"), className=f"verdict {found.verdict}")
+    badge = html.B(
+        t(f"structure.verdict.{'untested' if found.too_few_rows else found.verdict}"),
+        className=f"verdict {found.verdict}",
+    )
+    numbers = plain_table([t("clusters.measure"), t("selection.value")], verdict_numbers(scene))
     body = [
         div([badge, div(verdict_sentence(scene), "words")], "line"),
-        fold(t("clusters.numbers"), plain_table([t("clusters.measure"), t("selection.value")], verdict_numbers(scene))),
+        fold(t("clusters.numbers"), numbers) if found.tested else None,
     ]
     return card(t("clusters.real"), body, [help_mark(scene, t("clusters.real_help"))], "wide", id="verdict")
 
@@ -54,6 +58,8 @@ def _descriptions(scene: Scene) -> Component:
     lines: list[Any] = [_description(scene, number) for number in range(1, min(len(found.sizes), MOST_GROUPS) + 1)]
     if len(found.sizes) > MOST_GROUPS:
         lines.append(div(t("chart.largest_only", n=MOST_GROUPS), "sentence"))
+    if scene.recipe.even_totals:
+        lines.append(div(t("clusters.before_evening"), "sentence"))
     if found.noise:
         select_noise = button(t("clusters.select"), action={"name": "select_cluster", "number": 0}, look="link")
         lines.append(div([html.Span(t("clusters.noise", rows=found.noise)), select_noise], "notice note"))

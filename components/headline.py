@@ -25,6 +25,8 @@ def headline(scene: Scene) -> str:
             scaled=t(f"page.headline.{data.scaling}"),
         )
     ]
+    if data.transform.evening:
+        sentences.append(t("scaling.evened_briefly"))
     if fit := scene.ready(embedding):
         method = t(f"{scene.recipe.reduce.method}.title")
         if fit.shares is None:

@@ -16,7 +16,7 @@ from .widgets import div, fold, notice_line
 
 _STEPS = {
     "columns": ("features", "roles", "missing", "filters", "set_aside", "keep_totals"),
-    "prepare": ("scaling", "log", "reduce.whiten"),
+    "prepare": ("scaling", "even_totals", "log", "reduce.whiten"),
     "reduce": ("reduce", "seed", "flip"),
     "cluster": ("cluster", "truth"),
 }

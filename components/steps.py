@@ -101,6 +101,13 @@ def prepare_step(scene: Scene) -> list[Any]:
         field(
             title, t("steps.prepare.scaling_help"), select("recipe.scaling", recipe.scaling, scalings, **named(title))
         ),
+        div(
+            [
+                switch("recipe.even_totals", recipe.even_totals, t("steps.even_totals")),
+                help_mark(scene, t("steps.prepare.even_help")),
+            ],
+            "line spread",
+        ),
         switch("recipe.log", bool(recipe.log), t("steps.prepare.log")),
     ]
     return _step(scene, "prepare", step_title(scene, 3, "prepare"), main, more)

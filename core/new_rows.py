@@ -66,7 +66,8 @@ def placed_table(analysis: Analysis, second: Dataset, language: str = "en") -> T
 
 def _read(analysis: Analysis, second: Dataset) -> Table:
     """With the first table's reading options; or, where those do not find its columns, as a file in its own right."""
-    chosen, sources = analysis.recipe.reading, list(dict.fromkeys(analysis[prepared].transform.sources))
+    chosen, transform = analysis.recipe.reading, analysis[prepared].transform
+    sources = list(dict.fromkeys([*transform.sources, *(transform.evening.names if transform.evening else ())]))
     # Away from a server all files have one id, and a large file's corrected copy can have its digest too.
     cache, problems = None if second.id == analysis.dataset.id else analysis.cache, []
     for reading in (chosen.model_copy(update={"last_row": None}), Reading(missing_codes=chosen.missing_codes)):
@@ -121,6 +122,9 @@ def _reasons(
     gaps = sum((column.absent() for column in columns), np.zeros(read.row_count, np.int32))
     reasons = np.zeros(read.row_count, np.uint8)
     reasons[~(np.abs(values) < LARGEST_TO_SQUARE).all(axis=1)] = SetAside.infinite
+    if evening := transform.evening:
+        sizes = evening.sizes(read.require(evening.names, ""), np.arange(read.row_count))
+        reasons[sizes == 0] = SetAside.zero_total
     reasons[gaps >= (1 if transform.fill is None else len(columns))] = SetAside.incomplete
     if not keep_totals:
         reasons[read.total_rows] = SetAside.total

@@ -68,7 +68,7 @@ def cell_count(analysis: Analysis) -> int:
 def _preparing(analysis: Analysis) -> tuple[Any, ...]:
     # The features rather than the roles, so that choosing a label or a known answer refits nothing.
     features = [column.name for column in columns_with("feature", analysis[table], analysis.recipe)]
-    parts = {"filters", "set_aside", "keep_totals", "missing", "log", "scaling"}
+    parts = {"filters", "set_aside", "keep_totals", "missing", "even_totals", "log", "scaling"}
     return table, features, analysis.recipe.model_dump(include=parts)
 
 

@@ -56,6 +56,7 @@ class Recipe(Options):
     set_aside: RowSet = RowSet()
     keep_totals: bool = False
     missing: Missing = "auto"
+    even_totals: bool = False
     log: bool | tuple[str, ...] = False
     scaling: Scaling = "standard"
     seed: int = Field(0, ge=0, le=MAX_SEED)

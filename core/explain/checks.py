@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Floats, sample_rows
+from ..arrays import Floats, Ints, sample_rows
 from ..messages import say
 from ..notices import Fix, Notice
 from ..prepare.prepared import Prepared
@@ -18,6 +18,12 @@ from ..table import Table
 CHECKED_CELLS = 150_000
 DOMINANT_SHARE = 0.9
 HEAVY_SKEW = 2.5
+COUNT_COLUMNS = 20
+FOLLOWS_TOTALS = 0.8  # correlation
+UNEXPLAINED = 0.005  # 1 - R squared
+REGRESSED_COLUMNS = 100
+MOST_DERIVED = 3
+RANK_LIKE_NAME = re.compile(r"rank|place|position|順位|ランク", re.I)
 CLASS_LIKE_NAME = re.compile(r"class|label|target|type|group|categ|cluster|origin|digit|区分|分類|種別|群|クラス", re.I)
 
 
@@ -31,11 +37,15 @@ def data_checks(table: Table, data: Prepared, fit: Embedding, recipe: Recipe, ta
     raw = sample * data.transform.scale[numeric] + data.transform.centre[numeric]
     sample /= np.abs(sample).max(initial=0) or 1.0  # so that cubes neither overflow nor vanish
     unlogged = ~data.transform.logged[numeric]
+    plain = raw if unlogged.all() else raw.copy()
+    plain[:, ~unlogged] = np.exp(raw[:, ~unlogged]) - data.transform.log_offset
     return [
         *_leaking_truth(data, table, recipe),
         *_dominant_column(sample, names, recipe),
         *_owning_outlier(table, data, fit, recipe, table_identity),
+        *_uneven_totals(plain, fit, rows, recipe),
         *_duplicates(sample, names, table, recipe),
+        *_derived(plain, names, table, recipe),
         *_skewed(raw[:, unlogged], np.compress(unlogged, names).tolist(), recipe),
         *_class_codes(raw, names, table, recipe),
     ]
@@ -92,6 +102,65 @@ def _duplicates(sample: Floats, names: list[str], table: Table, recipe: Recipe) 
         fix = Fix(say("checks.drop_copies"), role_edits(table, recipe, {copy for _, copy in pairs}, "ignored"))
         listed = [say("checks.pair", first=first, copy=copy) for first, copy in pairs]
         yield Notice(say("checks.duplicates", pairs=listed), "features", [fix], warning=True)
+
+
+def _uneven_totals(plain: Floats, fit: Embedding, rows: Ints, recipe: Recipe) -> Iterator[Notice]:
+    if recipe.even_totals or fit.variances is None or len(plain) < 5 or not _like_counts(plain):
+        return
+    totals = plain.sum(axis=1)
+    follows = abs(float(_standardised(np.column_stack([totals, fit.scores[rows, 0]])).prod(axis=1).mean()))
+    if follows > FOLLOWS_TOTALS and totals.std() > 0.05 * totals.mean():
+        fix = Fix(say("checks.even_totals"), {"even_totals": True})
+        yield Notice(say("checks.uneven_totals", r=follows), "even_totals", [fix], warning=True)
+
+
+def _like_counts(plain: Floats) -> bool:
+    if plain.shape[1] < COUNT_COLUMNS or plain.min() < -1e-6 or plain.max() > 1e15:
+        return False
+    # Filled gaps need not be whole.
+    whole = ((np.abs(plain - plain.round()) > 1e-4).sum(axis=0) <= (plain > 1e-4).sum(axis=0) / 2).all()
+    # Ratings, marks and pixels are whole too, but their columns have like means or share a ceiling.
+    means, highs = plain.mean(axis=0), plain.max(axis=0)
+    return bool(whole and means.max() > 3 * np.quantile(means, 0.25) and np.mean(highs > highs.max() - 0.5) < 0.2)
+
+
+def _derived(plain: Floats, names: list[str], table: Table, recipe: Recipe) -> Iterator[Notice]:
+    if recipe.even_totals or not 3 <= len(names) <= min(REGRESSED_COLUMNS, len(plain) / 2 - 5):
+        return
+    unit = _standardised(plain / np.maximum(np.abs(plain).max(axis=0), 1e-300))
+    correlations = unit.T @ unit / len(unit)
+    left, found = np.flatnonzero(unit.any(axis=0)).tolist(), list[int]()
+    while (at := _most_derived(correlations[np.ix_(left, left)], len(unit))) is not None:
+        found.append(left.pop(at))
+        if len(found) > MOST_DERIVED:
+            return
+    # In spectra and time series most columns still follow from the others, and leaving a few out mends nothing.
+    still = np.count_nonzero(_inverse(correlations[np.ix_(left, left)]).diagonal() > 1 / UNEXPLAINED)
+    if found and still <= max(MOST_DERIVED, len(left) / 2):
+        derived = [names[j] for j in sorted(found)]
+        ranks = [names[j] for j in left if RANK_LIKE_NAME.search(names[j]) and abs(correlations[j, found]).max() > 0.5]
+        fix = Fix(say("checks.leave_out", names=derived + ranks), role_edits(table, recipe, derived + ranks, "ignored"))
+        message = say("checks.derived_and_ranks" if ranks else "checks.derived", names=derived, ranks=ranks)
+        yield Notice(message, "features", [fix], warning=True)
+
+
+def _inverse(correlations: Floats) -> Floats:
+    """Its diagonal is 1 / (1 - R squared), for each column on the others. The ridge lets exact sums through."""
+    return np.linalg.inv(correlations + 1e-10 * np.eye(len(correlations))).astype(float)
+
+
+def _most_derived(correlations: Floats, rows: int) -> int | None:
+    """The position of a column that several others determine. The parts of a total follow from the rest too."""
+    identity = np.eye(count := len(correlations))
+    inverse = _inverse(correlations)
+    unexplained = (rows - 1) / (rows - count) / inverse.diagonal()  # 1 - adjusted R squared
+    by_one_column = 1 - np.square(correlations - identity).max(axis=1, initial=0)
+    suspects = np.flatnonzero(unexplained < np.minimum(UNEXPLAINED, by_one_column / 20))
+    slopes = (identity - inverse / inverse.diagonal()[:, None])[suspects]
+    rises, falls = slopes.max(axis=1, initial=0) > 0.02, slopes.min(axis=1, initial=0) < -0.02
+    # A sum rises with all its parts. Shares of a whole only fall with each other, and none of them is the derived one.
+    ranked = suspects[rises][np.lexsort((unexplained[suspects][rises], falls[rises]))]
+    return int(ranked[0]) if len(ranked) else None
 
 
 def _skewness(sample: Floats) -> Floats:

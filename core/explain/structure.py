@@ -10,7 +10,7 @@ from ..cluster.method import Clusterer, Clustering
 from ..messages import Message, say
 from ..notices import Notice
 from ..progress import Progress
-from .evidence import Evidence, crosses_wider_gap, gather_evidence, isolated_rows, large_clusters
+from .evidence import MEMBERS_AT_LEAST, Evidence, crosses_wider_gap, gather_evidence, isolated_rows, large_clusters
 from .gaps import islands, widest_gap
 from .refit import is_density
 
@@ -48,6 +48,15 @@ class Structure:
     reference_within: float | None = None  # its mean in cluster-free data
     touching: tuple[tuple[int, ...], ...] = ()  # sets of clusters with no clear gap between them
 
+    @property
+    def tested(self) -> bool:
+        return self.gap is not None
+
+    @property
+    def too_few_rows(self) -> bool:
+        """Then "none" says nothing about the data."""
+        return self.sentence.key in ("structure.few_rows", "structure.small_clusters")
+
 
 def structure(points: Floats, clusterer: Clusterer, clustering: Clustering, seed: int, progress: Progress) -> Structure:
     rows = sample_rows(len(points), _row_limit(points), seed)
@@ -57,7 +66,8 @@ def structure(points: Floats, clusterer: Clusterer, clustering: Clustering, seed
     judged, groups = large_clusters(clustering.labels[rows])
     if len(rows) < ROWS_AT_LEAST or len(judged) < 2:
         reason = "few_rows" if len(rows) < ROWS_AT_LEAST else "small_clusters" if clusters > 1 else "no_split"
-        return Structure("none", say(f"structure.{reason}"), len(rows), sampled, notices, (None,) * clusters)
+        sentence = say(f"structure.{reason}", rows=ROWS_AT_LEAST, members=MEMBERS_AT_LEAST)
+        return Structure("none", sentence, len(rows), sampled, notices, (None,) * clusters)
     if len(judged) < clusters:
         notices += (Notice(say("structure.unjudged", n=clusters - len(judged))),)
 

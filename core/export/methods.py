@@ -8,6 +8,7 @@ import numpy as np
 
 from ..analysis import Analysis
 from ..arrays import Ints
+from ..explain.stages import verdict
 from ..messages import Message, catalogue, say
 from ..notices import Notice
 from ..options import Options
@@ -27,10 +28,17 @@ def methods_paragraph(
         *_columns(analysis),
         *_reduction(analysis),
         *_clustering(analysis),
-        *checks,
+        *(_as_done(analysis, check) for check in checks),
         say("report.done.software", version=version("dimlens"), seed=analysis.recipe.seed),
     ]
     return say("common.sentence_separator").text(language).join(one.text(language, glossary) for one in sentences)
+
+
+def _as_done(analysis: Analysis, check: Message) -> Message:
+    """There can be a verdict on structure with no test behind it."""
+    if check.key != "report.done.verdict" or (found := analysis[verdict]).tested:
+        return check
+    return say("report.done.too_few_to_test" if found.too_few_rows else "report.done.nothing_to_test")
 
 
 def method_sentences(analysis: Analysis) -> list[Message]:
@@ -98,6 +106,10 @@ def _columns(analysis: Analysis) -> Iterator[Message]:
     )
     if unused := [one.name for one in columns_with("feature", read, analysis.recipe) if one.name not in used]:
         yield say("report.done.left_out", names=unused)
+    if evening := transform.evening:
+        yield say("report.done.evened", total=evening.total, n=len(evening.names))
+        if transform.fill is not None and any(read.by_name[name].absent()[data.rows].any() for name in evening.names):
+            yield say("report.done.evened_gaps")
     if logged := list(compress(transform.sources, transform.logged)):
         yield say("report.done.logged", names=logged, formula="ln(1 + x)" if transform.log_offset else "ln(x)")
     categories = list(dict.fromkeys(compress(transform.sources, (level is not None for level in transform.levels))))

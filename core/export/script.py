@@ -4,7 +4,9 @@ A method's lines are in templates/<method>.py.jinja. A reducer's turn `values` i
 `points` into `labels`. Each is given its resolved options as `options`.
 """
 
+import hashlib
 import re
+import sys
 from dataclasses import dataclass
 from importlib.metadata import version
 from itertools import compress
@@ -14,11 +16,12 @@ import numpy as np
 import orjson
 
 from ..analysis import Analysis
-from ..explain.names import cluster_names
+from ..explain.names import SAME_CLUSTER_DISTANCE, cluster_names
 from ..messages import say
 from ..pipeline import clustering, component_codes, embedding, prepared, table, table_identity
 from ..prepare.prepared import SetAside
 from ..prepare.roles import columns_with
+from ..prepare.totals import SAME_SHARE
 from ..recipe import Filter
 from ..table import Column
 from .literals import literal
@@ -39,7 +42,7 @@ class Picture:
 
     axes: list[int]
     titles: dict[str, str]  # as Plotly shows them, by component code, and of the colours under "color"
-    cluster_titles: dict[int, str]
+    cluster_titles: dict[int, str]  # without the user's names, which the script places itself
     colour: str | None = None  # a column
     shaded: bool = False  # by its values, rather than a colour for each
     by_cluster: bool = False
@@ -69,7 +72,8 @@ def notebook(analysis: Analysis, picture: Picture, language: str = "en") -> byte
 
 
 def _render(analysis: Analysis, picture: Picture, language: str, in_notebook: bool) -> str:
-    original_file(analysis.dataset)
+    with original_file(analysis.dataset).open("rb") as file:
+        checksum = hashlib.file_digest(file, "sha256").hexdigest()
     recipe, fit = analysis.recipe, analysis[embedding]
     for method in [recipe.reduce.method, *[recipe.cluster.method] * recipe.clustered]:
         if f"{method}.py.jinja" not in TEMPLATES.list_templates():
@@ -83,6 +87,7 @@ def _render(analysis: Analysis, picture: Picture, language: str, in_notebook: bo
         version=version("dimlens"),
         in_notebook=in_notebook,
         file_name=analysis.dataset.name,
+        checksum=checksum,
         features=features,
         not_features=_not_features(analysis, features),
         others=[name for name in dict.fromkeys(others) if name not in features],
@@ -105,7 +110,7 @@ def _render(analysis: Analysis, picture: Picture, language: str, in_notebook: bo
 def _with_imports_on_top(text: str) -> str:
     """So that each template can import what it uses."""
     found = set(_IMPORT.findall(text))
-    standard = {line for line in found if line.split()[1] in ("re", "sys", "unicodedata", "gzip", "html", "zipfile")}
+    standard = {line for line in found if line.split()[1] in sys.stdlib_module_names}
     groups = ["".join(sorted(lines, key=lambda line: (line[0] == "f", line))) for lines in (standard, found - standard)]
     opening, mark, rest = _IMPORT.sub("", text).partition("\n# %% ")
     return f"{opening.rstrip()}\n\n" + "\n".join(filter(None, groups)) + mark + rest
@@ -154,8 +159,11 @@ def _preparing(analysis: Analysis, features: list[str]) -> dict[str, Any]:
     sparse = told.get("prepare.sparse_columns", {}).get("names", [])
     kept = {*transform.sources, *sparse}
     is_level = [level is not None for level in transform.levels]
+    by_name, summed = analysis[table].by_name, {*sparse, *(transform.evening.names if transform.evening else features)}
     return {
         "transform": transform,
+        "unsummed": [name for name in features if name not in summed and by_name[name].numbers is not None],
+        "same_share": SAME_SHARE,
         "sparse": sparse,
         "constant": not kept.issuperset(features),
         "narrow": "scaling.narrow" in told,
@@ -179,11 +187,16 @@ def _clusters(analysis: Analysis) -> dict[str, Any]:
             [round(value, 6 - int(np.log10(spread))) if spread else value for value in row]
             for row in found.centres.tolist()
         ]
-    names = {number: name.text for number, name in sorted(cluster_names(analysis).items())}
+    used = set(analysis[prepared].features)
+    names = [
+        [name.text, {feature: mean for feature, mean in name.looks_like.items() if feature in used}]
+        for _, name in sorted(cluster_names(analysis).items())
+    ]
     return {
         "found": found,
         "found_notes": {notice.message.key for notice in found.notices},
         "centres": centres,
         "same_points": same_points,
-        "cluster_names": {number: re.sub(r"^(?=[-=+@])", "'", name) for number, name in names.items()},
+        "cluster_names": names,
+        "same_cluster": SAME_CLUSTER_DISTANCE,
     }

@@ -13,6 +13,7 @@ from ..notices import Fix, Notice, UserError
 from ..table import Column, Table
 from .prepared import Transform
 from .scaling import LARGEST_TO_SQUARE, Scales, scale_block
+from .totals import Evening, even_block
 
 MAX_LEVELS = 100
 MAX_CODED_CELLS = 200_000_000
@@ -27,7 +28,14 @@ class Matrix:
     notices: tuple[Notice, ...]
 
 
-def build_matrix(columns: Sequence[Column], rows: Ints, scaling: str, log: Collection[str], impute: bool) -> Matrix:
+def build_matrix(
+    columns: Sequence[Column],
+    rows: Ints,
+    scaling: str,
+    log: Collection[str],
+    impute: bool,
+    evening: Evening | None = None,
+) -> Matrix:
     """Number columns come first, then an indicator for each level of the others, each group in the order given."""
     numbers = {column.name: column.numbers for column in columns if column.numbers is not None}
     categories = [column for column in columns if column.numbers is None]
@@ -45,7 +53,8 @@ def build_matrix(columns: Sequence[Column], rows: Ints, scaling: str, log: Colle
     logged = np.array([name in logs for name in sources] if logs else np.zeros(len(sources)), bool)
 
     transposed = np.empty((len(sources), len(rows)))
-    parts = _write_numbers(transposed, list(numbers.values()), rows, logged, log_offset, scaling, impute)
+    sizes = _row_sizes(evening, columns, rows)
+    parts = _write_numbers(transposed, list(numbers.values()), rows, sizes, logged, log_offset, scaling, impute)
     start = len(names)
     for column, counts in zip(categories, level_counts, strict=True):
         stop = start + int(np.count_nonzero(counts))
@@ -70,6 +79,7 @@ def build_matrix(columns: Sequence[Column], rows: Ints, scaling: str, log: Colle
         fill=scales.fill[kept] if impute else None,
         centre=scales.centre[kept],
         scale=scales.scale[kept],
+        evening=evening,
     )
     features = tuple(compress(names + [f"{name}={level}" for name, level in indicators], kept))
     return Matrix(_close_up(transposed, kept).T, features, transform, tuple(notices))
@@ -78,6 +88,7 @@ def build_matrix(columns: Sequence[Column], rows: Ints, scaling: str, log: Colle
 def apply_transform(transform: Transform, columns: Sequence[Column], rows: Ints) -> Floats:
     """Prepare new rows as the fitted ones were. A cell is NaN or infinite where it has no prepared value."""
     sources = Table(tuple(columns), row_count=0).require(transform.sources, "features")
+    sizes = _row_sizes(transform.evening, columns, rows)
     transposed = np.empty((len(sources), len(rows)))
     for index, (values, column, level) in enumerate(zip(transposed, sources, transform.levels, strict=True)):
         if level is not None:
@@ -85,15 +96,32 @@ def apply_transform(transform: Transform, columns: Sequence[Column], rows: Ints)
             values[:] = codes[rows] == known.index(level) if level in known else 0
         elif column.numbers is not None:
             values[:] = column.numbers[rows]
-        elif not column.absent()[rows].all():
-            raise UserError(say("scaling.not_numbers", name=column.name), "features")
+        else:
+            _refuse_text(column, rows)
         with np.errstate(all="ignore"):
+            if sizes is not None and level is None:
+                values /= sizes
             if transform.logged[index]:
                 values[:] = _log(values, transform.log_offset)
             values[column.absent()[rows]] = np.nan if transform.fill is None else transform.fill[index]
             values -= transform.centre[index]
             values /= transform.scale[index]
     return transposed.T
+
+
+def _refuse_text(column: Column, rows: Ints) -> None:
+    if column.numbers is None and not column.absent()[rows].all():
+        raise UserError(say("scaling.not_numbers", name=column.name), "features")
+
+
+def _row_sizes(evening: Evening | None, columns: Sequence[Column], rows: Ints) -> Floats | None:
+    if evening is None:
+        return None
+    summed = Table(tuple(columns), row_count=0).require(evening.names, "features")
+    for column in summed:
+        _refuse_text(column, rows)
+    sizes = evening.sizes(summed, rows)
+    return np.where(np.isfinite(sizes) & (sizes > 0), sizes, np.nan)
 
 
 def _log(values: Floats, offset: float) -> Floats:
@@ -116,7 +144,14 @@ def _plan_logs(wanted: dict[str, Floats], rows: Ints) -> tuple[set[str], float, 
 
 
 def _write_numbers(
-    transposed: Floats, numbers: list[Floats], rows: Ints, logged: Mask, log_offset: float, scaling: str, impute: bool
+    transposed: Floats,
+    numbers: list[Floats],
+    rows: Ints,
+    sizes: Floats | None,
+    logged: Mask,
+    log_offset: float,
+    scaling: str,
+    impute: bool,
 ) -> list[Scales]:
     width = max(1, BLOCK_CELLS // len(rows))
     every_row = bool(numbers) and len(rows) == len(numbers[0]) and bool((rows[1:] > rows[:-1]).all())
@@ -127,6 +162,8 @@ def _write_numbers(
             block = transposed[start:stop]
             chosen = numbers[start:stop] if every_row else [column[rows] for column in numbers[start:stop]]
             np.concatenate(chosen, out=block.reshape(-1))
+            if sizes is not None:
+                even_block(block, sizes)
             to_log = logged[start:stop]
             block[to_log] = _log(block[to_log], log_offset)
             yield scale_block(block, scaling, impute)

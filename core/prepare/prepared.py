@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ..arrays import Floats, Ints, Mask
 from ..notices import Notice
+from .totals import Evening
 
 
 class SetAside(IntEnum):
@@ -19,6 +20,7 @@ class SetAside(IntEnum):
     by_hand = 3
     incomplete = 4
     infinite = 5
+    zero_total = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +29,7 @@ class Transform:
 
     value = (log(x + log_offset) if logged else x, or `fill` where missing, minus `centre`) / `scale`,
     where x is the number in column `sources[j]`, or 1 and 0 for whether that column equals `levels[j]`.
+    With `evening`, the numbers of each row are first scaled to a common total.
     """
 
     sources: tuple[str, ...]
@@ -36,6 +39,7 @@ class Transform:
     fill: Floats | None  # None where incomplete rows are set aside
     centre: Floats
     scale: Floats
+    evening: Evening | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,6 +11,7 @@ from ..table import Column, Table
 from .matrix import build_matrix
 from .prepared import Prepared, SetAside
 from .roles import columns_with
+from .totals import LEAVE_UNEVEN, Evening, fit_evening
 
 Reasons = NDArray[np.uint8]
 TOLERATED_LOSS = 0.1
@@ -40,8 +41,9 @@ def prepare(table: Table, recipe: Recipe, table_identity: str) -> Prepared:
     columns = [column for column in columns if column not in left_out]
     numeric = [column.name for column in columns if column.kind == "number"]
     log = set(numeric if recipe.log is True else recipe.log or ())
+    evening = _even_totals(columns, reasons, notices) if recipe.even_totals else None
     rows = np.flatnonzero(reasons == SetAside.no)
-    matrix = build_matrix(columns, rows, recipe.scaling, log, impute)
+    matrix = build_matrix(columns, rows, recipe.scaling, log, impute, evening)
     return Prepared(
         matrix.values, matrix.features, rows, reasons, recipe.scaling, matrix.transform, (*notices, *matrix.notices)
     )
@@ -103,6 +105,19 @@ def _set_aside_infinite(columns: list[Column], reasons: Reasons, notices: list[N
     if names:
         count = np.count_nonzero(reasons == SetAside.infinite)
         notices.append(Notice(say("prepare.infinite", rows=count, names=names), "features", warning=True))
+
+
+def _even_totals(columns: list[Column], reasons: Reasons, notices: list[Notice]) -> Evening:
+    """Marks the rows that add up to zero in `reasons`."""
+    rows = np.flatnonzero(reasons == SetAside.no)
+    evening, empty = fit_evening([column for column in columns if column.numbers is not None], rows)
+    if np.count_nonzero(~empty) < 2:
+        raise UserError(say("prepare.too_few_totals"), "even_totals", [LEAVE_UNEVEN])
+    reasons[rows[empty]] = SetAside.zero_total
+    notices.append(Notice(say("scaling.evened", total=evening.total), "even_totals"))
+    if empty.any():
+        notices.append(Notice(say("prepare.zero_totals", rows=int(empty.sum())), "even_totals"))
+    return evening
 
 
 def _settle_gaps(

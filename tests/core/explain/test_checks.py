@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from dimlens.core.explain.stages import checks
+from dimlens.core.pipeline import clustering
 
 
 def healthy():
@@ -34,3 +35,41 @@ def test_ordinary_tables_raise_nothing(analysis_for, sample):
 def test_ratings_are_not_taken_for_class_codes(analysis_for):
     ratings = pd.DataFrame(np.random.default_rng(0).integers(1, 6, (100, 6))).add_prefix("q")
     assert analysis_for(ratings)[checks] == []
+
+
+def keys(analysis):
+    return [notice.message.key.removeprefix("checks.") for notice in analysis[checks]]
+
+
+@pytest.mark.parametrize("log", [False, True])
+def test_counts_whose_first_component_is_depth_are_evened_out_in_a_click(analysis_for, log):
+    random = np.random.default_rng(0)
+    rates = random.lognormal(4, 1, 200) * np.repeat(random.lognormal(0, 0.2, (2, 200)), 4, axis=0)
+    counts = pd.DataFrame(random.poisson(rates * np.tile([1, 2, 3, 5], 2)[:, None])).add_prefix("gene")
+    analysis = analysis_for(counts, {"log": log, "features": list(counts), "cluster": {"method": "kmeans", "k": 2}})
+    assert keys(analysis) == ["uneven_totals"]
+    mended = analysis.with_recipe(analysis.recipe.edited(analysis[checks][0].fixes[0].edits))
+    assert keys(mended) == []
+    assert [len(set(half)) for half in mended[clustering].labels.reshape(2, 4)] == [1, 1]
+
+
+@pytest.mark.parametrize("top", [5, 100])
+def test_ratings_and_marks_with_a_general_factor_are_not_counts(analysis_for, top):
+    random = np.random.default_rng(0)
+    marks = (0.5 + 0.15 * (random.normal(size=(200, 1)) + random.normal(size=(200, 30)))).clip(0, 1) * top
+    assert "uneven_totals" not in keys(analysis_for(pd.DataFrame(marks.round()).add_prefix("q")))
+
+
+@pytest.mark.parametrize("log", [False, True])
+def test_a_total_is_named_rather_than_its_parts_and_its_rank_goes_with_it(analysis_for, log):
+    table = healthy().assign(score=lambda t: t.a + t.b + t.c, ranking=lambda t: t.score.rank() + 0.5)
+    analysis = analysis_for(table, {"log": log, "features": list(table)})
+    (found,) = analysis[checks]
+    assert found.message.values == {"names": ["score"], "ranks": ["ranking"]}
+    assert found.fixes[0].edits["features"] == list("abcd")
+
+
+def test_shares_of_a_whole_and_smooth_series_have_no_derived_column(analysis_for):
+    waves = np.random.default_rng(0).normal(size=(200, 3)) @ np.sin(np.outer([1, 2, 3], np.linspace(0.3, 3, 12)))
+    for table in (healthy().div(healthy().sum(axis=1), axis=0), pd.DataFrame(waves).add_prefix("nm")):
+        assert keys(analysis_for(table)) == []

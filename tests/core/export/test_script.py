@@ -14,11 +14,13 @@ from sklearn.manifold import trustworthiness
 
 from dimlens.components.exports import save
 from dimlens.core.cluster import CLUSTERERS
+from dimlens.core.explain.names import name_cluster
 from dimlens.core.export import script
 from dimlens.core.export.frames import arrow_table
 from dimlens.core.export.rows import result_table
 from dimlens.core.notices import UserError
 from dimlens.core.pipeline import component_codes, prepared
+from dimlens.core.recipe import parse_recipe
 from dimlens.core.reduce import REDUCERS
 
 KMEANS = {"method": "kmeans", "k": 3}
@@ -33,9 +35,11 @@ def body(pattern):
 def run(exported, tmp_path, monkeypatch):
     """What the script of a scene writes, and its figure."""
 
-    def run(scene):
+    def run(scene, file=None):
         (path := tmp_path / "script.py").write_bytes(exported("script", scene))
-        monkeypatch.setattr(sys, "argv", [str(path), str(scene.analysis.dataset.content), str(tmp_path / "out.csv")])
+        monkeypatch.setattr(
+            sys, "argv", [str(path), str(file or scene.analysis.dataset.content), str(tmp_path / "out.csv")]
+        )
         monkeypatch.setattr(BaseFigure, "write_html", lambda *_, **__: None)
         figure = runpy.run_path(str(path))["figure"]
         return pd.read_csv(tmp_path / "out.csv"), figure
@@ -221,3 +225,34 @@ def test_a_method_without_a_template_spares_the_other_files(scene_for, tmp_path,
     assert "PCA has no script" in str(reason)
     with pytest.raises(UserError, match="PCA has no script"):
         save(scene_for("iris"), tmp_path / "out", ["script"])
+
+
+@pytest.mark.parametrize("more", [{"log": True}, {"missing": "impute", "reduce": {"method": "famd"}}])
+def test_even_totals(check, file_of, more):
+    frame = pd.DataFrame(np.abs(NUMBERS), columns=list("abc")).assign(fixed=4.0, never=0.0, kind=["x", "y"] * 15)
+    frame.iloc[3, :5], frame.iloc[7, 1] = 0.0, np.nan
+    features = list(frame if "reduce" in more else frame.columns[:-1])
+    rows = check(file_of(frame), {"even_totals": True, "features": features} | more)
+    assert rows["set_aside"][3] == "total of zero"
+
+
+@pytest.mark.parametrize("more", [{}, {"features": ["age", "spend", "visits", "region"], "reduce": {"method": "famd"}}])
+def test_on_another_file_a_name_finds_its_cluster_or_none(run, scene_for, file_of, customers, capsys, more):
+    first = scene_for(file_of(customers), recipe := {"cluster": KMEANS, "set_aside": {"rows": [1]}} | more).analysis
+    for number, text in enumerate(["young", "=middle", "old"], 1):
+        recipe |= name_cluster(first.with_recipe(parse_recipe(recipe)), number, text)
+    scene = scene_for(first.dataset.content, recipe)
+    assert run(scene)[0].groupby("cluster")["cluster_name"].first().tolist() == ["young", "'=middle", "old"]
+    assert "in Dimlens" in capsys.readouterr().out
+
+    later = pd.concat([customers, *[customers[customers.age > 55]] * 2], ignore_index=True)
+    later.loc[later.age.between(35, 55), "spend"] += 900
+    later.to_csv(second := first.dataset.content.with_name("later.csv"), index=False)
+    theirs, figure = run(scene, second)
+    assert set(theirs["cluster_name"].dropna()) == {"old", "young"}
+    assert later.age[theirs["cluster_name"] == "old"].min() > 50 > later.age[theirs["cluster_name"] == "young"].max()
+    assert {trace.name for trace in figure.data} == {"old", "young", "Cluster 3"}
+    assert (figure.layout.xaxis.title.text, theirs["cluster"].notna()[0]) == (component_codes(first)[0], True)
+    printed = capsys.readouterr().out
+    assert "in Dimlens" not in printed
+    assert "not used: =middle" in printed

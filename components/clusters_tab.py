@@ -59,7 +59,7 @@ def _descriptions(scene: Scene) -> Component:
     if len(found.sizes) > MOST_GROUPS:
         lines.append(div(t("chart.largest_only", n=MOST_GROUPS), "sentence"))
     if scene.recipe.even_totals:
-        lines.append(div(t("clusters.before_evening"), "sentence"))
+        lines.append(div(t("clusters.evened"), "sentence"))
     if found.noise:
         select_noise = button(t("clusters.select"), action={"name": "select_cluster", "number": 0}, look="link")
         lines.append(div([html.Span(t("clusters.noise", rows=found.noise)), select_noise], "notice note"))

@@ -11,7 +11,7 @@ from ..core.analysis import Analysis, Pending, Stage
 from ..core.arrays import Ints, Mask
 from ..core.cluster.method import NOISE
 from ..core.dataset import Dataset
-from ..core.explain.names import cluster_names, component_names
+from ..core.explain.names import cluster_colours, cluster_names, component_names
 from ..core.messages import Message, say
 from ..core.notices import Notice, UserError
 from ..core.pipeline import component_code, embedding, fitted, prepared, table, table_identity
@@ -156,6 +156,10 @@ class Scene:
     def cluster_names(self) -> dict[int, str]:
         names = self.attempt(lambda: cluster_names(self.analysis)) or {}
         return {number: name.text for number, name in names.items()}
+
+    @cached_property
+    def cluster_colours(self) -> dict[int, int]:
+        return (self.cluster_names and self.attempt(lambda: cluster_colours(self.analysis))) or {}
 
     def cluster(self, number: int) -> str:
         if number == NOISE:

@@ -43,6 +43,7 @@ class Name(Options):
     text: str = Field(min_length=1, max_length=80)
     looks_like: dict[str, float]  # a component's loadings, or a cluster's means in original units
     among: int = 0  # how many clusters there were
+    colour: int = 0  # the number whose colour the cluster had, which it keeps
 
 
 class Recipe(Options):

@@ -41,7 +41,7 @@ def nth_group(name: str, position: int) -> Group:
 def cluster_group(scene: Scene, number: int) -> Group:
     if number == NOISE:
         return Group(scene.cluster(NOISE), NOISE_COLOUR, "x")
-    return nth_group(scene.cluster(number), number - 1)
+    return nth_group(scene.cluster(number), scene.cluster_colours.get(number, number) - 1)
 
 
 def colour_choice(scene: Scene) -> str:

@@ -55,6 +55,15 @@ def cluster_names(analysis: Analysis) -> dict[int, Name]:
     return _match(candidates, described.features, find)
 
 
+def cluster_colours(analysis: Analysis) -> dict[int, int]:
+    """For each cluster, the number whose colour it wears: its own, unless a name has brought one along."""
+    numbers = range(1, len(analysis[clustering].sizes) + 1)
+    wearers = {name.colour: number for number, name in cluster_names(analysis).items() if name.colour in numbers}
+    colours = {number: colour for colour, number in wearers.items()}
+    free = (colour for colour in numbers if colour not in wearers)
+    return {number: colours.get(number) or next(free) for number in numbers}
+
+
 def _match(
     names: Sequence[Name], features: Sequence[str], find: Callable[[Floats, list[int]], int | None]
 ) -> dict[int, Name]:
@@ -75,7 +84,7 @@ def name_component(analysis: Analysis, position: int, text: str) -> dict[str, An
     assert loadings is not None
     look = _look(analysis[prepared].features, loadings[position], np.abs(loadings[position]))
     old = component_names(analysis).get(position)
-    return {"component_names": _renamed(analysis.recipe.component_names, old, text, look, 0)}
+    return {"component_names": _renamed(analysis.recipe.component_names, old, text, looks_like=look)}
 
 
 def name_cluster(analysis: Analysis, number: int, text: str) -> dict[str, Any]:
@@ -83,7 +92,8 @@ def name_cluster(analysis: Analysis, number: int, text: str) -> dict[str, Any]:
     moments = described.moments
     look = _look(described.features, moments.means[number], np.abs(moments.standard_scores[1:]).max(axis=0))
     old, among = cluster_names(analysis).get(number), len(analysis[clustering].sizes)
-    return {"cluster_names": _renamed(analysis.recipe.cluster_names, old, text, look, among)}
+    names, colour = analysis.recipe.cluster_names, cluster_colours(analysis)[number]
+    return {"cluster_names": _renamed(names, old, text, looks_like=look, among=among, colour=colour)}
 
 
 def _look(features: Sequence[str], values: Floats, importance: Floats) -> dict[str, float]:
@@ -91,8 +101,6 @@ def _look(features: Sequence[str], values: Floats, importance: Floats) -> dict[s
     return {features[j]: float(values[j]) for j in telling if np.isfinite(values[j])}
 
 
-def _renamed(
-    names: Sequence[Name], old: Name | None, text: str, look: dict[str, float], among: int
-) -> list[dict[str, Any]]:
-    new = [Name(text=text.strip()[:80], looks_like=look, among=among)] if text.strip() else []
+def _renamed(names: Sequence[Name], old: Name | None, text: str, **marks: Any) -> list[dict[str, Any]]:
+    new = [Name(text=text.strip()[:80], **marks)] if text.strip() else []
     return [name.model_dump() for name in (*names, *new) if name is not old]

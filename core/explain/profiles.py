@@ -32,8 +32,13 @@ class Profiles:
 
 
 def feature_columns(analysis: Analysis) -> list[Column]:
-    """Each prepared feature in its original units; a category's level as ones and zeros."""
+    """Each prepared feature in its own units, after any evening of totals; a category's level as ones and zeros."""
     data, by_name = analysis[prepared], analysis[table].by_name
+    if evening := data.transform.evening:
+        summed, sizes = [by_name[name] for name in evening.names], np.ones(analysis[table].row_count)
+        sizes[data.rows] = evening.sizes(summed, data.rows)
+        evened = {one.name: one.numbers / sizes for one in summed if one.numbers is not None}
+        by_name = by_name | {name: Column(name, "number", numbers, None) for name, numbers in evened.items()}
 
     def column(name: str, source: str, level: str | None) -> Column:
         if level is None:

@@ -1,6 +1,7 @@
 """Contrasts, profiles, names and comparisons: what the page says about groups of rows."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from dimlens.core.explain import names
@@ -57,8 +58,17 @@ def test_a_cluster_name_follows_its_cluster_to_next_months_table(analysis_for, c
     # Most of the young customers have left, so that they are now the smallest cluster.
     later = analysis_for(customers[(customers.age > 35) | (customers.index % 5 == 0)], named.recipe.as_json())
     assert {number: name.text for number, name in names.cluster_names(later).items()} == {3: "young"}
+    assert names.cluster_colours(later) == {1: 2, 2: 3, 3: 1}
     assert names.cluster_names(edited(named, {"cluster.k": 2})) == {}
     assert edited(named, names.name_cluster(named, 1, " ")).recipe.cluster_names == ()
+
+
+def test_clusters_of_evened_rows_are_described_by_their_shares(analysis_for):
+    depth = np.tile([1, 50], 10) * np.repeat([1, 9], 10)
+    counts = pd.DataFrame(np.repeat([[8, 2], [4, 6]], 10, axis=0) * depth[:, None], columns=["a", "b"])
+    recipe = {"features": ["a", "b"], "even_totals": True, "cluster": {"method": "kmeans", "k": 2}}
+    means = analysis_for(counts, recipe)[profiles].moments.means[1:]
+    np.testing.assert_allclose(np.sort(means[:, 0]), np.median(10 * depth) * np.array([0.4, 0.8]))
 
 
 def test_a_component_name_survives_a_flip_but_not_another_meaning(analysis_for):

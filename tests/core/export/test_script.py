@@ -236,6 +236,14 @@ def test_even_totals(check, file_of, more):
     assert rows["set_aside"][3] == "total of zero"
 
 
+def test_names_are_matched_on_evened_values(run, scene_for, file_of):
+    depth = np.tile([1, 50], 10) * np.repeat([1, 9], 10)
+    path = file_of(pd.DataFrame(np.repeat([[8, 2], [4, 6]], [12, 8], axis=0) * depth[:, None], columns=["a", "b"]))
+    recipe = {"features": ["a", "b"], "even_totals": True, "cluster": {"method": "kmeans", "k": 2}}
+    recipe |= name_cluster(scene_for(path, recipe).analysis, 2, "mostly b")
+    assert run(scene_for(path, recipe))[0]["cluster_name"].eq("mostly b").tolist() == [False] * 12 + [True] * 8
+
+
 @pytest.mark.parametrize("more", [{}, {"features": ["age", "spend", "visits", "region"], "reduce": {"method": "famd"}}])
 def test_on_another_file_a_name_finds_its_cluster_or_none(run, scene_for, file_of, customers, capsys, more):
     first = scene_for(file_of(customers), recipe := {"cluster": KMEANS, "set_aside": {"rows": [1]}} | more).analysis

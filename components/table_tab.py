@@ -125,7 +125,7 @@ def _result_values(scene: Scene) -> dict[str, Any]:
 def _aligned(scores: Floats) -> Callable[[float], str]:
     """The same decimals all the way down a column, unless its units are extreme."""
     digits = math.ceil(math.log10(np.abs(scores).max() or 1))
-    return f"{{:z,.{max(3 - digits, 0)}f}}".format if -4 < digits < 10 else number_text
+    return f"{{:z,.{max(4 - digits, 0)}f}}".format if -4 < digits < 10 else number_text
 
 
 def _order_of(column: Column) -> Floats:

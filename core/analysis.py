@@ -19,7 +19,7 @@ from .recipe import Recipe
 from .settings import Limits
 
 T = TypeVar("T")
-RESULT_FORMAT = (1, version("dimlens"))  # raise the number when a stage's result changes, to retire cached ones
+RESULT_FORMAT = (2, version("dimlens"))  # raise the number when a stage's result changes, to retire cached ones
 WORTH_STORING_SECONDS = 0.3
 
 

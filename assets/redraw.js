@@ -35,7 +35,7 @@
 
   async function request() {
     clearTimeout(timer);
-    const turn = (latest = {});
+    const turn = (latest = { began: performance.now() });
     const asked = dimlens.post("redraw", { page, cancelled, drawn }, AbortSignal.timeout(PATIENCE_MS));
     const answered = asked.then(async (response) => ({ ...(await response.json()), faulty: response.status >= 500 }));
     const [reply] = await Promise.all([answered.catch(() => ({ message: dimlens.word("unreachable"), faulty: true })), dimlens.mounted]);
@@ -47,7 +47,9 @@
     if (reply.edits) dimlens.amend(reply.edits);
     root.classList.toggle("waiting", faulty);
     root.classList.toggle("busy", Boolean(reply.busy));
-    if (faulty || reply.busy) timer = setTimeout(request, faulty ? RETRY_MS : POLL_MS);
+    // A server that answers slowly is asked less often, or a class's polling would keep it slow.
+    const pause = faulty ? RETRY_MS : Math.min(Math.max(POLL_MS, 2 * (performance.now() - turn.began)), RETRY_MS / 2);
+    if (faulty || reply.busy) timer = setTimeout(request, pause);
   }
 
   function draw(reply) {

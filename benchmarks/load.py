@@ -22,7 +22,7 @@ from harness import Row
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from hosting.programs import free_port, gunicorn
-from hosting.users import POLL_SECONDS, User, csv_bytes
+from hosting.users import User, csv_bytes
 
 INTERVAL = 3.0
 BOOT_SECONDS = 10  # the server is loading its kernels
@@ -69,11 +69,11 @@ def _student(user: User, seed: int, until: float, run: Run) -> None:
         try:
             reply = user.render({path: chosen[path]})
             while reply["busy"] and reply["dimmed"] and time.monotonic() < until + 60:
-                time.sleep(POLL_SECONDS)
+                time.sleep(user.pause)
                 reply = user.render()
             run.seconds.append(time.monotonic() - due)  # from when it was due, so that a backlog counts
-            while reply["busy"] and time.monotonic() + POLL_SECONDS < due + INTERVAL:
-                time.sleep(POLL_SECONDS)
+            while reply["busy"] and time.monotonic() + user.pause < due + INTERVAL:
+                time.sleep(user.pause)
                 reply = user.render()
             if reply.get("message") or "progress failed" in user.text("progress"):
                 run.errors.append(reply.get("message") or user.text("progress"))
@@ -87,7 +87,7 @@ def _analyst(user: User, until: float, run: Run) -> None:
     for seed in count():
         reply = user.render({"recipe": {"reduce": {"method": "tsne"}, "seed": seed}})
         while reply["busy"] and time.monotonic() < until:
-            time.sleep(POLL_SECONDS)
+            time.sleep(user.pause)
             reply = user.render()
         if reply["busy"]:
             return

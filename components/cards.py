@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from dash import dcc, html
+from dash import dcc
 from dash.development.base_component import Component
 
 from ..core.messages import catalogue
@@ -13,7 +13,7 @@ from .charts import CHARTS, Draw
 from .export_menu import save_chart_menu
 from .figures.base import CONFIG, Json
 from .scene import Scene
-from .widgets import div, help_mark, named, notice_line
+from .widgets import Tag, div, help_mark, named, notice_line
 
 MAP_TOOLS = ("lasso2d", "select2d", "zoom2d", "pan2d", "autoScale2d")
 SPACE_TOOLS = ("tableRotation", "pan3d", "resetCameraDefault3d")
@@ -29,7 +29,7 @@ class Region:
 
 
 def card(title: str, body: Any, tools: list[Any] | None = None, look: str = "", **props: Any) -> Component:
-    head = div([html.H3(title, title=title), *(tools or [])], "card-head") if title else None
+    head = div([Tag("H3", title, title=title), *(tools or [])], "card-head") if title else None
     return div([head, *(body if isinstance(body, list) else [body])], f"card {look}", **props)
 
 

@@ -14,7 +14,7 @@ from ..core.messages import say
 from ..core.notices import UserError
 from .cards import Region, card, error_card
 from .scene import Scene
-from .widgets import div
+from .widgets import Tag, div
 
 log = logging.getLogger(__name__)
 
@@ -88,6 +88,8 @@ def _serialised(content: Any) -> tuple[bytes, dict[str, bytes]]:
 
     def plain_component(part: Any) -> dict[str, Any]:
         """What `to_plotly_json` gives, without its search through every prop that the component could have had."""
+        if isinstance(part, Tag):
+            return part.to_plotly_json()
         props = {name: value for name, value in vars(part).items() if name not in _NOT_PROPS}
         if figure := props.get("figure"):
             images = {"images": [*map(lifted, figure["layout"].get("images", []))]}

@@ -18,6 +18,17 @@ OF_THE_OLD_SHAPE = dict.fromkeys(
 )
 
 
+class Tag(Component):
+    """An HTML element. Dash's own classes check every prop, which takes a third of a redraw's time on the server."""
+
+    def __init__(self, tag: str, children: Any = None, /, **props: Any) -> None:
+        vars(self).update(tag=tag, children=children, props=props)
+
+    def to_plotly_json(self) -> dict[str, Any]:
+        props = {"children": self.children, "disable_n_clicks": True, **vars(self)["props"]}
+        return {"props": props, "type": vars(self)["tag"], "namespace": "dash_html_components"}
+
+
 def recipe_edits(edits: Edits) -> dict[str, Any]:
     reshapes = any(path in ("reading.transpose", "reading.pivot", "reading.sheet") for path in edits)
     return {f"recipe.{path}": value for path, value in edits.items()} | (OF_THE_OLD_SHAPE if reshapes else {})
@@ -39,7 +50,7 @@ def button(
     wired: Any = {key: json.dumps(value) for key, value in wiring.items() if value is not None}
     if command:
         wired["data-command"] = command
-    return html.Button(label, type="button", className=f"button {look}", disable_n_clicks=True, **wired, **props)
+    return Tag("Button", label, type="button", className=f"button {look}", **wired, **props)
 
 
 def toggle(label: str, on: bool, edits: Edits | None = None, look: str = "", **props: Any) -> Component:
@@ -118,19 +129,19 @@ def named(title: str) -> dict[str, Any]:
 def div(children: Any, look: str = "", **props: Any) -> Component:
     if isinstance(children, list):
         children = [child for child in children if child is not None]
-    return html.Div(children, className=look, disable_n_clicks=True, **props)
+    return Tag("Div", children, className=look, **props)
 
 
 def popover(label: Any, body: Any, look: str = "", title: str | None = None) -> Component:
     """Opens over the page, and closes on a click elsewhere."""
     naming = {"title": title, **named(title)} if title else {}
-    summary = html.Summary(label, disable_n_clicks=True, **naming)
-    return html.Details([summary, div(body, "popover-body")], className=f"popover {look}", disable_n_clicks=True)
+    summary = Tag("Summary", label, **naming)
+    return Tag("Details", [summary, div(body, "popover-body")], className=f"popover {look}")
 
 
 def fold(label: str, body: Any, look: str = "") -> Component:
-    summary = html.Summary(label, disable_n_clicks=True)
-    return html.Details([summary, div(body, "fold-body")], className=f"fold {look}", disable_n_clicks=True)
+    summary = Tag("Summary", label)
+    return Tag("Details", [summary, div(body, "fold-body")], className=f"fold {look}")
 
 
 def help_mark(scene: Scene, text: Any) -> Component:

@@ -97,9 +97,8 @@ def hover_texts(scene: Scene, shown: Ints) -> list[str] | None:
     sources = dict.fromkeys(scene[prepared].transform.sources)
     if len(shown) <= DETAILED_HOVER_POINTS and len(sources) <= 4 * HOVER_COLUMNS:
         for source in list(sources)[:HOVER_COLUMNS]:
-            title, cells = (
-                plain(short(scene.word(source))),
-                scene[table].by_name[source].texts(scene[prepared].rows[shown]),
-            )
-            lines.append([f"{title}: {plain(cell[:20])}" for cell in cells])
+            title, column = plain(short(scene.word(source))), scene[table].by_name[source]
+            cells = column.texts(scene[prepared].rows[shown])
+            cells = cells if column.cells is None else [plain(cell[:20]) for cell in cells]
+            lines.append([f"{title}: {cell}" for cell in cells])
     return ["<br>".join(parts) for parts in zip(*lines, strict=True)]

@@ -10,8 +10,6 @@ import requests
 
 from dimlens.core.recipe import with_edits
 
-POLL_SECONDS = 0.12  # as in assets/redraw.js
-
 
 def csv_bytes(rows=60, columns=4, seed=0):
     random = np.random.default_rng(seed)
@@ -71,7 +69,9 @@ class User:
     def render(self, edits=None, cancelled=False):
         """One round trip."""
         self.state = with_edits(self.state, edits or {})
+        began = time.monotonic()
         response = self.post("redraw", **self.render_body(cancelled))
+        self.pause = min(max(0.12, 2 * (time.monotonic() - began)), 1)  # between polls, as in assets/redraw.js
         assert response.status_code == 200, response.text
         self.reply = self._accept(response)
         self.slots, self.drawn = self.slots | self.reply["slots"], self.reply["drawn"]
@@ -83,7 +83,7 @@ class User:
         while self.render(edits)["busy"]:
             assert time.monotonic() < deadline, "the page never stopped waiting"
             edits = None
-            time.sleep(POLL_SECONDS)
+            time.sleep(self.pause)
         return self
 
     def retry(self):

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 def create_app(services: "Services") -> "Dash":
     import dash
+    import dash_ag_grid
     import plotly
     from dash.fingerprint import build_fingerprint
     from plotly.io.json import to_json_plotly
@@ -22,6 +23,7 @@ def create_app(services: "Services") -> "Dash":
     from dimlens.components.layout import for_scripts, layout
 
     dash._dash_renderer._set_react_version("19.2.4")  # Mantine 3 draws nothing on Dash's default React
+    dash_ag_grid._js_dist[0]["attributes"] = {"type": "on-demand"}  # by assets/grid.js, when a grid is first shown
     # Dash would ask for plotly.js only once the first chart has arrived; this way it is parsed in the meantime.
     plotly_js = build_fingerprint("_dash-component-suites/plotly/package_data/plotly.min.js", plotly.__version__, 0)
     app = dash.Dash(
@@ -39,6 +41,8 @@ def create_app(services: "Services") -> "Dash":
         shared_storage=None,
         add_log_handler=False,
     )
+    # Not before the deferred plotly.js has run, or Dash would fetch a second copy.
+    app.renderer = 'addEventListener("DOMContentLoaded", () => new DashRenderer());'
     app.layout = layout()
     # Once, now: Plotly's encoder trips over a pandas that another thread is in the middle of importing.
     skeleton = to_json_plotly(app.layout)

@@ -5,3 +5,9 @@
   const lines = value.lines.map((line) => React.createElement("div", null, line));
   return React.createElement("div", { className: "overview" }, picture, ...lines);
 };
+
+(window.dimlens ??= {}).loadGrid = () =>
+  window.dash_ag_grid ?? new Promise((onload, onerror) => {
+    const { src } = document.querySelector("script[type=on-demand]");
+    document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
+  });

@@ -37,7 +37,11 @@
     clearTimeout(timer);
     const turn = (latest = { began: performance.now() });
     const asked = dimlens.post("redraw", { page, cancelled, drawn }, AbortSignal.timeout(PATIENCE_MS));
-    const answered = asked.then(async (response) => ({ ...(await response.json()), faulty: response.status >= 500 }));
+    const answered = asked.then(async (response) => {
+      const text = await response.text();
+      if (text.includes('"dash_ag_grid"')) await dimlens.loadGrid();
+      return { ...JSON.parse(text), faulty: response.status >= 500 };
+    });
     const [reply] = await Promise.all([answered.catch(() => ({ message: dimlens.word("unreachable"), faulty: true })), dimlens.mounted]);
     if (turn !== latest) return;
     // A fault that lasts is told once, and the message goes when it ends.
@@ -79,6 +83,8 @@
     retry: () => setCancelled(true).then(() => setCancelled(false)),
   });
 
+  // The skeleton's hidden chart has started to fetch the code for charts: see components/layout.py.
+  const mounted = () => void onMounted(dash_core_components.Graph._dashprivate_isLazyComponentReady);
   window.dash_clientside ??= {};
-  Object.assign((window.dash_clientside.dimlens ??= {}), { mounted: () => void onMounted() });
+  Object.assign((window.dash_clientside.dimlens ??= {}), { mounted });
 })();

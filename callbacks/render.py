@@ -114,7 +114,7 @@ def register(app: Dash, services: Services) -> None:
             return no_update
         return scene.attempt(lambda: table_block(scene, block)) or no_update
 
-    app.clientside_callback(ClientsideFunction("dimlens", "mounted"), Input("first-chart", "id"))
+    app.clientside_callback(ClientsideFunction("dimlens", "mounted"), Input("page", "id"))
     app.clientside_callback(
         ClientsideFunction("dimlens", "changed"),
         *(Input({"control": ALL, "prop": prop}, prop) for prop in ("value", "checked", "opened")),

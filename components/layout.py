@@ -42,7 +42,7 @@ def layout() -> Component:
     side = div([_slot("side-1"), _slot("side-2")], id="side")
     # Dash fetches a chart's code on first use, and React then holds that chart back for 0.3 s. This one, which the
     # first drawing replaces, takes the wait in place of the map.
-    map_card = _slot("map-card", children=dcc.Graph(id="first-chart", config=CONFIG, style={"display": "none"}))
+    map_card = _slot("map-card", children=dcc.Graph(config=CONFIG, style={"display": "none"}))
     workspace = [
         _slot("tabs", html.Nav),
         div([_slot("headline", html.P, role="status"), _slot("progress")], id="status-line"),

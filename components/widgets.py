@@ -28,6 +28,9 @@ class Tag(Component):
         props = {"children": self.children, "disable_n_clicks": True, **vars(self)["props"]}
         return {"props": props, "type": vars(self)["tag"], "namespace": "dash_html_components"}
 
+    def __repr__(self) -> str:
+        return repr(self.to_plotly_json())
+
 
 def recipe_edits(edits: Edits) -> dict[str, Any]:
     reshapes = any(path in ("reading.transpose", "reading.pivot", "reading.sheet") for path in edits)

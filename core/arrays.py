@@ -7,6 +7,8 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.integer]
 Mask = NDArray[np.bool_]
 
+BLOCK_CELLS = 1 << 17  # a block stays in the processor's cache between passes
+
 
 def sample_rows(count: int, at_most: int, seed: int) -> Ints:
     """Positions of a seeded random sample in rising order, or of every row where they all fit."""

@@ -8,7 +8,6 @@ import sys
 from plotly.graph_objects import Figure
 
 from dimlens.components.actions import ACTIONS
-from dimlens.components.layout import MAP_SLOTS
 from dimlens.components.page import page_regions
 from dimlens.components.redrawing import Redrawing
 from dimlens.components.scene import Scene
@@ -21,6 +20,7 @@ from dimlens.core.samples import sample, sample_name
 
 NUMBERS = ["", 0, 1, 2, 3, 5, 0.3, 40, 1000, -1]
 TEXTS = ["", "3", "a", "<b>名前</b>"]
+MAP_SLOTS = ("pinned", "map-card", "side-1", "side-2", "map-controls")  # left as they are behind another tab
 NEED_A_SERVER = ("share", "my_data")
 
 

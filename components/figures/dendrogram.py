@@ -25,10 +25,8 @@ def draw_dendrogram(scene: Scene, detailed: bool = False) -> Drawing:
     sizes, first_rows = np.bincount(leaf_of_row), np.zeros(count, int)
     first_rows[leaf_of_row[::-1]] = np.arange(len(leaf_of_row))[::-1]
     clusters = found.labels[first_rows].tolist() if found else [1] * count
-    sideways, named = (
-        detailed and not count == total <= UPRIGHT_UP_TO,
-        detailed or count == total <= NAMED_BESIDE_THE_MAP,
-    )
+    sideways = detailed and (count < total or count > UPRIGHT_UP_TO)
+    named = detailed or total <= NAMED_BESIDE_THE_MAP
     across, up = ("y", "x") if sideways else ("x", "y")
 
     def placed(positions: ArrayLike, heights: ArrayLike) -> tuple[ArrayLike, ArrayLike]:

@@ -81,6 +81,11 @@ def _owning_outlier(table: Table, data: Prepared, fit: Embedding, recipe: Recipe
             return
 
 
+def _within_one(sample: Floats) -> Floats:
+    """So that squares neither overflow nor vanish."""
+    return sample / np.maximum(np.abs(sample).max(axis=0), 1e-300)
+
+
 def _standardised(sample: Floats) -> Floats:
     centred = sample - sample.mean(axis=0)
     spread = centred.std(axis=0)
@@ -127,7 +132,7 @@ def _like_counts(plain: Floats) -> bool:
 def _derived(plain: Floats, names: list[str], table: Table, recipe: Recipe) -> Iterator[Notice]:
     if recipe.even_totals or not 3 <= len(names) <= min(REGRESSED_COLUMNS, len(plain) / 2 - 5):
         return
-    unit = _standardised(plain / np.maximum(np.abs(plain).max(axis=0), 1e-300))
+    unit = _standardised(_within_one(plain))
     correlations = unit.T @ unit / len(unit)
     left, found = np.flatnonzero(unit.any(axis=0)).tolist(), list[int]()
     while (at := _most_derived(correlations[np.ix_(left, left)], len(unit))) is not None:
@@ -164,7 +169,7 @@ def _most_derived(correlations: Floats, rows: int) -> int | None:
 
 
 def _skewness(sample: Floats) -> Floats:
-    unit = _standardised(sample / np.maximum(np.abs(sample).max(axis=0), 1e-300))
+    unit = _standardised(_within_one(sample))
     return np.mean(unit * unit * unit, axis=0)
 
 

@@ -8,11 +8,10 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import BLOCK_CELLS, Floats
 from .threads import in_parallel
 
 T = TypeVar("T")
-BLOCK_CELLS = 1 << 17
 # BLAS shares out the products of wider matrices by itself, but gains nothing from threads on narrow ones.
 NARROW = 32
 # On this few rows of a narrow matrix BLAS starts no threads, which would queue behind ours.

@@ -38,20 +38,20 @@ MOVES_PER_STEP, MOST_ROUNDS = 1_600, 6  # a small table, where they cost nothing
 
 def descend(given: Affinities, start: Floats) -> Iterator[Callable[[], Floats]]:
     """After each step, a function that gives the layout until the next step is taken."""
-    bundle = bundles_of(given.nearest)
+    joint, bundle = given.joint, bundles_of(given.nearest)
+    del given  # its lists of neighbours can take 100 MB
     sizes = np.bincount(bundle)
     sums = np.column_stack([np.bincount(bundle, along) for along in start.T])
     broad = (SMALLEST * sums / sizes[:, None]).astype(np.float32)
-
     rounds = min(-(-MOVES_PER_STEP // len(start)), MOST_ROUNDS)
 
     def untied() -> Floats:
         return broad[bundle] + LOOSENESS * broad.std() * start
 
-    for _ in _steps(broad, between_bundles(given.joint, bundle), sizes / sizes.mean(), BROAD, rounds):
+    for _ in _steps(broad, between_bundles(joint, bundle), sizes / sizes.mean(), BROAD, rounds):
         yield untied
     layout = np.ascontiguousarray(untied(), np.float32)
-    for _ in _steps(layout, given.joint, np.ones(len(layout)), DETAILED, rounds):
+    for _ in _steps(layout, joint, np.ones(len(layout)), DETAILED, rounds):
         yield lambda: layout.astype(float)
 
 

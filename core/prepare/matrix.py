@@ -6,7 +6,7 @@ from itertools import compress
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask
+from ..arrays import BLOCK_CELLS, Floats, Ints, Mask
 from ..kernels.threads import in_parallel
 from ..messages import say
 from ..notices import Fix, Notice, UserError
@@ -17,7 +17,6 @@ from .totals import Evening, even_block
 
 MAX_LEVELS = 100
 MAX_CODED_CELLS = 200_000_000
-BLOCK_CELLS = 1 << 17  # a block stays in the processor's cache between passes
 
 
 @dataclass(frozen=True, eq=False)

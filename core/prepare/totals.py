@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask
+from ..arrays import BLOCK_CELLS, Floats, Ints, Mask
 from ..messages import say
 from ..notices import Fix, UserError
 from ..table import Column
 
-BLOCK_CELLS = 1 << 17
 SAME_SHARE = 1e-12  # the rounding of a long sum
 LEAVE_UNEVEN = Fix(say("scaling.leave_uneven"), {"even_totals": None})
 

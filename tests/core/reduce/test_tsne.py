@@ -67,6 +67,10 @@ def test_a_sheet_is_unrolled_and_not_shattered(fit, seed, monkeypatch):
     assert torn() > 0.012
 
 
+def test_a_fit_takes_the_whole_schedule():
+    assert len(list(tsne_descent.descend(affinities(DIGITS[:20], 5), DIGITS[:20, 2:4]))) == tsne.ITERATIONS
+
+
 def test_a_third_dimension_is_used(fit):
     flat, deep = (fit(DIGITS, components=components).scores for components in (2, 3))
     assert deep.shape == (len(DIGITS), 3)

@@ -1,6 +1,8 @@
 """How long work reports on itself."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from contextvars import ContextVar
 from typing import Any, Protocol
 
 
@@ -11,3 +13,8 @@ class Progress(Protocol):
 
 def unwatched(fraction: float, draft: Callable[[], Any] | None = None) -> None:
     """The progress of work that nobody watches."""
+
+
+# Given a stage's name and the reduction's, it surrounds that stage's work and takes its progress.
+Watcher = Callable[[str, str], AbstractContextManager[Progress]]
+WATCHER: ContextVar[Watcher] = ContextVar("watcher", default=lambda *_: nullcontext(unwatched))

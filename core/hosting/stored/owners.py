@@ -5,7 +5,7 @@ import secrets
 from pathlib import Path
 
 from ...base import UserError, say
-from ...base.files import matching
+from ...base.files import matching, patiently
 from .records import Record
 from .sharing import Links
 from .storage import store, storing
@@ -62,7 +62,7 @@ class Owners:
             self.links.hand_over(browser, heir)
             for key in self._keys(browser):
                 store(Key(key=key.key, owner=heir), self._key_path(heir, key.key))
-                self._key_path(browser, key.key).unlink(missing_ok=True)
+                patiently(self._key_path(browser, key.key).unlink, missing_ok=True)
         for other in self._browsers():
             self._set_followed(other, [heir if owner == browser else owner for owner in self._followed(other)])
 
@@ -95,7 +95,7 @@ class Owners:
         owner = self.of(browser)
         with storing():
             for key in self._keys(owner):
-                self._key_path(owner, key.key).unlink(missing_ok=True)
+                patiently(self._key_path(owner, key.key).unlink, missing_ok=True)
         for other in set(self._browsers()) - {browser}:
             self._set_followed(other, [followed for followed in self._followed(other) if followed != owner])
 

@@ -8,7 +8,7 @@ import orjson
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ...base import UserError, say
-from ...base.files import written_whole
+from ...base.files import patiently, written_whole
 
 log = logging.getLogger(__name__)
 FORMAT_VERSION = 1
@@ -31,7 +31,7 @@ class Record(BaseModel):
     def read(cls, path: Path) -> Self | None:
         """None if there is none, or it is damaged. One from a later Dimlens is refused, and so never overwritten."""
         try:
-            fields: Any = orjson.loads(path.read_bytes())
+            fields: Any = orjson.loads(patiently(path.read_bytes))
             if Record.model_validate(fields).version > FORMAT_VERSION:
                 raise UserError(say("storage.newer"), "upload")
             return cls.model_validate(fields)

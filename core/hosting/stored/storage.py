@@ -15,7 +15,7 @@ from typing import IO, Any
 import orjson
 
 from ...base import UserError, say
-from ...base.files import BLOCK_BYTES, age, is_read_only, matching, size_of, written_whole
+from ...base.files import BLOCK_BYTES, age, is_read_only, matching, patiently, size_of, written_whole
 from ...base.settings import Settings
 from ...dataset import Dataset, file_dataset
 from ...samples import sample, sample_name
@@ -196,7 +196,8 @@ class Uploads:
     def remove(self, owner: str, dataset_id: str) -> None:
         folder = self.folder / owner / dataset_id
         with storing():
-            (folder / "about.json").unlink(missing_ok=True)  # first: if the rest fails, it is swept as unfinished
+            # First: if the rest fails, it is swept as unfinished.
+            patiently((folder / "about.json").unlink, missing_ok=True)
         shutil.rmtree(folder, ignore_errors=True)
 
     def hand_over(self, owner: str, heir: str) -> None:
@@ -204,7 +205,7 @@ class Uploads:
         for upload in self.of(owner):
             (self.folder / heir).mkdir(exist_ok=True)
             with suppress(FileNotFoundError):  # another tab was quicker
-                (self.folder / owner / upload.id).rename(self.folder / heir / upload.id)
+                patiently((self.folder / owner / upload.id).rename, self.folder / heir / upload.id)
 
     def held(self, dataset_id: str) -> bool:
         """Whether anybody has this upload or a copy of it."""

@@ -1,8 +1,8 @@
 // Talking to the server, and telling the user what it said.
 (() => {
   const dimlens = (window.dimlens ??= {});
-  const RETRY_MS = 2000;
-  const PATIENCE_MS = 60_000;
+  const RETRY_MS = (dimlens.RETRY_MS = 2000);
+  const PATIENCE_MS = (dimlens.PATIENCE_MS = 60_000);
   const FROM_A_PROXY = [502, 503, 504];
 
   dimlens.pause = (milliseconds = RETRY_MS) => new Promise((resume) => setTimeout(resume, milliseconds));

@@ -28,7 +28,8 @@
 
   document.addEventListener("click", ({ target, detail }) => {
     const control = target.closest("[data-edit], [data-action], [data-command]");
-    closePopovers(control ? null : target);
+    // Mantine draws a list's options outside the menu that the list is in.
+    if (target.isConnected && !target.closest("[role=listbox]")) closePopovers(control && !control.closest(".menu") ? null : target);
     // A double click is one click: by its second, another control may have moved under the pointer.
     if (!control || (detail > 1 && !control.dataset.repeats)) return;
     commitTyped(); // Safari's buttons take no focus

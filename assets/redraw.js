@@ -3,8 +3,7 @@
   const dimlens = (window.dimlens ??= {});
   const root = document.documentElement;
   const POLL_MS = 120;
-  const RETRY_MS = 2000;
-  const PATIENCE_MS = 60_000;
+  const { RETRY_MS, PATIENCE_MS } = dimlens; // from connection.js, which Dash loads earlier, by its name
 
   let drawn = {}; // by slot, what it shows: see components/redrawing.py
   let held = {}; // the long values in those slots, by key
@@ -71,6 +70,7 @@
     });
     if (turn !== latest) return;
     const reply = answer ? { ...answer, faulty: false } : await failure();
+    if (reply.slots) await dimlens.typeface(JSON.stringify(reply.slots));
     await released;
     if (turn !== latest || dimlens.queued()) return; // every step of the queue asks again
     // A fault that lasts is told once, and the message goes when it ends.

@@ -60,12 +60,14 @@ def layout() -> Component:
     # Dash fetches a chart's code on first use, and React then holds that chart back for 0.3 s. This one, which the
     # first drawing replaces, takes the wait in place of the map.
     map_card = _slot("map-card", children=dcc.Graph(config=CONFIG, style={"display": "none"}))
+    # The menus have a slot of their own, so that they answer while the map is being computed.
+    map_frame = div([_slot("map-controls"), map_card], id="map-frame")
     workspace = [
         _slot("tabs", html.Nav),
         div([_slot("headline", html.P, role="status"), _slot("progress")], id="status-line"),
         _slot("banner"),
         _slot("new-rows"),
-        div([div([_slot("pinned"), map_card, side], id="pictures"), _slot("map-controls")], id="map-tab"),
+        div(div([_slot("pinned"), map_frame, side], id="pictures"), id="map-tab"),
         div([_slot(name) for name in CARDS], id="cards"),
     ]
     return dmc.MantineProvider(

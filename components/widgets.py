@@ -136,6 +136,17 @@ def popover(label: Any, body: Any, look: str = "", title: str | None = None) -> 
     return html.Details([summary, div(body, "popover-body")], className=f"popover {look}")
 
 
+def menu(label: Any, body: Any, name: str) -> Component:
+    """A button that opens a panel of controls, which stays open while they are used. `name` is its id."""
+    summary = html.Summary(label, className="button quiet")
+    return html.Details([summary, div(body, "popover-body")], className="popover menu", id=name)
+
+
+def field(label: str, control: Any, help_text: str = "") -> Component:
+    """A control with its name beside it. A click on the name shows `help_text`."""
+    return div([popover(label, help_text, "term") if help_text else html.Span(label), control], "field")
+
+
 def fold(label: str, body: Any, look: str = "") -> Component:
     summary = html.Summary(label)
     return html.Details([summary, div(body, "fold-body")], className=f"fold {look}")

@@ -7,8 +7,7 @@ from ...core.base.options import parameters
 from ...core.cluster import CLUSTERERS
 from ...core.pipeline import prepared
 from ...core.view.scene import Scene
-from ..widgets import named, select
-from .parameters import field
+from ..widgets import field, named, select
 
 
 def without_lengths() -> dict[str, None]:
@@ -22,7 +21,7 @@ def distance_control(scene: Scene) -> Component:
     chosen = scene.recipe.distance or (data.distance if data else EUCLIDEAN).name
     titles = {name: scene.text(distance.title) for name, distance in DISTANCES.items()}
     edits = {name: {"recipe.distance": name, **without_lengths()} for name in DISTANCES}
-    return field(title, scene.t("distance.help"), select("distance", chosen, titles, edits=edits, **named(title)))
+    return field(title, select("distance", chosen, titles, edits=edits, **named(title)), scene.t("distance.help"))
 
 
 def distance_sets_scale(scene: Scene) -> bool:

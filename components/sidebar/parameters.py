@@ -7,12 +7,7 @@ from dash.development.base_component import Component
 from ...core.base import Options
 from ...core.base.options import Parameter, neighbour, parameters
 from ...core.view.scene import Scene
-from ..widgets import div, icon_button, named, number_input, popover, select, switch
-
-
-def field(title: str, help_text: str, control: Any) -> Component:
-    """A control with its name beside it; a click on the name explains it."""
-    return div([popover(title, help_text, "term"), control], "field")
+from ..widgets import div, field, icon_button, named, number_input, select, switch
 
 
 def parameter_controls(scene: Scene, step: str, options: Any, resolved: Options | None, place: str) -> list[Component]:
@@ -31,7 +26,7 @@ def parameter_controls(scene: Scene, step: str, options: Any, resolved: Options 
             control = select(path, value, labels, **named(title))
         else:
             control = _stepper(scene, step, title, declared, value, getattr(resolved, declared.name, None))
-        controls.append(field(title, scene.t(f"{words}.help"), control))
+        controls.append(field(title, control, scene.t(f"{words}.help")))
     return controls
 
 

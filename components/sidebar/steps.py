@@ -15,10 +15,10 @@ from ...core.view.scene import Scene
 from ...core.view.state import opening
 from ...core.view.suited import is_correlation_matrix, takes_scaling
 from ..notices import step_notices
-from ..widgets import button, choices, div, fold, help_mark, named, number_input, select, switch
+from ..widgets import button, choices, div, field, fold, help_mark, named, number_input, select, switch
 from .distance import distance_control, distance_sets_scale, scaling_in_use, without_lengths
 from .methods import cluster_choices, reduce_choices
-from .parameters import field, parameter_controls
+from .parameters import parameter_controls
 
 
 def step_title(scene: Scene, number: int, name: str, help_text: str = "") -> Component:
@@ -79,7 +79,7 @@ def columns_step(scene: Scene) -> list[Any]:
     options = {choice: t(f"steps.columns.missing.{choice}") for choice in get_args(Missing)}
     title = t("steps.columns.missing.label")
     missing = field(
-        title, t("steps.columns.missing.help"), select("recipe.missing", recipe.missing, options, **named(title))
+        title, select("recipe.missing", recipe.missing, options, **named(title)), t("steps.columns.missing.help")
     )
     shape = button(t("shape.title"), {"screen.dialog": "shape", "screen.search": None}, id="open-shape")
     return _step(scene, "columns", step_title(scene, 2, "columns"), main, [missing, shape])
@@ -105,8 +105,8 @@ def prepare_step(scene: Scene) -> list[Any]:
     more = [
         field(
             title,
-            t("steps.prepare.scaling_help"),
             select("recipe.scaling", scaling_in_use(scene), scalings, **named(title)),
+            t("steps.prepare.scaling_help"),
         ),
         div(
             [
@@ -126,7 +126,7 @@ def _sample_size(scene: Scene) -> Component | None:
         return None
     title = scene.t("compare.setting.sample_size")
     box = number_input("recipe.sample_size", scene.recipe.sample_size, **named(title))
-    return field(title, scene.t("kinds.matrix.n_help"), box)
+    return field(title, box, scene.t("kinds.matrix.n_help"))
 
 
 def _method_controls(scene: Scene, step: str, options: Options, result: Any) -> tuple[list[Any], list[Any]]:
@@ -145,7 +145,7 @@ def reduce_step(scene: Scene) -> list[Any]:
         "reduce",
         step_title(scene, 4, "reduce", t(f"{options.method}.help")),
         [*reduce_choices(scene), *main],
-        [*more, field(title, t("steps.reduce.seed_help"), seed)],
+        [*more, field(title, seed, t("steps.reduce.seed_help"))],
     )
 
 
@@ -161,6 +161,6 @@ def cluster_step(scene: Scene) -> list[Any]:
         for space in spaces
     ]
     title = t("steps.cluster.on")
-    space = field(title, t("steps.cluster.on_help"), choices(title, options.on, on, "cluster-on"))
+    space = field(title, choices(title, options.on, on, "cluster-on"), t("steps.cluster.on_help"))
     heading = step_title(scene, 5, "cluster", t(f"{options.method}.help"))
     return _step(scene, "cluster", heading, [cluster_choices(scene, "clusterers"), *main, space], more)

@@ -109,7 +109,7 @@ def parallel_analysis(
 ) -> parallel.ParallelAnalysis:
     check_parallel_analysis(data)
     if embedding.variances is None or embedding.of_distances:
-        raise UserError(say("diagnostics.not_principal"), "reduce.method", [_use_pca()])
+        raise not_principal()
     return parallel.parallel_analysis(_as_fitted(data, embedding), embedding.variances, seed, progress)
 
 
@@ -128,7 +128,7 @@ def outlier_distances(data: Prepared, embedding: Embedding) -> OutlierDistances:
 
     _require_sample(data)
     if embedding.communalities is not None or embedding.variances is None or embedding.loadings is None:
-        raise UserError(say("diagnostics.not_principal"), "reduce.method", [_use_pca()])
+        raise not_principal()
     loadings, variances = embedding.loadings, embedding.variances
     rows, kept = embedding.scores.shape
     if rows <= kept + 1:
@@ -141,7 +141,7 @@ def outlier_distances(data: Prepared, embedding: Embedding) -> OutlierDistances:
     t2 = np.einsum("ij,ij->i", unit_scores, unit_scores)
     # Beta rather than F, because these rows took part in the fit.
     t2_limit = float((rows - 1) ** 2 / rows * betaincinv(kept / 2, (rows - kept - 1) / 2, OUTLIER_LEVEL))
-    if kept == len(variances):
+    if kept == len(variances) and not embedding.scree_follows:
         return OutlierDistances(t2, None, t2_limit, None, OUTLIER_LEVEL)
 
     values = _as_fitted(data, embedding).values
@@ -165,9 +165,13 @@ def outlier_distances_seconds(data: Prepared) -> float:
 def _principal(embedding: Embedding) -> tuple[Floats, Floats, Floats]:
     """Weights, loadings and variances, for the statistics that hold only of uncorrelated components."""
     if not embedding.uncorrelated:
-        raise UserError(say("diagnostics.not_principal"), "reduce.method", [_use_pca()])
+        raise not_principal()
     assert embedding.weights is not None and embedding.loadings is not None and embedding.variances is not None
     return embedding.weights, embedding.loadings, embedding.variances
+
+
+def not_principal() -> UserError:
+    return UserError(say("diagnostics.not_principal"), "reduce.method", [_use_pca()])
 
 
 def _use_pca() -> Fix:

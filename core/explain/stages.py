@@ -4,11 +4,11 @@ from dataclasses import replace
 from typing import Any
 
 from ..analysis import Analysis, stage
-from ..base import Notice, Progress, UserError, say
+from ..base import Floats, Notice, Progress, UserError, say
 from ..cluster import CLUSTERERS
 from ..cluster.separation import filled_clusters, judges_complete_rows
 from ..cluster.silhouette import Silhouettes, silhouettes, silhouettes_seconds
-from ..kernels.spectrum import spectrum_seconds
+from ..kernels.spectrum import principal_variances, spectrum_seconds
 from ..pipeline import clustering, complete_rows, fitted, points, prepared, table, table_identity
 from ..reduce import nmf, parallel
 from ..space import Points
@@ -58,13 +58,28 @@ def adequacy(analysis: Analysis, _: Progress) -> components.Adequacy:
     return components.sampling_adequacy(analysis[prepared])
 
 
+@stage(lambda _: (prepared,), lambda a: spectrum_seconds(*a[prepared].values.shape))
+def whole_spectrum(analysis: Analysis, _: Progress) -> Floats:
+    data = analysis[prepared]
+    return principal_variances(data.values, data.transform.origin)
+
+
+@stage(lambda _: (fitted,), instead=lambda a: whole_spectrum if a[fitted].scree_follows else None)
+def scree(analysis: Analysis, _: Progress) -> Floats:
+    """The variance of every component, kept or not. A large table's map does not wait for it."""
+    if (variances := analysis[fitted].variances) is None:
+        raise components.not_principal()
+    return variances
+
+
 @stage(
     lambda a: (prepared, a.recipe.reduce.method, a.recipe.seed),
     lambda a: parallel.parallel_analysis_seconds(a[prepared]),
     lambda a: components.check_parallel_analysis(a[prepared]),
 )
 def parallel_analysis(analysis: Analysis, progress: Progress) -> parallel.ParallelAnalysis:
-    return components.parallel_analysis(analysis[prepared], analysis[fitted], analysis.recipe.seed, progress)
+    fit = replace(analysis[fitted], variances=analysis[scree])
+    return components.parallel_analysis(analysis[prepared], fit, analysis.recipe.seed, progress)
 
 
 @stage(lambda _: (fitted,), lambda a: components.outlier_distances_seconds(a[prepared]))

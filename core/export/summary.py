@@ -50,12 +50,12 @@ def _refused_truth(analysis: Analysis) -> list[Notice]:
 def summary(analysis: Analysis, language: str = "en") -> dict[str, Any]:
     """Every key is always there; one that does not apply, or is undefined for this data, is None."""
     data, fit = analysis[prepared], analysis[embedding]
-    adequacy, codes = analysis.get(stages.adequacy), component_codes(analysis)
+    adequacy, variances, codes = analysis.get(stages.adequacy), analysis.get(stages.scree), component_codes(analysis)
     return {
         "rows_used": len(data.rows),
         "features": list(data.features),
-        "explained_variance": _listed(fit.variances),
-        "explained_ratio": None if fit.variances is None else _listed(fit.variances / fit.variances.sum()),
+        "explained_variance": _listed(variances),
+        "explained_ratio": None if variances is None else _listed(variances / variances.sum()),
         "weights": None if fit.of_points else _listed(fit.weights),
         "loadings": None if fit.of_points else _listed(fit.loadings),
         "communalities": _listed(fit.communalities),

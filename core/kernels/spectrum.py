@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base import Floats, Mask
-from .moments import moments
+from .moments import deviations, moments
 
 EPSILON = float(np.finfo(float).eps)
 # An eigenvalue is only as exact as the largest allows. Down to this share of it, about ten digits are right.
@@ -32,6 +32,23 @@ def principal_axes(values: Floats, how_many: Count, origin: Floats) -> Axes:
     """Every variance and the leading axes. `values + origin` are the numbers as they were stored and rounded."""
     solve = _tall_axes if len(values) > values.shape[1] else _wide_axes
     return solve(values, how_many, origin)
+
+
+def principal_variances(values: Floats, origin: Floats) -> Floats:
+    """Those of `principal_axes`. Where all are plainly real no vectors are needed, which are most of the work."""
+    (rows, columns), mean, spread = values.shape, values.mean(axis=0), deviations(values)
+    if rows > columns:
+        products = moments(values)[1]
+    else:
+        centred = values - mean
+        products = centred @ centred.T / (rows - 1)
+    variances = np.asarray(np.linalg.eigvalsh(products), float)[::-1][: rows - 1]
+    if (
+        _is_reliable(variances, spread)
+        and _is_real(variances, _rounding_noise(mean + origin, spread) @ spread**2).all()
+    ):
+        return variances
+    return principal_axes(values, lambda _: 0, origin).variances
 
 
 def spectrum_seconds(rows: int, columns: int) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..base import UserError, say
 from ..charts.findings import component_sentence
-from ..explain.stages import neighbours_kept, parallel_analysis, truth_agreement
+from ..explain.stages import neighbours_kept, parallel_analysis, scree, truth_agreement
 from ..pipeline import clustering, embedding, prepared
 from ..view.scene import Scene
 
@@ -18,9 +18,9 @@ def edited(scene: Scene, edits: dict[str, Any]) -> Scene:
 
 
 def _scree(scene: Scene) -> np.ndarray:
-    variances = scene[embedding].variances
-    if variances is None:
+    if scene[embedding].variances is None:
         raise UserError(say("lessons.needs_pca"))
+    variances = scene[scree]
     return np.append(variances / variances.sum(), 0)
 
 

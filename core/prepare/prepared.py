@@ -46,6 +46,11 @@ class Transform:
     by_row: "ByRow | None" = None  # where it is given, it makes the values, and the rest only describes their columns
 
     @property
+    def origin(self) -> Floats:
+        """Added to the values, it gives numbers of the size at which they were stored and rounded."""
+        return self.centre / self.scale
+
+    @property
     def categories(self) -> list[str]:
         """The sources that are not numbers."""
         return list({name: None for name, level in zip(self.sources, self.levels, strict=True) if level is not None})

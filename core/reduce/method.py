@@ -43,7 +43,8 @@ class Embedding:
     options: ReduceOptions  # with every suggested value filled in; fitting with these gives this result
     weights: Floats | None = None  # kept components by features: unit eigenvectors, or NMF's parts
     loadings: Floats | None = None  # kept components by features: their correlations, or if oblique the pattern
-    variances: Floats | None = None  # the whole scree, on the n-1 divisor
+    variances: Floats | None = None  # the whole scree, on the n-1 divisor, unless `scree_follows`
+    scree_follows: bool = False  # `variances` are those of the kept components alone; the stage `scree` has all
     shares: Floats | None = None  # of the total variance, held by each kept component
     project: Callable[[Floats], Floats] | None = None  # exact scores of new rows, else placed by neighbours; pickles
     notices: tuple[Notice, ...] = ()

@@ -10,6 +10,7 @@ from dash.development.base_component import Component
 from ..core.base import UserError
 from ..core.base.messages import catalogue
 from ..core.charts.parts.base import CONFIG, Json
+from ..core.charts.parts.viewpoint import as_viewed
 from ..core.charts.registry import CHARTS, Draw
 from ..core.view.scene import Scene
 from .export_menu import save_chart_menu
@@ -60,7 +61,7 @@ def chart_region(
         least_height = 0 if fills else round(drawing.height * scene.theme.scale)
         graph = dcc.Graph(
             id=graph_id or name,
-            figure=drawing.figure,
+            figure=as_viewed(scene, drawing.figure),
             config=_config(scene, drawing.figure, with_tools=name == "map"),
             responsive=True,
             className="graph",

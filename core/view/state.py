@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, ValidationError, model_validator
+from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt
 
 from ..base.rowset import RowSet
 from ..samples import PREFIX, SAMPLES
+from .figure_edits import Colour, FigureEdits
+from .lenient import Lenient
 
 Tab = Literal["map", "components", "clusters", "table", "learn"]
 Measure = Literal["loadings", "weights", "contributions", "squared_cosines"]
@@ -14,22 +16,16 @@ Edits = Mapping[str, Any]  # new values by dotted path in the state; None restor
 FIRST_SAMPLE = "penguins"
 
 
-class _Lenient(BaseModel):
-    """A value that is not valid, say from a tab left open over an upgrade, gives way to the default."""
+class Viewpoint(Lenient):
+    """How a map is zoomed, or in 3D turned."""
 
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
-
-    @model_validator(mode="wrap")
-    @classmethod
-    def _drop_invalid(cls, given: Any, validate: Any) -> Any:
-        try:
-            return validate(given)
-        except ValidationError as invalid:
-            faulty = {fault["loc"][0] for fault in invalid.errors() if fault["loc"]}
-            return validate({key: value for key, value in given.items() if key not in faulty} if faulty else {})
+    of: str = ""  # the picture: its figure's `uirevision`
+    x: tuple[float, float] | None = None
+    y: tuple[float, float] | None = None
+    camera: dict[Literal["eye", "center", "up"], dict[Literal["x", "y", "z"], float]] | None = None
 
 
-class View(_Lenient):
+class View(Lenient):
     """How the result is drawn. Undo covers it and a project saves it. None means "whatever suits the data"."""
 
     colour: str | None = None  # "none", "cluster", "groups", "faithfulness" or "column:<name>"
@@ -44,6 +40,9 @@ class View(_Lenient):
     component: PositiveInt = 1
     pair: tuple[str, ...] = ()
     boxes: str | None = None  # the supplementary column whose groups are compared
+    viewpoints: tuple[Viewpoint, ...] = ()
+    figures: dict[str, FigureEdits] = Field(default_factory=dict)  # by chart
+    group_colours: dict[str, Colour] = Field(default_factory=dict)  # by the keys of charts/parts/own_colours.py
 
 
 class Zoom(BaseModel):
@@ -59,13 +58,13 @@ class Hidden(BaseModel):
     groups: tuple[int, ...]
 
 
-class PivotDraft(_Lenient):
+class PivotDraft(Lenient):
     rows: tuple[str, ...] = ()
     names: tuple[str, ...] = ()
     values: str | None = None
 
 
-class GridColumn(_Lenient):
+class GridColumn(Lenient):
     """How the user has left a column of the Table tab."""
 
     field: str = ""
@@ -73,7 +72,7 @@ class GridColumn(_Lenient):
     sort: Literal["asc", "desc"] | None = None
 
 
-class Screen(_Lenient):
+class Screen(Lenient):
     """Where the user is in the page. Undo leaves it alone."""
 
     language: Literal["en", "ja"] = "en"
@@ -82,6 +81,7 @@ class Screen(_Lenient):
     unfolded: bool = False  # the steps, in projector mode
     tab: Tab = "map"
     dialog: str | None = None
+    figure: str | None = None  # the chart that is open in the figure editor
     search: str = ""
     page: NonNegativeInt = 0
     value_search: str = ""  # among a filter's values
@@ -95,7 +95,7 @@ class Screen(_Lenient):
     pivot: PivotDraft = PivotDraft()
 
 
-class Lesson(_Lenient):
+class Lesson(Lenient):
     name: str = ""
     step: NonNegativeInt = 0
     guess: NonNegativeInt = 0  # the option picked, from 1
@@ -104,7 +104,7 @@ class Lesson(_Lenient):
     own: dict[str, Any] = Field(default_factory=dict)  # the user's analysis, put by until the lesson ends
 
 
-class State(_Lenient):
+class State(Lenient):
     dataset: str = PREFIX + FIRST_SAMPLE
     recipe: dict[str, Any] = Field(default_factory=dict)  # parsed later, so that a fault can be shown by its control
     view: View = View()
@@ -127,6 +127,7 @@ def opening(dataset_id: str) -> dict[str, Any]:
         "screen.zoom",
         "screen.hidden",
         "screen.dialog",
+        "screen.figure",
         "screen.page",
         "screen.search",
         "screen.value_search",

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...view.theme import FONT, Theme
+from .paper import on_paper
 
 Json = dict[str, Any]
 
@@ -40,9 +41,12 @@ def plain(text: str) -> str:
 
 
 def short(text: str, width: int = 24) -> str:
-    """One line of at most `width` half-width characters. The middle goes, as long names often differ at the end."""
+    """One line of at most `width` half-width characters. The middle goes, as long names often differ at the end.
+
+    A saved figure has it whole.
+    """
     text = " ".join(text.split())
-    if 2 * len(text) <= width or (text.isascii() and len(text) <= width):
+    if on_paper() or 2 * len(text) <= width or (text.isascii() and len(text) <= width):
         return text
     widths = np.array([1 + (unicodedata.east_asian_width(sign) in "WF") for sign in text])
     if widths.sum() <= width:

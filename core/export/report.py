@@ -41,8 +41,7 @@ def report(scene: Scene) -> str:
     screen = scene.screen.model_copy(update={"dark": False, "projector": False, "zoom": None})
     scene = replace(scene, state=scene.state.model_copy(update={"screen": screen}), draft_of=lambda _: None)
     t, told = scene.t, notices(scene.analysis)
-    # The profiles are left to their chart, which has the same numbers.
-    tables = [_table(scene, sheet) for sheet in result_sheets(scene.analysis) if sheet.name != "profiles"]
+    tables = [_table(scene, sheet) for sheet in result_sheets(scene.analysis)]
     sections = [
         (t("report.map"), list(_map(scene))),
         (t("report.notes"), [scene.text(notice.message) for notice in told if notice.warning]),

@@ -9,9 +9,8 @@ from ..analysis import Analysis
 from ..base import Message, say
 from ..charts.numbers import Sheet as Sheet
 from ..charts.numbers import component_titles, has_loading_table, loading_table, row_contributions, scale_table
-from ..cluster.method import NOISE
+from ..charts.segment_tables import cluster_titles
 from ..explain.components import contributions
-from ..explain.names import cluster_names
 from ..explain.profiles import profiles
 from ..pipeline import clustering, embedding, prepared, reducer
 
@@ -39,8 +38,6 @@ def result_sheets(analysis: Analysis) -> Iterator[Sheet]:
             yield Sheet(name, [say("export.head.column"), *titles], rows, decimals=3)
     if fit.row_masses is not None:
         yield row_contributions(analysis, list(range(len(titles))), MOST_CONTRIBUTING_ROWS)
-    if analysis.recipe.clustered:
-        yield _profiles(analysis)
 
 
 def _variance_sheets(analysis: Analysis, titles: list[str]) -> Iterator[Sheet]:
@@ -63,17 +60,13 @@ def _variance_sheets(analysis: Analysis, titles: list[str]) -> Iterator[Sheet]:
         yield sheet("variance", titles + codes[len(titles) :], fit.variances / total)
 
 
-def _profiles(analysis: Analysis) -> Sheet:
-    found, described, names = analysis[clustering], analysis[profiles], cluster_names(analysis)
-    numbers = [*range(1, len(found.sizes) + 1), *[NOISE] * bool(found.noise)]
-    titles: list[str | Message] = [
-        f"{n}: {names[n].text}" if n in names else say(f"chart.{found.word}", number=n) if n else say("chart.noise")
-        for n in numbers
-    ]
+def profile_sheet(analysis: Analysis) -> Sheet:
+    found, described, titles = analysis[clustering], analysis[profiles], cluster_titles(analysis)
+    numbers = list(titles)
     means = np.vstack([described.moments.means[numbers], described.moments.overall_means]).T
     by_feature = zip(described.features, means.tolist(), strict=True)
     rows = [
         [say("export.head.rows"), *np.bincount(found.labels)[numbers].tolist(), len(found.labels)],
         *([feature, *(mean if isfinite(mean) else None for mean in line)] for feature, line in by_feature),
     ]
-    return Sheet("profiles", [say("export.head.mean"), *titles, say("export.head.all")], rows)
+    return Sheet(f"{found.word}_profiles", [say("export.head.mean"), *titles.values(), say("export.head.all")], rows)

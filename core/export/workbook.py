@@ -13,20 +13,22 @@ import pyarrow as pa
 
 from ..analysis import Analysis, Stage, stage
 from ..base import Ints, Message, Progress, UserError, arrow, say
+from ..charts.segment_tables import segment_sheets
 from ..charts.supplementary_tables import supplementary_sheets
 from ..choose.roles import column_roles
-from ..explain.profiles import profiles
+from ..explain.segments.portraits import portraits
 from ..explain.supplementary import first_axes
-from ..pipeline import cell_count, embedding, table
+from ..pipeline import cell_count, embedding, reducer, table
 from ..reading.cells.raw import EXACT_BELOW
 from ..reading.cells.spelling import spelling
+from ..reduce.method import Reducer
 from ..table import Column, Table
 from .dates import excel_date, iso_texts
 from .frames import numbers_in_full
 from .methods import methods_paragraph
 from .recipes import settings
 from .rows import result_table
-from .tables import Sheet, result_sheets
+from .tables import Sheet, profile_sheet, result_sheets
 
 MOST_ROWS, MOST_COLUMNS, LONGEST_TEXT = 1_048_575, 16_384, 32_767  # Excel's limits, less the header row
 BLOCK_CELLS = 50_000
@@ -45,7 +47,7 @@ def require_fit(rows: int, columns: int) -> None:
 
 def _uses(analysis: Analysis) -> tuple[Any, ...]:
     require_fit(analysis[table].row_count, 0)
-    return embedding, *[profiles] * analysis.recipe.clustered, analysis.recipe
+    return embedding, *[portraits] * analysis.recipe.clustered, analysis.recipe
 
 
 def _seconds(analysis: Analysis) -> float:
@@ -76,11 +78,12 @@ def _workbook(analysis: Analysis, language: str, progress: Progress) -> np.ndarr
     scratch = analysis.cache.folder and analysis.cache.folder / analysis.dataset.id
     if scratch:
         scratch.mkdir(parents=True, exist_ok=True)
-    writer = _Writer(language, str(scratch) if scratch else None)
+    writer = _Writer(language, reducer(analysis.recipe), str(scratch) if scratch else None)
     with writer.book:
         writer.rows("results" if left_out else "rows", rows, progress)
         for sheet in [
             *result_sheets(analysis),
+            *([*segment_sheets(analysis), profile_sheet(analysis)] if analysis.recipe.clustered else []),
             *supplementary_sheets(analysis, first_axes(analysis)),
             _settings(analysis, language, left_out),
         ]:
@@ -119,17 +122,17 @@ def _settings(analysis: Analysis, language: str, left_out: int) -> Sheet:
 class _Writer:
     """Text only ever goes through `write_string`, so it cannot become a formula or a link."""
 
-    def __init__(self, language: str, scratch: str | None) -> None:
+    def __init__(self, language: str, method: Reducer, scratch: str | None) -> None:
         from xlsxwriter import Workbook
 
-        self.language, self.file = language, io.BytesIO()
+        self.language, self.method, self.file = language, method, io.BytesIO()
         self.book = Workbook(self.file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         self.number_format = cache(lambda pattern: self.book.add_format({"num_format": pattern}))
         self.bold = self.book.add_format({"bold": True, "bottom": 1})
         self.wrapped = self.book.add_format({"text_wrap": True, "valign": "top"})
 
     def _start(self, name: str, head: list[Any]) -> Any:
-        page = self.book.add_worksheet(say(f"export.sheet.{name}").text(self.language))
+        page = self.book.add_worksheet(self._worded(say(f"export.sheet.{name}")))
         page.freeze_panes(1, 0)
         for j, title in enumerate(map(self._worded, head)):
             page.set_column(j, j, min(max(len(title.encode()) + 2, 12), 40))
@@ -137,7 +140,7 @@ class _Writer:
         return page
 
     def _worded(self, value: Any) -> Any:
-        return value.text(self.language) if isinstance(value, Message) else value
+        return self.method.worded(value).text(self.language) if isinstance(value, Message) else value
 
     def _text(self, page: Any, row: int, column: int, text: str, look: Any = None) -> None:
         if len(text) > LONGEST_TEXT:
@@ -149,16 +152,19 @@ class _Writer:
 
     def sheet(self, sheet: Sheet) -> None:
         require_fit(len(sheet.rows), len(sheet.head))
-        page, wrapped = self._start(sheet.name, sheet.head), self.wrapped if sheet.name == "settings" else None
+        page, rows = self._start(sheet.name, sheet.head), [list(map(self._worded, line)) for line in sheet.rows]
         page.set_column(0, 0, 26)
-        if wrapped:
-            page.set_column(1, 1, 100)
-        for i, line in enumerate(sheet.rows, 1):
-            for j, value in enumerate(map(self._worded, line)):
+        wordy = {j for line in rows for j, cell in enumerate(line) if j and isinstance(cell, str) and len(cell) > 20}
+        for j in wordy:
+            page.set_column(j, j, max(40, 100 // len(wordy)))
+        for i, line in enumerate(rows, 1):
+            for j, value in enumerate(line):
                 if isinstance(value, str):
-                    self._text(page, i, j, value, wrapped)
+                    self._text(page, i, j, value[:LONGEST_TEXT], self.wrapped if wordy else None)
                 elif value is not None:
                     page.write_number(i, j, value, self.number_format("0.0%") if j in sheet.shares else None)
+        if sheet.note:
+            self._text(page, len(rows) + 2, 0, self._worded(sheet.note))
 
     def rows(self, name: str, rows: Table, progress: Progress) -> None:
         page = self._start(name, list(rows.by_name))

@@ -1,0 +1,97 @@
+"""A card for each cluster, with the rates and the rules folded away beneath."""
+
+from dash import html
+from dash.development.base_component import Component
+
+from ...core.analysis import Pending
+from ...core.base import UserError
+from ...core.charts.parts.colouring import cluster_group
+from ...core.charts.segment_tables import SHOWN_RATES, member_parts, rate_sheet, rule_sheet, shown_rates
+from ...core.explain.segments.outcomes import Rate
+from ...core.explain.segments.portraits import Member, Portrait, portraits
+from ...core.explain.segments.rules import rules
+from ...core.pipeline import clustering
+from ...core.view.scene import Scene
+from ..cards import card
+from ..widgets import button, current_page, div, fold, help_mark, named, pager, plain_table, text_input
+
+AT_ONCE = 12
+
+
+def segments_card(scene: Scene) -> Component:
+    found, described, t = scene[clustering], scene[portraits], scene.t
+    first = current_page(scene, len(described.each), AT_ONCE) * AT_ONCE
+    body = [div([_segment(scene, one) for one in described.each[first : first + AT_ONCE]], "segments")]
+    if found.noise:
+        select_noise = button(t("clusters.select"), action={"name": "select_cluster", "number": 0}, look="link")
+        body.append(div([html.Span(t("clusters.noise", rows=found.noise)), select_noise], "notice note"))
+    if described.notes:
+        body.append(div(scene.sentences(map(scene.text, described.notes)), "sentence"))
+    body.append(_rules(scene))
+    if sum(map(len, described.outcomes)) > min(len(described.outcomes), SHOWN_RATES):
+        head, *rows = zip(*rate_sheet(scene.analysis).worded(scene), strict=True)
+        body.append(fold(t("segments.other_rates"), plain_table(["", *head[1:]], rows), "segment-table"))
+    tools = [
+        pager(scene, len(described.each), AT_ONCE, "segments.range"),
+        help_mark(scene, t(f"clusters.{found.word}.help")),
+    ]
+    return card(t(f"clusters.{found.word}.title"), body, tools, "wide", id="descriptions")
+
+
+def _segment(scene: Scene, one: Portrait) -> Component:
+    t, number, default = scene.t, one.number, scene.numbered_cluster(one.number)
+    name = text_input(
+        f"cluster-name.{number}",
+        scene.cluster_names.get(number, ""),
+        action={"name": "name_cluster", "number": number},
+        placeholder=default,
+        **named(t("components.name_of", name=default)),
+    )
+    choosing = {"name": "select_cluster", "number": number}
+    select = button(t("clusters.select"), action=choosing, look="link", id=f"select-cluster-{number}")
+    traits = [
+        html.Li([html.B(scene.text(trait.words)), " ", html.Span(scene.text(trait.figures) if trait.figures else "")])
+        for trait in one.traits
+    ]
+    rates = [_rate(scene, rate, number) for rate in shown_rates(scene[portraits], number)]
+    return div(
+        [
+            name,
+            div([html.Span(t("clusters.size", rows=one.size, share=one.share)), select], "line spread size"),
+            html.Ul(traits, className="traits"),
+            div(rates, "rates"),
+            _members(scene, one.members),
+        ],
+        "segment",
+        style={"--colour": cluster_group(scene, number).colour},
+    )
+
+
+def _rate(scene: Scene, rate: Rate, number: int) -> Component:
+    value, overall = rate.texts(number)
+    words = [html.Span(scene.text(rate.title)), html.B(value), html.Small(scene.t("segments.all", overall=overall))]
+    if rate.level is None:
+        return div(words, "rate")
+    return div(words, "rate bar", style={"--share": value, "--overall": overall})
+
+
+def _members(scene: Scene, members: list[Member]) -> Component:
+    """A text is in view at once; names are, and open to show their rows."""
+    parts = [member_parts(scene, member) for member in members]
+    rows = [div([html.Span(lead), html.Small(rest)], "member") for lead, rest in parts]
+    if scene[portraits].by_text:
+        return div([rows[0], fold(scene.t("segments.more_texts"), rows[1:]) if rows[1:] else None], "members texts")
+    return fold(scene.t("clusters.typical", names=[member.name for member in members]), rows, "members")
+
+
+def _rules(scene: Scene) -> Component:
+    try:
+        found = scene[rules]
+    except Pending as pending:
+        scene.wait_for(pending)
+        return div(scene.t("segments.rules.waiting"), "caption")
+    except UserError as refusal:
+        return div(scene.text(refusal.notice.message), "caption")
+    head, *rows = rule_sheet(scene.analysis, found).worded(scene)
+    body = [plain_table(head, rows), div(scene.sentences(map(scene.text, found.notes)), "caption")]
+    return fold(scene.t("segments.rules.titled", accuracy=found.accuracy), body, "segment-table rules")

@@ -1,0 +1,105 @@
+"""The segments in words and tables, for the page, the report and the workbook alike."""
+
+from collections.abc import Iterator
+from functools import reduce
+from math import isfinite
+from typing import Any
+
+from ..analysis import Analysis
+from ..base import Message, say
+from ..cluster.method import NOISE
+from ..explain.names import cluster_names
+from ..explain.segments.outcomes import Rate, telling_rate
+from ..explain.segments.portraits import MEMBERS, Member, Portraits, portraits
+from ..explain.segments.rules import Rules, rules
+from ..pipeline import clustering
+from ..view.scene import Scene
+from .numbers import Sheet
+from .registry import cluster_charts
+
+SHOWN_RATES = 3
+
+
+def cluster_titles(analysis: Analysis) -> dict[int, str | Message]:
+    """By number, the noise last."""
+    found, names = analysis[clustering], cluster_names(analysis)
+    titles: dict[int, str | Message] = {
+        n: f"{n}: {names[n].text}" if n in names else say(f"chart.{found.word}", number=n)
+        for n in range(1, len(found.sizes) + 1)
+    }
+    return titles | ({NOISE: say("chart.noise")} if found.noise else {})
+
+
+def titled_cluster_charts(scene: Scene) -> dict[str, str]:
+    """The profile is named for what it shows, and left out where its columns mean nothing."""
+    titles = {name: scene.t(f"chart.{name}.title") for name in cluster_charts(scene)}
+    if "profile" in titles:
+        titles["profile"] = scene.t(f"clusters.{scene.cluster_word}.profile")
+        if (described := scene.ready(portraits)) and described.by_text:
+            del titles["profile"]
+    return titles
+
+
+def shown_rates(described: Portraits, number: int) -> list[Rate]:
+    return [telling_rate(rates, number) for rates in described.outcomes[:SHOWN_RATES]]
+
+
+def member_cells(member: Member) -> Message:
+    return say("segments.cells", cells=[say("segments.cell", name=name, value=value) for name, value in member.cells])
+
+
+def member_parts(scene: Scene, member: Member) -> tuple[str, str]:
+    """Its text or else its name, and the rest of what is known of it."""
+    name = member.name if member.text and member.name != member.text else ""
+    return member.text or member.name, " · ".join(filter(None, [name, scene.text(member_cells(member))]))
+
+
+def segment_sheets(analysis: Analysis) -> Iterator[Sheet]:
+    yield from (sheet for sheet in (_portrait_sheet(analysis), rate_sheet(analysis)) if sheet.rows)
+    if found := analysis.get(rules):
+        yield rule_sheet(analysis, found)
+
+
+def _portrait_sheet(analysis: Analysis) -> Sheet:
+    described, titles = analysis[portraits], cluster_titles(analysis)
+    width = max((len(one.traits) for one in described.each), default=0)
+    rows = []
+    for one in described.each:
+        traits: list[Any] = [
+            say("segments.cell", name=trait.words, value=trait.figures) if trait.figures else trait.words
+            for trait in one.traits
+        ]
+        members = [say("segments.member", name=m.text or m.name, cells=member_cells(m)) for m in one.members]
+        rows.append([titles[one.number], one.size, one.share, *traits, *[None] * (width - len(traits)), *members])
+    head: list[str | Message] = [say("segments.head.name"), say("export.head.rows"), say("export.head.share")]
+    head += [say("segments.head.trait", number=n + 1) for n in range(width)]
+    head += [say("segments.head.member", number=n + 1) for n in range(MEMBERS)]
+    return Sheet(f"{analysis[clustering].word}s", head, rows, (2,), note=_joined(described.notes))
+
+
+def rate_sheet(analysis: Analysis) -> Sheet:
+    """A line for each cluster, and one for all rows."""
+    described, titles = analysis[portraits], cluster_titles(analysis)
+    rates = [rate for of_column in described.outcomes for rate in of_column]
+    numbers = [number for number in titles if number <= len(described.each)]
+    rows: list[list[Any]] = [
+        [titles[n], *(float(rate.by_group[n]) if isfinite(rate.by_group[n]) else None for rate in rates)]
+        for n in numbers
+    ]
+    rows.append([say("export.head.all"), *(float(rate.overall) for rate in rates)])
+    shares = tuple(j for j, rate in enumerate(rates, 1) if rate.level is not None)
+    return Sheet("rates", [say("segments.head.name"), *(rate.title for rate in rates)], rows if rates else [], shares)
+
+
+def rule_sheet(analysis: Analysis, found: Rules) -> Sheet:
+    titles = cluster_titles(analysis)
+    rows = [
+        [titles[rule.number], _joined(rule.conditions, "segments.rules.both"), rule.rows, rule.right]
+        for rule in found.each
+    ]
+    head = map(say, ("segments.rules.then", "segments.rules.if", "export.head.rows", "segments.rules.right"))
+    return Sheet("rules", list(head), rows, (3,), note=_joined(found.notes))
+
+
+def _joined(parts: list[Message], key: str = "segments.sentences") -> Message | None:
+    return reduce(lambda first, second: say(key, first=first, second=second), parts) if parts else None

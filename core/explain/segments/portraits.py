@@ -1,0 +1,135 @@
+"""A portrait of each cluster: its traits, its words and its typical members, and the rates of other columns."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...analysis import Analysis, stage
+from ...base import Ints, Message, Progress, sample_rows, say
+from ...base.distances import GIVEN
+from ...choose.roles import column_roles, row_names
+from ...pipeline import clustering, prepared, table
+from ...table import Column
+from ..profiles import feature_columns, profiles
+from .outcomes import Rate, outcomes
+from .traits import Trait, traits_in
+from .variables import Variable, variable
+from .words import distinctive_words, is_embedding, wordiest
+
+TRAITS, MEMBERS = 3, 3
+SHORTLIST = 10  # features a cluster, by their means, of which the ranks are then taken
+SAMPLE_ROWS, LEAST_SAMPLE = 6_000, 200  # in all, and of a cluster
+MEMBER_COLUMNS = 20
+
+
+@dataclass(frozen=True)
+class Member:
+    name: str
+    text: str
+    cells: list[tuple[str, str]]  # by column
+
+
+@dataclass(frozen=True)
+class Portrait:
+    number: int
+    size: int
+    share: float
+    traits: list[Trait]
+    members: list[Member]
+
+
+@dataclass(frozen=True, eq=False)
+class Portraits:
+    each: list[Portrait]  # of the largest clusters
+    outcomes: list[list[Rate]]
+    by_text: bool  # the features are an embedding of the text, and mean nothing to a reader
+    notes: list[Message]
+
+
+def source_variable(analysis: Analysis, column: Column, rows: Ints) -> Variable:
+    return variable(column, rows, column.name in analysis[prepared].transform.categories)
+
+
+def _uses(analysis: Analysis) -> tuple[Any, ...]:
+    return profiles, analysis.recipe.model_dump(include={"features", "roles", "truth", "supplementary", "seed"})
+
+
+def _seconds(analysis: Analysis) -> float:
+    rows, columns = len(analysis[prepared].rows), analysis[table].columns
+    reading = min(rows, SAMPLE_ROWS) * 3e-5 * any(column.kind == "text" for column in columns)
+    return rows * min(len(columns), 50) * 3e-8 + reading
+
+
+@stage(_uses, _seconds)
+def portraits(analysis: Analysis, _: Progress) -> Portraits:
+    data, labels, typical = analysis[prepared], analysis[clustering].labels, analysis[profiles].typical
+    labels = np.minimum(labels, len(typical) + 1)  # the clusters too small to be described are one group
+    sizes, each = np.bincount(labels), max(SAMPLE_ROWS // max(len(typical), 1), LEAST_SAMPLE)
+    each = len(labels) if len(labels) <= SAMPLE_ROWS else each
+    groups = (np.flatnonzero(labels == group) for group in range(len(sizes)))
+    sample = np.concatenate([rows[sample_rows(len(rows), each, analysis.recipe.seed)] for rows in groups])
+
+    text, prose = wordiest(analysis[table], data)
+    by_text = text is not None and is_embedding(data, analysis[table], prose)
+    text = text if prose or by_text else None
+    traits = [[] for _ in sizes] if by_text else _traits(analysis, labels, sizes, sample)
+    if text:
+        written = sample[~text.absent()[data.rows[sample]]]
+        counts = np.bincount(labels[~text.absent()[data.rows]], minlength=len(sizes))
+        for group, words in enumerate(distinctive_words(text.texts(data.rows[written]), labels[written], counts)):
+            traits[group] += [Trait(say("segments.trait.words", words=words))] if words else []
+
+    unremarkable = [Trait(say("segments.trait.no_words" if by_text else "segments.trait.none"))]
+    described = [
+        Portrait(
+            number,
+            int(sizes[number]),
+            sizes[number] / len(labels),
+            traits[number] or unremarkable,
+            _members(analysis, rows, text, with_features=not by_text and data.distance != GIVEN),
+        )
+        for number, rows in enumerate(typical, 1)
+    ]
+    notes = [say("clusters.evened")] if analysis.recipe.even_totals else []
+    if len(sample) < len(labels):
+        notes.append(say("segments.sampled", rows=len(sample)))
+    if len(typical) < len(analysis[clustering].sizes):
+        notes.append(say("chart.largest_only", n=len(typical)))
+    return Portraits(described, outcomes(analysis, labels, len(sizes)), by_text, notes)
+
+
+def _traits(analysis: Analysis, labels: Ints, sizes: Ints, sample: Ints) -> list[list[Trait]]:
+    """By group, the strongest first."""
+    data, described = analysis[prepared], analysis[profiles]
+    found: list[list[Trait]] = [[] for _ in sizes]
+    clusters = range(1, len(described.typical) + 1)
+    if data.distance == GIVEN:  # each mean is a distance to one point
+        for number in clusters:
+            central = described.moments.means[number].argsort(kind="stable")[: min(TRAITS, sizes[number])]
+            found[number] = [Trait(say("distance.matrix.around", names=[data.features[j] for j in central]))]
+        return found
+    scores = np.abs(described.moments.standard_scores[list(clusters)])
+    shortlist = np.unique(np.argsort(-scores, axis=1, kind="stable")[:, :SHORTLIST]).tolist()
+    evened = {column.name: column for column in feature_columns(analysis)} if data.transform.row_totals else {}
+    # A category's many levels must not crowd the other columns out.
+    sources = data.transform.sources
+    names = sources if len(set(sources)) <= 3 * SHORTLIST else [sources[j] for j in shortlist]
+    for name in dict.fromkeys(names):
+        of = source_variable(analysis, evened.get(name) or analysis[table].by_name[name], data.rows)
+        for group, trait in traits_in(of, labels, sizes, sample):
+            found[group].append(trait)
+    return [sorted(traits, key=lambda trait: -trait.strength)[:TRAITS] for traits in found]
+
+
+def _members(analysis: Analysis, rows: Ints, text: Column | None, with_features: bool) -> list[Member]:
+    read = analysis[table]
+    roles, rows = column_roles(read, analysis.recipe), rows[:MEMBERS]
+    hidden = ("label",) if with_features else ("label", "feature")
+    columns = [column for column in read.columns if roles[column.name] not in hidden and column is not text]
+    cells = {column.name: (column.original or column).texts(rows) for column in columns[:MEMBER_COLUMNS]}
+    texts = text.texts(rows) if text else [""] * len(rows)
+    return [
+        Member(name, texts[i], [(column, values[i]) for column, values in cells.items() if values[i]])
+        for i, name in enumerate(row_names(read, analysis.recipe, rows))
+    ]

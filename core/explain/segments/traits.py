@@ -1,0 +1,96 @@
+"""What sets each cluster apart in one variable.
+
+Every kind is scored by Cliff's delta against the other rows: how much likelier a member is to lie above another row
+than below it. For a level that is the difference of two shares, so all kinds rank together, and no outlier can make
+a trait.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...base import Floats, Ints, Message, say
+from ...base.messages import number_text
+from .variables import Variable, group_means, level_counts
+
+LEAST_DELTA = 0.3
+LISTED_ANSWERS = 2
+
+
+@dataclass(frozen=True)
+class Trait:
+    words: Message
+    figures: Message | None = None
+    strength: float = 0.0
+
+
+def traits_in(of: Variable, labels: Ints, sizes: Ints, sample: Ints) -> Iterator[tuple[int, Trait]]:
+    """Each group that has a trait, with it. Group 0 is the noise. Only ranks are taken from the `sample`."""
+    known = np.bincount(labels[~np.isnan(of.values)], minlength=len(sizes))
+    groups = np.flatnonzero((2 * known > sizes) & (known < known.sum())).tolist()
+    if of.levels:
+        return _level_traits(of, level_counts(of, labels, len(sizes)), groups)
+    deltas = _deltas(of.values[sample], labels[sample], known)
+    return _amount_traits(of, deltas, *group_means(of, labels, len(sizes)), groups)
+
+
+def _deltas(values: Floats, labels: Ints, sizes: Ints) -> Floats:
+    """From each group's mean rank, in a sample whose rows are weighted up to the groups' `sizes`."""
+    labels = labels[~np.isnan(values)]
+    _, places = np.unique(values[~np.isnan(values)], return_inverse=True)
+    sampled = np.bincount(labels, minlength=len(sizes))
+    with np.errstate(all="ignore"):
+        masses = np.bincount(places, (sizes / sampled)[labels]) / sizes.sum()
+        ranks = np.bincount(labels, (masses.cumsum() - masses / 2)[places], len(sizes)) / sampled
+        return (2 * ranks - 1) / (1 - sizes / sizes.sum())
+
+
+def _amount_traits(
+    of: Variable, deltas: Floats, means: Floats, overall: float, groups: list[int]
+) -> Iterator[tuple[int, Trait]]:
+    for group in groups:
+        delta = deltas[group]
+        if abs(delta) >= LEAST_DELTA and np.sign(delta) == np.sign(means[group] - overall):
+            mean, of_all = amount_texts(of, means[group], overall)
+            words = say("segments.trait.high" if delta > 0 else "segments.trait.low", name=of.name)
+            yield group, Trait(words, say("segments.trait.mean", mean=mean, overall=of_all), abs(delta))
+
+
+def amount_texts(of: Variable, mean: float, overall: float) -> list[str]:
+    """With the digits that it takes to show how far apart they are."""
+    digits = np.ceil(np.log10(abs(overall / (mean - overall)))) + 1 if overall and mean != overall else 3
+    return [of.amount(number_text(value, int(np.clip(digits, 3, 15)))) for value in (mean, overall)]
+
+
+def _level_traits(of: Variable, counts: Ints, groups: list[int]) -> Iterator[tuple[int, Trait]]:
+    used = counts.sum(axis=0) > 0
+    names, counts = [name for name, kept in zip(of.levels.values(), used, strict=True) if kept], counts[:, used]
+    totals, width = counts.sum(axis=0), len(names)
+    if of.ordered:  # the answers up to each one, and from each one
+        spans = [*(slice(0, end) for end in range(1, width)), *(slice(start, width) for start in range(1, width))]
+    else:
+        spans = [slice(level, level + 1) for level in range(width)]
+    if width < 2:
+        return
+    within = np.array([counts[:, span].sum(axis=1) for span in spans]).T
+    overall = within.sum(axis=0)
+    for group in groups:
+        size = counts[group].sum()
+        shares = within[group] / size
+        deltas = shares - (overall - within[group]) / (totals.sum() - size)
+        # What the members are says more than what they are not.
+        best = int(deltas.argmax() if deltas.max() >= LEAST_DELTA else deltas.argmin())
+        if abs(deltas[best]) >= LEAST_DELTA:
+            how = "less" if deltas[best] < 0 else "mostly" if shares[best] > 0.5 else "more"
+            words = say(f"segments.trait.{how}", name=of.name, level=answers_text(names[spans[best]], of.ordered))
+            figures = say("segments.trait.share", share=shares[best], overall=overall[best] / totals.sum())
+            yield group, Trait(words, figures, abs(deltas[best]))
+
+
+def answers_text(names: list[str], ordered: bool) -> Message:
+    if ordered and len(names) > LISTED_ANSWERS:
+        return say("segments.span", first=names[0], last=names[-1])
+    if len(names) > 1:
+        return say("segments.either", others=names[:-1], last=names[-1])
+    return say("common.as_it_is", text=names[0])

@@ -1,0 +1,58 @@
+"""Columns as a reader of the file knows them: amounts in their unit, categories and ordered answers."""
+
+import unicodedata
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...base import Floats, Ints
+from ...table import Column
+
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    name: str
+    values: Floats  # over the analysed rows; NaN where blank
+    levels: dict[float, str]  # what each value stands for, rising; empty for an amount
+    ordered: bool
+    unit: str = ""
+
+    def amount(self, number: str) -> str:
+        if self.unit and unicodedata.category(self.unit[-1]) == "Sc":  # a currency sign
+            return self.unit + number
+        return f"{number} {self.unit}" if self.unit[:1].isalpha() and self.unit.isascii() else number + self.unit
+
+
+def variable(column: Column, rows: Ints, as_category: bool = False) -> Variable:
+    """Numbers with only two values, such as 0 and 1, are a category too."""
+    if column.numbers is None or (as_category and not column.coding):
+        names, codes = column.levels
+        return Variable(column.name, np.where(codes < 0, np.nan, codes)[rows], dict(enumerate(names)), False)
+    values = column.numbers[rows]
+    if column.original and column.original.numbers is not None:  # "high" must be what the file calls high
+        written = column.original.numbers[rows]
+        values = np.where(np.isnan(values) | np.isnan(written), values, written)
+    values = np.where(np.isfinite(values), values, np.nan)
+    if column.coding:
+        answers = {number: answer for answer, number in reversed(list(column.coding.items())) if number is not None}
+        if np.isin(values[~np.isnan(values)], list(answers)).all():
+            return Variable(column.name, values, dict(sorted(answers.items())), len(answers) > 2)
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    if low < high and not ((values > low) & (values < high)).any():
+        return Variable(column.name, values, {low: f"{low:.15g}", high: f"{high:.15g}"}, False)
+    return Variable(column.name, values, {}, True, column.unit)
+
+
+def level_counts(of: Variable, labels: Ints, groups: int) -> Ints:
+    """Groups by levels, without the blanks."""
+    known, width = ~np.isnan(of.values), len(of.levels)
+    places = np.searchsorted(list(of.levels), of.values[known])
+    return np.bincount(labels[known].astype(np.intp) * width + places, minlength=groups * width).reshape(groups, width)
+
+
+def group_means(of: Variable, labels: Ints, groups: int) -> tuple[Floats, float]:
+    """Of each group, NaN where it is all blank; and overall."""
+    known = ~np.isnan(of.values)
+    counts, sums = (np.bincount(labels[known], weights, groups) for weights in (None, of.values[known]))
+    with np.errstate(invalid="ignore"):
+        return sums / counts, sums.sum() / counts.sum()

@@ -125,8 +125,9 @@ def _traits(analysis: Analysis, labels: Ints, sizes: Ints, sample: Ints) -> list
 def _members(analysis: Analysis, rows: Ints, text: Column | None, with_features: bool) -> list[Member]:
     read = analysis[table]
     roles, rows = column_roles(read, analysis.recipe), rows[:MEMBERS]
-    hidden = ("label",) if with_features else ("label", "feature")
-    columns = [column for column in read.columns if roles[column.name] not in hidden and column is not text]
+    columns = [column for column in read.columns if roles[column.name] != "label" and column is not text]
+    if not with_features:  # nor a cell that holds them all
+        columns = [column for column in columns if roles[column.name] != "feature" and column.kind != "text"]
     cells = {column.name: (column.original or column).texts(rows) for column in columns[:MEMBER_COLUMNS]}
     texts = text.texts(rows) if text else [""] * len(rows)
     return [

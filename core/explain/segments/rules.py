@@ -21,6 +21,7 @@ from .variables import Variable
 
 SAMPLE_ROWS, LEAST_ROWS, FOLDS = 5_000, 10, 5
 MOST_FEATURES = 30
+SPARE_RULES = 20  # beyond one for each cluster
 LEAST_GAIN = 0.015  # bits a row, for which a further condition is worth reading
 MOVED_SHARE = 0.02  # of the smaller side's rows, which a rounder threshold may move across
 
@@ -162,7 +163,8 @@ def grow(variables: list[Variable], labels: Ints, seed: int) -> list[Leaf]:
     tree = DecisionTreeClassifier(
         criterion="entropy",
         max_depth=max(4, ceil(log2(groups)) + 2),
-        max_leaf_nodes=max(6, 2 * groups),
+        max_leaf_nodes=groups + min(2 * groups, SPARE_RULES),
+        min_samples_leaf=2,
         min_impurity_decrease=LEAST_GAIN,
         random_state=seed,
     )

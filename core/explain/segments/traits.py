@@ -16,6 +16,7 @@ from .variables import Variable, group_means, level_counts
 
 LEAST_DELTA = 0.3
 LISTED_ANSWERS = 2
+HOW_OFTEN = (("all", 0.95), ("mostly", 0.5), ("more", 0))
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ def _level_traits(of: Variable, counts: Ints, groups: list[int]) -> Iterator[tup
         # What the members are says more than what they are not.
         best = int(deltas.argmax() if deltas.max() >= LEAST_DELTA else deltas.argmin())
         if abs(deltas[best]) >= LEAST_DELTA:
-            how = "less" if deltas[best] < 0 else "mostly" if shares[best] > 0.5 else "more"
+            how = "less" if deltas[best] < 0 else next(word for word, over in HOW_OFTEN if shares[best] > over)
             words = say(f"segments.trait.{how}", name=of.name, level=answers_text(names[spans[best]], of.ordered))
             figures = say("segments.trait.share", share=shares[best], overall=overall[best] / totals.sum())
             yield group, Trait(words, figures, abs(deltas[best]))
@@ -91,6 +92,5 @@ def _level_traits(of: Variable, counts: Ints, groups: list[int]) -> Iterator[tup
 def answers_text(names: list[str], ordered: bool) -> Message:
     if ordered and len(names) > LISTED_ANSWERS:
         return say("segments.span", first=names[0], last=names[-1])
-    if len(names) > 1:
-        return say("segments.either", others=names[:-1], last=names[-1])
-    return say("common.as_it_is", text=names[0])
+    *others, last = (say("segments.level", text=name) for name in names)
+    return say("segments.either", others=others, last=last) if others else last

@@ -17,7 +17,8 @@ SHOWN_WORDS = 6
 READ_CHARACTERS = 600  # of each text
 PROSE_WORDS = 3  # in the average text, apart from the stop words: names and codes have fewer
 LEAST_Z, LEAST_RATIO = 3.0, 2.0
-EMBEDDING_COLUMNS = 8
+NAMED_COLUMNS, UNNAMED_COLUMNS = 8, 32  # the fewest in an embedding
+_VECTOR = re.compile(r"emb|vec|svd|lsa|\[0\]$|^(e|d|dim|column)?[ _.]?0$", re.IGNORECASE)
 _KANJI = "[一-鿿々]"
 # Japanese has no spaces, but it writes its content words in kanji or katakana, and its grammar in hiragana.
 _WORD = re.compile(
@@ -53,17 +54,17 @@ def wordiest(table: Table, data: Prepared) -> tuple[Column | None, bool]:
 
 
 def is_embedding(data: Prepared, table: Table, prose: bool) -> bool:
-    """Whether the features are a numbered series of fractions, which mean nothing one by one.
+    """Whether the features are a numbered series of fractions that is named like a vector, or long and beside prose.
 
-    Numbered questions have whole answers, and a spectrum has neither both signs nor prose beside it.
+    Numbered questions have whole answers, and numbered samples or wavelengths are named otherwise.
     """
-    stems = Counter(re.sub(r"\d+", "0", name) for name in data.features)
-    stem, count = stems.most_common(1)[0]
-    if count < max(EMBEDDING_COLUMNS, 0.8 * len(data.features)):
+    stem, count = Counter(re.sub(r"\d+", "0", name) for name in data.features).most_common(1)[0]
+    named = _VECTOR.search(stem) and count >= NAMED_COLUMNS
+    if count < 0.8 * len(data.features) or not (named or (prose and count >= UNNAMED_COLUMNS)):
         return False
     numbers = table.by_name[data.transform.sources[len(data.features) // 2]].numbers
     values = np.empty(0) if numbers is None else numbers[np.isfinite(numbers)]
-    return "0" in stem and bool((values % 1).any()) and (prose or bool(values.min() < 0))
+    return bool((values % 1).any()) and (prose or bool(values.min() < 0))
 
 
 def distinctive_words(texts: list[str], labels: Ints, sizes: Ints) -> list[list[str]]:

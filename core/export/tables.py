@@ -12,6 +12,7 @@ from ..charts.numbers import component_titles, has_loading_table, loading_table,
 from ..charts.segment_tables import cluster_titles
 from ..explain.components import contributions
 from ..explain.profiles import profiles
+from ..explain.stages import scree
 from ..pipeline import clustering, embedding, prepared, reducer
 
 MOST_CONTRIBUTING_ROWS = 1_000
@@ -41,9 +42,9 @@ def result_sheets(analysis: Analysis) -> Iterator[Sheet]:
 
 
 def _variance_sheets(analysis: Analysis, titles: list[str]) -> Iterator[Sheet]:
-    fit = analysis[embedding]
-    assert fit.variances is not None and fit.shares is not None
-    total = fit.variances.sum()
+    fit, variances = analysis[embedding], analysis[scree]
+    assert fit.shares is not None
+    total = variances.sum()
     method, keys = reducer(analysis.recipe), ("component", "variance", "share", "cumulative")
     head: list[str | Message] = [method.worded(say(f"export.head.{key}")) for key in keys]
 
@@ -52,12 +53,12 @@ def _variance_sheets(analysis: Analysis, titles: list[str]) -> Iterator[Sheet]:
         return Sheet(name, head, [[label, *line] for label, line in zip(labels, numbers, strict=True)], (2, 3))
 
     prefix = method.prefix if fit.communalities is None else "PC"  # the scree is not of factors
-    codes = [f"{prefix}{number + 1}" for number in range(len(fit.variances))]
+    codes = [f"{prefix}{number + 1}" for number in range(len(variances))]
     if fit.options.rotated or fit.communalities is not None:  # either shares the variance out anew
-        yield sheet("unrotated", codes, fit.variances / total)
+        yield sheet("unrotated", codes, variances / total)
         yield sheet("variance", titles, fit.shares)
     else:
-        yield sheet("variance", titles + codes[len(titles) :], fit.variances / total)
+        yield sheet("variance", titles + codes[len(titles) :], variances / total)
 
 
 def profile_sheet(analysis: Analysis) -> Sheet:

@@ -42,17 +42,7 @@ def test_csv_keeps_every_value_and_defuses_formulas(exported, scene_for, file_of
 def test_workbook_has_text_as_text_and_numbers_as_numbers(exported, scene_for, file_of):
     scene = scene_for(file_of(AWKWARD), {"missing": "set_aside", **KMEANS})
     book = openpyxl.load_workbook(io.BytesIO(exported("workbook", scene)))
-    assert book.sheetnames == [
-        "Rows",
-        "Variance",
-        "Weights",
-        "Loadings",
-        "Clusters",
-        "Rates",
-        "Rules",
-        "Cluster profiles",
-        "Settings",
-    ]
+    assert book.sheetnames == ["Rows", "Variance", "Weights", "Loadings", "Clusters", "Cluster profiles", "Settings"]
     assert not [cell for page in book for row in page for cell in row if cell.data_type == "f"]
     head, *rows = book["Rows"].values
     assert (head[1], rows[0][:4], rows[4][1]) == ("=name", ("007", "=1+1", 1200, -1.5), "<r>東京</r>")

@@ -77,7 +77,7 @@ def test_every_imported_package_is_declared_with_both_bounds():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signal to catch")
-def test_killing_the_start_script_stops_the_server_and_the_warming(tmp_path):
+def test_killing_the_start_script_stops_the_server(tmp_path):
     shutil.copy(ROOT / "scripts" / "run.py", tmp_path)
     (tmp_path / "setup_environment.py").write_text(
         "import pathlib\nPROGRAMS = pathlib.Path(__file__).parent\ninstall = run = lambda *_: True"
@@ -85,8 +85,8 @@ def test_killing_the_start_script_stops_the_server_and_the_warming(tmp_path):
     (tmp_path / "dimlens").write_text('#!/bin/sh\ntouch "$0.$1"\nexec sleep 20')
     (tmp_path / "dimlens").chmod(0o755)
     with running("python", tmp_path / "run.py", "serve") as script:
-        until(lambda: len(list(tmp_path.glob("dimlens.*"))) == 2)
+        until(lambda: len(list(tmp_path.glob("dimlens.*"))) == 1)
         children = script.children()
         script.terminate()
         script.wait(10)
-        assert [alive(child) for child in children] == [False, False]
+        assert [alive(child) for child in children] == [False]

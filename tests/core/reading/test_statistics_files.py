@@ -128,6 +128,16 @@ def test_a_locked_file_and_a_broken_line_are_named(read, in_process):
         read(ARFF.replace("?, 3", "?"))
 
 
+def test_arff_has_quotes_escapes_and_the_zeros_of_sparse_rows(read, in_process):
+    head = "@relation r\n@attribute n real\n@attribute s string\n@attribute k {'v w', u}\n@data\n"
+    n, s, k = read(head + "1, 'it\\'s, {so}' ,u\n{1 \"\\101\\u00e9\"}\n?,b,'v w'\n").columns
+    assert np.array_equal(n.numbers, [1, 0, np.nan], equal_nan=True)
+    assert [list(one.texts(np.arange(3))) for one in (s, k)] == [["it's, {so}", "Aé", "b"], ["u", "v w", "v w"]]
+    for line in ("1,a,other", "{3 1}", "x,a,u"):
+        with pytest.raises(UserError, match="Line 6 "):
+            read(head + line)
+
+
 def test_arff_is_text_under_the_first_rules(read):
     assert read("@relation r\n@attribute a real\n@data\n" + "1,2\n3,5\n" * 9, rules=1).source.format == "text"
 
@@ -141,13 +151,13 @@ def test_arff_is_text_under_the_first_rules(read):
     ],
 )
 def test_a_library_that_crashes_hangs_or_swells_ends_alone(read, tmp_path, monkeypatch, fault, seconds, told):
-    (tmp_path / "arff.py").write_text(fault)
+    (tmp_path / "pyreadstat.py").write_text(fault)
     monkeypatch.syspath_prepend(os.fspath(tmp_path))
     monkeypatch.setattr(isolation, "SECONDS", seconds)
     monkeypatch.setattr(isolation, "INTERPRETER_MB", 300)
     started = time.monotonic()
     with pytest.raises(UserError, match=told):
-        read(ARFF)
+        read(b"$FL2@(#)" + bytes(200))
     assert time.monotonic() - started < 25
 
 

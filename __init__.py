@@ -1,9 +1,15 @@
-"""Dimlens: exploratory dimensionality reduction and clustering. See docs/command-line.md for `analyse`."""
+"""Dimlens: exploratory dimensionality reduction and clustering. See docs/command-line.md."""
 
 from importlib import import_module
 from typing import Any
 
-_HOMES = {"analyse": ".api", "Result": ".api", "UserError": ".core.base.notices"}
+_HOMES = {
+    "analyse": ".api",
+    "Result": ".api",
+    "show": ".showing",
+    "Page": ".showing",
+    "UserError": ".core.base.notices",
+}
 __all__ = list(_HOMES)
 
 

@@ -13,7 +13,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from .core.base import Floats, Ints, Message, UserError, say
 from .core.base.messages import LANGUAGES
 from .core.base.reading_options import Reading
+from .core.charts.registry import CHARTS, cluster_charts, component_charts, side_charts
+from .core.charts.standalone import plotly_figure
 from .core.dataset import Dataset, file_dataset
+from .core.export.cell_output import cell_output
 from .core.export.formats import save
 from .core.export.frames import data_frame
 from .core.export.opening import opened_scene, shaping_remarks
@@ -25,10 +28,13 @@ from .core.reading.columns.settle import decided_alike
 from .core.recipe import parse_recipe
 from .core.shaping import file_reading, file_table
 from .core.table import Table
+from .core.view.headline import headline
 from .core.view.scene import Scene
+from .core.view.state import View
 
 if TYPE_CHECKING:
     import pandas as pd
+    import plotly.graph_objects as go
 
 Data: TypeAlias = "str | PathLike[str] | pd.DataFrame"
 
@@ -36,14 +42,38 @@ Data: TypeAlias = "str | PathLike[str] | pd.DataFrame"
 class Result:
     """A finished analysis. The slower statistics are computed when they are asked for."""
 
-    def __init__(self, scene: Scene, data: Data) -> None:
+    def __init__(self, scene: Scene, index: "pd.Index | None", inputs: Sequence[Path] = ()) -> None:
         self._scene, self._analysis = scene, (analysis := scene.analysis)
-        self._inputs = [Path(data).absolute()] if isinstance(data, str | PathLike) else []
-        self._index = _index_of(data)
+        self._index, self._inputs = index, inputs
         # Copies, so that `result.clusters -= 1` does not change what is exported.
         self.used_rows: Ints = analysis[prepared].rows.copy()
         self.scores: Floats = analysis[embedding].scores.copy()
         self.clusters: Ints | None = analysis[clustering].labels.copy() if analysis.recipe.clustered else None
+
+    def __repr__(self) -> str:
+        return f"<dimlens.Result: {headline(self._scene)}>"
+
+    def _repr_html_(self) -> str:
+        return cell_output(self._scene)
+
+    def finding(self, language: str = "en") -> str:
+        """The sentences above the page's map."""
+        return headline(self._in(language))
+
+    def charts(self) -> list[str]:
+        """The names that `figure` takes for this analysis."""
+        scene = self._scene
+        return list(dict.fromkeys(["map", *side_charts(scene), *component_charts(scene), *cluster_charts(scene)]))
+
+    def figure(self, chart: str = "map", language: str = "en", **view: Any) -> "go.Figure":
+        """`view` says how it is drawn, as the page's controls do: `colour="column:species"`, `y=3`, `labels=True`."""
+        if chart not in self.charts():
+            raise UserError(say("cli.no_chart", name=chart, known=self.charts()))
+        checked = View.model_validate(view)  # which drops what is not valid
+        if key := next((key for key in view if key not in checked.model_fields_set), None):
+            raise UserError(say("cli.bad_view", key=key, value=repr(view[key]), known=list(View.model_fields)))
+        scene = self._in(language).with_view(**{key: getattr(checked, key) for key in view})
+        return plotly_figure(CHARTS[chart](scene))
 
     def summary(self) -> dict[str, Any]:
         """What summary.json holds."""
@@ -60,21 +90,24 @@ class Result:
         try:
             if remark := sheet_remark(self._analysis, second):
                 warnings.warn(remark.text(), stacklevel=2)
-            return _frame(placed_table(self._analysis, second, typed=True), _index_of(data))
+            return _frame(placed_table(self._analysis, second, typed=True), index_of(data))
         finally:
             self._analysis.cache.forget(second.id)
 
     def save(self, folder: "str | PathLike[str]", formats: Sequence[str] = (), language: str = "en") -> list[Path]:
         """Writes the files of `dimlens run`, or just those of `formats`, and returns their paths."""
-        if language not in LANGUAGES:
-            raise UserError(say("recipe.choice", key="language", given=language, choices=LANGUAGES))
-        state = self._scene.state
-        state = state.model_copy(update={"screen": state.screen.model_copy(update={"language": language})})
         chosen = [formats] if isinstance(formats, str) else formats
-        paths, left_out = save(replace(self._scene, state=state), Path(folder), chosen, inputs=self._inputs)
+        paths, left_out = save(self._in(language), Path(folder), chosen, inputs=self._inputs)
         for reason in left_out:
             warnings.warn(reason.text(language), stacklevel=2)
         return paths
+
+    def _in(self, language: str) -> Scene:
+        if language not in LANGUAGES:
+            raise UserError(say("recipe.choice", key="language", given=language, choices=LANGUAGES))
+        state = self._scene.state
+        screen = state.screen.model_copy(update={"language": language})
+        return replace(self._scene, state=state.model_copy(update={"screen": screen}))
 
 
 def analyse(data: Data, recipe: Mapping[str, Any] | None = None, **keys: Any) -> Result:
@@ -94,7 +127,7 @@ def analyse(data: Data, recipe: Mapping[str, Any] | None = None, **keys: Any) ->
     remarks: list[Message] = []
     with ExitStack() as unpacked:
         scene = unpacked.enter_context(opened_scene(source, given, None, "en", remarks.append, keys, joined))
-        result = Result(scene, data)
+        result = Result(scene, index_of(data), [source] if isinstance(source, Path) else [])
         weakref.finalize(result, unpacked.pop_all().close)
     # Whoever has just said how to read the file need not be told that.
     for remark in shaping_remarks(scene.analysis) if "reading" in keys else remarks:
@@ -116,16 +149,20 @@ def _joins(given: Any, known: Sequence[Any]) -> tuple[list[Dataset], list[Any]]:
 def _dataset(data: Any, reading: Reading) -> Dataset:
     if isinstance(data, str | PathLike):
         return file_dataset(Path(data))
-    import pandas as pd
-
     from .core.reading.formats.frames import table_from_frame
+
+    return Dataset("frame", "DataFrame", table_from_frame(require_frame(data), reading), "frame")
+
+
+def require_frame(data: Any) -> "pd.DataFrame":
+    import pandas as pd
 
     if not isinstance(data, pd.DataFrame):
         raise UserError(say("cli.not_a_frame", kind=type(data).__name__))
-    return Dataset("frame", "DataFrame", table_from_frame(data, reading), "frame")
+    return data
 
 
-def _index_of(data: Data) -> "pd.Index | None":
+def index_of(data: Data) -> "pd.Index | None":
     """Without its names: a named index has become a column too, and pandas cannot tell the two apart."""
     return None if isinstance(data, str | PathLike) else data.index.set_names([None] * data.index.nlevels)
 

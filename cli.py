@@ -1,6 +1,7 @@
 """The `dimlens` command. Each command imports what it needs, so that none waits for another's libraries."""
 
 import atexit
+import difflib
 import gc
 import json
 import sys
@@ -32,13 +33,18 @@ def commands() -> None:
 
 
 @commands.command(help=_help("serve"))
+@click.argument("file", type=PATH, required=False)
 @click.option("--host", default="127.0.0.1", show_default=True, help=_help("host"))
 @click.option("--port", default=8050, type=click.IntRange(0, 65535), show_default=True, help=_help("port"))
 @click.option("--no-browser", is_flag=True, help=_help("no_browser"))
-def serve(host: str, port: int, no_browser: bool) -> None:
+@click.pass_context
+def serve(context: click.Context, file: Path | None, host: str, port: int, no_browser: bool) -> None:
+    if file:
+        file.open("rb").close()  # so that a mistake is told before the server loads
     from .server import serve_locally
 
-    serve_locally(host, port, open_browser=not no_browser)
+    any_port = bool(file) and context.get_parameter_source("port") is click.core.ParameterSource.DEFAULT
+    serve_locally(host, port, not no_browser, file, any_port)
 
 
 @commands.command(help=_help("inspect"))
@@ -79,13 +85,17 @@ def run(
     from .core.export.opening import opened_scene
     from .core.new_rows import sheet_remark
     from .core.recipe import recipe_from_json
+    from .terminal import progress_line
 
     chosen, more = (formats.replace(",", " ").split() for formats in (only, also))
     inputs = [path for path in (file, recipe, new_rows) if path]
     remarks: list[Message] = []
     try:
         given = recipe_from_json(recipe.read_bytes()) if recipe else None
-        with opened_scene(file, given, new_rows, lang, remarks.append, joined=list(map(file_dataset, join))) as scene:
+        with (
+            progress_line(lang),
+            opened_scene(file, given, new_rows, lang, remarks.append, joined=list(map(file_dataset, join))) as scene,
+        ):
             placing = bool(new_rows or (scene.new_rows and not chosen))
             _, left_out = save(scene, out, chosen, more + ["new-rows"] * placing, inputs)
             if placing and scene.new_rows and (sheet := sheet_remark(scene.analysis, scene.new_rows)):
@@ -110,12 +120,21 @@ def warm() -> None:
     warm.warm()
 
 
+def _with_command(arguments: list[str]) -> list[str]:
+    """`serve` may be left out. A bare word that names no file is taken for a mistyped command."""
+    first = arguments[0] if arguments else ""
+    if first in (*commands.commands, "--help", "--version"):
+        return arguments
+    if first.isalpha() and not Path(first).is_file():
+        near = difflib.get_close_matches(first.lower(), commands.commands, 1)
+        key = "cli.mistyped" if near else "cli.no_command"
+        raise UserError(say(key, word=first, command="".join(near)))
+    return ["serve", *arguments]
+
+
 def main(arguments: list[str] | None = None) -> None:
-    arguments = sys.argv[1:] if arguments is None else arguments
-    if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("--help", "--version")):
-        arguments = ["serve", *arguments]
     try:
-        commands.main(arguments, "dimlens", standalone_mode=False)
+        commands.main(_with_command(sys.argv[1:] if arguments is None else arguments), "dimlens", standalone_mode=False)
         return
     except click.Abort:
         sys.exit(130)

@@ -1,5 +1,6 @@
 """What every request must pass, and the headers that every answer carries."""
 
+import mimetypes
 from collections.abc import Iterable
 from typing import Any
 from urllib.parse import urlsplit
@@ -21,6 +22,8 @@ HEADERS = {
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
 }
+# Python takes types from Windows's registry, where .js is often text/plain. Under nosniff, that script would not run.
+TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".woff2": "font/woff2"}
 
 
 def content_policy(script_hashes: Iterable[str]) -> str:
@@ -43,6 +46,8 @@ def content_policy(script_hashes: Iterable[str]) -> str:
 def register(app: Dash, services: Services) -> None:
     server, settings, policy = app.server, services.settings, content_policy(app.csp_hashes())
     server.secret_key = services.secret
+    for ending, kind in TYPES.items():
+        mimetypes.add_type(kind, ending)
     _accept_prefix(server, settings.url_prefix)
 
     @server.before_request

@@ -1,0 +1,36 @@
+"""A result as a notebook shows it: the finding, the map and its sentence."""
+
+from dataclasses import replace
+
+from markupsafe import Markup
+
+from ..charts.map import draw_map
+from ..charts.parts.base import CONFIG
+from ..charts.standalone import MAP_HEIGHT, WIDTH, plotly_figure
+from ..view.headline import headline
+from ..view.scene import Scene
+from .report import VECTOR_POINTS
+
+# In a frame of its own, plotly.js needs no network and no extension, and meets none of the notebook's scripts.
+_OUTPUT = Markup(
+    '<p style="font-size: 1.15em; max-width: {width}px">{headline}</p>'
+    '<iframe sandbox="allow-scripts" title="{title}" width="{width}" height="{height}"'
+    ' style="border: 0; max-width: 100%" srcdoc="{page}"></iframe>'
+    '<p style="opacity: 0.75; max-width: {width}px">{sentence}</p>'
+)
+
+
+def cell_output(scene: Scene) -> str:
+    drawing = draw_map(scene, every_point_up_to=VECTOR_POINTS)
+    # A browser has few WebGL contexts, and a notebook may hold many results.
+    traces = [one | {"type": "scatter"} if one["type"] == "scattergl" else one for one in drawing.figure["data"]]
+    figure = plotly_figure(replace(drawing, figure=drawing.figure | {"data": traces}))
+    chart = figure.update_layout(width=None).to_html(CONFIG | {"responsive": True}, full_html=False)
+    return _OUTPUT.format(
+        headline=headline(scene),
+        title=scene.t("chart.map.title"),
+        page=f'<!doctype html><body style="margin: 0; overflow: hidden">{chart}',
+        sentence=drawing.sentence,
+        width=WIDTH,
+        height=MAP_HEIGHT,
+    )

@@ -52,13 +52,6 @@
     if (of) dimlens.edit({ "screen.hidden": groups.length ? { of, groups } : null });
   }
 
-  function refine(graph, changes) {
-    const of = graph.layout.meta?.refines;
-    if (!of || !Object.keys(changes).some((key) => /^[xy]axis\.(auto)?range/.test(key))) return;
-    const { xaxis, yaxis } = graph.layout;
-    dimlens.edit({ "screen.zoom": xaxis.autorange === true ? null : { of, x: xaxis.range, y: yaxis.range } });
-  }
-
   function wire(graph) {
     wired.add(graph);
     let labelled;
@@ -67,7 +60,7 @@
     graph.on("plotly_afterplot", drawn);
     graph.on("plotly_react", () => labelled === graph.layout || drawn()); // a change of margins can swallow "afterplot"
     graph.on("plotly_relayouting", () => graph.layout.scene ? requestAnimationFrame(place) : graph.querySelector(".placed-labels")?.remove());
-    graph.on("plotly_relayout", (changes) => (requestAnimationFrame(place), refine(graph, changes)));
+    graph.on("plotly_relayout", (changes) => (requestAnimationFrame(place), dimlens.keepViewpoint(graph, changes)));
     graph.on("plotly_restyle", () => hideGroups(graph));
     graph.on("plotly_click", (event) => selectRow(graph, event));
     graph.on("plotly_selected", (event) => selectArea(graph, event));

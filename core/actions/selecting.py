@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..base import Ints, Mask, UserError, say
+from ..base.marks import LONGEST_NAME
 from ..base.rowset import RowSet
 from ..charts.map import map_coordinates
 from ..charts.parts.colouring import colouring, hidden_groups
@@ -13,8 +14,6 @@ from ..pipeline import clustering, prepared, table, table_identity
 from ..view.scene import Scene
 from ..view.state import Edits
 from .finding import inside_polygon, rows_called
-
-LONGEST_NAME = 80
 
 
 def _row_set(scene: Scene, rows: Ints | Mask) -> dict[str, Any] | None:

@@ -16,8 +16,10 @@ from .parts.column_points import column_marks
 from .parts.density import SAMPLE_POINTS, crowd
 from .parts.ellipses import COVERED, ellipse_traces
 from .parts.new_rows import new_row_marks
+from .parts.paper import VECTOR_POINTS, on_paper
 from .parts.points import hover_texts, point_traces, trace_type
 from .parts.supplementary import supplementary_marks
+from .parts.viewpoint import zoom_window
 
 EVERY_POINT_UP_TO = 80_000
 MOVING_POINTS = 20_000  # in 3D, and while a fit unfolds
@@ -78,15 +80,18 @@ def draw_map(scene: Scene, alignment: Alignment | None = None, every_point_up_to
 
     shown: Ints = np.arange(count)
     limit = min(every_point_up_to, MOVING_POINTS) if scene.draft or dimensions == 3 else every_point_up_to
+    if on_paper():
+        limit = min(limit, VECTOR_POINTS)
     if count > limit:
-        zoom = scene.screen.zoom
-        window = (zoom.x, zoom.y) if zoom and zoom.of == picture and dimensions == 2 else None
+        window = zoom_window(scene, picture)
         sample = limit if dimensions == 3 else SAMPLE_POINTS
         visible = crowd(scene, colours, places[:, 0], places[:, 1], unhidden, window, limit, sample)
         # The outermost rows stay, so that resetting the zoom shows everything again; and one of each hidden group,
         # so that the legend can bring it back.
         kept = [*places.argmin(axis=0), *places.argmax(axis=0), *((colours.codes == code).argmax() for code in hidden)]
         shown = np.union1d(visible.shown, kept)
+        if (asked := _labelled_on_paper(scene)) is not None:
+            shown = np.union1d(shown, asked)
         if visible.image and dimensions == 2:
             layout["images"] = [visible.image]
             sentences = [scene.t("chart.map.crowd", rows=visible.in_view, shown=len(shown))]
@@ -163,6 +168,13 @@ def _arrow_radius(places: Floats) -> float:
     return float(max(reach.min(), 0.45 * reach.max()))
 
 
+def _labelled_on_paper(scene: Scene) -> Ints | None:
+    paper = on_paper()
+    if paper is None or paper.labelled is None:
+        return None
+    return np.flatnonzero(paper.labelled[scene[prepared].rows])[:LABEL_CANDIDATES]
+
+
 def _row_labels(scene: Scene, places: Floats, shown: Ints) -> list[Json]:
     """Selected rows first, then the outermost, which are the ones people ask about."""
     chosen = shown[:0] if scene.selected is None else shown[scene.selected[shown]]
@@ -170,11 +182,13 @@ def _row_labels(scene: Scene, places: Floats, shown: Ints) -> list[Json]:
     if shows_labels(scene) and len(shown) and not scene.draft:
         outermost = shown[longest(places[shown] - places[shown].mean(axis=0), LABEL_CANDIDATES)]
         candidates = np.concatenate([candidates, outermost[~np.isin(outermost, candidates)]])[:LABEL_CANDIDATES]
-    names = scene.row_names(candidates)
     few = set(chosen.tolist()) if len(chosen) <= 10 else set()
+    if (asked := _labelled_on_paper(scene)) is not None:
+        candidates, few = np.intersect1d(asked, shown), set(asked.tolist())
+    names, numbers = scene.row_names(candidates), scene[prepared].rows[candidates] + 1
     return [
-        {"at": places[row].tolist(), "text": short(name, 20), "selected": row in few}
-        for row, name in zip(candidates.tolist(), names, strict=True)
+        {"at": places[row].tolist(), "text": short(name, 20), "selected": row in few, "row": number}
+        for row, name, number in zip(candidates.tolist(), names, numbers.tolist(), strict=True)
     ]
 
 

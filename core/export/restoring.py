@@ -51,7 +51,7 @@ def restore_recipe(opened: Analysis, recipe: Recipe, language: str) -> dict[str,
 
 def _edits(analysis: Analysis) -> dict[str, Any]:
     values = analysis.recipe.as_json()
-    return {f"recipe.{key}": values.get(key) for key in replaced_keys(analysis)} | {"screen.zoom": None}
+    return {f"recipe.{key}": values.get(key) for key in replaced_keys(analysis)}
 
 
 def restore_project(project: Project, upload: Upload, delete: Callable[[str], None]) -> dict[str, Any]:

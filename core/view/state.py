@@ -45,12 +45,6 @@ class View(Lenient):
     group_colours: dict[str, Colour] = Field(default_factory=dict)  # by the keys of charts/parts/own_colours.py
 
 
-class Zoom(BaseModel):
-    of: str  # the picture that was zoomed
-    x: tuple[float, float]
-    y: tuple[float, float]
-
-
 class Hidden(BaseModel):
     """What the map's legend hides."""
 
@@ -90,7 +84,6 @@ class Screen(Lenient):
     analysed_only: bool = False
     first_column: NonNegativeInt = 0  # of the Table tab
     grid: tuple[GridColumn, ...] = ()  # in the order shown
-    zoom: Zoom | None = None
     hidden: Hidden | None = None
     pivot: PivotDraft = PivotDraft()
 
@@ -124,7 +117,6 @@ def opening(dataset_id: str) -> dict[str, Any]:
         "pinned",
         "new_rows",
         "lesson",
-        "screen.zoom",
         "screen.hidden",
         "screen.dialog",
         "screen.figure",

@@ -1,7 +1,7 @@
 """Which colour and shape each row has. One answer serves every chart, so that a group looks the same in all."""
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,7 +12,8 @@ from ...explain.stages import neighbours_kept
 from ...pipeline import clustering, prepared, table, table_identity
 from ...table import Column
 from ...view.scene import Scene
-from ...view.theme import NOISE_COLOUR, PALETTE, SYMBOLS
+from ...view.theme import NOISE_COLOUR, SYMBOLS, group_colour
+from .own_colours import own_cluster_colour, own_colour
 
 MOST_GROUPS = 20
 COLUMN = "column:"
@@ -36,13 +37,19 @@ class Colouring:
 
 
 def nth_group(name: str, position: int) -> Group:
-    return Group(name, PALETTE[position % len(PALETTE)], SYMBOLS[position % len(SYMBOLS)])
+    return Group(name, group_colour(position), SYMBOLS[position % len(SYMBOLS)])
+
+
+def _own_group(scene: Scene, key: str, name: str, position: int) -> Group:
+    group = nth_group(name, position)
+    return replace(group, colour=own_colour(scene, key, name, group.colour))
 
 
 def cluster_group(scene: Scene, number: int) -> Group:
     if number == NOISE:
         return Group(scene.cluster(NOISE), NOISE_COLOUR, "x")
-    return nth_group(scene.cluster(number), scene.cluster_colours.get(number, number) - 1)
+    group = nth_group(scene.cluster(number), scene.cluster_colours.get(number, number) - 1)
+    return replace(group, colour=own_cluster_colour(scene, number, group.colour))
 
 
 def has_certainty(scene: Scene) -> bool:
@@ -83,12 +90,12 @@ def colouring(scene: Scene) -> Colouring:
         return _by_saved_group(scene)
     if choice.startswith(COLUMN):
         return by_column(scene, scene[table].by_name[choice.removeprefix(COLUMN)])
-    return Colouring("", [nth_group("", 0)], np.zeros(len(rows), np.int8))
+    return Colouring("", [_own_group(scene, "all", "", 0)], np.zeros(len(rows), np.int8))
 
 
 def legend_identity(scene: Scene, colours: Colouring) -> str:
     """Differs wherever a place in the legend would mean other rows."""
-    legend = repr((scene.state.dataset, colour_choice(scene), colours.groups)).encode()
+    legend = repr((scene.state.dataset, colour_choice(scene), [group.name for group in colours.groups])).encode()
     return f"{zlib.crc32(np.ascontiguousarray(colours.codes).data, zlib.crc32(legend)):x}"
 
 
@@ -115,7 +122,10 @@ def by_column(scene: Scene, column: Column) -> Colouring:
     commonest = np.sort(np.argsort(-np.bincount(codes + 1, minlength=len(levels) + 1)[1:], kind="stable")[:MOST_GROUPS])
     positions = np.full(len(levels) + 1, len(commonest), np.int8)
     positions[commonest], positions[-1] = np.arange(len(commonest)), len(commonest) + 1
-    groups = [nth_group(scene.word(levels[level]), position) for position, level in enumerate(commonest)]
+    groups = [
+        _own_group(scene, f"column:{column.name}={levels[level]}", scene.word(levels[level]), position)
+        for position, level in enumerate(commonest)
+    ]
     groups += [Group(scene.t("chart.others"), scene.theme.faint, "circle-open"), Group(empty, NOISE_COLOUR, "x")]
     return Colouring(title, groups, positions[codes[rows]])
 
@@ -130,5 +140,5 @@ def _by_saved_group(scene: Scene) -> Colouring:
     codes = np.full(scene[table].row_count, len(saved))
     for position, members in enumerate(saved.values()):
         codes[members.mask(len(codes), table_identity(scene.analysis))] = position
-    groups = [nth_group(name, position) for position, name in enumerate(saved)]
+    groups = [_own_group(scene, f"saved:{name}", name, position) for position, name in enumerate(saved)]
     return Colouring("", [*groups, Group(scene.t("chart.others"), NOISE_COLOUR)], codes[scene[prepared].rows])

@@ -107,7 +107,7 @@ def test_zooming_into_a_crowd_shows_every_row_there_and_a_lasso_takes_them_all(s
     x, y = map_coordinates(whole).T
     inside = set((np.flatnonzero((abs(x) <= 0.2) & (abs(y) <= 0.2)) + 1).tolist())
     zoom = {"of": draw_map(whole).figure["layout"]["meta"]["refines"], "x": [-0.2, 0.2], "y": [-0.2, 0.2]}
-    assert inside <= set(drawn_rows(draw_map(scene_for(crowd, screen={"zoom": zoom})).figure).tolist())
+    assert inside <= set(drawn_rows(draw_map(scene_for(crowd, view={"viewpoints": [zoom]})).figure).tolist())
     selection = select_area(whole, [(-0.2, -0.2), (0.2, -0.2), (0.2, 0.2), (-0.2, 0.2)], "current")["selection"]
     assert RowSet(**selection).mask(len(crowd), table_identity(whole.analysis)).sum() == len(inside) > 1000
 

@@ -21,13 +21,14 @@ def create_app(services: "Services") -> "Dash":
 
     from dimlens.callbacks import redraw
     from dimlens.callbacks.http import actions, compression, errors, files, login, page, security, visitor
+    from dimlens.components.index import App
     from dimlens.components.layout import for_scripts, layout
 
     # The only two uses of Dash's insides, for which its version is pinned. tests/browser/test_private.py covers them.
     dash._dash_renderer._set_react_version("19.2.4")  # Mantine 3 draws nothing on Dash's default React
     # Dash would ask for plotly.js only once the first chart has arrived; this way it is parsed in the meantime.
     plotly_js = build_fingerprint("_dash-component-suites/plotly/package_data/plotly.min.js", plotly.__version__, 0)
-    app = dash.Dash(
+    app = App(
         "dimlens",
         title="Dimlens",
         update_title=None,

@@ -46,7 +46,7 @@
     if (!isCancelled()) dimlens.remember("cancelled", null);
     if (drawn[touched]) drawn[touched].mark = "";
     root.classList.add("waiting");
-    request();
+    request(true);
   };
 
   // Dash tells nobody that a callback has failed, but the browser says when its request has ended.
@@ -60,17 +60,29 @@
     return { message: dimlens.word(reachable ? "fault" : "unreachable"), faulty: true };
   }
 
-  async function request() {
+  // Fetches what only some replies need. See components/index.py for the table's script.
+  let gridScript;
+  async function canDraw({ slots = {} }) {
+    const text = JSON.stringify(slots);
+    await dimlens.typeface(text);
+    if (!text.includes('"namespace":"dash_ag_grid"')) return true;
+    return (gridScript ??= new Promise((resolve) => {
+      const { src } = document.getElementById("grid-script").dataset;
+      const onerror = () => ((gridScript = null), resolve(false));
+      document.body.append(Object.assign(document.createElement("script"), { src, onload: () => resolve(true), onerror }));
+    }));
+  }
+
+  async function request(hurried = false) {
     clearTimeout(timer);
     await dimlens.mounted;
     const turn = (latest = { number: latest.number + 1, began: performance.now() });
     const answer = await new Promise((settle) => {
       setTimeout((turn.settle = settle), PATIENCE_MS);
-      dash_clientside.set_props("asked", { data: structuredClone({ state: dimlens.state(), page, turn: turn.number, cancelled: isCancelled(), drawn }) });
+      dash_clientside.set_props("asked", { data: structuredClone({ state: dimlens.state(), page, turn: turn.number, cancelled: isCancelled(), drawn, hurried }) });
     });
     if (turn !== latest) return;
-    const reply = answer ? { ...answer, faulty: false } : await failure();
-    if (reply.slots) await dimlens.typeface(JSON.stringify(reply.slots));
+    const reply = answer && (await canDraw(answer)) ? { ...answer, faulty: false } : await failure();
     await released;
     if (turn !== latest || dimlens.queued()) return; // every step of the queue asks again
     // A fault that lasts is told once, and the message goes when it ends.
@@ -79,10 +91,11 @@
     if (reply.edits) dimlens.amend(reply.edits);
     if (reply.slots) draw(reply);
     root.classList.toggle("waiting", faulty);
-    root.classList.toggle("busy", Boolean(reply.busy));
+    root.classList.toggle("busy", Boolean(reply.busy || reply.unfinished));
     // A server that answers slowly is asked less often, or a class's polling would keep it slow.
     const pause = faulty ? RETRY_MS : Math.min(Math.max(POLL_MS, 2 * (performance.now() - turn.began)), RETRY_MS / 2);
-    if (faulty || reply.busy) timer = setTimeout(request, pause);
+    if (reply.unfinished) request();
+    else if (faulty || reply.busy) timer = setTimeout(request, pause);
   }
 
   function draw(reply) {
@@ -90,7 +103,10 @@
     held = Object.fromEntries(Object.values(drawn).flatMap(({ holds }) => holds.map((key) => [key, reply.values[key] ?? held[key]])));
     const scheme = dimlens.state().screen.dark ? "dark" : "light";
     if (root.dataset.mantineColorScheme !== scheme) dash_clientside.set_props("mantine", { forceColorScheme: scheme });
-    if (root.dataset.tab !== reply.tab) root.dataset.tab = reply.tab;
+    if (root.dataset.tab !== reply.tab) {
+      root.dataset.tab = reply.tab;
+      document.getElementById("cards").scrollTop = 0; // which all tabs share
+    }
     root.classList.toggle("in-lesson", reply.inLesson);
     for (const slot of document.querySelectorAll("[data-slot]")) slot.toggleAttribute("data-dimmed", reply.dimmed.includes(slot.id));
     for (const [slot, content] of Object.entries(reply.slots)) waiting.set(slot, drawn[slot].holds.length ? withHeld(content) : content);

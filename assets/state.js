@@ -124,6 +124,7 @@
     dimlens.redraw(touched);
     dimlens.remember("state", state);
     dimlens.keep();
+    dispatchEvent(new Event("dimlens:state")); // for the figure editor, which draws itself
   }
 
   Object.assign((dimlens.commands ??= {}), {

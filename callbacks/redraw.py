@@ -8,6 +8,7 @@ from dash import ALL, MATCH, ClientsideFunction, Dash, Input, Output, State
 from pydantic import BaseModel
 
 from ..components.cards import Region
+from ..components.headline import headline_takes_time
 from ..components.page import page_regions
 from ..components.progress import progress_line
 from ..components.redrawing import Drawn, Redrawing
@@ -31,6 +32,7 @@ class _Request(BaseModel):
     turn: int
     cancelled: bool
     drawn: dict[str, Drawn]
+    hurried: bool = False  # the first request after a change
 
 
 def _redraw(services: Services, asked: _Request) -> dict[str, Any]:
@@ -49,7 +51,13 @@ def _redraw(services: Services, asked: _Request) -> dict[str, Any]:
     if asked.cancelled:
         scene.draft_of = lambda _: None  # a fit that was cut short is no result
     page = Redrawing(scene, asked.drawn)
-    page.fill(page_regions(scene, visitor))
+    regions = page_regions(scene, visitor)
+    headline = {"headline": regions.pop("headline")}
+    page.fill(regions)
+    # The charts do not wait for the verdict. The browser asks again at once, and the headline changes only then.
+    unfinished = asked.hurried and headline_takes_time(scene)
+    if not unfinished:
+        page.fill(headline)
     if "edits" not in reply and (anchored := anchoring(scene)):
         reply["edits"] = anchored
     wanted = [] if asked.cancelled else list(scene.waiting.values())
@@ -62,6 +70,7 @@ def _redraw(services: Services, asked: _Request) -> dict[str, Any]:
         "current": page.current,
         "dimmed": page.dimmed,
         "busy": any(not status.failure for status in statuses.values()),
+        "unfinished": unfinished,
         "tab": scene.screen.tab,
         "inLesson": scene.screen.tab == "learn" and current_step(scene) is not None,
     }

@@ -64,7 +64,7 @@ def layout() -> Component:
     map_frame = div([_slot("map-controls"), map_card], id="map-frame")
     workspace = [
         _slot("tabs", html.Nav),
-        div([_slot("headline", html.P, role="status"), _slot("progress")], id="status-line"),
+        div([_slot("headline", role="status"), _slot("progress")], id="status-line"),
         _slot("banner"),
         _slot("new-rows"),
         div(div([_slot("pinned"), map_frame, side], id="pictures"), id="map-tab"),

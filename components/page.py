@@ -4,11 +4,11 @@ from functools import partial
 
 from ..core.hosting.visitor import Visitor
 from ..core.pipeline import prepared
-from ..core.view.headline import headline
 from ..core.view.scene import Scene
 from .cards import Region
 from .dialogs import dialog
 from .header import header, tabs
+from .headline import headline_lines
 from .layout import CARDS
 from .lessons.tab import lesson_regions
 from .notices import warnings_banner
@@ -29,7 +29,7 @@ _FRAME = {
     "step-reduce": steps.reduce_step,
     "step-cluster": steps.cluster_step,
     "tabs": tabs,
-    "headline": headline,
+    "headline": headline_lines,
     "banner": warnings_banner,
     "new-rows": new_rows_line,
 }

@@ -3,7 +3,7 @@
 from dash import html
 from dash.development.base_component import Component
 
-from ..core.charts.findings import verdict_numbers
+from ..core.charts.findings import cited, verdict_numbers
 from ..core.explain.stages import verdict
 from ..core.view.scene import Scene
 from .cards import card
@@ -19,10 +19,16 @@ def verdict_card(scene: Scene) -> Component:
         mark = html.B(
             f"{'✓' if finding.holds else '✗'} {t(f'structure.{topic}')}", className="met" if finding.holds else ""
         )
-        body.append(div([mark, html.Span(scene.text(finding.sentence))], "verdict-finding"))
+        body.append(div([mark, html.Span(cited(scene, finding.sentence))], "verdict-finding"))
     if found.notices:
-        body.append(div(scene.sentences(scene.text(notice.message) for notice in found.notices), "caption"))
+        body.append(div(scene.sentences(cited(scene, notice.message) for notice in found.notices), "caption"))
     if found.tested:
         heads = [t("clusters.measure"), t("selection.value"), t("structure.numbers.needed")]
         body.append(fold(t("clusters.numbers"), plain_table(heads, verdict_numbers(scene))))
-    return card(t("clusters.real"), body, [help_mark(scene, t("clusters.real_help"))], "wide", id="verdict")
+    return card(
+        t(f"clusters.{scene.cluster_word}.real"),
+        body,
+        [help_mark(scene, t("clusters.real_help"))],
+        "wide",
+        id="verdict",
+    )

@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 from ...core.base import Options
 from ...core.choose.roles import column_roles, unused_columns
 from ...core.cluster.method import ClusterOptions
-from ...core.pipeline import clustering, fitted, table
+from ...core.pipeline import clustering, fitted, prepared, table
 from ...core.recipe import Missing, Scaling
 from ...core.samples import PREFIX, SAMPLES, sample_name
 from ...core.view.scene import Scene
@@ -19,6 +19,8 @@ from ..widgets import button, choices, div, field, fold, help_mark, named, numbe
 from .distance import distance_control, distance_sets_scale, scaling_in_use, without_lengths
 from .methods import cluster_choices, reduce_choices
 from .parameters import parameter_controls
+
+BY_THE_SWITCH = ("standard", "none")
 
 
 def step_title(scene: Scene, number: int, name: str, help_text: str = "") -> Component:
@@ -57,7 +59,8 @@ def columns_step(scene: Scene) -> list[Any]:
     if read:
         recipe = recipe.applied_to(read)
         roles = column_roles(read, recipe)
-        features = sum(role == "feature" for role in roles.values())
+        data = scene.ready(prepared)  # which may have left some features out, such as all but the most variable
+        features = len(set(data.transform.sources)) if data else sum(role == "feature" for role in roles.values())
         dialog = {"screen.page": None, "screen.search": None}
         filters = t("steps.columns.filters", n=len(recipe.filters)) if recipe.filters else t("steps.columns.filter")
         buttons = [
@@ -97,17 +100,13 @@ def prepare_step(scene: Scene) -> list[Any]:
         edits={"true": {"recipe.scaling": None}, "false": {"recipe.scaling": "none"}},
     )
     switches = [] if distance_sets_scale(scene) else [standardise]
-    main = [div([*switches, *parameter_controls(scene, "reduce", recipe.reduce, None, "prepare")], "line spread")]
-    if recipe.scaling not in ("standard", "none"):
+    whitening = parameter_controls(scene, "reduce", recipe.reduce, None, "prepare")
+    help_text = scene.sentences([t("steps.prepare.help"), t("steps.prepare.whiten_help") if whitening else None])
+    main = [div([*switches, *whitening], "line spread")]
+    if recipe.scaling not in BY_THE_SWITCH:
         main.append(div(t("steps.prepare.instead", scaling=t(f"steps.prepare.{recipe.scaling}")), "notice note"))
-    scalings = {choice: t(f"steps.prepare.{choice}") for choice in get_args(Scaling)}
-    title = t("steps.prepare.scaling")
     more = [
-        field(
-            title,
-            select("recipe.scaling", scaling_in_use(scene), scalings, **named(title)),
-            t("steps.prepare.scaling_help"),
-        ),
+        _scaling(scene),
         div(
             [
                 switch("recipe.even_totals", recipe.even_totals, t("steps.even_totals")),
@@ -118,7 +117,17 @@ def prepare_step(scene: Scene) -> list[Any]:
         switch("recipe.log", bool(recipe.log), t("steps.prepare.log")),
         distance_control(scene),
     ]
-    return _step(scene, "prepare", step_title(scene, 3, "prepare"), main, more)
+    return _step(scene, "prepare", step_title(scene, 3, "prepare", help_text), main, more)
+
+
+def _scaling(scene: Scene) -> Component:
+    """Beside the Standardise switch, only what that cannot say."""
+    t, in_use, alone = scene.t, scaling_in_use(scene), distance_sets_scale(scene)
+    offered = {one: t(f"steps.prepare.{one}") for one in get_args(Scaling) if alone or one not in BY_THE_SWITCH}
+    title = t("steps.prepare.scaling" if alone else "steps.prepare.other_scaling")
+    shown, unset = in_use if in_use in offered else None, t("steps.prepare.none")
+    box = select("recipe.scaling", shown, offered, clearable=not alone, placeholder=unset, **named(title))
+    return field(title, box, t("steps.prepare.scaling_help"))
 
 
 def _sample_size(scene: Scene) -> Component | None:

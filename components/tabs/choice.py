@@ -1,4 +1,4 @@
-"""What Auto chose, beside its runners-up as small maps."""
+"""What Auto chose, beside its runners-up as small maps. Its reason is a notice in the Cluster step."""
 
 from dash import html
 from dash.development.base_component import Component
@@ -29,9 +29,17 @@ def _card(scene: Scene, look: str) -> Component:
         title = scene.t("auto.use", method=method, count=count)
         picture = html.Img(src=thumbnail(scene, choice.rows, labels, chosen), alt="")
         edits = {"recipe.cluster": options.model_dump(exclude_defaults=True) | {"method": options.method}}
-        return toggle([picture, html.B(method), html.Span(count)], chosen, edits, "trial", title=title, **named(title))
+        return toggle(
+            [picture, html.Span([html.B(method), html.Span(count)])],
+            chosen,
+            edits,
+            "trial",
+            title=title,
+            **named(title),
+        )
 
     maps = [small_map(found.options, found.labels[choice.rows], True)]
     maps += [small_map(trial.options, trial.labels, False) for trial in choice.runners_up]
-    body = [div(scene.text(choice.sentence), "words"), div(maps, "trials")]
-    return card(scene.t("auto.card"), body, [help_mark(scene, scene.t("auto.card_help"))], f"choice {look}")
+    return card(
+        scene.t("auto.card"), div(maps, "trials"), [help_mark(scene, scene.t("auto.card_help"))], f"choice {look}"
+    )

@@ -35,11 +35,9 @@ def _panel(scene: Scene, match: Comparison) -> Component:
         [setting_title(scene, path), *(setting_value(scene, path, one) for one in values)]
         for path, *values in match.settings
     ]
-    body: list[Any] = [
-        plain_table(["", t("compare.pinned"), t("compare.current")], settings)
-        if settings
-        else div(t("compare.same"), "sentence")
-    ]
+    heads = ["", t("compare.pinned"), t("compare.current")]
+    changes = plain_table(heads, settings) if settings else div(t("compare.same"), "sentence")
+    body: list[Any] = []
     if match.moved is None:
         body.append(div(t("compare.needs_clusters"), "sentence"))
     else:
@@ -54,5 +52,5 @@ def _panel(scene: Scene, match: Comparison) -> Component:
         whole = {"name": "back_to_pinned", "columns_and_rows": True}
         actions.append(button(t("compare.go_back_whole"), action=whole, id="back-to-pinned-whole"))
     actions.append(button(t("compare.unpin"), {"pinned": None}))
-    content = [div(body, "scroll", tabIndex=0), div(actions, "line tight wrap")]
+    content = [div([changes, div(body, "stack")], "scroll", tabIndex=0), div(div(actions, "line tight wrap"))]
     return card(t("compare.title"), content, [help_mark(scene, t("compare.help"))], "panel", id="comparison")

@@ -12,7 +12,7 @@ from ...core.base import UserError
 from ...core.base.messages import number_text
 from ...core.charts.sparklines import histogram_address
 from ...core.choose.roles import column_roles
-from ...core.explain.contrast import Difference, contrast
+from ...core.explain.contrast import Difference, contrast, telling_columns
 from ...core.pipeline import prepared, table
 from ...core.view.scene import Scene
 from ..cards import card
@@ -56,9 +56,7 @@ def selection_panel(scene: Scene) -> Component:
 
 def _differences(scene: Scene) -> list[Any]:
     assert scene.selected is not None
-    roles = column_roles(scene[table], scene.recipe)
-    # Ignored columns too: a batch or a date of entry is just what may explain a group.
-    columns = [column for column in scene[table].columns if roles[column.name] != "label"]
+    columns = telling_columns(scene[table].columns, column_roles(scene[table], scene.recipe))
     found = contrast(columns, scene[prepared].rows, scene.selected)
     lead = scene.t("selection.lead" if found else "selection.no_difference", rows=int((~scene.selected).sum()))
     return [div(lead, "sentence"), *(_difference(scene, one) for one in found)]
@@ -84,7 +82,7 @@ def _difference(scene: Scene, found: Difference) -> Component:
     if found.histograms:
         layers = [(found.histograms[1], theme.faint), (found.histograms[0], theme.mark)]
         picture = html.Img(src=histogram_address(layers), alt="", className="sparkline")
-    words = div([html.B(name, title=name), div(text)], "words")
+    words = div([html.B(name), div(text)], "words")
     return div([words, div([picture, div(size, "caption")], "effect")], "difference")
 
 
@@ -98,11 +96,15 @@ def _one_row(scene: Scene, position: int) -> list[Any]:
         ]
         for name, row, distance in zip(scene.row_names(rows), rows, distances, strict=True)
     ]
-    values = [[scene.word(c.name), scene.word(c.texts(data.rows[[position]])[0][:80])] for c in columns[:LISTED_VALUES]]
-    head = [t("selection.column"), t("selection.value")]
+    values = [
+        div([html.Dt(scene.word(column.name)), html.Dd(scene.word(column.texts(data.rows[[position]])[0]))])
+        for column in columns[:LISTED_VALUES]
+    ]
     return [
-        plain_table(head, values[:8]),
-        fold(t("selection.more_values", n=len(values) - 8), plain_table(head, values[8:])) if len(values) > 8 else None,
+        html.Dl(values[:8], className="values"),
+        fold(t("selection.more_values", n=len(values) - 8), html.Dl(values[8:], className="values"))
+        if len(values) > 8
+        else None,
         div(t("selection.rest_in_table", n=len(columns) - len(values)), "caption")
         if len(columns) > len(values)
         else None,

@@ -1,5 +1,8 @@
 """Sentences computed from a result, for the page and the report."""
 
+from dataclasses import replace
+
+from ..base import Message, say
 from ..base.distances import GIVEN
 from ..explain.components import high_and_low
 from ..explain.profiles import profiles
@@ -51,10 +54,17 @@ def adequacy_sentences(scene: Scene) -> list[str]:
     return [kmo, scene.t(bartlett, chi2=found.bartlett_chi2, df=found.bartlett_df, p=p_value(found.bartlett_p))]
 
 
+def cited(scene: Scene, message: Message) -> str:
+    """A sentence that lists `clusters`, each by the name that the legend has for it."""
+    names = {number: say("findings.quoted", name=name) for number, name in scene.cluster_names.items()}
+    clusters = [names.get(number, number) for number in message.values.get("clusters", ())]
+    return scene.text(replace(message, values={**message.values, "clusters": clusters}))
+
+
 def verdict_sentence(scene: Scene) -> str:
     found = scene[verdict]
     parts = [found.sentence, *(one.sentence for one in found.findings), *(notice.message for notice in found.notices)]
-    return scene.sentences(map(scene.text, parts))
+    return scene.sentences(cited(scene, part) for part in parts)
 
 
 def verdict_numbers(scene: Scene) -> list[list[str]]:

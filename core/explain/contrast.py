@@ -1,12 +1,12 @@
 """What sets some rows apart from the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..base import Floats, Ints, Mask, UserError, sample_rows, say
-from ..table import Column
+from ..table import Column, Role
 from .moments import group_moments
 
 SHOWN = 6
@@ -14,6 +14,7 @@ ROUNDING = 1e-13
 BINS = 16
 HISTOGRAM_ROWS = 20_000
 MOST_LEVELS = 100
+NUMBERINGS = [say(f"reading.reason.{why}") for why in ("counter", "identifier", "row_names")]
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,16 @@ class Difference:
     effect: float
     strength: float  # the correlation of the column with being selected, by which both kinds are ranked together
     histograms: tuple[Floats, Floats] | None = None  # shares by bin, inside and outside
+
+
+def telling_columns(columns: Sequence[Column], roles: Mapping[str, Role]) -> list[Column]:
+    """Ignored ones too, since a batch or a date of entry may explain a group; but none that only names the rows."""
+    return [
+        column
+        for column in columns
+        if roles[column.name] in ("feature", "group")
+        or (roles[column.name] == "ignored" and column.reason not in NUMBERINGS)
+    ]
 
 
 def contrast(columns: Sequence[Column], rows: Ints, inside: Mask) -> list[Difference]:

@@ -141,4 +141,5 @@ METHOD = Reducer(
     takes_categories=True,
     distances=ANY_DISTANCE,
     keeps_distances=False,
+    wording=("maps",),
 )

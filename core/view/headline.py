@@ -1,7 +1,9 @@
-"""The table's title and the sentence above the map, apart from the header so that the report needs no Dash."""
+"""The table's title and the headline, apart from the header so that the report needs no Dash."""
 
 from ..base import Message, say
 from ..base.distances import EUCLIDEAN, GIVEN
+from ..explain.stages import neighbours_kept, verdict
+from ..explain.structure import Structure
 from ..pipeline import clustering, embedding, prepared, reducer, sheet_name, table
 from ..prepare.prepared import Prepared
 from ..samples import sample_name
@@ -28,40 +30,75 @@ def _columns(data: Prepared, scaling: str) -> Message:
 
 
 def headline(scene: Scene) -> str:
-    """What is shown, as far as it is known yet."""
+    """The finding and the settings, as running text."""
+    done = settings(scene)
+    return scene.sentences([finding(scene), done and scene.t("page.headline.sentence", settings=done)])
+
+
+def finding(scene: Scene) -> str:
+    """What was found, as far as it is known yet: the clusters with their verdict, and how much the map holds."""
+    return scene.sentences([*_clusters_found(scene), _held(scene)]) or scene.t("page.headline.no_result")
+
+
+def _clusters_found(scene: Scene) -> list[str]:
+    if not scene.recipe.clustered or (found := scene.ready(clustering)) is None:
+        return []
+    count, t = len(found.sizes), scene.t
+    if count == 0:
+        return [t("page.headline.all_noise")]
+    grade = _grade(scene.ready(verdict)) if count > 1 else "undivided"
+    graded = t(f"page.headline.verdict.{grade}", clusters=say(f"auto.{found.word}", n=count))
+    return [graded, t("page.headline.noise", n=found.noise)] if found.noise else [graded]
+
+
+def _grade(judged: Structure | None) -> str:
+    if judged is None:
+        return "unchecked"
+    if judged.verdict == "clear" and (evidence := judged.evidence):  # which clusters that touch or overlap can be too
+        gaps = evidence.separation
+        return "apart" if gaps.gap > gaps.clear_gap and not evidence.touching else "clear"
+    return judged.verdict or "untested"
+
+
+def _held(scene: Scene) -> str | None:
+    """By the method's own measure where it has one, and else by the neighbours that it keeps."""
+    if (fit := scene.ready(embedding)) is None:
+        return None
+    kept, t = fit.scores.shape[1], scene.t
+    if fit.stress is not None:
+        return t("mds.headline", n=kept, stress=fit.stress)
+    if fit.shares is None:
+        axes = reducer(scene.recipe).worded(say("page.headline.axes", n=kept))
+        if (faithful := scene.ready(neighbours_kept)) is None:
+            return t("page.headline.reduced", axes=axes)
+        return t("page.headline.neighbours", axes=axes, n=kept, share=faithful.overall, k=faithful.neighbours)
+    if fit.oblique:
+        return t("components.together", n=kept, share=fit.shares.sum())
+    *others, last = map(scene.component_code, scene.axes)
+    key = "page.headline.shares" if others else "page.headline.share"
+    return t(key, others=others, last=last, name=last, share=fit.shares[scene.axes].sum())
+
+
+def settings(scene: Scene) -> str:
+    """The rows and columns, and each method once its result is there."""
     data, t = scene.ready(prepared), scene.t
     if data is None:
         read = scene.ready(table)
         return t("page.headline.unanalysed", rows=read.row_count, columns=len(read.columns)) if read else ""
-    used, rows = len(data.rows), scene[table].row_count
-    fit, counted = scene.ready(embedding), "page.headline.all_rows" if used == rows else "page.headline.some_rows"
+    used, rows, fit = len(data.rows), scene[table].row_count, scene.ready(embedding)
+    counted = t("page.headline.all_rows" if used == rows else "page.headline.some_rows", used=used, rows=rows)
     if data.distance == GIVEN:
-        sentences = [t("distance.matrix.headline", rows=t(counted, used=used, rows=rows))]
+        parts = [t("distance.matrix.headline", rows=counted)]
     elif data.correlations is None:
-        columns = _columns(data, (fit and fit.scaling) or data.scaling)
-        sentences = [t("findings.data", rows=t(counted, used=used, rows=rows), columns=columns)]
+        parts = [counted, scene.text(_columns(data, (fit and fit.scaling) or data.scaling))]
     else:
-        sentences = [t("components.matrix", n=used)]
+        parts = [t("components.matrix", n=used)]
     if data.transform.row_totals and data.totals is None:
-        sentences.append(t("scaling.evened_briefly"))
+        parts.append(t("scaling.evened_briefly"))
     if data.distance not in (EUCLIDEAN, GIVEN):
-        sentences.append(t("distance.headline", name=data.distance.title))
+        parts.append(t("distance.headline", name=data.distance.title))
     if fit:
-        method = t(f"{scene.recipe.reduce.method}.title")
-        if fit.stress is not None:
-            sentences.append(t("mds.headline", n=fit.scores.shape[1], stress=fit.stress))
-        elif fit.shares is None:
-            key = "page.headline.method" if reducer(scene.recipe).keeps_distances else "findings.dimensions"
-            sentences.append(t(key, method=method, n=fit.scores.shape[1]))
-        elif fit.oblique:
-            sentences.append(t("components.together", n=len(fit.shares), share=fit.shares.sum()))
-        else:
-            *others, last = (t("chart.axis", name=scene.component_code(j), share=fit.shares[j]) for j in scene.axes)
-            key = "page.headline.shares" if others else "page.headline.share"
-            sentences.append(
-                t(key, others=others, last=last, name=scene.component_code(0), share=fit.shares[scene.axes].sum())
-            )
+        parts.append(t(f"{scene.recipe.reduce.method}.title"))
     if scene.recipe.clustered and (found := scene.ready(clustering)):
-        key = "page.headline.clusters_and_noise" if found.noise else f"page.headline.{found.word}s"
-        sentences.append(t(key, method=t(f"{found.options.method}.title"), n=len(found.sizes), noise=found.noise))
-    return scene.sentences(sentences)
+        parts.append(t(f"{found.options.method}.title"))
+    return t("common.list_separator").join(parts)

@@ -130,7 +130,7 @@ def test_the_keyboard_alone_runs_an_analysis(dashboard):
     reach("Raise: Clusters (k)")
     dashboard.page.keyboard.press("Enter")
     dashboard.settle()
-    assert "k-means: 4 clusters" in dashboard.text("#headline"), "the focus stays through a redraw"
+    assert re.fullmatch(r"(?s)4 clusters.*, k-means", dashboard.text("#headline")), "the focus stays through a redraw"
 
 
 def test_a_tablet_fits_and_takes_taps(chromium, address):

@@ -53,11 +53,11 @@ def test_find_a_batch_effect_and_an_outlier_then_refit_without_them(dashboard, t
     assert dashboard.text("#selection h3") == "sample 17"
     assert "Nearest rows" in dashboard.text("#selection")
     dashboard.click("#set-aside")
-    assert dashboard.text("#headline").startswith("119 of 150 rows")
+    assert dashboard.text("#headline .caption").startswith("119 of 150 rows")
     assert dashboard.page.locator("#checks").count() == 0
     dashboard.page.keyboard.press("Control+z")
     dashboard.settle()
-    assert dashboard.text("#headline").startswith("120 of 150 rows")
+    assert dashboard.text("#headline .caption").startswith("120 of 150 rows")
 
 
 def test_compare_penguins_with_and_without_standardising(dashboard):

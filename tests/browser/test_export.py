@@ -126,7 +126,7 @@ def test_new_rows_project_and_recipe(dashboard, saved, chromium, address, custom
     assert other.text("#new-rows") == ""
     other.upload(tmp_path / "june.csv")
     other.upload(recipe)
-    assert re.match("100 rows.*3 clusters", other.text("#headline"))
+    assert re.match("(?s)3 clusters.*100 rows", other.text("#headline"))
     other.context.close()
 
 

@@ -1,5 +1,7 @@
 """Dropping a table and exploring it with each method."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -19,7 +21,7 @@ def charts(dashboard):
 def test_the_first_screen_is_whole_and_already_analysed(dashboard):
     assert (
         dashboard.text("#headline")
-        == "342 of 344 rows, 4 standardised columns. PC1 (68.8%) and PC2 (19.3%) hold 88.2%."
+        == "PC1 and PC2 hold 88.2% of the variance.\n\n342 of 344 rows, 4 standardised columns, PCA"
     )
     dashboard.click("#clusterers", "k-means")
     assert charts(dashboard) == ["map", "scree", "elbow"]
@@ -36,7 +38,7 @@ def test_each_kind_of_file_needs_no_further_click(dashboard, customers, tmp_path
     writers = {"xlsx": customers.to_excel, "parquet": customers.to_parquet}
     writers.get(kind, customers.to_csv)(path, index=False, **({"sep": "\t"} if kind == "tsv" else {}))
     dashboard.upload(path)
-    assert dashboard.text("#headline").startswith("598 of 600 rows, 3 standardised columns.")
+    assert dashboard.text("#headline .caption").startswith("598 of 600 rows, 3 standardised columns,")
     assert path.name in dashboard.text("#header")
 
 
@@ -61,12 +63,12 @@ def test_each_clusterer_has_a_chart_whose_click_sets_its_parameter(dashboard):
     dashboard.click("#clusterers", "k-means")
     assert dashboard.control("recipe.cluster.k").input_value() == "4"
     dashboard.click_chart("side-elbow", 6, 300)
-    assert "k-means: 6 clusters" in dashboard.text("#headline")
+    assert re.fullmatch(r"(?s)6 clusters.*, k-means", dashboard.text("#headline"))
     dashboard.other_method("#clusterers", "Hierarchical")
     dashboard.click_chart("side-dendrogram", 10, 19)
-    assert "Hierarchical: 3 clusters" in dashboard.text("#headline")
+    assert re.fullmatch(r"(?s)3 clusters.*, Hierarchical", dashboard.text("#headline"))
     dashboard.click("#clusterers", "DBSCAN")
-    assert "DBSCAN: 4 clusters" in dashboard.text("#headline")
+    assert re.fullmatch(r"(?s)4 clusters.*, DBSCAN", dashboard.text("#headline"))
     dashboard.click_chart("side-k_distances", 0.3, 0.1)
     assert float(dashboard.control("recipe.cluster.eps").input_value()) == pytest.approx(0.1, abs=0.02)
     dashboard.other_method("#clusterers", "HDBSCAN")
@@ -79,7 +81,7 @@ def test_axes_dimensions_and_colour(dashboard):
     dashboard.click_chart("side-scree", 3, 0.5)
     assert dashboard.control("recipe.reduce.components").input_value() == "3"
     dashboard.choose("axis.y", "PC4")
-    assert "PC1 (68.8%) and PC4 (2.7%)" in dashboard.text("#headline")
+    assert "PC1 and PC4 hold 71.6%" in dashboard.text("#headline")
     dashboard.choose("view.colour", "island")
     assert dashboard.text("#map").count("Torgersen") == 1
     dashboard.choose("view.colour", "body_mass_g")
@@ -173,9 +175,9 @@ def test_the_preview_changes_how_a_file_is_read(dashboard, tmp_path):
     dashboard.page.locator("#preview .ag-cell", has_text="Messwerte").wait_for()
     dashboard.type("recipe.reading.missing_codes", "-200")
     dashboard.type("recipe.reading.last_row", 23)
-    assert dashboard.text("#headline").startswith("19 of 20 rows, 3 standardised")
+    assert dashboard.text("#headline .caption").startswith("19 of 20 rows, 3 standardised")
     dashboard.flip("recipe.reading.transpose")
-    assert dashboard.text("#headline").startswith("3 rows")
+    assert dashboard.text("#headline .caption").startswith("3 rows")
 
 
 def test_pasted_cells_are_a_table(dashboard):
@@ -185,7 +187,7 @@ def test_pasted_cells_are_a_table(dashboard):
         document.body.dispatchEvent(new ClipboardEvent("paste", {clipboardData, bubbles: true})) }"""
     )
     dashboard.settle()
-    assert dashboard.text("#headline").startswith("3 rows, 2 standardised")
+    assert dashboard.text("#headline .caption").startswith("3 rows, 2 standardised")
 
 
 def test_the_page_follows_the_browsers_language_and_switches_without_loss(chromium, address):
@@ -193,7 +195,7 @@ def test_the_page_follows_the_browsers_language_and_switches_without_loss(chromi
     dashboard.click("#reducers", "NMF")
     assert "344行中342行" in dashboard.text("#headline")
     dashboard.click("#language", "EN")
-    assert "NMF with 2 components" in dashboard.text("#headline")
+    assert re.fullmatch("(?s)2 components keep.*, NMF", dashboard.text("#headline"))
     assert dashboard.faults == []
     dashboard.context.close()
 

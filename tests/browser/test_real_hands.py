@@ -44,7 +44,9 @@ def test_typing_a_name_and_then_clicking_does_both(dashboard, button, press, lat
     dashboard.press(button, press)
     dashboard.settle()
     assert len(rows) > 100 and dashboard.recipe()["groups"]["big"]["rows"] == rows
-    assert dashboard.text("#headline").startswith(f"{len(rows) if button == '#keep-only' else 342 - len(rows)} of 344")
+    assert dashboard.text("#headline .caption").startswith(
+        f"{len(rows) if button == '#keep-only' else 342 - len(rows)} of 344"
+    )
 
 
 def test_a_lasso_takes_the_map_on_view_and_every_click_counts_in_order(dashboard):
@@ -72,7 +74,7 @@ def test_filters_take_numbers_as_written_and_a_double_click_removes_one(dashboar
         dashboard.choose("add-filter", column)
     assert dashboard.control("recipe.filters.3.low").get_attribute("placeholder") == "from 2,700"
     dashboard.type("recipe.filters.3.low", "5,000")
-    assert dashboard.text("#headline").startswith("67 of 344")
+    assert dashboard.text("#headline .caption").startswith("67 of 344")
     dashboard.type("recipe.filters.3.low", "heavy")
     assert "heavy" in dashboard.text("#toast") and dashboard.control("recipe.filters.3.low").input_value() == "5,000"
     box = dashboard.page.get_by_label("Remove island").bounding_box()

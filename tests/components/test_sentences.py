@@ -34,12 +34,12 @@ def test_the_columns_said_to_shape_an_axis_are_those_that_weigh_in_it(scene_for,
 @pytest.mark.parametrize(
     ("recipe", "words"),
     [
-        ({"reduce": {"method": "tsne", "stop_at": 0}}, "rows, 4 standardised columns. t-SNE in 2 dimensions."),
-        ({"reduce": {"method": "nmf"}}, "rows, 4 rescaled but uncentred columns."),
-        ({"reduce": {"method": "famd"}, "features": ["sex", "island"]}, "rows, 2 category columns."),
+        ({"reduce": {"method": "tsne", "stop_at": 0}}, "rows, 4 standardised columns, t-SNE."),
+        ({"reduce": {"method": "nmf"}}, "rows, 4 rescaled but uncentred columns, NMF."),
+        ({"reduce": {"method": "famd"}, "features": ["sex", "island"]}, "rows, 2 category columns, FAMD."),
         (
             {"reduce": {"method": "famd"}, "features": ["sex", "body_mass_g"], "scaling": "none"},
-            "rows, 1 standardised column and 1 category column.",
+            "rows, 1 standardised column and 1 category column, FAMD.",
         ),
     ],
 )

@@ -20,7 +20,7 @@ RELEASED = Path(__file__).with_name("released")  # a data folder as Dimlens 0.1.
 RELEASED_COOKIE = "released-browser".ljust(43, "0")
 RELEASED_TABLE = "009b3030eef15160d07c592bc528f4cc"
 RELEASED_LINK, RELEASED_SAMPLE_LINK = "22f9ac886ee08c9da01461b60f1be045", "8d1a6e9976efb9642c3bcbbe75a48362"
-RELEASED_RESULT = "12 rows, 3 robustly scaled columns. PC2 (7.5%) and PC1 (88.8%) hold 96.3%. k-means: 2 clusters."
+RELEASED_RESULT = "2 clusters.* PC2 and PC1 hold 96.3%.*12 rows, 3 robustly scaled columns, PCA, k-means"
 
 
 def my_data(user):
@@ -52,7 +52,7 @@ def released(site, services):
 
 
 def assert_as_released(user):
-    assert RELEASED_RESULT in user.settle().text("headline")
+    assert re.search(RELEASED_RESULT, user.settle().text("headline"))
     assert (user.state["selection"], user.state["pinned"]) == ({"rows": [1, 2]}, {"scaling": "none"})
 
 

@@ -61,7 +61,7 @@ def test_the_map_has_equal_units_and_names_its_shares(scene_for):
 
 
 def test_nearly_all_is_not_shown_as_all(scene_for):
-    assert "PC1 (99.99%)" in headline(scene_for("penguins", {"scaling": "none"}))
+    assert "PC1 holds 99.99%" in headline(scene_for("penguins", {"scaling": "none", "reduce": {"components": 1}}))
 
 
 def test_a_group_keeps_its_colour_under_a_filter(scene_for):

@@ -57,7 +57,7 @@ def test_past_a_tenth_sparse_columns_go_and_gaps_are_filled(analysis_for, shops)
     assert data.rows[0] == 1, "a row with no value left is not invented"
     assert data.values[0, 0] == pytest.approx(shops.a.median())
     assert "over half empty: c" in notes(data)
-    assert "4 gaps in 4 rows are filled" in notes(data)
+    assert "4 missing values in 4 rows are filled" in notes(data)
     assert len(analysis_for(shops, {"missing": "set_aside"})[prepared].rows) == 10
 
 

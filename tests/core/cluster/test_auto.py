@@ -177,7 +177,7 @@ def test_the_verdict_names_clusters_of_filled_rows():
     points = GAPPY[0].copy()
     points[np.flatnonzero(GAPPY[1] == 2)[:60], :2] = np.nan
     notes = analysed(points, method="kmeans", k=4)._scene[verdict].notices
-    assert any(str(note.message).startswith("Cluster 4 holds almost only rows with filled gaps") for note in notes)
+    assert any(str(note.message).startswith("Cluster 4 holds almost only rows with filled-in values") for note in notes)
 
 
 def test_auto_and_the_verdict_judge_the_same_rows():

@@ -97,7 +97,7 @@ def test_numbers_are_not_rounded_into_others(analysis_for, recipe, words):
 
 def test_a_test_on_some_of_the_rows_says_so(analysis_for, customers):
     analysis = analysis_for(customers[:80], {"missing": "impute", "cluster": {"method": "kmeans", "k": 3}})
-    assert "Rows with filled gaps are left out" in methods_paragraph(analysis, "en", checked=[stages.verdict])
+    assert "Rows with filled-in values are left out" in methods_paragraph(analysis, "en", checked=[stages.verdict])
 
 
 def test_missing_codes_are_stated_for_the_columns_that_they_were_taken_in(analysis_for, file_of):

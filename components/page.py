@@ -15,6 +15,7 @@ from .notices import warnings_banner
 from .sidebar import steps
 from .tabs.clusters import cluster_regions
 from .tabs.components import component_regions
+from .tabs.heat_map import heat_map_regions
 from .tabs.map import map_regions
 from .tabs.new_rows import new_rows_line
 from .tabs.table import table_regions
@@ -36,6 +37,7 @@ _FRAME = {
 _TAB_CARDS = {
     "components": component_regions,
     "clusters": cluster_regions,
+    "heat_map": heat_map_regions,
     "table": table_regions,
     "learn": lesson_regions,
 }

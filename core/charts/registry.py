@@ -11,6 +11,7 @@ from .bic import draw_bic
 from .dendrogram import draw_dendrogram
 from .elbow import draw_elbow
 from .faithfulness import draw_faithfulness
+from .heat_map import draw_heat_map
 from .images import draw_cluster_images, draw_component_images
 from .k_distances import draw_k_distances
 from .loading_plot import draw_loading_plot
@@ -53,6 +54,7 @@ CHARTS: dict[str, Draw] = {
     "k_distances": draw_k_distances,
     "dendrogram": partial(draw_dendrogram, detailed=True),
     "silhouettes": draw_silhouettes,
+    "heat_map": draw_heat_map,
     "cluster_map": draw_cluster_map,
     "truth_map": draw_truth_map,
     "cross_table": draw_cross_table,

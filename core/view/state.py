@@ -10,8 +10,10 @@ from ..samples import PREFIX, SAMPLES
 from .figure_edits import Colour, FigureEdits
 from .lenient import Lenient
 
-Tab = Literal["map", "components", "clusters", "table", "learn"]
+Tab = Literal["map", "components", "clusters", "heat_map", "table", "learn"]
 Measure = Literal["loadings", "weights", "contributions", "squared_cosines"]
+Ranking = Literal["clusters", "map", "variance"]  # of the heat map's columns
+MOST_HEAT_COLUMNS = 500
 Edits = Mapping[str, Any]  # new values by dotted path in the state; None restores the default
 FIRST_SAMPLE = "penguins"
 
@@ -39,6 +41,9 @@ class View(Lenient):
     measure: Measure = "loadings"
     component: PositiveInt = 1
     pair: tuple[str, ...] = ()
+    heat_columns: int | None = Field(None, ge=1, le=MOST_HEAT_COLUMNS)
+    heat_ranking: Ranking | None = None
+    strips: tuple[str, ...] | None = None  # beside the heat map, each as `colour` would name it
     boxes: str | None = None  # the supplementary column whose groups are compared
     viewpoints: tuple[Viewpoint, ...] = ()
     figures: dict[str, FigureEdits] = Field(default_factory=dict)  # by chart

@@ -1,0 +1,223 @@
+"""The rows by their top columns, each in the order of its tree.
+
+All of it is drawn in one frame, whose units are cells: the trees and the strips lie at negative places.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..base import Floats, Ints
+from ..explain.row_order import Link, RowOrder, has_own_tree, leaves_and_links, row_order, ward_tree
+from ..pipeline import clustered_distance, clustering, embedding, prepared
+from ..view.scene import Scene
+from ..view.state import Ranking
+from ..view.theme import NOISE_COLOUR
+from .parts.arrows import leading
+from .parts.base import Drawing, Json, axis, binary, colour_scale, figure, line, plain
+from .parts.colouring import Colouring, Group
+from .parts.names import axis_holder, name_keys, thinning_axis
+from .parts.strips import line_shares, strip_choices, strip_colouring, strip_traces
+
+USUAL_COLUMNS, PROJECTED_COLUMNS = 40, 20
+NAMED_COLUMNS, NAMED_ROWS = 120, 80
+FULL_COLOUR = 2  # standard deviations
+TREE, STRIP, GUTTER = 0.13, 0.024, 0.012  # shares of the frame's width
+TREE_PIXELS, NAME_PIXELS = 64, 130
+MOST_FRAMES = 12
+LIGHT = ("#2166ac", "#67a9cf", "#f7f7f7", "#ef8a62", "#b2182b")  # ColorBrewer's RdBu
+DARK = ("#7cc4ee", "#2f74ad", "#262a31", "#b2541c", "#ffb27a")
+
+Branch = tuple[list[float], list[float], int, int]  # the heights and places of a line's corners, and the rows under it
+
+
+def rankings(scene: Scene) -> list[Ranking]:
+    """The ways to choose columns that this analysis allows, the best first."""
+    data = scene[prepared]
+    possible: list[Ranking] = ["variance"]
+    if (fit := scene.ready(embedding)) and fit.loadings is not None:
+        # Variances compare only in like units, which logs and a choice not to scale both imply.
+        possible.insert(int(data.scaling == "none" or data.transform.logged.all()), "map")
+    if scene.recipe.clustered and len(scene[clustering].sizes) > 1:
+        possible.insert(0, "clusters")
+    return possible
+
+
+def ranking(scene: Scene) -> Ranking:
+    possible = rankings(scene)
+    return scene.view.heat_ranking if scene.view.heat_ranking in possible else possible[0]
+
+
+def column_count(scene: Scene) -> int:
+    usual = PROJECTED_COLUMNS if scene.theme.projector else USUAL_COLUMNS
+    return min(scene.view.heat_columns or usual, len(scene[prepared].features))
+
+
+def top_columns(scene: Scene) -> Ints:
+    order, count = scene[row_order], column_count(scene)
+    if count == len(order.spreads):
+        return np.arange(count)
+    if (by := ranking(scene)) == "map":
+        return np.sort(leading(scene, scene.axes, count))
+    ranks = -order.spreads
+    if by == "clusters":  # each takes its next column in turn, or the one largest contrast would take them all
+        clusters = scene[clustering].labels[order.rows[order.lines[:-1]]]
+        weights = (clusters == np.unique(clusters[clusters > 0])[:, None]) * np.diff(order.lines)
+        means = weights @ np.nan_to_num(order.scores) / weights.sum(axis=1, keepdims=True)
+        ranks = np.argsort(np.argsort(-np.abs(means), axis=1, kind="stable"), axis=1).min(axis=0)
+    return np.sort(np.argsort(ranks, kind="stable")[:count])
+
+
+def draw_heat_map(scene: Scene) -> Drawing:
+    order, theme, chosen = scene[row_order], scene.theme, top_columns(scene)
+    across, column_links = leaves_and_links(ward_tree(np.nan_to_num(order.scores[:, chosen].T)), None, len(chosen))
+    features = chosen[across]
+    scores = order.scores[:, features]
+    lines, columns = scores.shape
+    named = len(order.rows) <= NAMED_ROWS
+    pixels = np.clip(360, 13 * lines, 44 * lines) if named else 400
+    pixels = max(pixels / theme.scale, 11 * lines) if named and theme.projector else pixels / theme.scale
+    strips = [strip_colouring(scene, choice) for choice in strip_choices(scene)]
+
+    share = STRIP * theme.scale
+    whole = columns / (1 - TREE - GUTTER - share * len(strips))
+    left, strip = columns - 0.5 - whole, share * whole
+    foot, top = left + TREE * whole, -0.5 - lines * TREE_PIXELS / pixels
+    ranges = {"x": [left, columns - 0.5], "y": [lines - 0.5, top]}
+
+    def line_at(place: float) -> float:
+        return float(np.interp(place, order.lines, np.arange(lines + 1))) - 0.5
+
+    row_tree = _branches(order.links, line_at, foot - 0.004 * whole, left + 0.004 * whole)
+    column_tree = _branches(column_links, lambda place: place - 0.5, -0.5 + 0.04 * (top + 0.5), top - 0.04 * (top + 0.5))
+    drawn_over = [_tree_trace(scene, row_tree, sideways=True), _tree_trace(scene, column_tree, sideways=False)]
+    for place, colours in enumerate(strips):
+        shares = line_shares(colours.codes[order.rows], len(colours.groups), order.lines)
+        drawn_over += strip_traces(colours, shares, foot + place * strip, 0.88 * strip, str(place))
+    shapes = [_box(foot, columns - 0.5, y, y, theme.paper, 3) for y in map(line_at, order.blocks[1:-1])]
+    if np.isnan(scores).any():
+        shapes.append(_box(-0.5, columns - 0.5, -0.5, lines - 0.5, theme.paper, 0, fillcolor=NOISE_COLOUR, layer="below"))
+    if scene.selected is not None:
+        marked = line_shares(scene.selected[order.rows], 2, order.lines)[:, 1:] > 0
+        marks = Colouring("", [Group(scene.t("heat_map.selected"), theme.ink)], np.empty(0, int))
+        drawn_over += strip_traces(marks, 1.0 * marked, -0.5 - GUTTER * whole, 0.7 * GUTTER * whole, "selected")
+        runs = np.flatnonzero(np.diff(marked[:, 0], prepend=False, append=False)).reshape(-1, 2) - 0.5
+        if len(runs) <= MOST_FRAMES:
+            shapes += [_box(-0.5, columns - 0.5, *run, theme.ink, 2) for run in runs.tolist()]
+
+    size = 10 * theme.scale
+    upright = {"tickangle": -90, "anchor": "y"}
+    layout = {
+        "xaxis": thinning_axis(
+            theme,
+            [scene.feature(j) for j in features],
+            size + (columns <= USUAL_COLUMNS / 2),
+            range=ranges["x"],
+            showticklabels=columns <= NAMED_COLUMNS,
+            **upright,
+        ),
+        "yaxis": thinning_axis(
+            theme,
+            _line_names(scene, order),
+            min(1.2 * size, int(pixels * theme.scale / lines / 1.3)) if named else size,
+            width=24 if named else 48,
+            range=ranges["y"],
+            side="right",
+            showticklabels=named,
+        ),
+        "xaxis2": axis(theme, overlaying="x", range=ranges["x"], visible=False),
+        "yaxis2": axis(theme, overlaying="y", range=ranges["y"], visible=False),
+        "xaxis3": thinning_axis(
+            theme,
+            [colours.title for colours in strips],
+            size,
+            width=20,
+            overlaying="x",
+            range=[(end - foot) / strip - 0.44 for end in ranges["x"]],
+            tickfont={"size": size, "weight": 700},
+            visible=bool(strips),
+            **upright,
+        ),
+    }
+    traces = [_cells(scene, scores), *(one | {"xaxis": "x2", "yaxis": "y2"} for one in drawn_over), axis_holder(xaxis="x3")]
+    legend = {"xref": "container", "x": 1, "xanchor": "right", "y": lines / (lines - 0.5 - top), "yanchor": "top"}
+    legend |= {"itemclick": False, "itemdoubleclick": False, "itemsizing": "constant", "font": {"size": 1.1 * size}}
+    legend["grouptitlefont"] = {"size": 1.1 * size, "weight": 700}
+    meta = {"ordered_rows": {"edges": order.lines.tolist(), "foot": foot, "branches": row_tree}}
+    drawn = figure(theme, traces, **layout, shapes=shapes, showlegend=True, legend=legend, meta=meta)
+    return Drawing(drawn, _sentence(scene, order, columns), round(pixels + TREE_PIXELS + NAME_PIXELS))
+
+
+def _cells(scene: Scene, scores: Floats) -> Json:
+    theme, (lines, columns) = scene.theme, scores.shape
+    gap = int(lines <= NAMED_ROWS and columns <= 60)
+    small = {"size": 10 * theme.scale}
+    key = {"orientation": "h", "x": 0, "xanchor": "left", "y": 1, "yanchor": "top", "xpad": 6, "ypad": 0}
+    key |= {"len": TREE, "thickness": 9 * theme.scale, "outlinewidth": 0, "tickfont": small, "tickangle": 0}
+    key |= {"tickvals": [-FULL_COLOUR, 0, FULL_COLOUR]}
+    return {
+        "type": "heatmap",
+        "x": name_keys(columns),
+        "y": name_keys(lines),
+        "z": binary(scores) | {"shape": f"{lines},{columns}"},
+        "zmin": -FULL_COLOUR,
+        "zmax": FULL_COLOUR,
+        "colorscale": colour_scale(DARK if theme.dark else LIGHT),
+        "colorbar": key | {"title": {"text": plain(scene.t("heat_map.key")), "side": "top", "font": small}},
+        "xgap": gap,
+        "ygap": gap,
+        "hoverongaps": False,
+        "hovertemplate": f"<b>%{{y}}</b><br>%{{x}}<br>{plain(scene.t('heat_map.key'))} %{{z:.2f}}<extra></extra>",
+    }
+
+
+def _branches(links: list[Link], at: Callable[[float], float], foot: float, crown: float) -> list[Branch]:
+    """Each merge's crossbar, and the stem of either child, with heights from `foot` to `crown`."""
+    tallest = max((link.height for link in links), default=0) or 1.0
+    nodes: dict[tuple[int, int], tuple[float, float]] = {}
+    branches: list[Branch] = []
+    for link in links:
+        height, places = round(foot + (crown - foot) * link.height / tallest, 4), []
+        for first, last in ((link.first, link.middle), (link.middle, link.last)):
+            start, place = nodes.get((first, last)) or (round(foot, 4), round((at(first) + at(last)) / 2, 3))
+            branches.append(([start, height], [place, place], first, last))
+            places.append(place)
+        branches.append(([height, height], places, link.first, link.last))
+        nodes[link.first, link.last] = height, round(sum(places) / 2, 3)
+    return branches
+
+
+def _tree_trace(scene: Scene, branches: list[Branch], sideways: bool) -> Json:
+    heights, places = ([end for branch in branches for end in (*branch[side], None)] for side in (0, 1))
+    x, y = (heights, places) if sideways else (places, heights)
+    pen = {"color": scene.theme.ink, "width": scene.theme.scale}
+    return line(scene.theme, x, y, scene.theme.ink, mode="lines", line=pen, showlegend=False)
+
+
+def _box(left: float, right: float, top: float, bottom: float, colour: str, width: float, **settings: str) -> Json:
+    corners = {"x0": left, "x1": right, "y0": top, "y1": bottom}
+    return {"type": "rect", **corners, "line": {"color": colour, "width": width}, **settings}
+
+
+def _line_names(scene: Scene, order: RowOrder) -> list[str]:
+    return [
+        name if size == 1 else scene.t("chart.dendrogram.leaf", name=name, more=size - 1)
+        for name, size in zip(scene.row_names(order.rows[order.lines[:-1]]), np.diff(order.lines).tolist(), strict=True)
+    ]
+
+
+def _sentence(scene: Scene, order: RowOrder, shown: int) -> str:
+    t, clustered, columns = scene.t, scene.recipe.clustered, len(order.spreads)
+    distance = clustered_distance(scene.analysis) if clustered else scene[prepared].distance
+    tree = "own" if has_own_tree(scene.analysis) else "within" if clustered else "whole"
+    per_line = int(np.diff(order.lines).max())
+    return scene.sentences(
+        [
+            t(f"heat_map.chosen.{ranking(scene)}", n=shown, columns=columns) if shown < columns else None,
+            t(f"heat_map.tree.{tree}", distance=distance.phrase),
+            t("heat_map.sampled") if order.sampled else None,
+            t("heat_map.averaged", n=per_line, rows=len(order.rows)) if per_line > 1 else None,
+            t("heat_map.gaps") if np.isnan(order.scores[:, top_columns(scene)]).any() else None,
+            t("heat_map.unnamed") if shown > USUAL_COLUMNS or len(order.rows) > NAMED_ROWS else None,
+        ]
+    )

@@ -1,0 +1,80 @@
+"""The strips beside the heat map, which say what each line's rows are: their cluster, group or any column."""
+
+from dataclasses import replace
+from itertools import groupby
+
+import numpy as np
+
+from ...base import Floats, Ints
+from ...base.messages import number_text
+from ...choose.roles import columns_with
+from ...pipeline import table
+from ...view.scene import Scene
+from ...view.theme import VIRIDIS
+from .base import Json, plain, short
+from .colouring import COLUMN, MOST_GROUPS, Colouring, Group, colour_choice, colouring
+
+MOST_STRIPS = 6
+USUAL_COLUMNS = 2
+
+
+def strip_choices(scene: Scene) -> list[str]:
+    """Those of the user's that still exist; else the clusters, the saved groups and the first group columns."""
+    wanted = scene.view.strips
+    if wanted is None:
+        columns = columns_with("group", scene[table], scene.recipe)
+        # A joined file's columns stand last, and were joined to be seen.
+        names = (one.name for one in columns[:: -1 if scene.recipe.join else 1] if len(one.levels[0]) <= MOST_GROUPS)
+        wanted = ("cluster", "groups", *(COLUMN + name for name, _ in zip(names, range(USUAL_COLUMNS), strict=False)))
+    return [one for one in dict.fromkeys(wanted) if colour_choice(scene.with_view(colour=one)) == one][:MOST_STRIPS]
+
+
+def strip_colouring(scene: Scene, choice: str) -> Colouring:
+    colours = colouring(scene.with_view(colour=choice))
+    if not colours.title:
+        colours = replace(colours, title=scene.t(f"page.colour.{choice}"))
+    return colours if colours.values is None else _in_classes(colours, colours.values)
+
+
+def _in_classes(colours: Colouring, values: Floats) -> Colouring:
+    """Numbers in classes of about equal counts, so that every strip has the same kind of key."""
+    known = np.isfinite(values)
+    steps = np.arange(len(VIRIDIS)) / len(VIRIDIS)
+    lows = np.unique(np.quantile(values[known], steps, method="lower")) if known.any() else np.empty(0)
+    codes = np.where(known, np.searchsorted(lows, values, side="right") - 1, len(lows))
+    digits = next((n for n in range(3, 15) if len({number_text(low, n) for low in lows}) == len(lows)), 15)
+    shades = np.linspace(0, len(VIRIDIS) - 1, len(lows)).round().astype(int)
+    groups = []
+    for code, (low, shade) in enumerate(zip(lows, shades, strict=True)):
+        ends = dict.fromkeys(number_text(end, digits) for end in (low, values[codes == code].max()))
+        groups.append(Group(" – ".join(ends), VIRIDIS[shade]))  # noqa: RUF001
+    return Colouring(colours.title, [*groups, colours.groups[-1]], codes)
+
+
+def line_shares(codes: Ints, groups: int, lines: Ints) -> Floats:
+    """Lines by groups. `codes` are in the order of the lines."""
+    sizes = np.diff(lines)
+    cells = np.repeat(np.arange(len(sizes)) * groups, sizes) + codes
+    return np.bincount(cells, minlength=len(sizes) * groups).reshape(-1, groups) / sizes[:, None]
+
+
+def strip_traces(colours: Colouring, shares: Floats, left: float, width: float, key: str) -> list[Json]:
+    """A line of mixed rows is divided among its groups, as the commonest alone would hide the rare ones."""
+    ends = left + width * np.column_stack([np.zeros(len(shares)), shares.cumsum(axis=1)])
+    traces = []
+    for code in np.flatnonzero(shares.any(axis=0)):
+        group, x, y, top = colours.groups[code], [], [], -0.5
+        for (start, end), run in groupby(ends[:, code : code + 2].round(4).tolist()):
+            bottom = top + len(list(run))
+            if end > start:
+                x += [start, end, end, start, start, None]
+                y += [top, top, bottom, bottom, top, None]
+            top = bottom
+        shared = {"type": "scatter", "legendgroup": key, "name": plain(short(group.name, 20))}
+        area = {"mode": "none", "fill": "toself", "fillcolor": group.colour, "hoveron": "fills", "hoverinfo": "text"}
+        square = {"mode": "markers", "marker": {"symbol": "square", "color": group.colour}, "hoverinfo": "skip"}
+        traces += [
+            shared | area | {"x": x, "y": y, "text": plain(group.name), "showlegend": False},
+            shared | square | {"x": [None], "y": [None], "legendgrouptitle": {"text": plain(short(colours.title, 20))}},
+        ]
+    return traces

@@ -6,12 +6,14 @@ from numpy.typing import ArrayLike
 from ..base import Floats, Ints
 from ..pipeline import clustering, sweep
 from ..view.scene import Scene
-from .parts.base import Drawing, Json, axis, figure, line, named_axis, pick, rule, short
+from .parts.base import Drawing, Json, axis, figure, line, pick, rule, short
 from .parts.colouring import cluster_group
+from .parts.names import axis_holder, thinning_axis
 
 EVERY_ROW_UP_TO = 150
 SUMMARY_LEAVES = 30
 UPRIGHT_UP_TO = 52  # leaves, whose names then fit across one screen
+CROWDED = 30  # upright leaves, whose names then take smaller type
 NAMED_BESIDE_THE_MAP = 12
 
 
@@ -25,43 +27,47 @@ def draw_dendrogram(scene: Scene, detailed: bool = False) -> Drawing:
     sizes, first_rows = np.bincount(leaf_of_row), np.zeros(count, int)
     first_rows[leaf_of_row[::-1]] = np.arange(len(leaf_of_row))[::-1]
     clusters = found.labels[first_rows].tolist() if found else [1] * count
-    sideways = detailed and (count < total or count > UPRIGHT_UP_TO)
+    narrow = theme.projector and scene.screen.unfolded
+    sideways = detailed and (count < total or count > UPRIGHT_UP_TO / (1 + narrow))
     named = detailed or total <= NAMED_BESIDE_THE_MAP
     across, up = ("y", "x") if sideways else ("x", "y")
 
     def placed(positions: ArrayLike, heights: ArrayLike) -> tuple[ArrayLike, ArrayLike]:
         return (heights, positions) if sideways else (positions, heights)
 
+    heights = merges[total - count :, 2]
+    top = 1.05 * heights.max() or 1.0
+    cuts = [0.0, *heights.tolist(), top]
+    cut = (cuts[-k - 1] + cuts[-k]) / 2 if k <= count else 0.0
     traces = []
-    for cluster, (positions, heights) in _branches(merges, leaves, clusters, k).items():
+    for cluster, corners in _branches(merges, leaves, clusters, k, cut).items():
         colour = cluster_group(scene, cluster).colour if cluster else theme.faint
-        traces.append(line(theme, *placed(positions, heights), colour, mode="lines"))
+        traces.append(line(theme, *placed(*corners), colour, mode="lines"))
     if scene.selected is not None:
         marked = np.unique(leaf_of_row[scene.selected])
         traces.append(line(theme, *placed(marked, 0 * marked), theme.ink, mode="markers", cliponaxis=False))
 
-    heights, leaf_axis = merges[total - count :, 2], axis(theme, visible=False, range=[-1, count])
+    ends = [count - 0.5, -0.5] if sideways else [-0.5, count - 0.5]
+    layout: Json = {
+        f"{across}axis": axis(theme, visible=False, range=ends),
+        f"{up}axis": axis(theme, scene.t("chart.dendrogram.height"), range=[0, top], zeroline=False, nticks=6),
+        "shapes": [rule(theme, up, cut, theme.mark)] if found and k <= count else [],
+        "meta": pick("cluster.k", up, range(count, 0, -1), heights.tolist()),
+    }
     if named:
         names = [
             name if size == 1 else scene.t("chart.dendrogram.leaf", name=short(name, 14), more=size - 1)
             for name, size in zip(scene.row_names(first_rows), sizes.tolist(), strict=True)
         ]
-        upright = {"range": [-0.5, count - 0.5], "tickangle": -90, "tickfont": {"size": min(12 * theme.scale, 15)}}
-        along: Json = {"range": [count - 0.5, -0.5]} if sideways else upright
-        leaf_axis = named_axis(theme, names, width=30 if detailed else 12, **along)
-    top = 1.05 * heights.max() or 1.0
-    cuts = [0.0, *heights.tolist(), top]
-    layout: Json = {
-        f"{across}axis": leaf_axis,
-        f"{up}axis": axis(theme, scene.t("chart.dendrogram.height"), range=[0, top], zeroline=False, nticks=6),
-        "shapes": [rule(theme, up, (cuts[-k - 1] + cuts[-k]) / 2, theme.mark)] if found and k <= count else [],
-        "meta": pick("cluster.k", up, range(count, 0, -1), heights.tolist()),
-    }
+        size = theme.scale * 12 if sideways or count <= CROWDED else 15 if theme.projector else 11
+        along = {"range": ends, "overlaying": across, "tickangle": 0 if sideways else -90}
+        layout[f"{across}axis2"] = thinning_axis(theme, names, size, 30 if detailed else 12, **along)
+        traces.append(axis_holder(**{f"{across}axis": f"{across}2"}))
     sentences = [scene.t("chart.dendrogram.sentence", k=k, sizes=found.sizes.tolist()) if found else ""]
     if detailed and count < len(leaf_of_row):
         sentences.append(scene.t("chart.dendrogram.top_only", n=count))
     return Drawing(
-        figure(theme, traces, **layout), scene.sentences(sentences), max(240, 50 + 15 * count) if sideways else 310
+        figure(theme, traces, **layout), scene.sentences(sentences), max(240, 60 + 16 * count) if sideways else 310
     )
 
 
@@ -89,8 +95,10 @@ def _shown_leaf(merges: Floats, leaves: list[int]) -> Ints:
     return np.array(position[:total])
 
 
-def _branches(merges: Floats, leaves: list[int], clusters: list[int], k: int) -> dict[int, tuple[list, list]]:
-    """Line coordinates by cluster, with 0 for the part above the cut."""
+def _branches(
+    merges: Floats, leaves: list[int], clusters: list[int], k: int, cut: float
+) -> dict[int, tuple[list, list]]:
+    """Line coordinates by cluster, with 0 for the part above the cut, which is at the height `cut`."""
     total = len(merges) + 1
     nodes = {node: (float(place), 0.0, clusters[place]) for place, node in enumerate(leaves)}
     branches: dict[int, tuple[list, list]] = {}
@@ -99,6 +107,11 @@ def _branches(merges: Floats, leaves: list[int], clusters: list[int], k: int) ->
         middle = (children[0][0] + children[1][0]) / 2
         nodes[total + step] = (middle, height, children[0][2] if step < total - k else 0)
         for place, foot, cluster in children:
+            if cluster and step >= total - k:  # the stem of a cluster has its colour only up to the cut
+                positions, heights = branches.setdefault(cluster, ([], []))
+                positions += [place, place, None]
+                heights += [foot, cut, None]
+                foot, cluster = cut, 0
             positions, heights = branches.setdefault(cluster, ([], []))
             positions += [place, place, middle, None]
             heights += [foot, height, height, None]

@@ -23,7 +23,8 @@ USUAL_COLUMNS, PROJECTED_COLUMNS = 40, 20
 NAMED_COLUMNS, NAMED_ROWS = 120, 80
 FULL_COLOUR = 2  # standard deviations
 TREE, STRIP, GUTTER = 0.13, 0.024, 0.012  # shares of the frame's width
-TREE_PIXELS, NAME_PIXELS = 64, 130
+LEAST_PIXELS, NAMED_LINE_PIXELS = 270, 13  # of the cells
+TREE_PIXELS, NAME_PIXELS = 56, 110
 MOST_FRAMES = 12
 LIGHT = ("#2166ac", "#67a9cf", "#f7f7f7", "#ef8a62", "#b2182b")  # ColorBrewer's RdBu
 DARK = ("#7cc4ee", "#2f74ad", "#262a31", "#b2541c", "#ffb27a")
@@ -75,8 +76,7 @@ def draw_heat_map(scene: Scene) -> Drawing:
     scores = order.scores[:, features]
     lines, columns = scores.shape
     named = len(order.rows) <= NAMED_ROWS
-    pixels = np.clip(360, 13 * lines, 44 * lines) if named else 400
-    pixels = max(pixels / theme.scale, 11 * lines) if named and theme.projector else pixels / theme.scale
+    pixels = max(LEAST_PIXELS / theme.scale, NAMED_LINE_PIXELS * lines * named)
     strips = [strip_colouring(scene, choice) for choice in strip_choices(scene)]
 
     share = STRIP * theme.scale
@@ -89,24 +89,29 @@ def draw_heat_map(scene: Scene) -> Drawing:
         return float(np.interp(place, order.lines, np.arange(lines + 1))) - 0.5
 
     row_tree = _branches(order.links, line_at, foot - 0.004 * whole, left + 0.004 * whole)
-    column_tree = _branches(column_links, lambda place: place - 0.5, -0.5 + 0.04 * (top + 0.5), top - 0.04 * (top + 0.5))
+    column_tree = _branches(
+        column_links, lambda place: place - 0.5, -0.5 + 0.04 * (top + 0.5), top - 0.04 * (top + 0.5)
+    )
     drawn_over = [_tree_trace(scene, row_tree, sideways=True), _tree_trace(scene, column_tree, sideways=False)]
     for place, colours in enumerate(strips):
         shares = line_shares(colours.codes[order.rows], len(colours.groups), order.lines)
         drawn_over += strip_traces(colours, shares, foot + place * strip, 0.88 * strip, str(place))
     shapes = [_box(foot, columns - 0.5, y, y, theme.paper, 3) for y in map(line_at, order.blocks[1:-1])]
     if np.isnan(scores).any():
-        shapes.append(_box(-0.5, columns - 0.5, -0.5, lines - 0.5, theme.paper, 0, fillcolor=NOISE_COLOUR, layer="below"))
+        shapes.append(
+            _box(-0.5, columns - 0.5, -0.5, lines - 0.5, theme.paper, 0, fillcolor=NOISE_COLOUR, layer="below")
+        )
     if scene.selected is not None:
-        marked = line_shares(scene.selected[order.rows], 2, order.lines)[:, 1:] > 0
+        marked = np.logical_or.reduceat(scene.selected[order.rows], order.lines[:-1])
         marks = Colouring("", [Group(scene.t("heat_map.selected"), theme.ink)], np.empty(0, int))
-        drawn_over += strip_traces(marks, 1.0 * marked, -0.5 - GUTTER * whole, 0.7 * GUTTER * whole, "selected")
-        runs = np.flatnonzero(np.diff(marked[:, 0], prepend=False, append=False)).reshape(-1, 2) - 0.5
+        drawn_over += strip_traces(
+            marks, marked[:, None].astype(float), -0.5 - GUTTER * whole, 0.7 * GUTTER * whole, "selected"
+        )
+        runs = np.flatnonzero(np.diff(marked, prepend=False, append=False)).reshape(-1, 2) - 0.5
         if len(runs) <= MOST_FRAMES:
-            shapes += [_box(-0.5, columns - 0.5, *run, theme.ink, 2) for run in runs.tolist()]
+            shapes += [_box(-0.5, columns - 0.5, upper, lower, theme.ink, 2) for upper, lower in runs.tolist()]
 
     size = 10 * theme.scale
-    upright = {"tickangle": -90, "anchor": "y"}
     layout = {
         "xaxis": thinning_axis(
             theme,
@@ -114,12 +119,12 @@ def draw_heat_map(scene: Scene) -> Drawing:
             size + (columns <= USUAL_COLUMNS / 2),
             range=ranges["x"],
             showticklabels=columns <= NAMED_COLUMNS,
-            **upright,
+            autotickangles=[0, -90],
         ),
         "yaxis": thinning_axis(
             theme,
             _line_names(scene, order),
-            min(1.2 * size, int(pixels * theme.scale / lines / 1.3)) if named else size,
+            size * (1.2 if lines <= USUAL_COLUMNS / 2 else 1),
             width=24 if named else 48,
             range=ranges["y"],
             side="right",
@@ -136,10 +141,15 @@ def draw_heat_map(scene: Scene) -> Drawing:
             range=[(end - foot) / strip - 0.44 for end in ranges["x"]],
             tickfont={"size": size, "weight": 700},
             visible=bool(strips),
-            **upright,
+            tickangle=-90,
+            anchor="y",
         ),
     }
-    traces = [_cells(scene, scores), *(one | {"xaxis": "x2", "yaxis": "y2"} for one in drawn_over), axis_holder(xaxis="x3")]
+    traces = [
+        _cells(scene, scores),
+        *(one | {"xaxis": "x2", "yaxis": "y2"} for one in drawn_over),
+        axis_holder(xaxis="x3"),
+    ]
     legend = {"xref": "container", "x": 1, "xanchor": "right", "y": lines / (lines - 0.5 - top), "yanchor": "top"}
     legend |= {"itemclick": False, "itemdoubleclick": False, "itemsizing": "constant", "font": {"size": 1.1 * size}}
     legend["grouptitlefont"] = {"size": 1.1 * size, "weight": 700}
@@ -188,7 +198,8 @@ def _branches(links: list[Link], at: Callable[[float], float], foot: float, crow
 
 
 def _tree_trace(scene: Scene, branches: list[Branch], sideways: bool) -> Json:
-    heights, places = ([end for branch in branches for end in (*branch[side], None)] for side in (0, 1))
+    heights: list = [end for ends, *_ in branches for end in (*ends, None)]
+    places: list = [end for _, ends, *_ in branches for end in (*ends, None)]
     x, y = (heights, places) if sideways else (places, heights)
     pen = {"color": scene.theme.ink, "width": scene.theme.scale}
     return line(scene.theme, x, y, scene.theme.ink, mode="lines", line=pen, showlegend=False)

@@ -7,10 +7,12 @@ from ..cluster.method import NOISE
 from ..explain.profiles import NOTABLE_DEVIATIONS, profiles
 from ..pipeline import clustering, prepared
 from ..view.scene import Scene
-from .parts.base import Drawing, figure, heat_map, named_axis, short
+from .parts.base import Drawing, figure, named_axis, short
+from .parts.cells import KEY_PIXELS, keyed_cells
 
 MOST_FEATURES = 24
 MOST_CLUSTERS = 10
+FULL_COLOUR = 1.5  # standard deviations
 
 
 def mean_text(scene: Scene, feature: int, mean: float) -> str:
@@ -38,11 +40,18 @@ def draw_profile(scene: Scene) -> Drawing:
     features = sorted(telling[:MOST_FEATURES].tolist())
     shades = np.vstack([scores[:, features], np.zeros(len(features))]).T
     names = [*map(scene.cluster, clusters), scene.t("chart.profile.all")]
+    sizes = [*np.bincount(found.labels)[clusters].tolist(), len(found.labels)]
+    heads = named_axis(theme, names, width=16, side="top", autotickangles=[0, -45])
+    heads["ticktext"] = [
+        f"<b>{name}</b><br>{scene.t('chart.profile.size', rows=size)}"
+        for name, size in zip(heads["ticktext"], sizes, strict=True)
+    ]
+    texts, ends = profile_texts(scene, features, clusters), [-FULL_COLOUR, 0, FULL_COLOUR]
     drawn = figure(
         theme,
-        [heat_map(theme, shades, profile_texts(scene, features, clusters), 1.5)],
-        xaxis=named_axis(theme, names, width=16, side="top"),
-        yaxis=named_axis(theme, [scene.feature(j) for j in features], autorange="reversed"),
+        [keyed_cells(theme, shades, texts, FULL_COLOUR, scene.t("chart.profile.key"), tickvals=ends)],
+        xaxis=heads,
+        yaxis=named_axis(theme, [scene.feature(j) for j in features], width=40, autorange="reversed"),
     )
     sentences = [
         scene.t("chart.profile.evened" if scene[prepared].transform.row_totals else "chart.profile.original"),
@@ -54,4 +63,4 @@ def draw_profile(scene: Scene) -> Drawing:
         sentences.append(scene.t("chart.strongest_only", shown=len(features), columns=len(telling)))
     if len(found.sizes) > MOST_CLUSTERS:
         sentences.append(scene.t("chart.largest_only", n=MOST_CLUSTERS))
-    return Drawing(drawn, scene.sentences(sentences), max(200, 60 + 24 * len(features)))
+    return Drawing(drawn, scene.sentences(sentences), 56 + max(KEY_PIXELS, 24 * len(features)))

@@ -9,7 +9,8 @@ from ..explain.components import contributions, squared_cosines
 from ..pipeline import embedding
 from ..view.scene import Scene
 from .parts.arrows import leading
-from .parts.base import Drawing, Json, figure, heat_map, named_axis, short
+from .parts.base import Drawing, Json, colour_scale, figure, named_axis, short
+from .parts.cells import keyed_cells
 
 MOST_FEATURES = 30
 MOST_COMPONENTS = 10
@@ -35,7 +36,7 @@ def draw_leading_loadings(scene: Scene) -> Drawing:
     assert loadings is not None
     shown = leading(scene, scene.axes, 4 if scene.theme.projector else 7)
     shown = shown[np.argsort(np.abs(loadings[scene.axes][:, shown]).argmax(axis=0), kind="stable")]
-    drawn = _figure(scene, loadings, scene.axes, shown, ".2f", name_width=18)
+    drawn = _figure(scene, loadings, scene.axes, shown, ".2f", small=True)
     some = len(shown) < loadings.shape[1]
     whole = "chart.weights.all_pattern" if scene[embedding].oblique else "chart.weights.all"
     return Drawing(drawn, scene.t("chart.weights.leading" if some else whole, n=len(shown)))
@@ -63,16 +64,18 @@ def _grid(scene: Scene, values: Floats, number_format: str, sentence_key: str) -
 
 
 def _figure(
-    scene: Scene, values: Floats, components: Sequence[int], features: Ints, number_format: str, name_width: int = 24
+    scene: Scene, values: Floats, components: Sequence[int], features: Ints, number_format: str, small: bool = False
 ) -> Json:
     theme, cells = scene.theme, values[list(components)][:, features].T
     texts = [[format(cell, f"z{number_format}") for cell in row] for row in cells]
-    heads = [
-        scene.component(j) if name_width > 20 and len(components) < 5 else scene.component_code(j) for j in components
-    ]
+    heads = [scene.component(j) if not small and len(components) < 5 else scene.component_code(j) for j in components]
+    trace = keyed_cells(theme, cells, texts, float(np.abs(cells).max()), "", tickformat=number_format)
+    if cells.min() >= 0:
+        trace |= {"zmin": 0, "colorscale": colour_scale(theme.diverging[1:])}
+    trace["showscale"] = not small
     return figure(
         theme,
-        [heat_map(theme, cells, texts, float(np.abs(cells).max()))],
+        [trace],
         xaxis=named_axis(theme, heads, width=18, side="top"),
-        yaxis=named_axis(theme, [scene.feature(j) for j in features], width=name_width, autorange="reversed"),
+        yaxis=named_axis(theme, [scene.feature(j) for j in features], width=18 if small else 36, autorange="reversed"),
     )

@@ -47,7 +47,7 @@ def _in_classes(colours: Colouring, values: Floats) -> Colouring:
     groups = []
     for code, (low, shade) in enumerate(zip(lows, shades, strict=True)):
         ends = dict.fromkeys(number_text(end, digits) for end in (low, values[codes == code].max()))
-        groups.append(Group(" – ".join(ends), VIRIDIS[shade]))  # noqa: RUF001
+        groups.append(Group(" – ".join(ends), VIRIDIS[shade]))
     return Colouring(colours.title, [*groups, colours.groups[-1]], codes)
 
 
@@ -61,7 +61,7 @@ def line_shares(codes: Ints, groups: int, lines: Ints) -> Floats:
 def strip_traces(colours: Colouring, shares: Floats, left: float, width: float, key: str) -> list[Json]:
     """A line of mixed rows is divided among its groups, as the commonest alone would hide the rare ones."""
     ends = left + width * np.column_stack([np.zeros(len(shares)), shares.cumsum(axis=1)])
-    traces = []
+    traces: list[Json] = []
     for code in np.flatnonzero(shares.any(axis=0)):
         group, x, y, top = colours.groups[code], [], [], -0.5
         for (start, end), run in groupby(ends[:, code : code + 2].round(4).tolist()):
@@ -70,9 +70,15 @@ def strip_traces(colours: Colouring, shares: Floats, left: float, width: float, 
                 x += [start, end, end, start, start, None]
                 y += [top, top, bottom, bottom, top, None]
             top = bottom
-        shared = {"type": "scatter", "legendgroup": key, "name": plain(short(group.name, 20))}
-        area = {"mode": "none", "fill": "toself", "fillcolor": group.colour, "hoveron": "fills", "hoverinfo": "text"}
-        square = {"mode": "markers", "marker": {"symbol": "square", "color": group.colour}, "hoverinfo": "skip"}
+        shared: Json = {"type": "scatter", "legendgroup": key, "name": plain(short(group.name, 20))}
+        area: Json = {
+            "mode": "none",
+            "fill": "toself",
+            "fillcolor": group.colour,
+            "hoveron": "fills",
+            "hoverinfo": "text",
+        }
+        square: Json = {"mode": "markers", "marker": {"symbol": "square", "color": group.colour}, "hoverinfo": "skip"}
         traces += [
             shared | area | {"x": x, "y": y, "text": plain(group.name), "showlegend": False},
             shared | square | {"x": [None], "y": [None], "legendgrouptitle": {"text": plain(short(colours.title, 20))}},

@@ -34,7 +34,13 @@ def test_every_chart_is_a_valid_figure_with_a_sentence(scene_for):
         recipe = {"reduce": {"method": reducer, "ordinal": True}, "cluster": {"method": clusterer, "on": "components"}}
         recipe |= {"truth": "digit", "supplementary": ["digit"], "filters": [{"column": "digit", "values": [0, 1]}]}
         scene = scene_for("digits", recipe, selection={"rows": [1, 2]})
-        for name in ["map", "heat_map", *component_charts(scene), *cluster_charts(scene), *["score_boxes"] * (reducer == "pca")]:
+        for name in [
+            "map",
+            "heat_map",
+            *component_charts(scene),
+            *cluster_charts(scene),
+            *["score_boxes"] * (reducer == "pca"),
+        ]:
             drawing = CHARTS[name](scene)
             assert len(Figure(drawing.figure).data) == len(drawing.figure["data"]) > 0
             assert drawing.sentence.endswith(".")

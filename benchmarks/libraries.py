@@ -9,7 +9,7 @@ from scipy.optimize import nnls
 from sklearn import cluster, decomposition, manifold, metrics, neighbors
 
 from dimlens.core.base import unwatched
-from dimlens.core.hosting.jobs.warm import warm_kernels
+from dimlens.core.hosting.jobs.warm import warm
 from dimlens.core.kernels import coreset, distances, linkage, lloyd, merges, nmf, spanning, spectrum
 from dimlens.core.kernels.first_layout import first_layout
 from dimlens.core.kernels.neighbours import nearest_neighbours
@@ -129,6 +129,6 @@ def factors() -> Iterator[Row]:
 
 
 def rows() -> Iterator[Row]:
-    warm_kernels()
+    warm()
     for part in (maps, trees, partitions, factors):
         yield from part()

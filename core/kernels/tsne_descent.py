@@ -40,6 +40,8 @@ def descend(given: Affinities, start: Floats) -> Iterator[Callable[[], Floats]]:
     """After each step, a function that gives the layout (rows, dimensions) until the next step is taken."""
     joint, bundle = given.joint, bundles_of(given.nearest)
     del given  # its lists of neighbours can take 100 MB
+    dimensions = start.shape[1]
+    start = np.pad(start, ((0, 0), (0, int(dimensions == 1))))  # a line is a flat map that nothing pushes sideways
     sizes = np.bincount(bundle)
     sums = np.column_stack([np.bincount(bundle, along) for along in start.T])
     broad = (SMALLEST * sums / sizes[:, None]).astype(np.float32)
@@ -49,10 +51,10 @@ def descend(given: Affinities, start: Floats) -> Iterator[Callable[[], Floats]]:
         return broad[bundle] + LOOSENESS * broad.std() * start
 
     for _ in _steps(broad, between_bundles(joint, bundle), sizes / sizes.mean(), BROAD, rounds):
-        yield untied
+        yield lambda: untied()[:, :dimensions]
     layout = np.ascontiguousarray(untied(), np.float32)
     for _ in _steps(layout, joint, np.ones(len(layout)), DETAILED, rounds):
-        yield lambda: layout.astype(float)
+        yield lambda: layout[:, :dimensions].astype(float)
 
 
 def effort(steps: int) -> float:

@@ -120,7 +120,6 @@ class Reducer:
     wording: tuple[str, ...] = ()  # tables of wording.toml, which reword what is said of components and variance
     side_charts: tuple[str, ...] = ("faithfulness",)  # beside the map; the first stays when the rows are clustered
     charts: tuple[str, ...] = ()  # on the Components tab
-    warm: Callable[[], None] | None = None  # loads compiled code of its own; such fits get a process to themselves
     needs_correlations: bool = False  # so the page and the report say whether the data has enough (KMO, Bartlett)
     suits: tuple[str, ...] = ()  # the kinds of table (prepare/kinds.py) for which the page marks it
     builds_scales: bool = False  # each component's features are items, with an alpha and a scale score

@@ -7,7 +7,7 @@ CLICKABLE = """() => {
   const scope = document.querySelector("[role=dialog]") ?? document;
   return [...scope.querySelectorAll("button[data-edit], button[data-action], #undo, #redo, .mantine-Switch-input")]
     .filter((control) => control.checkVisibility() && !control.disabled)
-    .filter((control) => !/umap|share|my_data/.test(JSON.stringify(control.dataset)));
+    .filter((control) => !/share|my_data/.test(JSON.stringify(control.dataset)));
 }"""
 SAMPLES = ["penguins", "iris", "wine", "gapminder", "moons", "line"]
 PICTURES = """() => [...document.querySelectorAll(".js-plotly-plot")].filter((g) => g.offsetParent)

@@ -12,11 +12,10 @@ from typing import Any
 from ...analysis import Analysis
 from ...base.cache import Cache
 from ...base.settings import Settings
-from ...pipeline import fitted, reducer
 from .board import Failure, Job, QueueName, Request, writing_failure
 from .compiling import NotCompiled, cached_code_only, compile_in_turn
 from .processes import become_child, lower_priority
-from .warm import warm_kernels, warm_methods
+from .warm import warm
 
 log = logging.getLogger(__name__)
 REPORT_SECONDS = 0.15
@@ -38,10 +37,6 @@ class _Reporter:
             self.draft_due = now + max(REPORT_SECONDS, 10 * (time.monotonic() - now))
 
 
-def needs_warm_up(request: Request) -> bool:
-    return request.stage is fitted and reducer(request.recipe).warm is not None
-
-
 def serve(supervisor: Connection, queue: QueueName, settings: Settings) -> None:
     """Answers each job with its failure or None, and with whether a new process would start as promptly."""
     become_child()
@@ -50,7 +45,7 @@ def serve(supervisor: Connection, queue: QueueName, settings: Settings) -> None:
     with suppress(EOFError, ConnectionError):
         while True:
             job, request = supervisor.recv()
-            supervisor.send((_attempt(job, request, settings), preloaded and not needs_warm_up(request)))
+            supervisor.send((_attempt(job, request, settings), preloaded))
             gc.collect()
 
 
@@ -78,9 +73,7 @@ def _run(job: Job, request: Request, settings: Settings) -> Failure | None:
             outcome = compute()
     except NotCompiled:
         job.mark("compiling")
-        compile_in_turn(warm_kernels, settings.data_dir)
-        if needs_warm_up(request):
-            compile_in_turn(warm_methods, settings.data_dir)
+        compile_in_turn(warm, settings.data_dir)
         job.unmark("compiling")
         outcome = compute()
     if any(isinstance(one.content, Path) and not one.content.exists() for one in request.dataset.files()):

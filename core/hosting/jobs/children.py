@@ -18,10 +18,7 @@ START_METHOD = "forkserver" if sys.platform == "linux" else "spawn"
 # Each child runs the main script's imports again, so these are loaded beforehand. A missing module is skipped.
 PRELOADED = ["dimlens.core.hosting.jobs.child", "dimlens.cli", "gunicorn.app.wsgiapp"]
 IDLE_SECONDS = 600
-LEAVE_SECONDS = 1  # that an idle process gets to leave by itself
 IDLE_BYTES = 800 * MEGABYTE
-
-Kind = tuple[QueueName, bool]  # and whether it has UMAP loaded
 
 
 class Child:
@@ -44,41 +41,39 @@ class Child:
 
 
 class Children:
-    """Most jobs get a new process. One that took long to load, as for UMAP, is kept a while for the next job."""
+    """A job gets a new process. One that had to load the kernels itself is kept a while for the next job."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self._idle: dict[Kind, tuple[Child, float]] = {}
+        self._idle: dict[QueueName, tuple[Child, float]] = {}
         self._guard = threading.Lock()
         self._context: Any = multiprocessing.get_context(START_METHOD)
         if START_METHOD == "forkserver":
             self._context.set_forkserver_preload(PRELOADED + ["dimlens.core.hosting.jobs.preload"] * settings.warm)
 
-    def take(self, kind: Kind) -> Child:
+    def take(self, queue: QueueName) -> Child:
         with self._guard:
-            idle, _ = self._idle.pop(kind, (None, 0))
-        return idle if idle and idle.process.is_alive() else Child(self._context, kind[0], self.settings)
+            idle, _ = self._idle.pop(queue, (None, 0))
+        return idle if idle and idle.process.is_alive() else Child(self._context, queue, self.settings)
 
-    def keep(self, kind: Kind, idle: Child) -> None:
+    def keep(self, queue: QueueName, idle: Child) -> None:
         small = idle.memory < IDLE_BYTES
         with self._guard:
-            kept = small and self._idle.setdefault(kind, (idle, time.monotonic()))[0] is idle
+            kept = small and self._idle.setdefault(queue, (idle, time.monotonic()))[0] is idle
         if not kept:
             idle.end()
 
     def retire(self, idle_for: float = IDLE_SECONDS) -> None:
         with self._guard:
-            kinds = [kind for kind, (_, since) in self._idle.items() if time.monotonic() - since >= idle_for]
-            retired = [self._idle.pop(kind)[0] for kind in kinds]
+            queues = [queue for queue, (_, since) in self._idle.items() if time.monotonic() - since >= idle_for]
+            retired = [self._idle.pop(queue)[0] for queue in queues]
         for idle in retired:
-            idle.pipe.close()  # which asks it to leave, and to release the semaphores that UMAP made
-            idle.process.join(LEAVE_SECONDS)
             idle.end()
 
     def prepare(self) -> None:
         """Does the slow part of starting a process before a user needs one."""
-        first = self.take(("quick", False))
+        first = self.take("quick")
         if START_METHOD == "forkserver":
             first.end()
         else:
-            self.keep(("quick", False), first)
+            self.keep("quick", first)

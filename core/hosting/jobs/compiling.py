@@ -12,7 +12,7 @@ from typing import Any
 
 from ...analysis import Pending
 from .processes import become_child
-from .warm import warm_kernels, warm_methods
+from .warm import warm
 
 FIRST_PAGE_SECONDS = 1.5
 LOCK_SECONDS = 3600  # longer than any compilation
@@ -76,10 +76,9 @@ def load_in_background(data_dir: Path) -> None:
         with cached_code_only():
             time.sleep(FIRST_PAGE_SECONDS)  # loading holds the interpreter, and the first page needs no kernel
             with suppress(NotCompiled):
-                warm_kernels()
+                warm()
                 return
-            compile_elsewhere(warm_kernels, data_dir)
-        warm_kernels()
-        compile_elsewhere(warm_methods, data_dir)
+            compile_elsewhere(warm, data_dir)
+        warm()
 
     threading.Thread(target=load, name="warm", daemon=True).start()

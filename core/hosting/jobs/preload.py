@@ -7,11 +7,11 @@ import sklearn.mixture  # noqa: F401  (each job of Auto would spend most of a se
 
 from . import child
 from .compiling import NotCompiled, cached_code_only
-from .warm import warm_kernels
+from .warm import warm
 
 signal.signal(signal.SIGINT, signal.SIG_IGN)  # the forkserver does this too, but only once it has loaded
 
 # It never compiles, since every job would wait for that, even one that needs no kernel.
 with suppress(NotCompiled), cached_code_only():
-    warm_kernels()
+    warm()
     child.preloaded = True

@@ -4,22 +4,12 @@ from importlib import import_module
 from pkgutil import iter_modules
 
 from ... import kernels
-from ...reduce import REDUCERS
 
 
-def warm_kernels() -> None:
+def warm() -> None:
     for found in iter_modules(kernels.__path__, f"{kernels.__name__}."):
         if hasattr(module := import_module(found.name), "warm"):
             module.warm()
 
 
-def warm_methods() -> None:
-    """Those that declare a warm-up of their own, which only the users who choose them need loaded."""
-    for method in REDUCERS.values():
-        if method.warm:
-            method.warm()
-
-
-def warm() -> None:
-    warm_kernels()
-    warm_methods()
+warm_kernels = warm

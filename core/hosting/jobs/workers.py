@@ -10,7 +10,6 @@ from typing import get_args
 
 from ...base.settings import MEGABYTE, Settings
 from .board import HEARTBEAT_SECONDS, Board, Failure, Job, QueueName
-from .child import needs_warm_up
 from .children import Child, Children
 from .wakeups import Wakeups
 
@@ -87,9 +86,9 @@ class Workers:
         request = job.get("request")
         if request is None or not self._wanted(job):
             raise _Interrupted
-        kind, child, failure, replaceable = (queue, needs_warm_up(request)), None, None, True
+        child, failure, replaceable = None, None, True
         try:
-            child = self._children.take(kind)
+            child = self._children.take(queue)
             child.pipe.send((job, request))
             if exceeded := self._wait(job, child):
                 return exceeded
@@ -105,7 +104,7 @@ class Workers:
                 with suppress(OSError):
                     child.end()
             elif child:
-                self._children.keep(kind, child)
+                self._children.keep(queue, child)
 
     def _wanted(self, job: Job) -> bool:
         return job.watched() and job.has("claim") and not self._stopping.is_set()

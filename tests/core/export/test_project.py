@@ -13,7 +13,7 @@ from dimlens.core.recipe import with_edits
 from dimlens.core.samples import sample
 
 FORMAT_1 = (Path(__file__).parent / "format-1.dimlens").read_bytes()
-SLOW = {"dataset": "sample-iris", "recipe": {"reduce": {"method": "umap"}}}
+SLOW = {"dataset": "sample-iris", "recipe": {"reduce": {"method": "mds", "ordinal": True}}}
 
 
 def download(client, name, state):

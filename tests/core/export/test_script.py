@@ -5,13 +5,14 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 import xlsxwriter
 from plotly.basedatatypes import BaseFigure
-from sklearn.manifold import trustworthiness
+from sklearn.manifold import TSNE, trustworthiness
 
 from dimlens import analyse
 from dimlens.core.explain.names import flip_component, name_cluster, name_component
@@ -102,7 +103,13 @@ def test_famd(check, more):
 
 
 @pytest.mark.parametrize("method", ["tsne", "umap"])
-def test_neighbour_maps_keep_neighbours_and_say_that_they_differ(run, exported, scene_for, method):
+def test_neighbour_maps_keep_neighbours_and_say_that_they_differ(run, exported, scene_for, monkeypatch, method):
+    def stand_in(**given):  # for umap-learn, which Dimlens does not install
+        settings = {"n_components": 2, "n_neighbors": 15, "min_dist": 0.1, "random_state": 0}
+        assert given == settings | {"compatibility_layout": False}
+        return TSNE(random_state=0)
+
+    monkeypatch.setitem(sys.modules, "umap", SimpleNamespace(UMAP=stand_in))
     scene = scene_for("iris", {"reduce": {"method": method}, "cluster": KMEANS})
     theirs, _ = run(scene)
     assert trustworthiness(scene[prepared].values, theirs[component_codes(scene.analysis)]) > 0.95

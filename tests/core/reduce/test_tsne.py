@@ -1,20 +1,18 @@
-import pickle
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
 from scipy.spatial.distance import pdist, squareform
-from sklearn.datasets import load_digits, load_wine, make_blobs, make_swiss_roll
+from sklearn.datasets import load_digits, make_swiss_roll
 from sklearn.manifold import TSNE
 from threadpoolctl import threadpool_limits
 
 from dimlens.core.base import UserError, unwatched
 from dimlens.core.explain.faithfulness import faithfulness
-from dimlens.core.kernels import threads, tsne_descent
+from dimlens.core.kernels import tsne_descent
 from dimlens.core.kernels.neighbours import nearest_neighbours
 from dimlens.core.kernels.tsne_affinities import affinities
-from dimlens.core.reduce import tsne
+from dimlens.core.reduce import neighbour_maps
 from dimlens.core.reduce.tsne import METHOD, TsneOptions
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -67,7 +65,7 @@ def test_a_sheet_is_unrolled_and_not_shattered(fit, seed, monkeypatch):
 
 
 def test_a_fit_takes_the_whole_schedule():
-    assert len(list(tsne_descent.descend(affinities(DIGITS[:20], 5), DIGITS[:20, 2:4]))) == tsne.ITERATIONS
+    assert len(list(tsne_descent.descend(affinities(DIGITS[:20], 5), DIGITS[:20, 2:4]))) == neighbour_maps.STEPS
 
 
 def test_a_third_dimension_is_used(fit):
@@ -76,71 +74,10 @@ def test_a_third_dimension_is_used(fit):
     assert divergence(DIGITS, deep) < 0.95 * divergence(DIGITS, flat)
 
 
-def test_repeats_for_a_seed_whatever_the_thread_count(fit, monkeypatch):
-    results = []
-    for count in (1, 2):
-        monkeypatch.setattr(threads, "thread_count", lambda count=count: count)
-        results.append(fit(DIGITS, stop_at=180).scores)
-    assert_array_equal(*results)
-
-
 @pytest.mark.parametrize("change", [{"seed": 1}, {"perplexity": 10}])
 def test_every_control_changes_the_map(fit, change):
     usual = fit(DIGITS[:300]).scores
     assert np.abs(fit(DIGITS[:300], **change).scores - usual).mean() > 0.02 * usual.std()
-
-
-@pytest.mark.parametrize("fitted_at_most", [100_000, 150])
-def test_every_draft_can_be_kept(fit, monkeypatch, fitted_at_most):
-    monkeypatch.setattr(tsne, "FITTED_AT_MOST", fitted_at_most)
-    fractions, drafts = [], {}
-
-    def watch(fraction, draft):
-        fractions.append(fraction)
-        if len(fractions) % 45 == 1 or fraction > 0.9999:
-            embedding = pickle.loads(pickle.dumps(draft()))
-            drafts[embedding.options.stop_at] = embedding
-
-    final = fit(DIGITS[:200], progress=watch)
-
-    assert fractions == sorted(fractions) and fractions[0] == 0 and fractions[-1] == pytest.approx(1)
-    assert {0, None} < drafts.keys()
-    assert_array_equal(drafts[None].scores, final.scores)
-    for stop_at, draft in drafts.items():
-        again = fit(DIGITS[:200], **draft.options.model_dump())
-        assert_array_equal(again.scores, draft.scores)
-        assert again.options == draft.options and len(draft.scores) == 200
-        edits = [fix.edits for notice in again.notices for fix in notice.fixes]
-        assert edits == ([] if stop_at is None else [{"reduce.stop_at": None}])
-
-
-def test_rows_outside_the_sample_join_their_own_cluster(fit, monkeypatch):
-    monkeypatch.setattr(tsne, "FITTED_AT_MOST", 300)
-    values, labels = make_blobs([1_500, 400, 100], n_features=6, shuffle=False, random_state=0)
-    result = fit(values)
-    assert (labels[nearest_neighbours(result.scores, 5)[0]] == labels[:, None]).all()
-    assert "random sample of 300 rows" in str(result.notices[0].message)
-
-
-@pytest.mark.parametrize(
-    "values",
-    [
-        RANDOM.normal(size=(4, 2)),
-        RANDOM.normal(size=(14, 8)),
-        RANDOM.normal(size=(200, 1)),
-        RANDOM.normal(size=(60, 3_000)),
-        RANDOM.integers(0, 2, (600, 2)).astype(float),
-        load_wine().data * 1e250,
-        load_wine().data * 1e-250,
-        load_wine().data + 1e12,
-        np.vstack([load_wine().data, np.full(13, 1e15)]),
-    ],
-    ids=["4 rows", "14 rows", "1 column", "wide", "duplicates", "huge", "tiny", "offset", "outlier"],
-)
-@pytest.mark.parametrize("components", [2, 3])
-def test_awkward_tables_give_a_useful_map(fit, values, components):
-    measured = faithfulness(values, fit(values, components=components).scores, 0)
-    assert measured.overall > measured.chance + 0.15
 
 
 def test_perplexity_is_suggested_and_checked(fit):

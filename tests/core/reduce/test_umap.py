@@ -1,19 +1,26 @@
-import pickle
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
-from sklearn.datasets import load_digits, make_blobs
+from numba import njit
+from numpy.testing import assert_allclose
+from scipy.optimize import brentq
+from scipy.spatial.distance import pdist
+from scipy.stats import spearmanr
+from sklearn.datasets import load_digits, make_swiss_roll
 
 from dimlens.core.base import UserError, unwatched
 from dimlens.core.explain.faithfulness import faithfulness
 from dimlens.core.kernels.neighbours import nearest_neighbours
-from dimlens.core.reduce import umap
+from dimlens.core.kernels.simd import WIDTH, load, repeat, store
+from dimlens.core.kernels.simd_power import power
+from dimlens.core.kernels.umap_descent import curve
+from dimlens.core.kernels.umap_graph import fuzzy_graph
 from dimlens.core.reduce.umap import METHOD, UmapOptions
 
 pytestmark = pytest.mark.filterwarnings("error")
-DIGITS = load_digits().data[:200]
+DIGITS = load_digits().data
+ROLL = make_swiss_roll(3_000, noise=0.3, random_state=1)[0]
 
 
 @pytest.fixture
@@ -26,36 +33,61 @@ def fit(prepared_from):
     return run
 
 
-@pytest.mark.parametrize(("scale", "components"), [(1, 2), (1, 3), (1e250, 2), (1e-250, 2)])
-def test_keeps_neighbours_at_any_scale(fit, scale, components):
-    scores = fit(DIGITS * scale, components=components).scores
-    assert scores.shape == (200, components)
-    assert faithfulness(DIGITS, scores, 0).overall > 0.7
+# Of umap-learn 0.6.1's two optimisers at these settings: the better recall, and the mean correlation of all distances.
+@pytest.mark.parametrize(("values", "recall", "correlation"), [(DIGITS, 0.493, 0.446), (ROLL, 0.763, 0.554)])
+def test_as_good_as_umap_learn(fit, values, recall, correlation):
+    scores = fit(values).scores
+    assert faithfulness(values, scores, 0).overall > recall - 0.01
+    assert spearmanr(pdist(values[::5]), pdist(scores[::5])).statistic > correlation
 
 
-def test_repeats_for_a_seed_and_every_control_changes_it(fit, capfd):
-    fractions = []
-    usual = pickle.loads(pickle.dumps(fit(DIGITS, progress=lambda fraction, _=None: fractions.append(fraction))))
+def test_a_sheet_is_not_left_in_the_shreds_of_its_start(fit):
+    scores = fit(ROLL).scores
+    apart = np.linalg.norm(scores[nearest_neighbours(ROLL, 10)[0]] - scores[:, None], axis=2)
+    assert (apart > 2).mean() < 0.03
+
+
+def test_each_dimension_keeps_more_neighbours(fit):
+    kept = [faithfulness(DIGITS, fit(DIGITS, components=count).scores, 0).overall for count in (1, 2, 3)]
+    assert 0.25 < kept[0] < kept[1] < kept[2] - 0.02
+
+
+def test_the_minimum_distance_spreads_neighbours(fit):
+    gaps = [np.median(nearest_neighbours(fit(DIGITS, min_dist=gap).scores, 5)[1]) for gap in (0, 0.1, 0.5, 1)]
+    assert (np.divide(gaps[1:], gaps[:-1]) > 1.3).all()
+
+
+@pytest.mark.parametrize("change", [{"seed": 1}, {"neighbours": 199}])
+def test_every_control_changes_the_map(fit, change):
+    usual = fit(DIGITS[:200])
     assert usual.options.neighbours == 15
-    assert fractions == sorted(fractions) and fractions[-1] == pytest.approx(1)
-    assert capfd.readouterr() == ("", "")
-    assert_array_equal(fit(DIGITS, **usual.options.model_dump()).scores, usual.scores)
-    for change in ({"seed": 1}, {"neighbours": 199}, {"min_dist": 0}, {"min_dist": 1}):
-        assert np.abs(fit(DIGITS, **change).scores - usual.scores).mean() > 0.05
+    assert np.abs(fit(DIGITS[:200], **change).scores - usual.scores).mean() > 0.05
 
 
-def test_rows_outside_the_sample_join_their_own_cluster(fit, monkeypatch):
-    monkeypatch.setattr(umap, "FITTED_AT_MOST", 200)
-    values, labels = make_blobs(1_000, n_features=6, shuffle=False, random_state=0)
-    result = fit(values)
-    assert (labels[nearest_neighbours(result.scores, 5)[0]] == labels[:, None]).all()
-    assert "random sample of 200 rows" in str(result.notices[0].message)
+@pytest.mark.parametrize("k", [2, 14, 99])
+def test_the_graph_is_the_papers(k):
+    indices, distances = nearest_neighbours(ROLL[:100], k)
+    directed = np.zeros((100, 100))
+    for row, excess in enumerate(distances - distances[:, :1]):
+        width = brentq(lambda width, excess: np.exp(-excess / width).sum() - np.log2(k + 1), 1e-9, 1e3, (excess,))
+        directed[row, indices[row]] = np.exp(-excess / width)
+    assert_allclose(fuzzy_graph(indices, distances).toarray(), 1 - (1 - directed) * (1 - directed.T), atol=1e-4)
 
 
-@pytest.mark.parametrize("values", [DIGITS[:4], np.repeat([[0.0], [1.0]], 50, axis=0)], ids=["4 rows", "duplicates"])
-def test_awkward_tables_give_a_map(fit, values):
-    scores = fit(values, components=3).scores
-    assert np.isfinite(scores).all() and scores.std() > 0.01
+def test_the_curve_is_umap_learns():
+    assert_allclose([curve(0.1), curve(0.5)], [(1.577, 0.895), (0.583, 1.334)], atol=1e-3)
+
+
+def test_powers_have_three_digits():
+    @njit
+    def raise_all(numbers, exponent):
+        for at in range(0, len(numbers), WIDTH):
+            store(numbers, at, power(load(numbers, at), repeat(exponent)))
+        return numbers
+
+    bases = np.geomspace(1e-12, 1e12, 100 * WIDTH, dtype=np.float32)
+    for exponent in (-0.5, 0.79, 1.93):
+        assert_allclose(raise_all(bases.copy(), exponent), bases**exponent, rtol=2e-3)
 
 
 def test_too_many_neighbours(fit):

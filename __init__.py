@@ -6,6 +6,7 @@ from typing import Any
 _HOMES = {
     "analyse": ".api",
     "Result": ".api",
+    "TSNE": ".estimator",
     "show": ".showing",
     "Page": ".showing",
     "UserError": ".core.base.notices",

@@ -10,7 +10,8 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
@@ -36,6 +37,12 @@ CONTROLS = {
     "view.arrows": [False, True],
     "view.labels": [False, True],
     "screen.tab": ["map", "components", "clusters"],
+}
+RUSH = {  # how many users choose what
+    "UMAP": (7, {"recipe.reduce": {"method": "umap"}}),
+    "t-SNE": (7, {"recipe.reduce": {"method": "tsne"}}),
+    "Clusters": (6, {"screen.tab": "clusters"}),
+    "the first map": (20, {}),
 }
 
 
@@ -111,11 +118,48 @@ def _with_upload(address: str, content: bytes) -> User:
     return user.settle()
 
 
-def simulate(users: int, seconds: float = 120, tsne_rows: int = 0, processes: int = 2) -> Run:
-    run, port = Run(), free_port()
-    address = f"http://127.0.0.1:{port}/"
+@contextmanager
+def _server(processes: int = 2) -> Iterator[tuple[str, psutil.Process]]:
+    port = free_port()
     with tempfile.TemporaryDirectory() as data, gunicorn(port, processes, data_dir=data, warm=True) as server:
         time.sleep(BOOT_SECONDS)
+        yield f"http://127.0.0.1:{port}/", server
+
+
+def _cpu_seconds(server: psutil.Process) -> float:
+    return sum(sum(member.cpu_times()[:4]) for member in [server, *server.children(recursive=True)])
+
+
+def rush(address: str, server: psutil.Process, rows: int, columns: int) -> Row:
+    """Each user has a table of their own. The time runs from the upload until the last has nothing left to wait for."""
+    choices = [name for name, (users, _) in RUSH.items() for _ in range(users)]
+    users = [User(address) for _ in choices]
+    tables = [csv_bytes(rows, columns, seed) for seed in range(len(choices))]
+    random.Random(0).shuffle(choices)
+    began, spent = time.monotonic(), _cpu_seconds(server)
+
+    def visit(user: User, table: bytes, choice: str) -> float:
+        user.upload(table)
+        user.render()
+        if edits := RUSH[choice][1]:
+            user.render(edits)
+        while user.reply["busy"]:
+            time.sleep(user.pause)
+            user.render()
+        return time.monotonic() - began
+
+    with ThreadPoolExecutor(len(users)) as pool:
+        seconds = np.array(list(pool.map(visit, users, tables, choices)))
+    errors = sum(bool(user.reply.get("message")) or "progress failed" in user.text("progress") for user in users)
+    slowest = ", ".join(f"{name} {seconds[np.equal(choices, name)].max():.1f} s" for name in RUSH)
+    quality = f"{slowest}; {_cpu_seconds(server) - spent:.1f} CPU s; {errors} errors"
+    work = f"{len(users)} users upload {rows:,} x {columns} at once, and 20 choose more; the last"
+    return Row(work, seconds.max(), target=5, quality=quality, quality_holds=not errors)
+
+
+def simulate(users: int, seconds: float = 120, tsne_rows: int = 0, processes: int = 2) -> Run:
+    run = Run()
+    with _server(processes) as (address, server):
         students = [_with_upload(address, csv_bytes(300, 8, seed)) for seed in range(users)]
         analyst = _with_upload(address, csv_bytes(tsne_rows, 50)) if tsne_rows else None
         until = time.monotonic() + seconds
@@ -131,7 +175,14 @@ def simulate(users: int, seconds: float = 120, tsne_rows: int = 0, processes: in
     return run
 
 
+def rushes() -> Iterator[Row]:
+    with _server() as served:
+        yield rush(*served, 300, 8)
+        yield rush(*served, 2_000, 20)
+
+
 def rows() -> Iterator[Row]:
+    yield from rushes()
     for work, tsne_rows, target in (("", 0, 0.5), (" beside a 60k-row t-SNE", 60_000, 1.0)):
         run = simulate(60, tsne_rows=tsne_rows)
         holds = not run.errors and run.memory[3] <= FLAT * run.memory[2]

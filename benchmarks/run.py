@@ -19,6 +19,7 @@ PARTS = (
     "distances",
     "clustering",
     "tsne",
+    "umap_maps",
     "supplementary",
     "libraries",
     "page",

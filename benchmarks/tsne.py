@@ -1,5 +1,9 @@
-"""t-SNE beside scikit-learn, openTSNE and manifolds-rs, each on its usual schedule, at perplexity 30."""
+"""t-SNE beside scikit-learn, openTSNE and manifolds-rs, each on its usual schedule, at perplexity 30.
 
+The slow peers take many minutes, and run only with ALL_PEERS=1.
+"""
+
+import os
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -7,6 +11,7 @@ from functools import partial
 import manifolds_rs
 import numpy as np
 import openTSNE
+import pandas as pd
 from harness import Row, blobs, fashion_mnist, timed
 from linear import as_columns, prepared
 from scipy.spatial.distance import cdist
@@ -15,10 +20,14 @@ from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 from sklearn.neighbors import NearestNeighbors
 
-from dimlens.core.base import unwatched
+from dimlens import analyse
 from dimlens.core.reduce.tsne import TsneOptions, fit_tsne
 
 Peer = Callable[[np.ndarray], np.ndarray]
+
+
+def mapped(frame: pd.DataFrame, **reduce: object) -> np.ndarray:
+    return analyse(frame, scaling="none", reduce=reduce).scores
 
 
 def scikit_learn(table: np.ndarray, components: int = 2) -> np.ndarray:
@@ -39,34 +48,38 @@ PEERS: dict[str, Peer] = {
     **{f"openTSNE ({method})": partial(open_tsne, method) for method in ("bh", "fft")},
     **{f"manifolds-rs ({method})": partial(manifolds, method) for method in ("barnes_hut", "qd", "fft_3k")},
 }
+QUICK_PEERS = ("manifolds-rs (barnes_hut)", "manifolds-rs (qd)")
 
 
 def rows() -> Iterator[Row]:
     images = PCA(50, random_state=0).fit_transform(fashion_mnist(60_000))
-    for peer in PEERS.values():
+    everyone = bool(os.environ.get("ALL_PEERS"))
+    peers = {name: peer for name, peer in PEERS.items() if everyone or name in QUICK_PEERS}
+    for peer in peers.values():
         peer(images[:100])
     uneven = blobs(5_000, 20, (0.7, 0.2, 0.08, 0.015, 0.005))
-    yield race("t-SNE, digits 1,797 x 64", load_digits().data, PEERS, target=8)
-    yield race("t-SNE, Fashion-MNIST 2k x 50", images[:2_000], PEERS, target=8)
-    yield race("t-SNE, Swiss roll 3k x 3", make_swiss_roll(3_000, noise=0.3, random_state=1)[0], PEERS, target=8)
-    yield race("t-SNE, uneven clusters 5k x 20", uneven, PEERS, target=8)
-    yield race("t-SNE, Fashion-MNIST 10k x 50", images[:10_000], PEERS, target=8)
-    yield race("t-SNE, Fashion-MNIST 60k x 50", images, {"openTSNE (fft)": PEERS["openTSNE (fft)"]}, target=6)
-    deep = {"openTSNE (bh)": partial(open_tsne, "bh", components=3)}
-    yield race("t-SNE in 3D, Fashion-MNIST 10k x 50", images[:10_000], deep, target=None, components=3)
+    yield race("t-SNE, digits 1,797 x 64", load_digits().data, peers, target=8)
+    yield race("t-SNE, Fashion-MNIST 2k x 50", images[:2_000], peers, target=8)
+    yield race("t-SNE, Swiss roll 3k x 3", make_swiss_roll(3_000, noise=0.3, random_state=1)[0], peers, target=8)
+    yield race("t-SNE, uneven clusters 5k x 20", uneven, peers, target=8)
+    yield race("t-SNE, Fashion-MNIST 10k x 50", images[:10_000], peers, target=8)
+    if everyone:
+        yield race("t-SNE, Fashion-MNIST 60k x 50", images, {"openTSNE (fft)": PEERS["openTSNE (fft)"]}, target=6)
+        deep = {"openTSNE (bh)": partial(open_tsne, "bh", components=3)}
+        yield race("t-SNE in 3D, Fashion-MNIST 10k x 50", images[:10_000], deep, target=None, components=3)
     yield first_draft("t-SNE first draft, Fashion-MNIST 10k x 50", images[:10_000], target=0.3)
 
 
 def race(work: str, table: np.ndarray, peers: dict[str, Peer], target: float | None, components: int = 2) -> Row:
     """Time is compared with the fastest peer, and quality with the best that any peer reaches."""
-    fit = partial(fit_tsne, prepared(as_columns(table), "none"), seed=0, progress=unwatched)
-    fit(TsneOptions(components=components, stop_at=1))
-    our_seconds, ours = timed(partial(fit, TsneOptions(components=components)), 5)
+    frame = pd.DataFrame(table).add_prefix("v")
+    mapped(frame[:100], method="tsne", components=components)
+    our_seconds, ours = timed(partial(mapped, frame, method="tsne", components=components), 3)
     runs = {name: timed(partial(peer, table)) for name, peer in peers.items()}
     fastest = min(runs, key=lambda name: runs[name][0])
 
     quality = judge(table)
-    recall, divergence = quality(ours.scores)
+    recall, divergence = quality(ours)
     recalls, divergences = zip(*(quality(scores) for _, scores in runs.values()), strict=True)
     text = f"recall {recall:.3f} (best peer {max(recalls):.3f}), KL {divergence:.3f} (best peer {min(divergences):.3f})"
 

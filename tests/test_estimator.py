@@ -11,8 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
-from dimlens import analyse, estimator
-from dimlens.estimator import TSNE
+from dimlens import TSNE, analyse, estimator
 
 DIGITS = load_digits().data[:300]
 WINE, KINDS = load_wine(return_X_y=True, as_frame=True)

@@ -53,9 +53,9 @@ def components(node):
 
 
 class Walker:
-    def __init__(self, seed, files=None, avoid=(), validate_every=10):
+    def __init__(self, seed, files=None, validate_every=10):
         """`files` has each path's number of data rows, or None where that is not known."""
-        self.random, self.cache, self.avoid = random.Random(seed), Cache(memory_bytes=3e8), (*avoid, *NEED_A_SERVER)
+        self.random, self.cache = random.Random(seed), Cache(memory_bytes=3e8)
         self.files = {path.name: replace(file_dataset(path), id=path.name) for path in files or {}}
         self.rows_in_file = {path.name: rows for path, rows in (files or {}).items()}
         self.state, self.drawn, self.shown, self.held = with_edits({}, opening("sample-penguins")), {}, {}, {}
@@ -156,7 +156,8 @@ class Walker:
         visible = self.visible()
         slots = [visible["dialog"]] if "dialog" in visible else list(visible.values())
         offered = [
-            [move for move in self.moves(slot) if not any(word in str(move) for word in self.avoid)] for slot in slots
+            [move for move in self.moves(slot) if not any(word in str(move) for word in NEED_A_SERVER)]
+            for slot in slots
         ]
         making_work = [move for moves in offered for move in moves if move[1] and MAKING_WORK.search(move[1]["name"])]
         if "dialog" in visible and self.random.random() < 0.25:

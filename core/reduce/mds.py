@@ -12,7 +12,8 @@ from ..base.distances import ANY_DISTANCE, GIVEN
 from ..kernels.moments import centred_product, deviations
 from ..kernels.spectrum import principal_axes, spectrum_seconds
 from ..prepare.prepared import Prepared
-from ..space import Measured, Points, distances_to, neighbour_seconds
+from ..space import Measured, Points, compared, distances_to, neighbour_seconds
+from ..space.identical import identical_rows
 from ..space.principal import principal_coordinates
 from .conventions import keep, positive_signs
 from .method import Embedding, ReduceOptions, Reducer, Shepard
@@ -137,9 +138,11 @@ def _non_metric(data: Prepared, options: MdsOptions, seed: int, progress: Progre
     start = project(data.values[sample.rows])
     ranks = Ranks(distances_to(sample.points, sample.points))
     found = ordinate(ranks, np.pad(start, ((0, 0), (0, options.components - start.shape[1]))), seed, progress)
+    first, kinds = identical_rows(compared(sample.points))
+    layout = found.layout[first[kinds]]  # the search brings identical rows together only roughly
 
     # Turned to its principal axes, and sized so that its distances are on the whole those of the data.
-    layout = found.layout - found.layout.mean(axis=0)
+    layout = layout - layout.mean(axis=0)
     layout = layout @ np.linalg.svd(layout, full_matrices=False)[2].T
     lengths, targets = ranks.fit(layout)
     size, shown = np.linalg.norm(ranks.values) / np.linalg.norm(lengths), sample_rows(len(lengths), SHOWN_PAIRS, seed)

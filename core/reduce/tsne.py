@@ -92,6 +92,7 @@ METHOD = Reducer(
     check=check_tsne,
     seconds=lambda data, options: sum(_phase_seconds(data.points, options)),
     script=SCRIPT,
+    wording=("maps",),
     takes_categories=True,
     distances=ANY_DISTANCE,
     keeps_distances=False,

@@ -89,6 +89,7 @@ METHOD = Reducer(
     check=check_umap,
     seconds=lambda data, options: sum(_phase_seconds(data.points, options)),
     script=SCRIPT,
+    wording=("maps",),
     takes_categories=True,
     distances=ANY_DISTANCE,
     keeps_distances=False,

@@ -14,9 +14,9 @@ def _announce(analysis):
     (signals(analysis) / f"started-{analysis.recipe.seed}-{os.getpid()}").touch()
 
 
-@stage(lambda a: (a.recipe.seed,), lambda a: 60 if a.recipe.seed < 100 else 1)
+@stage(lambda a: (a.recipe.seed,), lambda a: 60 if a.recipe.seed < 100 else 1 if a.recipe.seed < 200 else 2.9)
 def gated(analysis, progress):
-    """Runs until its gate is opened. Seeds from 100 are forecast to be quick."""
+    """Runs until its gate is opened. Seeds from 100 are forecast to be quick, those from 200 only just."""
     progress(0.5, lambda: "so far")
     _announce(analysis)
     while not (signals(analysis) / f"open-{analysis.recipe.seed}").exists():

@@ -1,10 +1,11 @@
 """The record of each job, in a folder that web processes and workers share.
 
-It is the queue too: a worker takes the job that has been queued longest, by making its claim.
+It is the queue too: a worker claims the job that would have ended first, had each started when it was queued. So a
+short job passes long ones, but none waits for ever.
 
     request                  what to compute            progress     the fraction done
     watchers/<owner>.<page>  a page that waits for it   draft        the result so far
-    queued.<queue>           since when it has waited   compiling    it waits for the compiler
+    queued.<queue>           dated with that end        compiling    it waits for the compiler
     claim                    its worker's heartbeat     retried      a worker has died on it
     done                     its result is in the cache failed.<why> there is none
 
@@ -13,13 +14,14 @@ All but three are empty, so that they can be written on a full disk.
 
 import os
 import shutil
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
 from ...analysis import Stage
-from ...base.files import age, is_read_only, load, matching, save
+from ...base.files import age, is_read_only, load, matching, patiently, save
 from ...dataset import Dataset
 from ...pipeline import fitted
 from ...recipe import Recipe
@@ -55,8 +57,15 @@ class Job:
             return False
         return True
 
+    def enqueue(self, queue: QueueName, seconds: float) -> bool:
+        """True for the one caller that did. `seconds` is the job's forecast."""
+        if first := self.mark(ticket := f"queued.{queue}"):
+            with suppress(OSError):
+                os.utime(self.folder / ticket, (time.time() + seconds,) * 2)
+        return first
+
     def unmark(self, name: str) -> None:
-        (self.folder / name).unlink(missing_ok=True)
+        patiently((self.folder / name).unlink, missing_ok=True)
 
     def has(self, name: str) -> bool:
         return (self.folder / name).exists()
@@ -120,7 +129,7 @@ class Board:
         return [job for job in map(Job, matching(self.folder, "[!.]*")) if job.has(with_mark)]
 
     def waiting(self, queue: QueueName) -> list[Job]:
-        """The jobs that no worker has claimed, oldest first."""
+        """The jobs that no worker has claimed, the next first."""
         ticket = f"queued.{queue}"
         return sorted((job for job in self.jobs(ticket) if not job.has("claim")), key=lambda job: -job.age(ticket))
 

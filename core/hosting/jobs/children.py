@@ -48,12 +48,12 @@ class Children:
         self._idle: dict[QueueName, tuple[Child, float]] = {}
         self._guard = threading.Lock()
         self._context: Any = multiprocessing.get_context(START_METHOD)
-        if START_METHOD == "forkserver":
-            self._context.set_forkserver_preload(PRELOADED + ["dimlens.core.hosting.jobs.preload"] * settings.warm)
 
     def take(self, queue: QueueName) -> Child:
         with self._guard:
             idle, _ = self._idle.pop(queue, (None, 0))
+        if START_METHOD == "forkserver":
+            self._context.set_forkserver_preload(PRELOADED + ["dimlens.core.hosting.jobs.preload"] * self.settings.warm)
         return idle if idle and idle.process.is_alive() else Child(self._context, queue, self.settings)
 
     def keep(self, queue: QueueName, idle: Child) -> None:

@@ -107,12 +107,13 @@ class Jobs:
         if not job.has("request"):
             analysis = pending.analysis
             save(job.folder / "request", Request(analysis.dataset, analysis.recipe, pending.stage, pending.key))
-        status = self._queue(job, "quick" if pending.seconds <= QUICK_SECONDS else "slow", owner)
+        status = self._queue(job, pending.seconds, owner)
         if not self.board.has_worker and job.age("request") > HEARTBEAT_SECONDS:
             return self._failed("no_worker")
         return status
 
-    def _queue(self, job: Job, queue: QueueName, owner: str) -> Status:
+    def _queue(self, job: Job, seconds: float, owner: str) -> Status:
+        queue: QueueName = "quick" if seconds <= QUICK_SECONDS else "slow"
         ticket = f"queued.{queue}"
         if not job.has(ticket):
             live = [other for other in self.board.jobs(ticket) if not (other.ended or other.abandoned)]
@@ -120,7 +121,7 @@ class Jobs:
             own = [other for other in live if other.watched(owner) and other.is_fit == job.is_fit]
             if len(own) >= self.settings.jobs_per_user:
                 return Status("held")
-            if job.mark(ticket):
+            if job.enqueue(queue, seconds):
                 self._wakeups.send(queue)
         waiting = self.board.waiting(queue)
         ahead = waiting[: waiting.index(job)] if job in waiting else []  # a worker may have claimed it just now

@@ -10,6 +10,3 @@ def warm() -> None:
     for found in iter_modules(kernels.__path__, f"{kernels.__name__}."):
         if hasattr(module := import_module(found.name), "warm"):
             module.warm()
-
-
-warm_kernels = warm

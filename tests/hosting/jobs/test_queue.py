@@ -157,6 +157,14 @@ def test_waiting_users_see_their_place_and_quick_work_passes_them(server):
     assert cat.want(3).place == 1
 
 
+def test_a_short_job_passes_a_longer_one_unless_that_has_waited(server):
+    services = server(workers=0)
+    ann, bob = visit(services, "ann"), visit(services, "bob")
+    assert [ann.want(200).place, bob.want(100).place, ann.want(200).place] == [1, 1, 2]
+    backdate(ann.job(200).folder / "queued.quick", 1)
+    assert [ann.want(200).place, bob.want(100).place] == [1, 2]
+
+
 def test_one_user_cannot_take_every_worker(server):
     ann = visit(server(workers=2))
     second_tab = Page(ann.services, "ann", ann.dataset, "2")

@@ -93,5 +93,4 @@ METHOD = Reducer(
     takes_categories=True,
     distances=ANY_DISTANCE,
     keeps_distances=False,
-    wording=("maps",),
 )

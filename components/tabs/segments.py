@@ -76,12 +76,17 @@ def _rate(scene: Scene, rate: Rate, number: int) -> Component:
 
 
 def _members(scene: Scene, members: list[Member]) -> Component:
-    """A text is in view at once; names are, and open to show their rows."""
-    parts = [member_parts(scene, member) for member in members]
-    rows = [div([html.Span(lead), html.Small(rest)], "member") for lead, rest in parts]
+    """Their names, or the start of a text, which open to show them in full."""
+    texts = [div(member.text, "quote") for member in members if member.text]
     if scene[portraits].by_text:
-        return div([rows[0], fold(scene.t("segments.more_texts"), rows[1:]) if rows[1:] else None], "members texts")
-    return fold(scene.t("clusters.typical", names=[member.name for member in members]), rows, "members")
+        whole = [div([lead, html.Small(rest)], "quote") for lead, rest in (member_parts(scene, m) for m in members)]
+        return div([*texts[:1], fold(scene.t("segments.texts"), whole)], "members")
+    rows = [
+        [scene.word(cells[0][0]), *(scene.word(value) for _, value in cells)]
+        for cells in zip(*(member.cells for member in members), strict=True)
+    ]
+    names = [member.name for member in members]
+    return fold(scene.t("clusters.typical", names=names), [plain_table(["", *names], rows), *texts], "members")
 
 
 def _rules(scene: Scene) -> Component:

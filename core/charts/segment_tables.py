@@ -45,7 +45,8 @@ def shown_rates(described: Portraits, number: int) -> list[Rate]:
 
 
 def member_cells(member: Member) -> Message:
-    return say("segments.cells", cells=[say("segments.cell", name=name, value=value) for name, value in member.cells])
+    cells = [say("segments.cell", name=name, value=value) for name, value in member.cells if value]
+    return say("segments.cells", cells=cells)
 
 
 def member_parts(scene: Scene, member: Member) -> tuple[str, str]:
@@ -66,7 +67,7 @@ def _portrait_sheet(analysis: Analysis) -> Sheet:
     rows = []
     for one in described.each:
         traits: list[Any] = [
-            say("segments.cell", name=trait.words, value=trait.figures) if trait.figures else trait.words
+            say("segments.trait_line", words=trait.words, figures=trait.figures) if trait.figures else trait.words
             for trait in one.traits
         ]
         members = [say("segments.member", name=m.text or m.name, cells=member_cells(m)) for m in one.members]

@@ -4,60 +4,79 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from importlib.resources import files
+from math import isfinite
 
 import orjson
 
-from ..charts.findings import adequacy_sentences, cluster_sentence, component_sentence, verdict_sentence
+from ..charts.findings import adequacy_sentences, component_sentence
 from ..charts.map import draw_map
 from ..charts.parts.base import CONFIG, Json, short
-from ..charts.parts.colouring import MOST_GROUPS
 from ..charts.parts.new_rows import new_rows_sentence, placed_rows
-from ..charts.registry import CHARTS, cluster_charts, component_charts
+from ..charts.registry import CHARTS, component_charts
+from ..charts.segment_tables import rate_sheet, rule_sheet, titled_cluster_charts
 from ..charts.supplementary_tables import supplementary_sheets
-from ..choose.roles import row_names
 from ..explain import stages
-from ..explain.profiles import profiles
+from ..explain.segments.rules import rules
 from ..explain.supplementary import supplementary_notices, supplements
-from ..pipeline import clustering, embedding, prepared, reducer, table
+from ..pipeline import embedding, prepared, reducer
 from ..samples import glossary, sample_name
-from ..view.headline import dataset_title, headline
+from ..view.headline import dataset_title, finding, headline, settings
 from ..view.scene import Scene
 from ..view.theme import FONT
 from .methods import CHECKS, method_sentences, methods_paragraph
+from .report_summary import SUMMARY_SEGMENTS, SUMMARY_WARNINGS, cautions, left_off, segments
 from .rows import saved_groups
 from .summary import notices
 from .tables import Sheet, result_sheets
 from .templating import TEMPLATES
+from .typeface import font_faces
 
 VECTOR_POINTS = 5_000  # WebGL does not print reliably, so a larger map is a sample over an image of every row
 MAP_HEIGHT, MOST_HEIGHT = 520, 860
 TABLE_ROWS, WHOLE_TABLE_ROWS, TABLE_COLUMNS = 30, 200, 8
-DESCRIBED_COMPONENTS = 10
+SUMMARY_COMPONENTS, DESCRIBED_COMPONENTS = 4, 10
 CHECKED_ROWS = 100_000
 Block = str | Json  # a paragraph, or the terms, chart or table that the template knows
 
 
 def report(scene: Scene) -> str:
-    screen = scene.screen.model_copy(update={"dark": False, "projector": False, "zoom": None})
-    scene = replace(scene, state=scene.state.model_copy(update={"screen": screen}), draft_of=lambda _: None)
-    t, told = scene.t, notices(scene.analysis)
-    tables = [_table(scene, sheet) for sheet in result_sheets(scene.analysis)]
+    scene = _for_a_reader(scene)
+    t, cards = scene.t, segments(scene)
+    warnings = [notice for notice in notices(scene.analysis) if notice.warning]
+    if cards:
+        heading = t(f"clusters.{scene.cluster_word}.title")
+        described: list[Block] = [{"segments": cards[:SUMMARY_SEGMENTS], "whole": False}]
+    else:
+        heading, described = t("components.title"), list(_meanings(scene, SUMMARY_COMPONENTS))
     sections = [
-        (t("report.map"), list(_map(scene))),
-        (t("report.notes"), [scene.text(notice.message) for notice in told if notice.warning]),
-        (t("report.components"), [*_components(scene), *tables, *_charts(scene, _component_charts(scene))]),
-        (t("report.clusters"), [*_clusters(scene), *_charts(scene, cluster_charts(scene))]),
+        (t("report.notes"), [scene.text(notice.message) for notice in warnings[SUMMARY_WARNINGS:]]),
+        (t(f"clusters.{scene.cluster_word}.heading"), list(_clusters(scene, cards))),
+        (t("report.map"), list(_about_the_map(scene))),
+        (t("report.components"), [*_components(scene), *_charts(scene, _component_charts(scene))]),
         (t("report.methods"), list(_methods(scene))),
+        (t("report.tables"), list(_tables(scene))),
     ]
     return TEMPLATES.get_template("report.html.jinja").render(
-        language=screen.language,
+        t=t,
+        language=scene.screen.language,
         font=FONT,
+        font_faces=font_faces,
         title=t("report.title", name=dataset_title(scene)),
-        headline=headline(scene),
-        needs_scripts=t("report.needs_scripts"),
+        finding=finding(scene),
+        settings=settings(scene),
+        map=list(_charts(scene, ["map"], {"map": ""})),
+        described_title=heading,
+        described=[*described, *filter(None, [left_off(scene)])],
+        cautions=cautions(scene, warnings),
         sections=sections,
         scripts=_scripts(),
     )
+
+
+def _for_a_reader(scene: Scene) -> Scene:
+    """Without what belongs to the moment at the screen: its theme, a zoom, and a selection that would fade the map."""
+    screen = scene.screen.model_copy(update={"dark": False, "projector": False})
+    return replace(scene, state=scene.state.model_copy(update={"screen": screen}), draft_of=lambda _: None)
 
 
 def chart_caption(scene: Scene) -> str:
@@ -73,9 +92,7 @@ def _scripts() -> list[str]:
     return [get_plotlyjs(), *(path.read_text(encoding="utf-8") for path in own)]
 
 
-def _map(scene: Scene) -> Iterator[Block]:
-    yield from _charts(scene, ["map"])
-    yield from (_table(scene, sheet) for sheet in supplementary_sheets(scene.analysis, scene.axes))
+def _about_the_map(scene: Scene) -> Iterator[Block]:
     yield from (scene.text(notice.message) for notice in supplementary_notices(scene.analysis))
     for groups_of in supplements(scene.analysis).groups:
         yield from _charts(scene.with_view(boxes=groups_of.name), ["score_boxes"])
@@ -86,13 +103,16 @@ def _map(scene: Scene) -> Iterator[Block]:
         yield scene.t("report.groups", groups=groups)
 
 
+def _meanings(scene: Scene, at_most: int) -> Iterator[Block]:
+    if (loadings := scene[embedding].loadings) is not None:
+        yield {"terms": [(scene.axis_title(j), component_sentence(scene, j)) for j in range(len(loadings))[:at_most]]}
+        if at_most < len(loadings):
+            yield scene.t("chart.weights.first_only", n=at_most)
+
+
 def _components(scene: Scene) -> Iterator[Block]:
     fit = scene[embedding]
-    if fit.loadings is not None:
-        described = range(min(len(fit.loadings), DESCRIBED_COMPONENTS))
-        yield {"terms": [(scene.axis_title(j), component_sentence(scene, j)) for j in described]}
-        if len(described) < len(fit.loadings):
-            yield scene.t("chart.weights.first_only", n=len(described))
+    yield from _meanings(scene, DESCRIBED_COMPONENTS)
     if fit.findings:
         yield scene.sentences(map(scene.text, fit.findings))
     if reducer(scene.recipe).needs_correlations and scene.ready(stages.adequacy) is not None:
@@ -105,20 +125,22 @@ def _component_charts(scene: Scene) -> list[str]:
     return [name for name in component_charts(scene) if not (large and name == "faithfulness")]
 
 
-def _clusters(scene: Scene) -> Iterator[Block]:
-    if not scene.recipe.clustered:
-        return
-    if scene.ready(stages.verdict):
-        yield verdict_sentence(scene)
-    found, t, terms = scene[clustering], scene.t, []
-    for number, size in enumerate(found.sizes[:MOST_GROUPS].tolist(), 1):
-        typical = [short(name) for name in row_names(scene[table], scene.recipe, scene[profiles].typical[number - 1])]
-        share = t("clusters.size", rows=size, share=size / len(found.labels))
-        meaning = scene.sentences([cluster_sentence(scene, number), t("clusters.typical", names=typical)])
-        terms.append((t("chart.named", code=scene.cluster(number), name=share), meaning))
-    yield {"terms": terms}
-    if len(terms) < len(found.sizes):
-        yield t("chart.largest_only", n=len(terms))
+def _clusters(scene: Scene, cards: list[Json]) -> Iterator[Block]:
+    if cards:
+        yield {"segments": cards, "whole": True}
+    # A program leaves the rules to the workbook: loading scikit-learn would add half to a short run.
+    if cards and isfinite(scene.analysis.patience) and (found := scene.ready(rules)):
+        yield _table(scene, rule_sheet(scene.analysis, found), WHOLE_TABLE_ROWS)
+    titles = titled_cluster_charts(scene)
+    yield from _charts(scene, list(titles), titles)
+
+
+def _tables(scene: Scene) -> Iterator[Block]:
+    """The profiles are left to their chart, which has the same numbers."""
+    if scene.recipe.clustered and (rates := rate_sheet(scene.analysis)).rows:
+        yield _table(scene, rates, WHOLE_TABLE_ROWS)
+    for sheet in (*result_sheets(scene.analysis), *supplementary_sheets(scene.analysis, scene.axes)):
+        yield _table(scene, sheet)
 
 
 def _methods(scene: Scene) -> Iterator[Block]:
@@ -129,7 +151,7 @@ def _methods(scene: Scene) -> Iterator[Block]:
         yield t(f"samples.{name}.about")
 
 
-def _charts(scene: Scene, names: list[str]) -> Iterator[Block]:
+def _charts(scene: Scene, names: list[str], titles: dict[str, str] | None = None) -> Iterator[Block]:
     for name in names:
         draw = partial(draw_map, every_point_up_to=VECTOR_POINTS) if name == "map" else CHARTS[name]
         if (drawing := scene.attempt(partial(draw, scene))) is None:
@@ -141,25 +163,26 @@ def _charts(scene: Scene, names: list[str]) -> Iterator[Block]:
         layout = layout if "scene" in layout else layout | {"dragmode": "zoom" if name == "map" else False}
         text = orjson.dumps({"data": traces, "layout": layout, "config": CONFIG}, option=orjson.OPT_SERIALIZE_NUMPY)
         yield {
-            "title": scene.t(f"chart.{name}.title"),
+            "title": (titles or {}).get(name, scene.t(f"chart.{name}.title")),
             "figure": text.decode().replace("<", "\\u003c"),  # so that no text can end its script element
             "height": MAP_HEIGHT if name == "map" else min(drawing.height, MOST_HEIGHT),
             "caption": drawing.sentence,
         }
 
 
-def _table(scene: Scene, sheet: Sheet) -> Block:
+def _table(scene: Scene, sheet: Sheet, most_rows: int = 0) -> Block:
     """One that has a note is made to be read, and is given whole."""
-    most_rows = DESCRIBED_COMPONENTS if sheet.shares else WHOLE_TABLE_ROWS if sheet.note else TABLE_ROWS
+    most_rows = most_rows or (DESCRIBED_COMPONENTS if sheet.shares else WHOLE_TABLE_ROWS if sheet.note else TABLE_ROWS)
     width = len(sheet.head) if sheet.note and not sheet.shares else TABLE_COLUMNS
     part = replace(sheet, head=sheet.head[:width], rows=[row[:width] for row in sheet.rows[:most_rows]])
-    head, *rows = part.worded(scene, lambda text: short(text, 40))
+    head, *rows = part.worded(scene, lambda text: short(text, 60))
     sizes = {"rows": len(rows), "all_rows": len(sheet.rows), "columns": len(head), "all_columns": len(sheet.head)}
     remarks = [
         scene.text(sheet.note) if sheet.note else None,
         scene.t("report.first_only", **sizes) if part != sheet else None,
     ]
     return {
+        "name": sheet.name,
         "title": scene.t(f"export.sheet.{sheet.name}"),
         "head": head,
         "rows": rows,

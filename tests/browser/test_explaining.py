@@ -17,7 +17,7 @@ def test_segment_customers_and_name_the_segments(dashboard, customers, tmp_path)
     dashboard.click("#tab-clusters")
     dashboard.click("#invited-clusterers", "k-means")
     assert dashboard.text("#verdict .verdict") == "Clear"
-    assert "High spend" in dashboard.page.locator("#descriptions .segment").nth(1).inner_text()
+    assert "spend: high" in dashboard.page.locator("#descriptions .segment").nth(1).inner_text()
     for number, name in enumerate(["Young", "Big spenders", "Regulars"], 1):
         dashboard.type(f"cluster-name.{number}", name)
     assert "Big spenders" in dashboard.text("#profile")

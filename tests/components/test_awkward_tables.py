@@ -9,7 +9,7 @@ import pytest
 from dimlens.components.tabs.table import table_block
 from dimlens.core.actions.selecting import select_rows
 from dimlens.core.actions.setting import set_role
-from dimlens.core.charts.findings import cluster_sentence
+from dimlens.core.explain.segments.portraits import portraits
 from dimlens.core.charts.registry import CHARTS
 from dimlens.core.explain.contrast import contrast
 from dimlens.core.explain.stages import checks
@@ -50,7 +50,7 @@ def test_a_constant_sets_nothing_apart(scene_for, frame):
 def test_the_unit_of_a_column_changes_no_finding(scene_for, frame, unit):
     frame["c"] = (frame.c + 50 + 40 * (frame.index < 40)) * unit
     scene = scene_for(frame[["a", "c"]], {"cluster": {"method": "kmeans", "k": 2}})
-    assert cluster_sentence(scene, 2).startswith("High: c ")
+    assert scene[portraits].each[1].traits[0].words.text() == "c: high"
     assert scene[checks] == []
 
 

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from dimlens.core.base import say
-from dimlens.core.charts.findings import cluster_sentence, component_sentence
+from dimlens.core.charts.findings import component_sentence
+from dimlens.core.explain.segments.portraits import portraits
 from dimlens.core.charts.pair_plot import paired_columns
 from dimlens.core.charts.registry import BESIDE_THE_MAP, CHARTS
 from dimlens.core.view.headline import headline
@@ -67,7 +68,8 @@ def test_evened_means_are_not_said_to_be_in_original_units(scene_for):
 def test_a_mean_called_high_reads_higher_than_the_overall_mean(scene_for):
     frame = pd.DataFrame({"density": [1000.41, 1000.39] * 6 + [1000.01, 999.99] * 4, "size": [1.5, 2.5] * 10})
     scene = scene_for(frame, {"features": ["density"], "cluster": {"method": "kmeans", "k": 2}})
-    assert cluster_sentence(scene, 1) == "High: density 1,000.40 (all: 1,000.24)."
+    (trait,) = scene[portraits].each[0].traits
+    assert (trait.words.text(), trait.figures.text()) == ("density: high", "average 1,000.40 (all: 1,000.24)")
 
 
 def test_a_radius_of_zero_is_not_taken_for_the_suggested_one(scene_for):

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...base import Ints, sample_rows
 from ...base.messages import LANGUAGES, catalogue
+from ...prepare.kinds import are_embeddings
 from ...prepare.prepared import Prepared
 from ...table import Column, Table
 
@@ -17,13 +18,12 @@ SHOWN_WORDS = 6
 READ_CHARACTERS = 600  # of each text
 PROSE_WORDS = 3  # in the average text, apart from the stop words: names and codes have fewer
 LEAST_Z, LEAST_RATIO = 3.0, 2.0
-NAMED_COLUMNS, UNNAMED_COLUMNS = 8, 32  # the fewest in an embedding
-_VECTOR = re.compile(r"emb|vec|svd|lsa|\[0\]$|^(e|d|dim|column)?[ _.]?0$", re.IGNORECASE)
+LONG_SERIES = 16
 _KANJI = "[一-鿿々]"
 # Japanese has no spaces, but it writes its content words in kanji or katakana, and its grammar in hiragana.
 _WORD = re.compile(
     rf"[ァ-ヶ][ァ-ヶー]+|{_KANJI}{{2,}}"
-    rf"|{_KANJI}(?:(?=[がをにはのもでとへや]|から|まで|[^ぁ-ん]|$)|[ぁ-ん]{{0,2}}?[いうくすつむる](?![ぁ-ん]*[たて]))"
+    rf"|{_KANJI}(?:(?=[がをにはのもでとへや]|から|まで|[^ぁ-ん]|$)|[ぁ-ん]{{0,2}}?[いうくすつむる](?![だたて]))"
     r"|[^\W\d_ぁ-ヿ一-鿿々]{2,}(?:['’][a-z]+)?"
 )
 _MARKUP = re.compile(r"https?://\S+|\S+@\S+|</?\w+ ?/?>")
@@ -54,17 +54,14 @@ def wordiest(table: Table, data: Prepared) -> tuple[Column | None, bool]:
 
 
 def is_embedding(data: Prepared, table: Table, prose: bool) -> bool:
-    """Whether the features are a numbered series of fractions that is named like a vector, or long and beside prose.
-
-    Numbered questions have whole answers, and numbered samples or wavelengths are named otherwise.
-    """
-    stem, count = Counter(re.sub(r"\d+", "0", name) for name in data.features).most_common(1)[0]
-    named = _VECTOR.search(stem) and count >= NAMED_COLUMNS
-    if count < 0.8 * len(data.features) or not (named or (prose and count >= UNNAMED_COLUMNS)):
+    """Whether the features are mostly a text's coordinates. Beside prose, any long series of signed fractions is."""
+    stems = {name: re.sub(r"\d+", "", name) for name in data.transform.sources}
+    stem = Counter(stems.values()).most_common(1)[0][0]
+    series = [table.by_name[name] for name in stems if stems[name] == stem]
+    if len(series) < 0.8 * len(stems) or (numbers := series[-1].numbers) is None:
         return False
-    numbers = table.by_name[data.transform.sources[len(data.features) // 2]].numbers
-    values = np.empty(0) if numbers is None else numbers[np.isfinite(numbers)]
-    return bool((values % 1).any()) and (prose or bool(values.min() < 0))
+    signed_fractions = ((numbers < 0) & (numbers != np.round(numbers))).any()
+    return are_embeddings(series) or bool(prose and len(series) >= LONG_SERIES and signed_fractions)
 
 
 def distinctive_words(texts: list[str], labels: Ints, sizes: Ints) -> list[list[str]]:
@@ -90,6 +87,9 @@ def distinctive_words(texts: list[str], labels: Ints, sizes: Ints) -> list[list[
             error = sqrt(max(pooled * (1 - pooled), 0) * (1 / read + 1 / min(others, len(texts) - read)))
             if count > 2 and inside >= LEAST_RATIO * outside and inside - outside >= LEAST_Z * error:
                 scores[word] = inside * log(inside / outside)
-        return sorted(scores, key=lambda word: -scores[word])[:SHOWN_WORDS]
+        by_stem: dict[str, str] = {}  # "dog" and "dogs" say one thing
+        for word in sorted(scores, key=lambda word: -scores[word]):
+            by_stem.setdefault(re.sub("(s|[ぁ-ん]+)$", "", word), word)
+        return list(by_stem.values())[:SHOWN_WORDS]
 
     return list(map(of_group, counts, sizes.tolist(), sampled))

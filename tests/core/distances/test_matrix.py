@@ -9,7 +9,8 @@ from sklearn.metrics import adjusted_rand_score
 
 from dimlens import analyse
 from dimlens.core.base import UserError
-from dimlens.core.charts.findings import cluster_sentence, component_sentence
+from dimlens.core.charts.findings import component_sentence
+from dimlens.core.explain.segments.portraits import portraits
 from dimlens.core.charts.registry import component_charts
 from dimlens.core.export.summary import summary
 from dimlens.core.pipeline import embedding, prepared
@@ -77,6 +78,6 @@ def test_axes_and_clusters_are_described_by_their_own_points(towns, saved, scene
     scene = scene_for(saved(towns), {"reduce": {"method": "mds"}, "cluster": {"method": "agglomerative", "k": 3}})
     highest = towns.index[scene[embedding].scores[:, 0].argmax()]
     assert component_sentence(scene, 0).startswith(f"High: {highest}")
-    assert sum(name in cluster_sentence(scene, 1) for name in towns.index[:6]) == 3
+    assert sum(name in scene[portraits].each[0].traits[0].words.text() for name in towns.index[:6]) == 3
     assert summary(scene.analysis)["loadings"] is None
     assert not {"loading_plot", "weights", "pair_plot"} & set(component_charts(scene))

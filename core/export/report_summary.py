@@ -1,0 +1,66 @@
+"""What the report's first page says, and the segments as the template takes them."""
+
+import numpy as np
+
+from ..base import Notice
+from ..charts.findings import verdict_sentence
+from ..charts.parts.base import Json
+from ..charts.parts.colouring import cluster_group
+from ..charts.segment_tables import member_parts, shown_rates
+from ..explain.segments.portraits import portraits
+from ..explain.stages import verdict
+from ..pipeline import clustering, prepared, table
+from ..prepare.prepared import exclusions
+from ..view.scene import Scene
+
+SUMMARY_SEGMENTS, SUMMARY_WARNINGS = 12, 3
+
+
+def segments(scene: Scene) -> list[Json]:
+    if not scene.recipe.clustered:
+        return []
+    described, t = scene[portraits], scene.t
+    return [
+        {
+            "name": scene.cluster(one.number),
+            "colour": cluster_group(scene, one.number).colour,
+            "size": t("clusters.size", rows=one.size, share=one.share),
+            "traits": [(scene.text(it.words), scene.text(it.figures) if it.figures else "") for it in one.traits],
+            "rates": [
+                (scene.text(rate.title), *rate.texts(one.number), rate.level is not None)
+                for rate in shown_rates(described, one.number)
+            ],
+            "typical": t("clusters.typical", names=[member.name for member in one.members]),
+            "quote": one.members[0].text if described.by_text else "",
+            "members": [member_parts(scene, member) for member in one.members],
+        }
+        for one in described.each
+    ]
+
+
+def left_off(scene: Scene) -> str:
+    """The rows that the summary's list of segments does not account for."""
+    if not scene.recipe.clustered:
+        return ""
+    found, t = scene[clustering], scene.t
+    smaller = found.sizes[SUMMARY_SEGMENTS:]
+    more = t("report.smaller", n=len(smaller), share=smaller.sum() / len(found.labels)) if len(smaller) else None
+    return scene.sentences([more, t("clusters.noise", rows=found.noise) if found.noise else None])
+
+
+def cautions(scene: Scene, warnings: list[Notice]) -> list[str]:
+    """What to keep in mind, the gravest first."""
+    data, t = scene[prepared], scene.t
+    judged = scene.recipe.clustered and scene.ready(verdict) is not None
+    found = [verdict_sentence(scene)] if judged else []
+    found += [scene.text(notice.message) for notice in warnings[:SUMMARY_WARNINGS]]
+    if len(warnings) > SUMMARY_WARNINGS:
+        found.append(t("report.more_notes", n=len(warnings) - SUMMARY_WARNINGS))
+    if np.any(data.set_aside):
+        rows = {"rows": scene[table].row_count, "used": len(data.rows)}
+        found.append(t("report.done.some_rows", **rows, reasons=exclusions(data.set_aside)))
+    if scene.recipe.clustered:
+        found += map(scene.text, scene[portraits].notes)
+        if scene[portraits].outcomes:
+            found.append(t("report.no_cause"))
+    return found

@@ -1,0 +1,36 @@
+const summary = document.getElementById("summary");
+
+function fitSummary() {
+  const { minHeight } = getComputedStyle(summary);
+  for (const step of ["tight", "tighter", "two-traits", "one-trait"]) {
+    if (parseFloat(getComputedStyle(summary).height) > parseFloat(minHeight) + 0.5) summary.classList.add(step);
+  }
+}
+
+async function plot(frame, look, { data, layout, config }) {
+  const graph = frame.querySelector(`.${look}`) ?? frame.appendChild(Object.assign(document.createElement("div"), { className: look }));
+  await Plotly.newPlot(graph, data, { ...layout, width: frame.clientWidth, height: frame.clientHeight }, config);
+  const place = () => dimlens.placeLabels(graph);
+  for (const event of ["plotly_afterplot", "plotly_relayout", "plotly_relayouting"]) graph.on(event, () => requestAnimationFrame(place));
+  place();
+  return graph;
+}
+
+async function draw(frame) {
+  const figure = JSON.parse(frame.nextElementSibling.textContent);
+  if (figure.edited) return frame.append((await dimlens.drawFigure(figure.edited)).svg);
+  if (!figure.layout.scene) return plot(frame, "plane", figure);
+  // WebGL does not print, so a flat copy of what the camera sees stands by.
+  const graph = await plot(frame, "turning", figure);
+  const flatten = () => (dimlens.placeLabels(graph), plot(frame, "flat", { ...dimlens.flattened(graph), config: { ...figure.config, staticPlot: true } }));
+  graph.on("plotly_relayout", () => requestAnimationFrame(flatten));
+  await new Promise(requestAnimationFrame);
+  return flatten();
+}
+
+// Text is measured, so the typeface comes first.
+Promise.allSettled([...document.fonts].map((face) => face.load())).then(async () => {
+  fitSummary();
+  await Promise.all([...document.querySelectorAll(".chart")].map(draw));
+  document.documentElement.dataset.drawn = "";
+});

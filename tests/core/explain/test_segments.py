@@ -1,0 +1,154 @@
+"""Clusters as a manager reads them: traits, rates, words, and rules that are checked as they are printed."""
+
+import io
+import re
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from dimlens.components.tabs.clusters import cluster_regions
+from dimlens.components.tabs.segments import segments_card
+from dimlens.core.charts.segment_tables import shown_rates
+from dimlens.core.explain.segments.portraits import portraits
+from dimlens.core.explain.segments.rules import round_threshold, rules
+from dimlens.core.explain.segments.words import words_in
+from dimlens.core.export.workbook import english_workbook
+from dimlens.core.pipeline import clustering, prepared
+
+
+def kmeans(k, **more):
+    return {"cluster": {"method": "kmeans", "k": k}, **more}
+
+
+def traits(analysis, number):
+    return {one.words.text(): one.figures and one.figures.text() for one in analysis[portraits].each[number - 1].traits}
+
+
+def meets(frame, condition):
+    """As a reader would apply it."""
+    if found := re.fullmatch(r"\((.*), or blank\)", condition):
+        return meets(frame, found[1]) | frame[next(name for name in frame if name in found[1])].isna()
+    if found := re.fullmatch(r"(\w+) is (not )?blank", condition):
+        return frame[found[1]].isna() ^ bool(found[2])
+    if found := re.fullmatch(r"(\w+) is (not )?(.*)", condition):
+        return (frame[found[1]].isin(re.findall("“(.*?)”", found[3])) ^ bool(found[2])) & frame[found[1]].notna()
+    return frame.eval(condition.replace("≤", "<=").replace(",", ""))
+
+
+def test_only_what_sets_a_cluster_apart_is_a_trait(analysis_for, customers):
+    luck = np.random.default_rng(1).normal(size=600)
+    luck[customers.spend.idxmax()] = 12  # moves a mean, and no rank
+    analysis = analysis_for(customers.assign(luck=luck), kmeans(3))
+    big = customers.spend[customers.spend > 600]
+    assert traits(analysis, 2)["spend: high"] == f"average {big.mean():.0f} (all: {customers.spend.mean():.0f})"
+    assert not any("luck" in words for number in (1, 2, 3) for words in traits(analysis, number))
+
+
+def test_answers_are_told_in_their_own_words_even_when_reversed(analysis_for, tmp_path):
+    keen = np.arange(60) < 40
+    answers = np.where(keen, np.resize(["Agree", "Strongly agree"], 60), np.resize(["Disagree", "Neutral"], 60))
+    frame = pd.DataFrame({"likes": answers, "score": np.where(keen, 4, 1) + np.arange(60) % 2})
+    frame.assign(plan=np.where(keen, "gold", "free")).to_csv(tmp_path / "t.csv", index=False)
+    reading = {"reversed": {"likes": [1, 5], "score": [1, 5]}}
+    recipe = kmeans(2, reduce={"method": "famd"}, reading=reading)
+    assert traits(analysis_for(tmp_path / "t.csv", recipe), 1) == {
+        "likes: “Agree” or “Strongly agree”": "100% (all: 67%)",
+        "plan: “gold”": "100% (all: 67%)",
+        "score: high": "average 4.5 (all: 3.5)",
+    }
+
+
+@pytest.mark.parametrize(("yes", "no"), [(1, 0), ("yes", "no"), (True, False), ("left", "stayed"), (2, 1), ("あり", "なし")])
+def test_an_outcome_is_a_rate_however_it_is_coded(analysis_for, customers, yes, no):
+    gone = np.random.default_rng(2).random(600) < np.where(customers.age > 55, 0.8, 0.1)
+    frame = customers.assign(gone=[yes if one else no for one in gone])
+    analysis = analysis_for(frame, kmeans(3, features=["age", "spend", "visits"]))
+    rate, known = shown_rates(analysis[portraits], 3)[0], gone[analysis[prepared].rows]
+    assert rate.title.text().lower() == f"gone: {yes}".lower()
+    assert (rate.by_group[3], rate.overall) == (known[analysis[clustering].labels == 3].mean(), known.mean())
+
+
+@pytest.mark.parametrize(
+    "recipe",
+    [
+        kmeans(5, missing="impute", reduce={"method": "famd"}),
+        kmeans(40, missing="impute"),
+        {"cluster": {"method": "dbscan", "eps": 0.2}},
+    ],
+)
+def test_the_printed_rules_give_each_row_one_cluster_and_the_stated_figures(analysis_for, customers, recipe):
+    customers.loc[::7, "age"] = customers.loc[::11, "region"] = None
+    analysis = analysis_for(customers, recipe)
+    frame, labels, found = customers.iloc[analysis[prepared].rows], analysis[clustering].labels, analysis[rules]
+    met = np.array([np.all([meets(frame, one.text()) for one in rule.conditions], axis=0) for rule in found.each])
+    assert (met.sum(axis=0) == 1).all()
+    for rule, rows in zip(found.each, met, strict=True):
+        assert (rule.rows, rule.right) == (rows.sum(), np.mean(labels[rows] == rule.number))
+    assert (found.each[-1].number == 0) == (labels == 0).any()
+    assert 0.4 < found.accuracy <= sum(rule.rows * rule.right for rule in found.each) / len(labels)
+
+
+def test_rules_that_only_fit_their_own_rows_get_no_credit(analysis_for):
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 400))).add_prefix("gene")
+    found = analysis_for(noise, kmeans(2))[rules]
+    assert found.accuracy < 0.75 < 0.9 < sum(rule.rows * rule.right for rule in found.each) / 60
+
+
+@pytest.mark.parametrize(
+    ("below", "above", "cut"),
+    [([1, 2], [3, 4], 2), ([0, 432.1], [611.7], 500), ([1000.01], [1000.39], 1000.2), ([-0.37], [-0.21], -0.3)],
+)
+def test_a_threshold_is_the_roundest_that_parts_the_rows(below, above, cut):
+    assert round_threshold(np.array(below, float), np.array(above, float)) == cut
+
+
+@pytest.mark.parametrize(
+    ("late", "broken", "words"),
+    [
+        ("The parcel was late and the courier rude, order {}", "My battery drains and the screen flickers, order {}",
+         {"parcel", "late", "courier", "rude"}),
+        ("注文{}の配送が遅い。ドライバーの態度も悪い", "注文{}のバッテリーと画面がすぐに故障しました",
+         {"配送", "遅い", "ドライバー", "態度", "悪い"}),
+    ],
+)  # fmt: skip
+def test_embedded_texts_are_described_by_their_words(scene_for, late, broken, words):
+    first = np.arange(60) < 35
+    vectors = np.random.default_rng(0).normal(size=(60, 20)) + np.outer(first, np.resize([3, -3], 20))
+    texts = [(late if one else broken).format(f"<b>{row}") for row, one in enumerate(first)]
+    scene = scene_for(pd.DataFrame(vectors).add_prefix("e").assign(text=texts), kmeans(2))
+    (trait,), member = scene[portraits].each[0].traits, scene[portraits].each[0].members[0]
+    assert set(trait.words.values["words"]) == words and member.text in texts[:35]
+    assert not re.search(r"\be\d+\b", str(segments_card(scene)))
+    assert "profile" not in [region.name for region in cluster_regions(scene)]
+
+
+def test_words_leave_out_grammar_and_addresses():
+    assert words_in("It's the café's ＢＥＳＴ http://a.example/x 駅から近いです") == ["café", "best", "駅", "近い"]
+
+
+def test_a_large_table_is_sampled_and_says_so_but_counts_every_row(analysis_for):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(20_000, 2)), columns=["a", "b"])
+    frame.loc[:9_999, "a"] += 20
+    analysis = analysis_for(frame, kmeans(2))
+    assert "random sample of 6,000 rows" in analysis[portraits].notes[0].text()
+    assert "random sample of 5,000 rows" in analysis[rules].notes[1].text()
+    assert [rule.rows for rule in analysis[rules].each] == [10_000, 10_000]
+
+
+def test_segments_are_called_so_in_every_heading_and_sheet(scene_for):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 4)), columns=list("abcd"))
+    scene = scene_for(frame.assign(churn=["yes", "no"] * 100), {"cluster": {"method": "auto"}})
+    titles = [region.title for region in cluster_regions(scene)]
+    assert titles[0] == "What the segments are" and not re.search("cluster", " ".join(titles), re.IGNORECASE)
+    book = openpyxl.load_workbook(io.BytesIO(scene[english_workbook].tobytes()))
+    assert book.sheetnames[-5:-1] == ["Segments", "Rates", "Rules", "Segment profiles"]
+    assert list(book["Rates"].values)[-1] == ("All", 0.5)
+    assert "cross-validation" in list(book["Rules"].values)[-1][0]
+
+
+def test_the_workbook_speaks_in_the_terms_of_its_method(analysis_for):
+    counts = pd.DataFrame(np.random.default_rng(0).poisson(9, (8, 4)), columns=list("abcd"))
+    book = openpyxl.load_workbook(io.BytesIO(analysis_for(counts, {"reduce": {"method": "ca"}})[english_workbook]))
+    assert next(book["Inertia"].values)[:2] == ("Dimension", "Inertia")

@@ -18,6 +18,7 @@ PARTS = (
     "methods",
     "distances",
     "clustering",
+    "segments",
     "tsne",
     "umap_maps",
     "supplementary",

@@ -20,7 +20,7 @@ from ..explain.segments.rules import rules
 from ..explain.supplementary import supplementary_notices, supplements
 from ..pipeline import embedding, prepared, reducer
 from ..samples import glossary, sample_name
-from ..view.headline import dataset_title, finding, headline, settings
+from ..view.headline import dataset_title, headline, headline as finding, headline as settings
 from ..view.scene import Scene
 from ..view.theme import FONT
 from .methods import CHECKS, method_sentences, methods_paragraph

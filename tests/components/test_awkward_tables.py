@@ -9,9 +9,9 @@ import pytest
 from dimlens.components.tabs.table import table_block
 from dimlens.core.actions.selecting import select_rows
 from dimlens.core.actions.setting import set_role
-from dimlens.core.explain.segments.portraits import portraits
 from dimlens.core.charts.registry import CHARTS
 from dimlens.core.explain.contrast import contrast
+from dimlens.core.explain.segments.portraits import portraits
 from dimlens.core.explain.stages import checks
 from dimlens.core.pipeline import prepared, table
 

@@ -6,9 +6,9 @@ import pytest
 
 from dimlens.core.base import say
 from dimlens.core.charts.findings import component_sentence
-from dimlens.core.explain.segments.portraits import portraits
 from dimlens.core.charts.pair_plot import paired_columns
 from dimlens.core.charts.registry import BESIDE_THE_MAP, CHARTS
+from dimlens.core.explain.segments.portraits import portraits
 from dimlens.core.view.headline import headline
 
 

@@ -7,11 +7,10 @@ import numpy as np
 
 from ...analysis import Analysis
 from ...base import Floats, Ints, Message, say
-from ...base.messages import share_text
+from ...base.messages import number_text, share_text
 from ...choose.roles import column_roles
 from ...pipeline import prepared, table
 from ...table import Column
-from .traits import amount_texts
 from .variables import Variable, group_means, level_counts, variable
 
 MOST_COLUMNS, MOST_LEVELS = 20, 12
@@ -43,7 +42,7 @@ class Rate:
         value = self.by_group[group]
         pair = self.overall if np.isnan(value) else value, self.overall
         if self.level is None:
-            texts = amount_texts(self.of, *pair)
+            texts = [self.of.amount(number_text(mean)) for mean in pair]
         else:
             texts = [share_text(share, 0 if self.overall >= 0.1 else 1) for share in pair]
         return ["—" if np.isnan(value) else texts[0], texts[1]]
@@ -85,7 +84,8 @@ def _rates(of: Variable, labels: Ints, groups: int) -> list[Rate]:
         shares, overall = counts / counts.sum(axis=1, keepdims=True), counts.sum(axis=0) / counts.sum()
     rates = [Rate(bare, name, shares[:, j], overall[j]) for j, name in enumerate(of.levels.values()) if overall[j]]
     if len(rates) == 2:  # the one that says "yes", or else the rarer
-        return [min(rates, key=lambda rate: (not _EVENT.fullmatch(rate.level or ""), rate.overall))]
+        numbered = "2" in of.levels.values()  # beside a 2, a 1 is no "yes"
+        return [min(rates, key=lambda rate: (numbered or not _EVENT.fullmatch(rate.level or ""), rate.overall))]
     return rates
 
 

@@ -131,6 +131,6 @@ def _members(analysis: Analysis, rows: Ints, text: Column | None, with_features:
     cells = {column.name: (column.original or column).texts(rows) for column in columns[:MEMBER_COLUMNS]}
     texts = text.texts(rows) if text else [""] * len(rows)
     return [
-        Member(name, texts[i], [(column, values[i]) for column, values in cells.items() ])
+        Member(name, texts[i], [(column, values[i]) for column, values in cells.items()])
         for i, name in enumerate(row_names(read, analysis.recipe, rows))
     ]

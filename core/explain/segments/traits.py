@@ -53,14 +53,14 @@ def _amount_traits(
     for group in groups:
         delta = deltas[group]
         if abs(delta) >= LEAST_DELTA and np.sign(delta) == np.sign(means[group] - overall):
-            mean, of_all = amount_texts(of, means[group], overall)
+            mean, of_all = _amount_texts(of, means[group], overall)
             words = say("segments.trait.high" if delta > 0 else "segments.trait.low", name=of.name)
             yield group, Trait(words, say("segments.trait.mean", mean=mean, overall=of_all), abs(delta))
 
 
-def amount_texts(of: Variable, mean: float, overall: float) -> list[str]:
+def _amount_texts(of: Variable, mean: float, overall: float) -> list[str]:
     """With the digits that it takes to show how far apart they are."""
-    digits = np.ceil(np.log10(abs(overall / (mean - overall)))) + 1 if overall and mean != overall else 3
+    digits = np.ceil(np.log10(abs(overall / (mean - overall)))) + 2 if overall else 3
     return [of.amount(number_text(value, int(np.clip(digits, 3, 15)))) for value in (mean, overall)]
 
 

@@ -10,8 +10,8 @@ from sklearn.metrics import adjusted_rand_score
 from dimlens import analyse
 from dimlens.core.base import UserError
 from dimlens.core.charts.findings import component_sentence
-from dimlens.core.explain.segments.portraits import portraits
 from dimlens.core.charts.registry import component_charts
+from dimlens.core.explain.segments.portraits import portraits
 from dimlens.core.export.summary import summary
 from dimlens.core.pipeline import embedding, prepared
 from dimlens.core.recipe import upgraded

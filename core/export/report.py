@@ -8,10 +8,13 @@ from math import isfinite
 
 import orjson
 
+from ..base.rowset import RowSet
 from ..charts.findings import adequacy_sentences, component_sentence
 from ..charts.map import draw_map
-from ..charts.parts.base import CONFIG, Json, short
+from ..charts.parts.base import CONFIG, Drawing, Json, short
 from ..charts.parts.new_rows import new_rows_sentence, placed_rows
+from ..charts.parts.paper import Paper, drawing_on
+from ..charts.parts.viewpoint import as_viewed
 from ..charts.registry import CHARTS, component_charts
 from ..charts.segment_tables import rate_sheet, rule_sheet, titled_cluster_charts
 from ..charts.supplementary_tables import supplementary_sheets
@@ -20,7 +23,9 @@ from ..explain.segments.rules import rules
 from ..explain.supplementary import supplementary_notices, supplements
 from ..pipeline import embedding, prepared, reducer
 from ..samples import glossary, sample_name
-from ..view.headline import dataset_title, headline, headline as finding, headline as settings
+from ..view.headline import dataset_title, headline
+from ..view.headline import headline as finding
+from ..view.headline import headline as settings
 from ..view.scene import Scene
 from ..view.theme import FONT
 from .methods import CHECKS, method_sentences, methods_paragraph
@@ -32,7 +37,7 @@ from .templating import TEMPLATES
 from .typeface import font_faces
 
 VECTOR_POINTS = 5_000  # WebGL does not print reliably, so a larger map is a sample over an image of every row
-MAP_HEIGHT, MOST_HEIGHT = 520, 860
+MOST_HEIGHT = 860
 TABLE_ROWS, WHOLE_TABLE_ROWS, TABLE_COLUMNS = 30, 200, 8
 SUMMARY_COMPONENTS, DESCRIBED_COMPONENTS = 4, 10
 CHECKED_ROWS = 100_000
@@ -40,7 +45,8 @@ Block = str | Json  # a paragraph, or the terms, chart or table that the templat
 
 
 def report(scene: Scene) -> str:
-    scene = _for_a_reader(scene)
+    screen = scene.screen.model_copy(update={"dark": False, "projector": False})
+    scene = replace(scene, state=scene.state.model_copy(update={"screen": screen}), draft_of=lambda _: None)
     t, cards = scene.t, segments(scene)
     warnings = [notice for notice in notices(scene.analysis) if notice.warning]
     if cards:
@@ -73,12 +79,6 @@ def report(scene: Scene) -> str:
     )
 
 
-def _for_a_reader(scene: Scene) -> Scene:
-    """Without what belongs to the moment at the screen: its theme, a zoom, and a selection that would fade the map."""
-    screen = scene.screen.model_copy(update={"dark": False, "projector": False})
-    return replace(scene, state=scene.state.model_copy(update={"screen": screen}), draft_of=lambda _: None)
-
-
 def chart_caption(scene: Scene) -> str:
     """What was done, to go under a chart that is saved on its own."""
     done = [scene.text(sentence) for sentence in method_sentences(scene.analysis)]
@@ -88,7 +88,7 @@ def chart_caption(scene: Scene) -> str:
 def _scripts() -> list[str]:
     from plotly.offline import get_plotlyjs
 
-    own = (files("dimlens") / "assets" / name for name in ("plotly_private.js", "labels.js"))
+    own = (files("dimlens") / "assets" / name for name in ("plotly_private.js", "labels.js", "picture.js"))
     return [get_plotlyjs(), *(path.read_text(encoding="utf-8") for path in own)]
 
 
@@ -153,21 +153,31 @@ def _methods(scene: Scene) -> Iterator[Block]:
 
 def _charts(scene: Scene, names: list[str], titles: dict[str, str] | None = None) -> Iterator[Block]:
     for name in names:
-        draw = partial(draw_map, every_point_up_to=VECTOR_POINTS) if name == "map" else CHARTS[name]
-        if (drawing := scene.attempt(partial(draw, scene))) is None:
-            continue  # undefined for this data; or slow, and then the whole report is asked for again
-        traces = [
-            trace | {"type": "scatter"} if trace["type"] == "scattergl" else trace for trace in drawing.figure["data"]
-        ]
-        layout = drawing.figure["layout"]
-        layout = layout if "scene" in layout else layout | {"dragmode": "zoom" if name == "map" else False}
-        text = orjson.dumps({"data": traces, "layout": layout, "config": CONFIG}, option=orjson.OPT_SERIALIZE_NUMPY)
-        yield {
-            "title": (titles or {}).get(name, scene.t(f"chart.{name}.title")),
-            "figure": text.decode().replace("<", "\\u003c"),  # so that no text can end its script element
-            "height": MAP_HEIGHT if name == "map" else min(drawing.height, MOST_HEIGHT),
-            "caption": drawing.sentence,
-        }
+        title = (titles or {}).get(name, scene.t(f"chart.{name}.title"))
+        # None where it is undefined for this data; or slow, and then the whole report is asked for again.
+        if block := scene.attempt(partial(_plain_chart, scene, name)):
+            text = orjson.dumps(block["figure"], option=orjson.OPT_SERIALIZE_NUMPY).decode()
+            yield block | {"title": title, "figure": text.replace("<", "\\u003c")}  # no text can end its script element
+
+
+def _plain_chart(scene: Scene, name: str) -> Json:
+    """Without the selection, which would fade the other rows for no reason that a reader could see."""
+    scene = replace(scene, state=scene.state.model_copy(update={"selection": RowSet()}))
+    drawing = _map(scene) if name == "map" else CHARTS[name](scene)
+    data, layout = drawing.figure["data"], drawing.figure["layout"]
+    traces = [trace | {"type": "scatter"} if trace["type"] == "scattergl" else trace for trace in data]
+    layout = layout if "scene" in layout else layout | {"dragmode": "zoom" if name == "map" else False}
+    figure = {"data": traces, "layout": layout, "config": CONFIG}
+    return {"figure": figure, "height": min(drawing.height, MOST_HEIGHT), "caption": drawing.sentence}
+
+
+def _map(scene: Scene) -> Drawing:
+    """A plane is shown whole, and a space from the user's angle."""
+    if len(scene.axes) < 3:
+        return draw_map(scene, every_point_up_to=VECTOR_POINTS)
+    with drawing_on(Paper()):
+        drawing = draw_map(scene)
+    return replace(drawing, figure=as_viewed(scene, drawing.figure))
 
 
 def _table(scene: Scene, sheet: Sheet, most_rows: int = 0) -> Block:

@@ -60,9 +60,7 @@ def test_answers_are_told_in_their_own_words_even_when_reversed(analysis_for, tm
     }
 
 
-@pytest.mark.parametrize(
-    ("yes", "no"), [(1, 0), ("yes", "no"), (True, False), ("left", "kept"), (2, 1), ("有", "無")]
-)
+@pytest.mark.parametrize(("yes", "no"), [(1, 0), ("yes", "no"), (True, False), ("left", "kept"), (2, 1), ("有", "無")])
 def test_an_outcome_is_a_rate_however_it_is_coded(analysis_for, customers, yes, no):
     gone = np.random.default_rng(2).random(600) < np.where(customers.age > 55, 0.8, 0.1)
     frame = customers.assign(gone=[yes if one else no for one in gone])

@@ -3,16 +3,13 @@
 from dataclasses import replace
 
 from ..base import Message, say
-from ..base.distances import GIVEN
 from ..explain.components import high_and_low
-from ..explain.profiles import profiles
 from ..explain.stages import adequacy, verdict
 from ..explain.structure import JUDGED_SHARE, SPLIT_OFF_SHARE, STABLE, STABLE_SHARE
-from ..pipeline import clustering, embedding, prepared
+from ..pipeline import embedding
 from ..reduce.conventions import p_value
 from ..view.scene import Scene
 from .parts.base import short
-from .profile import mean_text
 
 
 def _high_and_low(scene: Scene, high: list[str], low: list[str], neither: str) -> str:
@@ -23,24 +20,6 @@ def _high_and_low(scene: Scene, high: list[str], low: list[str], neither: str) -
 def component_sentence(scene: Scene, position: int) -> str:
     high, low = ([short(scene.feature(j), 30) for j in side] for side in high_and_low(scene[embedding], position))
     return _high_and_low(scene, high, low, "findings.no_leading_column")
-
-
-def cluster_sentence(scene: Scene, number: int) -> str:
-    described = scene[profiles]
-    means, overall = described.moments.means[number], described.moments.overall_means
-
-    def against_all(j: int) -> str:
-        values = [mean_text(scene, j, value) for value in (means[j], overall[j])]
-        return scene.t("findings.against_all", name=short(scene.feature(j), 30), mean=values[0], overall=values[1])
-
-    if scene[prepared].distance == GIVEN:  # each mean is a distance to one point
-        central = [
-            short(scene.feature(j), 30)
-            for j in means.argsort(kind="stable")[: min(3, scene[clustering].sizes[number - 1])]
-        ]
-        return scene.t("distance.matrix.around", names=central)
-    high, low = ([against_all(j) for j in side] for side in described.high_and_low(number))
-    return _high_and_low(scene, high, low, "findings.near_average")
 
 
 def adequacy_sentences(scene: Scene) -> list[str]:

@@ -11,7 +11,8 @@ import orjson
 from ..base.rowset import RowSet
 from ..charts.findings import adequacy_sentences, component_sentence
 from ..charts.map import draw_map
-from ..charts.parts.base import CONFIG, Drawing, Json, short
+from ..charts.parts.base import CONFIG, LEGEND_ABOVE, Drawing, Json, short
+from ..charts.parts.colouring import colour_choice
 from ..charts.parts.new_rows import new_rows_sentence, placed_rows
 from ..charts.parts.paper import Paper, drawing_on
 from ..charts.parts.viewpoint import as_viewed
@@ -21,11 +22,9 @@ from ..charts.supplementary_tables import supplementary_sheets
 from ..explain import stages
 from ..explain.segments.rules import rules
 from ..explain.supplementary import supplementary_notices, supplements
-from ..pipeline import embedding, prepared, reducer
+from ..pipeline import clustering, embedding, prepared, reducer
 from ..samples import glossary, sample_name
-from ..view.headline import dataset_title, headline
-from ..view.headline import headline as finding
-from ..view.headline import headline as settings
+from ..view.headline import dataset_title, finding, headline, settings
 from ..view.scene import Scene
 from ..view.theme import FONT
 from .methods import CHECKS, method_sentences, methods_paragraph
@@ -37,7 +36,7 @@ from .templating import TEMPLATES
 from .typeface import font_faces
 
 VECTOR_POINTS = 5_000  # WebGL does not print reliably, so a larger map is a sample over an image of every row
-MOST_HEIGHT = 860
+MOST_HEIGHT, MAP_FONT = 860, 10.5
 TABLE_ROWS, WHOLE_TABLE_ROWS, TABLE_COLUMNS = 30, 200, 8
 SUMMARY_COMPONENTS, DESCRIBED_COMPONENTS = 4, 10
 CHECKED_ROWS = 100_000
@@ -174,10 +173,17 @@ def _plain_chart(scene: Scene, name: str) -> Json:
 def _map(scene: Scene) -> Drawing:
     """A plane is shown whole, and a space from the user's angle."""
     if len(scene.axes) < 3:
-        return draw_map(scene, every_point_up_to=VECTOR_POINTS)
-    with drawing_on(Paper()):
-        drawing = draw_map(scene)
-    return replace(drawing, figure=as_viewed(scene, drawing.figure))
+        drawing = draw_map(scene, every_point_up_to=VECTOR_POINTS)
+    else:
+        with drawing_on(Paper()):
+            drawing = draw_map(scene)
+        drawing = replace(drawing, figure=as_viewed(scene, drawing.figure))
+    layout = drawing.figure["layout"]
+    layout["legend"] = layout["legend"] | LEGEND_ABOVE | {"maxheight": 1}  # on paper it cannot scroll
+    layout["font"] = layout["font"] | {"size": MAP_FONT}
+    if colour_choice(scene) == "cluster" and len(scene[clustering].sizes) > SUMMARY_SEGMENTS:
+        layout["showlegend"] = False  # it would leave no map, and the list of segments has their colours
+    return drawing
 
 
 def _table(scene: Scene, sheet: Sheet, most_rows: int = 0) -> Block:

@@ -7,10 +7,11 @@ from ..charts.findings import verdict_sentence
 from ..charts.parts.base import Json
 from ..charts.parts.colouring import cluster_group
 from ..charts.segment_tables import member_parts, shown_rates
+from ..choose.roles import columns_with
 from ..explain.segments.portraits import portraits
 from ..explain.stages import verdict
 from ..pipeline import clustering, prepared, table
-from ..prepare.prepared import exclusions
+from ..prepare.prepared import SetAside, exclusions
 from ..view.scene import Scene
 
 SUMMARY_SEGMENTS, SUMMARY_WARNINGS = 12, 3
@@ -20,6 +21,7 @@ def segments(scene: Scene) -> list[Json]:
     if not scene.recipe.clustered:
         return []
     described, t = scene[portraits], scene.t
+    by_name = not described.by_text and bool(columns_with("label", scene[table], scene.recipe))
     return [
         {
             "name": scene.cluster(one.number),
@@ -30,7 +32,7 @@ def segments(scene: Scene) -> list[Json]:
                 (scene.text(rate.title), *rate.texts(one.number), rate.level is not None)
                 for rate in shown_rates(described, one.number)
             ],
-            "typical": t("clusters.typical", names=[member.name for member in one.members]),
+            "typical": t("clusters.typical", names=[member.name for member in one.members]) if by_name else "",
             "quote": one.members[0].text if described.by_text else "",
             "members": [member_parts(scene, member) for member in one.members],
         }
@@ -56,7 +58,7 @@ def cautions(scene: Scene, warnings: list[Notice]) -> list[str]:
     found += [scene.text(notice.message) for notice in warnings[:SUMMARY_WARNINGS]]
     if len(warnings) > SUMMARY_WARNINGS:
         found.append(t("report.more_notes", n=len(warnings) - SUMMARY_WARNINGS))
-    if np.any(data.set_aside):
+    if not np.isin(data.set_aside, (SetAside.no, SetAside.incomplete)).all():  # gaps have their own warning
         rows = {"rows": scene[table].row_count, "used": len(data.rows)}
         found.append(t("report.done.some_rows", **rows, reasons=exclusions(data.set_aside)))
     if scene.recipe.clustered:

@@ -15,8 +15,8 @@ from .variables import Variable, group_means, level_counts, variable
 
 MOST_COLUMNS, MOST_LEVELS = 20, 12
 _OUTCOME = re.compile(
-    r"churn|default|attrit|outcome|target|status|fraud|conver|respon[sd]e|surviv|cancel|exited|^(y|class|label)$"
-    r"|解約|退会|離反|離職|延滞|不履行|成約|結果",
+    r"churn|default|attrit|outcome|target|fraud|conver|respon[sd]e|surviv|cancel|exited|^(y|class|label)$"
+    r"|^((loan|account|customer).?)?status$|解約|退会|離反|離職|延滞|不履行|成約|結果",
     re.IGNORECASE,
 )
 _EVENT = re.compile(r"1|y|yes|t|true|はい|あり|有り?|[○〇]", re.IGNORECASE)
@@ -57,9 +57,9 @@ def outcomes(analysis: Analysis, labels: Ints, groups: int) -> list[list[Rate]]:
     def is_candidate(column: Column) -> bool:
         if column.name in sources or roles[column.name] in ("feature", "label"):
             return False
-        if column.kind == "number":  # but no identifier or date
-            return column.role in ("feature", "group") or roles[column.name] == "group" or column.name in chosen
-        return column.kind == "category" and len(column.levels[0]) <= MOST_LEVELS
+        # What the reader set aside, such as an identifier or a survey tool's own columns, has to be asked for.
+        wanted = column.role in ("feature", "group") or roles[column.name] == "group" or column.name in chosen
+        return wanted and (column.kind == "number" or len(column.levels[0]) <= MOST_LEVELS)
 
     def singled_out(column: Column) -> bool:
         return column.name in chosen or bool(_OUTCOME.search(column.name))

@@ -1,6 +1,7 @@
 const summary = document.getElementById("summary");
 
 function fitSummary() {
+  summary.classList.toggle("long-notes", summary.querySelector("aside")?.offsetHeight > 370);
   const { minHeight } = getComputedStyle(summary);
   for (const step of ["tight", "tighter", "two-traits", "one-trait"]) {
     if (parseFloat(getComputedStyle(summary).height) > parseFloat(minHeight) + 0.5) summary.classList.add(step);

@@ -1,11 +1,16 @@
+import base64
+import io
 import json
 import re
 
 import pandas as pd
 import pytest
+from fontTools.ttLib import TTFont
 
 from dimlens.core.charts.findings import verdict_sentence
+from dimlens.core.charts.map import draw_map
 from dimlens.core.export.methods import methods_paragraph
+from dimlens.core.view.headline import finding
 
 
 def text_and_figures(content):
@@ -76,3 +81,35 @@ def test_a_known_label_that_is_refused_is_noted_and_costs_no_export(exported, sc
     text, _ = text_and_figures(exported("report", scene))
     assert refusal in text
     assert "adjusted Rand index" not in text
+
+
+KMEANS = {"cluster": {"method": "kmeans", "k": 3}}
+
+
+def test_the_summary_comes_first_and_has_no_table(exported, scene_for):
+    scene = scene_for("penguins", KMEANS)
+    summary, rest = text_and_figures(exported("report", scene))[0].split("</section>")
+    assert f"<h1>{finding(scene)}</h1>" in summary and "<table" not in summary
+    assert all(part in summary for part in ("flipper_length_mm: high", "species: Gentoo", "Keep in mind"))
+    assert rest.index("<h2>Methods") < rest.index("<table")
+
+
+def test_a_selection_does_not_fade_the_map(exported, scene_for):
+    plain, selected = (scene_for("iris", **state) for state in ({}, {"selection": {"rows": [1, 2, 3]}}))
+    assert selected.selected.sum() == 3
+    assert text_and_figures(exported("report", selected))[1] == text_and_figures(exported("report", plain))[1]
+
+
+def test_a_3d_map_keeps_the_users_angle(exported, scene_for):
+    scene = scene_for("iris", {"reduce": {"components": 3}}, view={"three_d": True})
+    camera = {"eye": {"x": 0.1, "y": 2.0, "z": 0.3}}
+    turned = {"of": draw_map(scene).figure["layout"]["uirevision"], "camera": camera}
+    scene = scene_for("iris", {"reduce": {"components": 3}}, view={"three_d": True, "viewpoints": [turned]})
+    assert text_and_figures(exported("report", scene))[1][0]["layout"]["scene"]["camera"] == camera
+
+
+def test_the_typeface_holds_the_japanese_that_is_used_and_little_else(exported, scene_for):
+    frame = pd.DataFrame({"鰹": [1, 2, 4, 3.5], "b": [3, 1, 2, 9]})
+    sources = re.findall(r'url\("data:;base64,(.*?)"\)', exported("report", scene_for(frame)).decode())
+    assert sum(map(len, sources)) < 120_000
+    assert ord("鰹") in TTFont(io.BytesIO(base64.b64decode(sources[1]))).getBestCmap()

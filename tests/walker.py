@@ -98,7 +98,8 @@ class Walker:
         invariants.rows_add_up(scene, self.rows_in_file.get(self.state["dataset"]))
         self.counts["names"] += invariants.names_are_on_what_they_were_given_to(scene, self.named)
         if not step % 4:
-            self.counts["exports"] += invariants.exports_agree(scene, self.shown["headline"], self.legend(scene))
+            _, settings = (line["props"]["children"] for line in self.shown["headline"])
+            self.counts["exports"] += invariants.exports_agree(scene, settings, self.legend(scene))
 
     def legend(self, scene):
         graphs = [part for part in components(self.visible().get("map-card")) if part["type"] == "Graph"]

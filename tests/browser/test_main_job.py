@@ -109,7 +109,7 @@ def test_roles_filters_undo_and_reload(dashboard):
     dashboard.click("#done")
     dashboard.flip("standardise")
     last = dashboard.text("#headline")
-    assert last.startswith("67 of 344 rows, 3 unscaled columns")
+    assert last.endswith("\n67 of 344 rows, 3 unscaled columns, PCA")
     dashboard.click("#undo")
     assert dashboard.control("standardise").is_checked()
     dashboard.click("#redo")

@@ -17,8 +17,9 @@ if TYPE_CHECKING:
 
 # In pixels. The labels are kept apart at this size, so the figure is given it.
 WIDTH, MAP_HEIGHT, MARGINS = 760, 560, (190, 130)
-DISTANCES = (0.5, 1.5, 2.6)  # from a point to its label, in font sizes; beyond the first there is a leader
+DISTANCES = (0.4, 1.5, 2.6)  # from a point to its label, in font sizes; beyond the first there is a leader
 TURNS = [step * math.pi / 6 for step in (0, 1, -1, 2, -2, 3, -3, 4, -4, 5, -5, 6)]
+HALO = ", ".join(["0 0 2px white"] * 4)
 MOST_IN_SPACE = 30  # labels in 3D, where they move and cannot be kept apart
 
 
@@ -54,7 +55,7 @@ def _decoded(value: Any) -> Any:
 
 
 def _note(label: Json) -> Json:
-    font = {"color": label.get("colour"), "weight": 600 if _leading(label) else 400}
+    font = {"color": label.get("colour"), "weight": 600 if _leading(label) else 400, "shadow": HALO}
     return {**dict(zip("xyz", label["at"], strict=False)), "text": plain(label["text"]), "font": font}
 
 
@@ -77,15 +78,17 @@ def _placed(labels: list[Json], traces: list[Json], layout: Json) -> Iterator[Js
     """As in assets/labels.js: in order of importance, each takes the first free place, or else is left out."""
     size = layout["font"]["size"]
     points = np.array([label["at"] for label in labels]) * _scales(labels, traces, layout)
-    centres, halves = points, np.full_like(points, 0.25 * size)  # of the boxes that are taken
-    for label, point in zip(labels, points, strict=True):
+    # The boxes that are taken. A label keeps clear of other points, or it would seem to be theirs.
+    centres, halves = points, np.full_like(points, 0.6 * size)
+    for own, (label, point) in enumerate(zip(labels, points, strict=True)):
         ems = sum(1 if unicodedata.east_asian_width(sign) in "WF" else 0.6 for sign in label["text"])
-        half = np.array([ems / 2, 0.6]) * size
+        half = np.array([ems / 2 + 0.15, 0.65]) * size
         heading = math.atan2(point[1], point[0]) if label.get("outward") else 0
         ways = [(far, math.cos(heading + turn), math.sin(heading + turn)) for far, turn in product(DISTANCES, TURNS)]
         distances, directions = np.hsplit(np.array(ways), [1])
         offsets = directions * distances * size + np.clip(2 * directions, -1, 1) * half
-        free = (np.abs(point + offsets[:, None] - centres) >= half + halves).any(axis=2).all(axis=1)
+        clear = (np.abs(point + offsets[:, None] - centres) >= half + halves).any(axis=2)
+        free = np.delete(clear, own, axis=1).all(axis=1)
         if not (free.any() or _leading(label)):
             continue
         best = free.argmax()

@@ -26,7 +26,7 @@ def cell_output(scene: Scene) -> str:
     traces = [one | {"type": "scatter"} if one["type"] == "scattergl" else one for one in drawing.figure["data"]]
     figure = plotly_figure(replace(drawing, figure=drawing.figure | {"data": traces}))
     chart = figure.update_layout(width=None).to_html(CONFIG | {"responsive": True}, full_html=False)
-    return _OUTPUT.format(
+    output = _OUTPUT.format(
         headline=headline(scene),
         title=scene.t("chart.map.title"),
         page=f'<!doctype html><body style="margin: 0; overflow: hidden">{chart}',
@@ -34,3 +34,4 @@ def cell_output(scene: Scene) -> str:
         width=WIDTH,
         height=MAP_HEIGHT,
     )
+    return str(output)

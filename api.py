@@ -28,7 +28,7 @@ from .core.reading.columns.settle import decided_alike
 from .core.recipe import parse_recipe
 from .core.shaping import file_reading, file_table
 from .core.table import Table
-from .core.view.headline import headline
+from .core.view.headline import finding, settings
 from .core.view.scene import Scene
 from .core.view.state import View
 
@@ -51,19 +51,20 @@ class Result:
         self.clusters: Ints | None = analysis[clustering].labels.copy() if analysis.recipe.clustered else None
 
     def __repr__(self) -> str:
-        return f"<dimlens.Result: {headline(self._scene)}>"
+        return f"<dimlens.Result: {settings(self._scene)}>"
 
     def _repr_html_(self) -> str:
         return cell_output(self._scene)
 
     def finding(self, language: str = "en") -> str:
-        """The sentences above the page's map."""
-        return headline(self._in(language))
+        """What was found, as the page says it above the map."""
+        return finding(self._in(language))
 
     def charts(self) -> list[str]:
         """The names that `figure` takes for this analysis."""
         scene = self._scene
-        return list(dict.fromkeys(["map", *side_charts(scene), *component_charts(scene), *cluster_charts(scene)]))
+        suiting = (*side_charts(scene), *component_charts(scene), *cluster_charts(scene))
+        return list(dict.fromkeys(["map", *suiting, "heat_map"]))
 
     def figure(self, chart: str = "map", language: str = "en", **view: Any) -> "go.Figure":
         """`view` says how it is drawn, as the page's controls do: `colour="column:species"`, `y=3`, `labels=True`."""

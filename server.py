@@ -39,9 +39,8 @@ def serve_locally(host: str, port: int, open_browser: bool, file: Path | None = 
         if not any_port:
             raise
         sockets = listen(host, 0)
+    dataset_id = open_file(Services(settings), file) if file else None  # first, so that a refusal starts no workers
     app = running_app().server
-    services = app.extensions["services"]
-    dataset_id = open_file(services, file) if file else None
     server, port = http_server(app, host, sockets), sockets[0].getsockname()[1]
     url = f"http://{'127.0.0.1' if host == '0.0.0.0' else f'[{host}]' if ':' in host else host}:{port}/"
     exit_on_sigterm()
@@ -49,7 +48,7 @@ def serve_locally(host: str, port: int, open_browser: bool, file: Path | None = 
     for address in network_addresses() if host == "0.0.0.0" else ():
         click.echo(say("cli.on_the_network", url=f"http://{address}:{port}/").text())
     if file or (is_loopback(host) and not settings.public_url):
-        url = start_address(url, services.owners.new_start_key(), dataset_id)
+        url = start_address(url, app.extensions["services"].owners.new_start_key(), dataset_id)
         click.echo(say("cli.file_opened" if file else "hosting.private.start", url=url).text())
     if open_browser:
         webbrowser.open(url)

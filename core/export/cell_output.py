@@ -7,13 +7,14 @@ from markupsafe import Markup
 from ..charts.map import draw_map
 from ..charts.parts.base import CONFIG
 from ..charts.standalone import MAP_HEIGHT, WIDTH, plotly_figure
-from ..view.headline import headline
+from ..view.headline import finding, settings
 from ..view.scene import Scene
 from .report import VECTOR_POINTS
 
 # In a frame of its own, plotly.js needs no network and no extension, and meets none of the notebook's scripts.
 _OUTPUT = Markup(
-    '<p style="font-size: 1.15em; max-width: {width}px">{headline}</p>'
+    '<p style="font-size: 1.15em; margin: 0; max-width: {width}px">{finding}</p>'
+    '<p style="opacity: 0.75; max-width: {width}px">{settings}</p>'
     '<iframe sandbox="allow-scripts" title="{title}" width="{width}" height="{height}"'
     ' style="border: 0; max-width: 100%" srcdoc="{page}"></iframe>'
     '<p style="opacity: 0.75; max-width: {width}px">{sentence}</p>'
@@ -27,7 +28,8 @@ def cell_output(scene: Scene) -> str:
     figure = plotly_figure(replace(drawing, figure=drawing.figure | {"data": traces}))
     chart = figure.update_layout(width=None).to_html(CONFIG | {"responsive": True}, full_html=False)
     output = _OUTPUT.format(
-        headline=headline(scene),
+        finding=finding(scene),
+        settings=settings(scene),
         title=scene.t("chart.map.title"),
         page=f'<!doctype html><body style="margin: 0; overflow: hidden">{chart}',
         sentence=drawing.sentence,

@@ -21,6 +21,7 @@ from .parts.strips import line_shares, strip_choices, strip_colouring, strip_tra
 
 USUAL_COLUMNS, PROJECTED_COLUMNS = 40, 20
 NAMED_COLUMNS, NAMED_ROWS = 120, 80
+WIDE = 200  # columns
 FULL_COLOUR = 2  # standard deviations
 TREE, STRIP, GUTTER = 0.13, 0.024, 0.012  # shares of the frame's width
 LEAST_PIXELS, NAMED_LINE_PIXELS = 270, 13  # of the cells
@@ -37,8 +38,9 @@ def rankings(scene: Scene) -> list[Ranking]:
     data = scene[prepared]
     possible: list[Ranking] = ["variance"]
     if (fit := scene.ready(embedding)) and fit.loadings is not None:
-        # Variances compare only in like units, which logs and a choice not to scale both imply.
-        possible.insert(int(data.scaling == "none" or data.transform.logged.all()), "map")
+        # Variances compare only in like units, which logs, a choice not to scale and a wide table each imply.
+        like_units = data.scaling == "none" or data.transform.logged.all() or len(data.features) > WIDE
+        possible.insert(1 if like_units and not data.transform.categories else 0, "map")
     if scene.recipe.clustered and len(scene[clustering].sizes) > 1:
         possible.insert(0, "clusters")
     return possible

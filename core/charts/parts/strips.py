@@ -1,7 +1,7 @@
 """The strips beside the heat map, which say what each line's rows are: their cluster, group or any column."""
 
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, islice
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from ...base import Floats, Ints
 from ...base.messages import number_text
 from ...choose.roles import columns_with
 from ...pipeline import table
+from ...shape.shaped import shaped
 from ...view.scene import Scene
 from ...view.theme import VIRIDIS
 from .base import Json, plain, short
@@ -19,13 +20,13 @@ USUAL_COLUMNS = 2
 
 
 def strip_choices(scene: Scene) -> list[str]:
-    """Those of the user's that still exist; else the clusters, the saved groups and the first group columns."""
+    """Those of the user's that still exist; else the clusters, the saved groups and group columns, joined ones first."""
     wanted = scene.view.strips
     if wanted is None:
-        columns = columns_with("group", scene[table], scene.recipe)
-        # A joined file's columns stand last, and were joined to be seen.
-        names = (one.name for one in columns[:: -1 if scene.recipe.join else 1] if len(one.levels[0]) <= MOST_GROUPS)
-        wanted = ("cluster", "groups", *(COLUMN + name for name, _ in zip(names, range(USUAL_COLUMNS), strict=False)))
+        joined = {scene.recipe.rename.get(name, name) for join in shaped(scene[table]).joins for name in join.added}
+        columns = sorted(columns_with("group", scene[table], scene.recipe), key=lambda one: one.name not in joined)
+        names = (COLUMN + one.name for one in columns if len(one.levels[0]) <= MOST_GROUPS)
+        wanted = ("cluster", "groups", *islice(names, USUAL_COLUMNS))
     return [one for one in dict.fromkeys(wanted) if colour_choice(scene.with_view(colour=one)) == one][:MOST_STRIPS]
 
 

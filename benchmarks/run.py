@@ -24,6 +24,7 @@ PARTS = (
     "supplementary",
     "libraries",
     "page",
+    "heat_map",
     "interfaces",
     "export",
     "load",

@@ -33,6 +33,10 @@ def rename_column(scene: Scene, column: str, value: str) -> Edits:
         edits["recipe.reduce.stop_at"] = stop
     if view.colour == COLUMN + old:
         edits["view.colour"] = COLUMN + new
+    if view.strips and COLUMN + old in view.strips:
+        edits["view.strips"] = [COLUMN + new if strip == COLUMN + old else strip for strip in view.strips]
+    if view.boxes == old:
+        edits["view.boxes"] = new
     if old in view.pair:
         edits["view.pair"] = [new if name == old else name for name in view.pair]
     if scene.state.pinned is not None:

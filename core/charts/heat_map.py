@@ -16,16 +16,17 @@ from ..view.theme import NOISE_COLOUR
 from .parts.arrows import leading
 from .parts.base import Drawing, Json, axis, binary, colour_scale, figure, line, plain
 from .parts.colouring import Colouring, Group
+from .parts.keys import STILL_LEGEND
 from .parts.names import axis_holder, name_keys, thinning_axis
 from .parts.strips import line_shares, strip_choices, strip_colouring, strip_traces
 
 USUAL_COLUMNS, PROJECTED_COLUMNS = 40, 20
-NAMED_COLUMNS, NAMED_ROWS = 120, 80
+NAMED_COLUMNS, NAMED_ROWS, FEW_NAMES = 120, 80, 20
 WIDE = 200  # columns
 FULL_COLOUR = 2  # standard deviations
 TREE, STRIP, GUTTER = 0.13, 0.024, 0.012  # shares of the frame's width
 LEAST_PIXELS, NAMED_LINE_PIXELS = 270, 13  # of the cells
-TREE_PIXELS, NAME_PIXELS = 56, 110
+TREE_PIXELS, USUAL_NAME_PIXELS, LONGEST_NAME_PIXELS = 56, 110, 170
 MOST_FRAMES = 12
 LIGHT = ("#2166ac", "#67a9cf", "#f7f7f7", "#ef8a62", "#b2182b")  # ColorBrewer's RdBu
 DARK = ("#7cc4ee", "#2f74ad", "#262a31", "#b2541c", "#ffb27a")
@@ -118,7 +119,7 @@ def draw_heat_map(scene: Scene) -> Drawing:
         "xaxis": thinning_axis(
             theme,
             [scene.feature(j) for j in features],
-            size + (columns <= USUAL_COLUMNS / 2),
+            size + (columns <= FEW_NAMES),
             range=ranges["x"],
             showticklabels=columns <= NAMED_COLUMNS,
             autotickangles=[0, -90],
@@ -126,7 +127,7 @@ def draw_heat_map(scene: Scene) -> Drawing:
         "yaxis": thinning_axis(
             theme,
             _line_names(scene, order),
-            size * (1.2 if lines <= USUAL_COLUMNS / 2 else 1),
+            size * (1.2 if lines <= FEW_NAMES else 1),
             width=24 if named else 48,
             range=ranges["y"],
             side="right",
@@ -153,11 +154,12 @@ def draw_heat_map(scene: Scene) -> Drawing:
         axis_holder(xaxis="x3"),
     ]
     legend = {"xref": "container", "x": 1, "xanchor": "right", "y": lines / (lines - 0.5 - top), "yanchor": "top"}
-    legend |= {"itemclick": False, "itemdoubleclick": False, "itemsizing": "constant", "font": {"size": 1.1 * size}}
+    legend |= STILL_LEGEND | {"font": {"size": 1.1 * size}}
     legend["grouptitlefont"] = {"size": 1.1 * size, "weight": 700}
     meta = {"ordered_rows": {"edges": order.lines.tolist(), "foot": foot, "branches": row_tree}}
     drawn = figure(theme, traces, **layout, shapes=shapes, showlegend=True, legend=legend, meta=meta)
-    return Drawing(drawn, _sentence(scene, order, columns), round(pixels + TREE_PIXELS + NAME_PIXELS))
+    beneath = LONGEST_NAME_PIXELS if named and lines > FEW_NAMES else USUAL_NAME_PIXELS  # so that every row is named
+    return Drawing(drawn, _sentence(scene, order, features), round(pixels + TREE_PIXELS + beneath))
 
 
 def _cells(scene: Scene, scores: Floats) -> Json:
@@ -219,18 +221,18 @@ def _line_names(scene: Scene, order: RowOrder) -> list[str]:
     ]
 
 
-def _sentence(scene: Scene, order: RowOrder, shown: int) -> str:
+def _sentence(scene: Scene, order: RowOrder, features: Ints) -> str:
     t, clustered, columns = scene.t, scene.recipe.clustered, len(order.spreads)
     distance = clustered_distance(scene.analysis) if clustered else scene[prepared].distance
     tree = "own" if has_own_tree(scene.analysis) else "within" if clustered else "whole"
-    per_line = int(np.diff(order.lines).max())
+    shown, per_line = len(features), int(np.diff(order.lines).max())
     return scene.sentences(
         [
             t(f"heat_map.chosen.{ranking(scene)}", n=shown, columns=columns) if shown < columns else None,
             t(f"heat_map.tree.{tree}", distance=distance.phrase),
             t("heat_map.sampled") if order.sampled else None,
             t("heat_map.averaged", n=per_line, rows=len(order.rows)) if per_line > 1 else None,
-            t("heat_map.gaps") if np.isnan(order.scores[:, top_columns(scene)]).any() else None,
+            t("heat_map.gaps") if np.isnan(order.scores[:, features]).any() else None,
             t("heat_map.unnamed") if shown > USUAL_COLUMNS or len(order.rows) > NAMED_ROWS else None,
         ]
     )

@@ -5,8 +5,9 @@ import numpy as np
 from ..explain.profiles import smallest
 from ..explain.stages import outliers
 from ..view.scene import Scene
-from .parts.base import Drawing, axis, figure, rule, short
+from .parts.base import LEGEND_ABOVE, Drawing, axis, figure, rule, short
 from .parts.colouring import colouring
+from .parts.keys import MOST_KEYS, STILL_LEGEND
 from .parts.points import VECTOR_POINTS, hover_texts, point_traces
 from .parts.thinning import cells, thin
 
@@ -26,12 +27,15 @@ def draw_outliers(scene: Scene) -> Drawing:
     shown = np.union1d(thin(strata, VECTOR_POINTS - 200, scene.recipe.seed), farthest)
     names = [short(name, 20) for name in scene.row_names(farthest)]
     coordinates = {"x": found.t2[shown], "y": height[shown]}
+    colours = colouring(scene)
     drawn = figure(
         theme,
-        point_traces(scene, colouring(scene), shown, coordinates, hover_texts(scene, shown), size=6),
+        point_traces(scene, colours, shown, coordinates, hover_texts(scene, shown), size=6),
         xaxis=axis(theme, scene.t("chart.outliers.x"), rangemode="tozero"),
         yaxis=axis(theme, scene.t("chart.outliers.y"), rangemode="tozero", visible=found.residual is not None),
         shapes=shapes,
+        showlegend=colours.values is None and 1 < len(np.unique(colours.codes[shown])) <= MOST_KEYS,
+        legend=LEGEND_ABOVE | STILL_LEGEND,
         meta={
             "selects": "current",
             "labels": [

@@ -12,6 +12,8 @@ from .parts.cells import KEY_PIXELS, keyed_cells
 
 MOST_FEATURES = 24
 MOST_CLUSTERS = 10
+ROOMY_CLUSTERS = 6
+BRIEF_FROM = 100_000
 FULL_COLOUR = 1.5  # standard deviations
 
 
@@ -28,7 +30,23 @@ def profile_texts(scene: Scene, features: list[int], clusters: list[int]) -> lis
     """A line for each feature: its mean in each cluster, then overall."""
     moments = scene[profiles].moments
     means = np.vstack([moments.means[clusters], moments.overall_means])
-    return [[mean_text(scene, j, mean) for mean in means[:, j]] for j in features]
+    text = _brief_text if _is_crowded(scene, clusters) else mean_text
+    return [[text(scene, j, mean) for mean in means[:, j]] for j in features]
+
+
+def _is_crowded(scene: Scene, clusters: list[int]) -> bool:
+    return len(clusters) * scene.theme.scale > ROOMY_CLUSTERS
+
+
+def _brief_text(scene: Scene, feature: int, mean: float) -> str:
+    """A large number in the language's own units: 1.23M, 123万."""
+    units = dict(pair.split("=") for pair in scene.t("chart.profile.units").split())
+    fitting = [unit for unit, size in units.items() if abs(mean) >= max(float(size), BRIEF_FROM)]
+    return (
+        mean_text(scene, feature, mean / float(units[fitting[-1]])) + fitting[-1]
+        if fitting
+        else mean_text(scene, feature, mean)
+    )
 
 
 def draw_profile(scene: Scene) -> Drawing:
@@ -41,7 +59,9 @@ def draw_profile(scene: Scene) -> Drawing:
     shades = np.vstack([scores[:, features], np.zeros(len(features))]).T
     names = [*map(scene.cluster, clusters), scene.t("chart.profile.all")]
     sizes = [*np.bincount(found.labels)[clusters].tolist(), len(found.labels)]
-    heads = named_axis(theme, names, width=16, side="top", autotickangles=[0, -45])
+    crowded = _is_crowded(scene, clusters)
+    small = {"size": min(12 * theme.scale, 14) if crowded else 12 * theme.scale}
+    heads = named_axis(theme, names, width=16, side="top", autotickangles=[0, -90], tickfont=small)
     heads["ticktext"] = [
         f"<b>{name}</b><br>{scene.t('chart.profile.size', rows=size)}"
         for name, size in zip(heads["ticktext"], sizes, strict=True)
@@ -51,7 +71,13 @@ def draw_profile(scene: Scene) -> Drawing:
         theme,
         [keyed_cells(theme, shades, texts, FULL_COLOUR, scene.t("chart.profile.key"), tickvals=ends)],
         xaxis=heads,
-        yaxis=named_axis(theme, [scene.feature(j) for j in features], width=40, autorange="reversed"),
+        yaxis=named_axis(
+            theme,
+            [scene.feature(j) for j in features],
+            width=28 if crowded else 40,
+            tickfont=small,
+            autorange="reversed",
+        ),
     )
     sentences = [
         scene.t("chart.profile.evened" if scene[prepared].transform.row_totals else "chart.profile.original"),
@@ -63,4 +89,4 @@ def draw_profile(scene: Scene) -> Drawing:
         sentences.append(scene.t("chart.strongest_only", shown=len(features), columns=len(telling)))
     if len(found.sizes) > MOST_CLUSTERS:
         sentences.append(scene.t("chart.largest_only", n=MOST_CLUSTERS))
-    return Drawing(drawn, scene.sentences(sentences), 56 + max(KEY_PIXELS, 24 * len(features)))
+    return Drawing(drawn, scene.sentences(sentences), 70 + max(KEY_PIXELS, 24 * len(features)))

@@ -5,8 +5,9 @@ import numpy as np
 from ..explain.profiles import smallest
 from ..pipeline import embedding, prepared
 from ..view.scene import Scene
-from .parts.base import Drawing, axis, figure, named_axis, rule, short
+from .parts.base import LEGEND_ABOVE, Drawing, axis, figure, named_axis, rule, short
 from .parts.colouring import colouring
+from .parts.keys import MOST_KEYS, STILL_LEGEND, key_entry
 
 EVERY_ROW_UP_TO = 50
 EACH_END = 10
@@ -35,22 +36,28 @@ def draw_score_bars(scene: Scene) -> Drawing:
         "textposition": "outside",
         "constraintext": "none",
         "hoverinfo": "none",
+        "showlegend": False,
     }
+    groups = [colours.groups[code] for code in np.unique(colours.codes[rows])]
+    keyed = colours.values is None and len(colours.groups) > 1 and len(groups) <= MOST_KEYS
+    keys = [key_entry(group) for group in groups if keyed]
     if scene.selected is not None:
         bars["selectedpoints"] = np.flatnonzero(scene.selected[rows]).tolist()
     low, high = min(scores.min(), 0), max(scores.max(), 0)
     drawn = figure(
         theme,
-        [bars],
+        [bars, *keys],
         xaxis=axis(
             theme, scene.axis_title(position), range=[low - 0.14 * (high - low) * (low < 0), high + 0.14 * (high - low)]
         ),
         yaxis=named_axis(theme, names, range=[len(rows) - 0.5, -0.5]),
         shapes=[] if whole else [rule(theme, "y", EACH_END - 0.5, theme.faint)],
+        showlegend=keyed,
+        legend=LEGEND_ABOVE | STILL_LEGEND,
         meta={"selects": "current"},
     )
     first, second = (scene.t("chart.score_bars.row", name=short(names[j]), score=scores[rows[j]]) for j in (0, 1))
     sentences = [scene.t("chart.score_bars.sentence", component=scene.component(position), first=first, second=second)]
     if not whole:
         sentences.append(scene.t("chart.score_bars.ends", n=EACH_END, rows=len(scores)))
-    return Drawing(drawn, scene.sentences(sentences), max(200, 50 + 17 * len(rows)))
+    return Drawing(drawn, scene.sentences(sentences), max(200, 60 + 40 * keyed + 17 * len(rows)))

@@ -71,6 +71,8 @@ def draw_scree(scene: Scene, detailed: bool = False) -> Drawing:
         traces.append(axis_holder(yaxis="y3"))
     else:
         scales["yaxis2"] |= beside
+        scales["yaxis"]["title"]["font"]["color"] = theme.accent  # in place of a legend, which has no room here
+        scales["yaxis"]["tickfont"] = {"color": theme.accent}
     drawn = figure(
         theme,
         traces,
@@ -84,8 +86,8 @@ def draw_scree(scene: Scene, detailed: bool = False) -> Drawing:
             tickangle=0,
         ),
         **scales,
-        showlegend=True,
-        margin={"t": round(26 * theme.scale), "r": round(58 * theme.scale)},
+        showlegend=detailed,
+        margin={"t": round((26 if detailed else 10) * theme.scale)},
         hovermode="x",
         meta=pick("reduce.components", "x", numbers),
     )

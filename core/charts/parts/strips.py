@@ -14,13 +14,14 @@ from ...view.scene import Scene
 from ...view.theme import VIRIDIS
 from .base import Json, plain, short
 from .colouring import COLUMN, MOST_GROUPS, Colouring, Group, colour_choice, colouring
+from .keys import key_entry
 
 MOST_STRIPS = 6
 USUAL_COLUMNS = 2
 
 
 def strip_choices(scene: Scene) -> list[str]:
-    """Those of the user's that still exist; else the clusters, the saved groups and group columns, joined ones first."""
+    """Those of the user's that still exist; else the clusters, saved groups and group columns, joined first."""
     wanted = scene.view.strips
     if wanted is None:
         joined = {scene.recipe.rename.get(name, name) for join in shaped(scene[table]).joins for name in join.added}
@@ -71,17 +72,9 @@ def strip_traces(colours: Colouring, shares: Floats, left: float, width: float, 
                 x += [start, end, end, start, start, None]
                 y += [top, top, bottom, bottom, top, None]
             top = bottom
-        shared: Json = {"type": "scatter", "legendgroup": key, "name": plain(short(group.name, 20))}
-        area: Json = {
-            "mode": "none",
-            "fill": "toself",
-            "fillcolor": group.colour,
-            "hoveron": "fills",
-            "hoverinfo": "text",
-        }
-        square: Json = {"mode": "markers", "marker": {"symbol": "square", "color": group.colour}, "hoverinfo": "skip"}
+        area = {"mode": "none", "fill": "toself", "fillcolor": group.colour, "hoveron": "fills", "hoverinfo": "text"}
         traces += [
-            shared | area | {"x": x, "y": y, "text": plain(group.name), "showlegend": False},
-            shared | square | {"x": [None], "y": [None], "legendgrouptitle": {"text": plain(short(colours.title, 20))}},
+            {"type": "scatter", "x": x, "y": y, "text": plain(group.name), "showlegend": False, **area},
+            key_entry(group) | {"legendgroup": key, "legendgrouptitle": {"text": plain(short(colours.title, 20))}},
         ]
     return traces

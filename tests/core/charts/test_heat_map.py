@@ -8,6 +8,7 @@ from scipy.spatial.distance import pdist
 from scipy.stats import zscore
 
 from dimlens.core.actions.heat_map import count_heat_columns, select_ordered
+from dimlens.core.actions.shaping import rename_column
 from dimlens.core.base import UserError
 from dimlens.core.charts.registry import CHARTS
 from dimlens.core.explain.row_order import MOST_LINES, row_order
@@ -96,6 +97,11 @@ def test_strips_have_keys_and_lapse_with_their_column(scene_for):
     assert keys(scene_for(frame))[:2] == [("arm", "&lt;b&gt;drug"), ("arm", "none")]
     scene = scene_for(frame, {"roles": {"dose": "ignored"}}, view={"strips": ["cluster", "column:gone", "column:dose"]})
     assert keys(scene) == [("dose", "0.5"), ("dose", "2.5")]
+
+
+def test_a_strip_follows_its_column_to_a_new_name(scene_for):
+    scene = scene_for("penguins", view={"strips": ["column:sex", "column:island"]})
+    assert rename_column(scene, "island", "Home")["view.strips"] == ["column:sex", "column:Home"]
 
 
 def test_a_filled_gap_is_not_shown_as_a_measurement(scene_for):

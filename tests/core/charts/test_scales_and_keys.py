@@ -1,0 +1,39 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from dimlens.core.charts.registry import CHARTS
+
+THREE = {"cluster": {"method": "agglomerative", "k": 3}}
+
+
+def test_the_screes_bars_fill_their_axis_which_also_reads_in_eigenvalues(scene_for):
+    figure = CHARTS["scree"](scene_for("wine")).figure
+    bars, layout = figure["data"][0], figure["layout"]
+    top = layout["yaxis"]["range"][1]
+    assert 0.9 < bars["y"][0] / top < 1
+    assert layout["yaxis3"]["range"][1] / top == pytest.approx(bars["customdata"][0] / bars["y"][0])
+    titles = [layout[name]["title"]["text"] for name in ("yaxis", "yaxis2", "yaxis3")]
+    assert titles == ["Share of variance", "Cumulative", "Eigenvalue"]
+
+
+def test_a_cluster_has_its_colour_only_below_the_cut(scene_for):
+    scene = scene_for("iris", THREE)
+    figure = CHARTS["dendrogram"](scene).figure
+    coloured = [one for one in figure["data"] if "line" in one and one["line"]["color"] != scene.theme.faint]
+    assert [max(filter(None, one["x"])) for one in coloured] == [figure["layout"]["shapes"][0]["x0"]] * 3
+
+
+@pytest.mark.parametrize(("language", "size", "mean"), [("en", "2 rows", "12.3M"), ("ja", "2行", "1,234万")])
+def test_a_crowded_profile_has_sizes_a_key_and_brief_numbers(scene_for, language, size, mean):
+    frame = pd.DataFrame({"people": np.repeat(np.arange(1, 8), 2) * 12_340_000.5, "age": np.arange(14) // 2 * 1.5})
+    scene = scene_for(frame, {"cluster": {"method": "kmeans", "k": 7}}, screen={"language": language})
+    figure = CHARTS["profile"](scene).figure
+    assert figure["layout"]["xaxis"]["ticktext"][0].endswith(size)
+    assert figure["data"][0]["text"][0][0] == mean
+    assert figure["data"][0]["showscale"]
+
+
+def test_the_colours_of_sorted_scores_have_a_key(scene_for):
+    figure = CHARTS["score_bars"](scene_for("iris", THREE)).figure
+    assert {one["marker"]["color"] for one in figure["data"][1:]} == set(figure["data"][0]["marker"]["color"])

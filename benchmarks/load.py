@@ -1,9 +1,11 @@
 """A class on one server: each user uploads a small table, and then changes a control every three seconds.
 
-`python benchmarks/load.py 60 120 180` tries those numbers of users; `--help` has the rest.
+`python benchmarks/load.py 60 120 180` tries those numbers of users; `--help` has the rest. As a part of run.py, a
+class lasts 20 seconds. With THOROUGH=1 it lasts two minutes, which is long enough to see whether memory levels off.
 """
 
 import argparse
+import os
 import random
 import sys
 import tempfile
@@ -183,9 +185,10 @@ def rushes() -> Iterator[Row]:
 
 def rows() -> Iterator[Row]:
     yield from rushes()
+    thorough = bool(os.environ.get("THOROUGH"))
     for work, tsne_rows, target in (("", 0, 0.5), (" beside a 60k-row t-SNE", 60_000, 1.0)):
-        run = simulate(60, tsne_rows=tsne_rows)
-        holds = not run.errors and run.memory[3] <= FLAT * run.memory[2]
+        run = simulate(60, 120 if thorough else 20, tsne_rows=tsne_rows)
+        holds = not run.errors and (not thorough or run.memory[3] <= FLAT * run.memory[2])
         work = f"60 users{work}, 95th percentile"
         yield Row(work, run.percentile(95), target=target, quality=str(run), quality_holds=holds)
 

@@ -1,6 +1,6 @@
 """t-SNE beside scikit-learn, openTSNE and manifolds-rs, each on its usual schedule, at perplexity 30.
 
-The slow peers take many minutes, and run only with ALL_PEERS=1.
+The slow peers take many minutes, and run only with THOROUGH=1.
 """
 
 import os
@@ -48,12 +48,12 @@ PEERS: dict[str, Peer] = {
     **{f"openTSNE ({method})": partial(open_tsne, method) for method in ("bh", "fft")},
     **{f"manifolds-rs ({method})": partial(manifolds, method) for method in ("barnes_hut", "qd", "fft_3k")},
 }
-QUICK_PEERS = ("manifolds-rs (barnes_hut)", "manifolds-rs (qd)")
+QUICK_PEERS = ("manifolds-rs (barnes_hut)", "manifolds-rs (fft_3k)")
 
 
 def rows() -> Iterator[Row]:
     images = PCA(50, random_state=0).fit_transform(fashion_mnist(60_000))
-    everyone = bool(os.environ.get("ALL_PEERS"))
+    everyone = bool(os.environ.get("THOROUGH"))
     peers = {name: peer for name, peer in PEERS.items() if everyone or name in QUICK_PEERS}
     for peer in peers.values():
         peer(images[:100])

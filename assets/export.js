@@ -1,9 +1,8 @@
-// Saving files and charts, and opening projects, recipes and new rows.
+// Saving files, and opening projects, recipes and new rows.
 (() => {
   const dimlens = (window.dimlens ??= {});
   const POLL_MS = 200;
   const make = (name, properties) => Object.assign(document.createElement(name), properties);
-  const word = (key) => JSON.parse(document.getElementById("export-menu").dataset.words)[key];
 
   function save(blob, name) {
     const link = make("a", { href: URL.createObjectURL(blob), download: name });
@@ -11,27 +10,35 @@
     setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
   }
 
+  async function accepted(response) {
+    if (!response.ok) throw Object.assign(new Error(), { told: (await response.json()).message });
+    return response;
+  }
+
+  // Asks again for as long as the server waits for a job.
+  async function polled(name, body, signal, progress) {
+    for (;;) {
+      const response = await accepted(await dimlens.post(`export/${name}`, body, signal));
+      if (response.status === 200) return response;
+      progress((await response.json()).fraction);
+      await dimlens.pause(POLL_MS);
+    }
+  }
+  dimlens.files = { save, accepted, polled };
+
   // Runs `work` under a progress line with Cancel. `work` is given the way to ask the server.
   async function preparing(work) {
     const stop = new AbortController();
     const ticket = crypto.getRandomValues(new Uint32Array(2)).join("");
-    const bar = make("progress", { ariaLabel: word("preparing") });
+    const label = document.getElementById("export-menu").dataset.preparing;
+    const bar = make("progress", { ariaLabel: label });
     const cancel = make("button", { textContent: dimlens.word("cancel"), className: "button", onclick: () => stop.abort() });
     const line = make("div", { className: "export-status", role: "status" });
-    line.append(make("span", { textContent: word("preparing") }), bar, cancel);
+    line.append(make("span", { textContent: label }), bar, cancel);
     (document.getElementById("export-statuses") ?? document.body.appendChild(make("div", { id: "export-statuses" }))).append(line);
 
     // The state is that of the click: changing a setting meanwhile does not change the file.
-    async function ask(name, state) {
-      for (;;) {
-        const response = await dimlens.post(`export/${name}`, { state, ticket }, stop.signal);
-        if (response.status === 200) return response;
-        const { message, fraction } = await response.json();
-        if (!response.ok) throw Object.assign(new Error(), { told: message });
-        if (fraction) bar.value = fraction;
-        await new Promise((resume) => setTimeout(resume, POLL_MS));
-      }
-    }
+    const ask = (name, state) => polled(name, { state, ticket }, stop.signal, (fraction) => fraction && (bar.value = fraction));
 
     try {
       const [blob, name] = await work(ask);
@@ -50,21 +57,6 @@
       return [await response.blob(), decodeURIComponent(response.headers.get("Content-Disposition").split("''")[1])];
     });
 
-  const saveChart = (control) =>
-    preparing(async (ask) => {
-      const card = control.closest(".card");
-      const graph = card.querySelector(".js-plotly-plot");
-      const state = dimlens.seen(card.closest("[data-slot]").id) ?? dimlens.state(); // the caption is that of the picture
-      const described = card.closest("#pinned") ? { ...state, of_pinned: true } : state;
-      const { caption, stem } = await (await ask("caption", described)).json();
-      const texts = { title: card.querySelector("h3")?.textContent ?? "", lines: [card.querySelector(":scope > .sentence")?.textContent, caption] };
-      const alone = control.name === "alone";
-      const picture = await dimlens.picture(graph, alone ? {} : texts, control.value).catch((cause) => {
-        throw Object.assign(cause, { told: word("picture_failed") });
-      });
-      return [picture, `${stem}-${card.dataset.chart}${alone ? "-figure" : ""}.${control.value}`];
-    });
-
   const recipePath = () => `open/recipe/${dimlens.state().dataset}`;
   dimlens.uploadPath = ({ name }) => (/\.dimlens(\.zip)?$/i.test(name) ? "open/project" : /\.json$/i.test(name) ? recipePath() : undefined);
 
@@ -72,7 +64,7 @@
 
   Object.assign((dimlens.commands ??= {}), {
     download,
-    saveChart,
+    editFigures: () => dimlens.edit({ "screen.figure": "map" }),
     openSaved: () => choose((file) => dimlens.uploadPath(file) ?? "open/project"),
     addColumns: () => choose(() => "open/columns"),
     placeRows: () => choose(() => "open/new-rows"),

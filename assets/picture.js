@@ -1,19 +1,11 @@
-// A chart on the page as an SVG or PNG file. It is drawn again off screen, because WebGL would leave only a bitmap.
+// A figure as one finished SVG, which is both the editor's preview and the file. It is drawn off screen, without WebGL.
 (() => {
   const dimlens = (window.dimlens ??= {});
-  const SVG = "http://www.w3.org/2000/svg";
-  const LEAST_WIDTH = 720;
-  const LEAST_HEIGHT = 400;
-  const PNG_SCALE = 3;
+  const PIXELS_PER_MM = 96 / 25.4;
   const MOST_VECTOR_CELLS = 20_000;
-  const MARGIN = 16;
-
-  function element(name, attributes, text = "") {
-    const made = document.createElementNS(SVG, name);
-    for (const [key, value] of Object.entries(attributes)) made.setAttribute(key, value);
-    made.textContent = text;
-    return made;
-  }
+  const MARGIN = 4;
+  const LEAST_FRAME = 30;
+  const element = (...parts) => dimlens.lettering.element(...parts);
 
   async function loaded(source) {
     const image = Object.assign(new Image(), { src: source });
@@ -36,6 +28,7 @@
     const farFirst = ends.map((pair, j) => pair.toSorted((a, b) => seen(middle.with(j, b))[2] - seen(middle.with(j, a))[2]));
     const [far, near] = [0, 1].map((side) => farFirst.map((pair) => pair[side]));
     const quiet = { showlegend: false, cliponaxis: false };
+    const annotations = [];
     const frame = [0, 1, 2].flatMap((j) => {
       const axis = layout.scene[`${"xyz"[j]}axis`];
       const { ticks } = sides[j];
@@ -45,7 +38,9 @@
         return [corner.with(first, near[first]), corner, corner.with(second, near[second]), null];
       });
       const beside = (at, gap) => far.with(j, at).with(first, near[first] + gap * (near[first] - far[first]));
-      const words = [...ticks.map(({ at, text }) => [beside(at, 0.07), text]), [beside(middle[j], 0.26), axis.title.text]];
+      const words = ticks.map(({ at, text }) => [beside(at, 0.07), text]);
+      const [x, y] = seen(beside(middle[j], 0.26));
+      annotations.push({ name: `${"xyz"[j]}axis`, text: axis.title.text.replaceAll("&", "&amp;").replaceAll("＜", "&lt;"), x, y, showarrow: false });
       return [
         { ...flat(grid), ...quiet, mode: "lines", line: { color: axis.gridcolor, width: 0.6 } },
         { ...flat(words.map(([at]) => at)), ...quiet, mode: "text", text: words.map(([, text]) => text) },
@@ -55,19 +50,20 @@
       const { x, y, z: depths, marker } = dimlens.plotly.decoded(graph)[index];
       const points = Array.from(x ?? [], (_, row) => [x[row], y[row], depths[row]]);
       const line = trace.line ? { ...trace.line, width: trace.line.width / 2 } : {};
-      return { ...trace, ...flat(points), line, marker: marker ? { ...trace.marker, size: marker.size / 0.6 } : {} };
+      return { ...trace, ...flat(points), line, marker: marker ? { ...trace.marker, size: marker.size.length ? Array.from(marker.size, (size) => size / 0.6) : marker.size / 0.6 } : {} };
     });
-    const labels = (layout.meta?.labels ?? []).map((label) => ({ ...label, at: seen(label.at).slice(0, 2) }));
+    const labels = (layout.meta?.labels ?? []).map((label) => ({ ...label, source: label.at, at: seen(label.at).slice(0, 2) }));
     const { scene, ...rest } = layout;
-    const bare = { xaxis: { visible: false }, yaxis: { visible: false, scaleanchor: "x" }, margin: { l: 50, r: 50, t: 10, b: 10 } };
-    return { data: [...frame, ...traces], layout: { ...rest, ...bare, dragmode: false, meta: { labels } } };
+    const bare = { xaxis: { visible: false }, yaxis: { visible: false, scaleanchor: "x" }, margin: { l: 20, r: 20, t: 10, b: 10 } };
+    return { data: [...traces.map((trace) => ({ ...trace, zorder: 1 })), ...frame], layout: { ...rest, ...bare, annotations, dragmode: false, meta: { labels } } };
   }
 
   // Plotly paints a heat map as a bitmap. Each cell's colour is read back from it, and drawn as a rectangle.
   async function vectoriseHeatMap(graph) {
     const bitmap = graph.querySelector(".hm image");
-    const { z, xgap, ygap } = dimlens.plotly.decoded(graph).find(({ type }) => type === "heatmap") ?? {};
-    if (!bitmap || z.length * z[0].length > MOST_VECTOR_CELLS) return;
+    const [only, other] = dimlens.plotly.decoded(graph).filter(({ type }) => type === "heatmap");
+    if (!bitmap || other || only.x || only.y || only.z.length * only.z[0].length > MOST_VECTOR_CELLS) return;
+    const { z, xgap, ygap } = only;
     const image = await loaded(bitmap.href.baseVal);
     const context = new OffscreenCanvas(image.width, image.height).getContext("2d");
     context.drawImage(image, 0, 0);
@@ -88,80 +84,114 @@
     bitmap.replaceWith(cells);
   }
 
-  async function chartSvg(graph) {
-    const { data, layout } = graph.layout.scene ? flattened(graph) : graph;
-    const { width, height } = dimlens.plotly.size(graph);
-    const wider = Math.max(1, LEAST_WIDTH / width);
-    // Axes with equal units keep their ranges only in a frame of the same shape.
-    const taller = graph.layout.yaxis?.scaleanchor ? wider : Math.max(1, LEAST_HEIGHT / height);
-    const size = { width: Math.round(wider * width), height: Math.round(taller * height), autosize: false };
-    const traces = data.map((trace) => ({ ...trace, type: trace.type === "scattergl" ? "scatter" : trace.type }));
-    const copy = document.body.appendChild(document.createElement("div"));
-    Object.assign(copy.style, { position: "fixed", left: "-100000px", top: 0 });
+  async function offScreen({ data, layout }, read) {
+    const graph = document.body.appendChild(document.createElement("div"));
+    Object.assign(graph.style, { position: "fixed", left: "-100000px", top: 0 });
     try {
-      // A legend that scrolls on the page is shown whole.
-      const whole = { ...structuredClone(layout), ...size, legend: { ...layout.legend, maxheight: 1 }, selections: [] };
-      await Plotly.newPlot(copy, structuredClone(traces), whole, { staticPlot: true });
-      await vectoriseHeatMap(copy);
-      dimlens.placeLabels(copy);
-      haloesBeneath(copy);
-      return new DOMParser().parseFromString(dimlens.plotly.svg(copy), "image/svg+xml").documentElement;
+      await Plotly.newPlot(graph, data, { ...layout, autosize: false, selections: [] }, { staticPlot: true });
+      return await read(graph);
     } finally {
-      Plotly.purge(copy);
-      copy.remove();
+      Plotly.purge(graph);
+      graph.remove();
     }
   }
 
-  // Office programs ignore `paint-order`, and would paint a label's halo over its letters.
-  function haloesBeneath(graph) {
-    for (const label of graph.querySelectorAll(".placed-labels text")) {
-      label.before(label.cloneNode(true));
-      label.previousSibling.setAttribute("fill", "none");
-      label.setAttribute("stroke", "none");
-    }
+  const flats = new WeakMap(); // by figure, since starting WebGL is slow
+  function flat(figure) {
+    if (!figure.layout.scene) return figure;
+    const { data, layout } = structuredClone(figure);
+    const read = (graph) => new Promise(requestAnimationFrame).then(() => flattened(graph));
+    if (!flats.has(figure)) flats.set(figure, offScreen({ data, layout: { ...layout, width: 700, height: 600 } }, read));
+    return flats.get(figure);
   }
 
-  function wrapped(text, font, width) {
-    const ruler = Object.assign(new OffscreenCanvas(1, 1).getContext("2d"), { font });
-    const lines = [""];
-    // Pieces keep their closing punctuation, so that no line starts with it.
-    for (const piece of text.match(/(?:[!-~]{1,40}|.)[、。）」,.]*\s*/gsu) ?? []) {
-      if (lines.at(-1) && ruler.measureText(lines.at(-1) + piece).width > width) lines.push("");
-      lines[lines.length - 1] += piece.replace(/[\s\p{Cc}]/gu, " ");
-    }
-    return lines;
+  // How many pixels of text lie beyond each edge, and whether names run into each other or the legend is cut.
+  function fit(graph) {
+    const edges = graph.querySelector(".main-svg").getBoundingClientRect();
+    const boxes = (selector) => [...graph.querySelectorAll(selector)].filter((node) => node.textContent.trim()).map((node) => node.getBoundingClientRect());
+    const texts = boxes(".infolayer text, [class*=tick] text");
+    const beyond = (side, sign) => Math.ceil(Math.max(0, ...texts.map((box) => sign * (box[side] - edges[side]))));
+    const inner = ({ left, right, top, bottom }) => ({ left: left + 3, right: right - 3, top: top + 3, bottom: bottom - 3 });
+    const ticks = boxes("[class*=tick] text:not([transform*=rotate]), [class*=tick] text[transform*='90,']").map(inner);
+    const scrolls = Number(graph.querySelector(".legend .scrollbar")?.getAttribute("height")) > 0;
+    const crowded = scrolls || ticks.some((box, j) => j && dimlens.lettering.overlap(box, ticks[j - 1]));
+    return { crowded, left: beyond("left", -1), right: beyond("right", 1), top: beyond("top", -1), bottom: scrolls ? 0 : beyond("bottom", 1) };
   }
 
-  async function captioned(graph, { title, lines = [] }) {
-    const chart = await chartSvg(graph);
-    const { font, paper_bgcolor: paper } = graph.layout;
-    const [chartWidth, chartHeight] = ["width", "height"].map((name) => Number(chart.getAttribute(name)));
-    const parts = [];
-    let y = MARGIN;
-    const write = (text, size, weight) => {
-      for (const line of wrapped(text, `${weight} ${size}px ${font.family}`, chartWidth)) {
-        y += 1.45 * size;
-        parts.push(element("text", { x: MARGIN, y: y - 0.4 * size, "font-family": font.family, "font-size": size, "font-weight": weight, fill: font.color }, line));
-      }
+  // Office programs ignore `paint-order`, and would paint a label's halo over its letters. So it gets a backing instead.
+  function backed({ node, box, key, row }, paper) {
+    const group = element("g", { "data-label": key, ...(row && { "data-row": row }) });
+    for (const name of ["stroke", "stroke-width", "stroke-opacity", "stroke-linejoin", "paint-order"]) node.removeAttribute(name);
+    node.replaceWith(group);
+    const place = { x: box.left + 1, y: box.top + 2, width: box.right - box.left - 2, height: box.bottom - box.top - 2 };
+    group.append(element("rect", { ...place, rx: 2, fill: paper, "fill-opacity": 0.65 }), node);
+  }
+
+  async function finished(graph) {
+    await vectoriseHeatMap(graph);
+    const labels = dimlens.placeLabels(graph);
+    for (const label of labels) backed(label, graph.layout.paper_bgcolor);
+    const { frame, toPixels } = dimlens.plotly.projection(graph);
+    const points = dimlens.plotly.decoded(graph).filter(({ meta, customdata, visible }) => meta && customdata && visible === true);
+    return {
+      labels,
+      frame,
+      area: dimlens.plotly.area(graph),
+      ranges: { xaxis: graph.layout.xaxis.range, yaxis: graph.layout.yaxis.range },
+      points: () => points.flatMap(({ x, y, customdata }) => Array.from(customdata, (row, j) => ({ row, pixel: toPixels([x[j], y[j]]) }))),
+      ...fit(graph),
+      chart: new DOMParser().parseFromString(dimlens.plotly.svg(graph), "image/svg+xml").documentElement,
     };
-    if (title) write(title, 1.3 * font.size, 600);
-    const placed = element("g", { transform: `translate(${MARGIN} ${y + 4})` });
-    placed.append(...chart.childNodes);
-    y += chartHeight + 10;
-    for (const line of lines.filter(Boolean)) write(line, 0.95 * font.size, 400);
-    const [width, height] = [chartWidth + 2 * MARGIN, Math.ceil(y + MARGIN)];
-    const svg = element("svg", { width, height, viewBox: `0 0 ${width} ${height}` });
-    svg.append(element("rect", { width, height, fill: paper }), placed, ...parts);
-    return new Blob([new XMLSerializer().serializeToString(svg)], { type: "image/svg+xml" });
   }
 
-  dimlens.picture = async (graph, texts, kind) => {
-    const svg = await captioned(graph, texts);
-    if (kind === "svg") return svg;
-    const address = URL.createObjectURL(svg);
-    const image = await loaded(address).finally(() => URL.revokeObjectURL(address));
-    const canvas = new OffscreenCanvas(PNG_SCALE * image.width, PNG_SCALE * image.height);
-    canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
-    return canvas.convertToBlob({ type: "image/png" });
+  // The title or the caption, as lines from the height `top` down.
+  function paragraph(texts, { family, color }, size, weight, width, top = 0) {
+    const lines = texts.filter(Boolean).flatMap((text) => dimlens.lettering.wrapped(text, `${weight} ${size}px ${family}`, width - 2 * MARGIN));
+    const look = { x: MARGIN, "font-family": family, "font-size": size, "font-weight": weight, fill: color };
+    const group = element("g", {});
+    group.append(...lines.map((line, j) => element("text", { ...look, y: top + (1.4 * j + 1.2) * size }, line)));
+    return { group, height: lines.length ? (1.4 * lines.length + 0.4) * size : 0 };
+  }
+
+  // No file can hold control characters.
+  const printable = (spec) => JSON.parse(JSON.stringify(spec), (_, value) => (typeof value === "string" ? value.toWellFormed().replace(/[\p{Cc}\ufffe\uffff]/gu, " ") : value));
+
+  // `spec` comes from core/export/figures.py. Gives the `svg`, and what the editor needs to know of it; or `cramped`.
+  // The chart is laid out in its usual type and then scaled to the points asked for, so that all keeps its proportions.
+  dimlens.drawFigure = async (spec, given = spec.edits) => {
+    const edits = dimlens.figureEdits.completed(printable(given));
+    const source = printable(await flat(spec.figure));
+    const captions = printable(edits.caption ? spec.caption : []);
+    await dimlens.typeface?.(JSON.stringify([source, captions, edits]));
+    const { font, paper_bgcolor: paper } = source.layout;
+    const unit = (edits.font_size * 96) / 72 / font.size / PIXELS_PER_MM; // mm to a pixel of the chart
+    const width = edits.width / unit;
+    const title = paragraph([edits.title], font, 1.25 * font.size, 700, width);
+    const caption = paragraph(captions, font, 0.9 * font.size, 400, width);
+    const { figure, offers, suitingHeight } = dimlens.figureEdits.applied(source, spec, edits, width, unit);
+    const around = title.height + caption.height;
+    const millimetres = edits.height ?? Math.min(1200, Math.ceil((suitingHeight + around) * unit));
+    const height = millimetres / unit;
+    if (height - around < LEAST_FRAME) return { cramped: true, offers, edits };
+
+    // Plotly makes room for most text. What still sticks out gets a second drawing, further from the edge.
+    const draw = ({ left, right, top, bottom }) => {
+      const size = { width: Math.max(LEAST_FRAME, Math.floor(width - left - right)), height: Math.max(LEAST_FRAME, Math.floor(height - around - top - bottom)) };
+      return offScreen({ data: figure.data, layout: { ...structuredClone(figure.layout), ...size } }, finished);
+    };
+    const sides = ["left", "right", "top", "bottom"];
+    let inset = { left: 0, right: 0, top: 0, bottom: 0 };
+    let drawn = await draw(inset);
+    if (sides.some((side) => drawn[side] > 2)) drawn = await draw((inset = Object.fromEntries(sides.map((side) => [side, drawn[side] > 2 ? drawn[side] + MARGIN : 0]))));
+
+    const placed = element("g", { transform: `translate(${inset.left} ${title.height + inset.top})`, class: "chart" });
+    placed.append(...[...drawn.chart.children].filter((node) => !node.matches("rect"))); // but for its background
+    caption.group.setAttribute("transform", `translate(0 ${height - caption.height})`);
+    const svg = element("svg", { width: `${edits.width}mm`, height: `${millimetres}mm`, viewBox: `0 0 ${width} ${height}` });
+    svg.append(element("rect", { width, height, fill: paper }), title.group, placed, caption.group);
+    const crowded = drawn.crowded || sides.some((side) => drawn[side] > inset[side] + 2);
+    const cramped = Math.min(drawn.area.width, drawn.area.height) < LEAST_FRAME;
+    return { ...drawn, svg, crowded, cramped, offers, em: font.size, edits: { ...edits, height: millimetres } };
   };
+  dimlens.flattened = flattened;
 })();

@@ -34,6 +34,7 @@
     projection,
     sides,
     size: ({ _fullLayout: { width, height } }) => ({ width, height }),
+    area: ({ _fullLayout: { _size: { w, h } } }) => ({ width: w, height: h }), // within the margins
     decoded: (graph) => graph._fullData, // the traces with their binary arrays as numbers
     svg: (graph) => Plotly.Snapshot.toSVG(graph), // `toImage` would draw afresh, without the labels
   };

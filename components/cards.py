@@ -11,10 +11,9 @@ from ..core.base import UserError
 from ..core.base.messages import catalogue
 from ..core.charts.parts.base import CONFIG, Json
 from ..core.charts.parts.viewpoint import as_viewed
-from ..core.charts.registry import CHARTS, Draw
+from ..core.charts.registry import BESIDE_THE_MAP, CHARTS, Draw
 from ..core.view.scene import Scene
-from .export_menu import save_chart_menu
-from .widgets import div, help_mark, named, notice_line
+from .widgets import button, div, help_mark, icon_button, named, notice_line
 
 MAP_TOOLS = ("lasso2d", "select2d", "zoom2d", "pan2d", "autoScale2d")
 SPACE_TOOLS = ("tableRotation", "pan3d", "resetCameraDefault3d")
@@ -27,6 +26,8 @@ class Region:
     name: str
     build: Callable[[], Any]
     title: str = ""  # for the card that stands in while there is no picture
+    figure: str = ""  # a chart's name in the figure editor
+    draw: Draw | None = None
 
 
 def card(title: str, body: Any, tools: list[Any] | None = None, look: str = "", **props: Any) -> Component:
@@ -50,6 +51,7 @@ def chart_region(
 ) -> Region:
     """`fills` lets the card decide the chart's height."""
     heading = scene.t(f"chart.{name}.title") if title is None else title
+    figure = name if draw in (None, BESIDE_THE_MAP.get(name)) or not graph_id else graph_id
 
     def build() -> Component:
         tools = [help_mark(scene, scene.t(f"chart.{name}.help"))]
@@ -72,9 +74,17 @@ def chart_region(
             div(graph, "graph-frame", style={"minHeight": least_height}, role="figure", **named(heading)),
             div(drawing.sentence, "sentence"),
         ]
-        return card(heading, body, [save_chart_menu(scene), *tools], "chart", **{"data-chart": name})
+        return card(heading, body, [_edit_button(scene, figure), *tools], "chart", **{"data-chart": name})
 
-    return Region(name, build, heading)
+    return Region(name, build, heading, figure, draw)
+
+
+def _edit_button(scene: Scene, figure: str) -> Component:
+    """The map's has its words. The others are as small as the help mark beside them."""
+    label, edits = scene.t("figure.edit"), {"screen.figure": figure}
+    if figure == "map":
+        return button(label, edits, look="quiet edit-figure", id="edit-figure")
+    return icon_button("figure", label, edits)
 
 
 def _config(scene: Scene, figure: Json, with_tools: bool) -> Any:

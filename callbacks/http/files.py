@@ -9,6 +9,8 @@ from urllib.parse import quote
 import orjson
 from flask import Blueprint, Response, request
 
+from ...components.figures import editor_content
+from ...core.export.figure_files import figure_file
 from ...core.analysis import Pending
 from ...core.base import UserError
 from ...core.charts.pinned import pinned_scene
@@ -46,14 +48,21 @@ def routes(services: Services) -> Blueprint:
         services.jobs.watch(_watcher(), owner(), [])
         return {}
 
-    @blueprint.post("/export/caption")
-    def caption() -> Any:
-        scene = visitor_of(services).scene(request.json["state"])
-        pinned = request.json["state"].get("of_pinned")
-        text = scene.attempt(lambda: chart_caption(pinned_scene(scene) if pinned else scene))
+    @blueprint.post("/export/figure")
+    def figure() -> Any:
+        scene, content = visitor_of(services).scene(request.json["state"]), None
+        try:
+            content = editor_content(scene, scene.screen.figure or "map")
+        except Pending as pending:
+            scene.wait_for(pending)
         if progress := visitor_of(services).watch(_watcher(), scene):
             return progress, 202
-        return {"caption": text or "", "stem": download_stem(scene)}
+        return Response(orjson.dumps(content, option=orjson.OPT_SERIALIZE_NUMPY), mimetype="application/json")
+
+    @blueprint.post("/export/figure.<any(pdf, svg):kind>")
+    def typeset(kind: str) -> Any:
+        file = figure_file(request.get_data(as_text=True), kind)
+        return Response(file, headers={"Content-Disposition": "attachment"}, mimetype="application/octet-stream")
 
     def receive() -> tuple[Dataset, UserError | None]:
         return services.upload(owner(), request.args.get("name", ""), request.stream, request.content_length)

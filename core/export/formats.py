@@ -4,7 +4,6 @@ import os
 import re
 import zipfile
 from collections.abc import Callable, Collection, Iterable, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import IO
@@ -13,7 +12,7 @@ import numpy as np
 import orjson
 
 from ..base import Message, UserError, say
-from ..base.files import written_whole
+from ..base.files import write_together
 from ..pipeline import sheet_name, table
 from ..recipe import parse_leniently
 from ..samples import glossary, sample_name
@@ -192,11 +191,7 @@ def save(
             left_out.append(say("export.left_out", file=path.name, reason=error.notice.message))
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with ExitStack() as files:
-            for path, chunks in contents.items():
-                file = files.enter_context(written_whole(path))
-                file.writelines(chunks)
-                file.flush()  # so that a full disk shows before any earlier result is replaced
+        write_together(contents)
     except OSError as error:
         raise UserError(say("export.write_failed", path=str(folder), reason=error.strerror or "")) from None
     return list(contents), left_out

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ...base import UserError, say
+from ...base.files import patiently
 from ...recipe import upgraded
 from ...samples import sample_name
 from ...view.keeping import joined_digests
@@ -83,7 +84,7 @@ class Links:
     def revoke(self, owner: str, token: str) -> None:
         if _TOKEN.fullmatch(token):
             with storing():
-                self._path(owner, token).unlink(missing_ok=True)
+                patiently(self._path(owner, token).unlink, missing_ok=True)
 
     def hand_over(self, owner: str, heir: str) -> None:
         """Makes one owner's uploads another's, and keeps the links to them working."""

@@ -1,0 +1,66 @@
+"""A chart as the figure editor gets it. The edits that take the data are applied here; assets/figure_edits.js has the rest."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import orjson
+
+from ..base import Mask
+from ..base.rowset import RowSet
+from ..charts.parts.base import Drawing, Json, plain, short
+from ..charts.parts.paper import Paper, drawing_on
+from ..charts.parts.viewpoint import as_viewed
+from ..charts.registry import CHARTS
+from ..pipeline import table, table_identity
+from ..view.figure_edits import FigureEdits
+from ..view.scene import Scene
+from .report import chart_caption
+
+
+def edits_of(scene: Scene, name: str) -> FigureEdits:
+    return scene.view.figures.get(name, FigureEdits())
+
+
+def paper_scene(scene: Scene, name: str) -> Scene:
+    """On white, at normal size, in the figure's language, and with no row faded unless that is asked for."""
+    edits = edits_of(scene, name)
+    screen = {"dark": False, "projector": False, "language": edits.language or scene.screen.language}
+    state = {"screen": scene.screen.model_copy(update=screen), **({} if edits.highlight else {"selection": RowSet()})}
+    scene = replace(scene, state=scene.state.model_copy(update=state), draft_of=lambda _: None)
+    return scene.with_view(labels=edits.labels != "none") if edits.labels else scene
+
+
+def labelled_rows(scene: Scene, name: str) -> Mask:
+    return edits_of(scene, name).labelled.mask(scene[table].row_count, table_identity(scene.analysis))
+
+
+def figure_spec(scene: Scene, name: str, draw: Callable[[Scene], Drawing] | None = None) -> Json:
+    """What `dimlens.drawFigure` takes."""
+    edits, scene = edits_of(scene, name), paper_scene(scene, name)
+    paper = Paper(labelled_rows(scene, name) if edits.labels == "chosen" else None)
+    with drawing_on(paper):
+        drawing = (draw or CHARTS[name])(scene)
+        figure = as_viewed(scene, drawing.figure)
+        entries = _entries(figure, paper)
+    return {
+        "figure": figure,
+        "height": drawing.height,
+        "entries": entries,
+        "caption": [drawing.sentence, chart_caption(scene) if edits.caption else ""],
+        "edits": edits.model_dump(mode="json", exclude_defaults=True),
+    }
+
+
+def _entries(figure: Json, paper: Paper) -> list[Json]:
+    """The legend's entries, with their traces; then the groups that the chart shows by their colour alone."""
+    groups = [
+        {"key": key, "name": plain(short(name)), "colour": colour} for key, (name, colour) in paper.groups.items()
+    ]
+    entries = []
+    for position, trace in enumerate(figure["data"] if figure["layout"].get("showlegend") else ()):
+        if trace.get("showlegend", True) and (name := trace.get("name")) and trace.get("visible") != "legendonly":
+            colour = trace.get("marker", {}).get("color")
+            own = next((one for one in groups if (one["name"], one["colour"]) == (name, colour)), None)
+            entries.append({"key": f"entry:{name}", "name": name, "trace": position} | (own or {}))
+    listed, drawn = {entry["key"] for entry in entries}, orjson.dumps(figure["data"], option=orjson.OPT_SERIALIZE_NUMPY)
+    return entries + [one for one in groups if one["key"] not in listed and str(one["colour"]).encode() in drawn]

@@ -34,7 +34,7 @@
       const input = make("input", { id: `figure-${id}`, type: "text", autocomplete: "off", maxLength: longestText, ...more });
       const changes = (edits) => read(input.value, edits);
       input.oninput = () => editor.tryOut(changes, input);
-      input.onchange = () => editor.change(changes, input);
+      input.onchange = input.onblur = () => editor.isTyping(input) && editor.change(changes, input);
       input.show = () => {
         input.placeholder = placeholder() ?? "";
         if (!editor.isTyping(input)) input.value = value() ?? "";

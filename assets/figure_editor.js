@@ -12,13 +12,14 @@
   let parts; // of the open dialog
   let asked, asking, built, memo, complaint;
   let typing = null; // the box whose text is on show but not yet in the state, and its changes
+  const unsettled = new Map(); // the same by box, also for those that were left but still wait their turn
   let work = Promise.resolve();
   let due = false;
 
   const editor = {
     get name() { return dimlens.state().screen.figure; },
     get edits() { return dimlens.state().view?.figures?.[editor.name] ?? {}; },
-    isTyping: (input) => typing?.input === input || Boolean(input.closest(".figure-setting")?.querySelector("[aria-invalid]")),
+    isTyping: (input) => unsettled.has(input) || Boolean(input.closest(".figure-setting")?.querySelector("[aria-invalid]")),
     chosen: ({ labelled }) => (labelled?.table === editor.content.rows.table ? (labelled.rows ?? []) : []),
     tryOut, change, labelling, recolour,
   };
@@ -60,6 +61,7 @@
 
   function tryOut(changes, input) {
     const mine = (typing = { input, changes });
+    unsettled.set(input, mine);
     inTurn(async () => {
       if (typing !== mine) return;
       try {
@@ -75,7 +77,7 @@
 
   // `changes` gives the edits' changes from the edits as they are by then, or throws a refusal.
   function change(changes, control) {
-    const typed = typing;
+    const typed = unsettled.get(control);
     return inTurn(async () => {
       try {
         const { edits } = await drawable(changes);
@@ -90,6 +92,7 @@
         update();
       } finally {
         if (typing === typed) typing = null;
+        if (unsettled.get(control) === typed) unsettled.delete(control);
       }
     });
   }
@@ -290,6 +293,7 @@
     parts.dialog.remove();
     parts = asked = built = memo = typing = editor.content = editor.drawn = null;
     due = false;
+    unsettled.clear();
   }
 
   addEventListener("dimlens:state", () => {

@@ -10,14 +10,12 @@ import orjson
 from flask import Blueprint, Response, request
 
 from ...components.figures import editor_content
-from ...core.export.figure_files import figure_file
 from ...core.analysis import Pending
 from ...core.base import UserError
-from ...core.charts.pinned import pinned_scene
 from ...core.dataset import Dataset
-from ...core.export.formats import FORMATS, download, download_stem
+from ...core.export.figure_files import figure_file
+from ...core.export.formats import FORMATS, download
 from ...core.export.project import open_project, original_file
-from ...core.export.report import chart_caption
 from ...core.export.restoring import read_recipe, restore_project, restore_recipe
 from ...core.hosting.services import Services
 from ...core.hosting.uploading import open_upload

@@ -1,4 +1,4 @@
-"""The SVG that the editor has drawn, as a file that carries its own type. It comes from a browser, so is not trusted."""
+"""The SVG that the editor has drawn, as a file that carries its own type. A browser sent it, so it is checked."""
 
 import base64
 import io

@@ -1,4 +1,4 @@
-"""A chart as the figure editor gets it. The edits that take the data are applied here; assets/figure_edits.js has the rest."""
+"""A chart for the figure editor, with the edits that take the data. assets/figure_edits.js applies the others."""
 
 from collections.abc import Callable
 from dataclasses import replace

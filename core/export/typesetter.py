@@ -1,6 +1,6 @@
 """A program: `typesetter.py pdf|svg FONT_FOLDER` turns the SVG on its input into that kind of file on its output.
 
-Where no font has some of the characters, it writes those instead and fails. It imports nothing of Dimlens, to start fast.
+Where no font has some characters, it writes those instead and fails. It imports nothing of Dimlens, to start fast.
 """
 
 import base64
@@ -40,7 +40,7 @@ def pdf(svg: bytes, folder: Path) -> bytes:
         sys.stdout.buffer.write("".join(map(chr, sorted(lacking))).encode())
         sys.exit(1)
     inputs = {side: root.attrib[side].removesuffix("mm") for side in ("width", "height")} | {"svg": svg.decode()}
-    return typst.compile(PAGE.encode(), font_paths=fonts, sys_inputs=inputs, format="pdf")
+    return typst.compile(PAGE.encode(), font_paths=fonts, sys_inputs=inputs, format="pdf", pdf_tags=False)
 
 
 def with_type(svg: bytes, folder: Path) -> bytes:

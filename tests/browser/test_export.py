@@ -34,8 +34,14 @@ def saved(dashboard, tmp_path):
 
 
 @pytest.fixture
-def picture(saved):
-    return lambda name, kind: saved(f"[data-chart={name}]:visible [value={kind}]", f"[data-chart={name}]:visible .save")
+def picture(dashboard, saved):
+    def picture(name, kind, **edits):
+        edit(dashboard, {"screen.figure": name, f"view.figures.{name}": edits})
+        path = saved(f"#save-{kind}", None)
+        dashboard.click("#figure-close")
+        return path
+
+    return picture
 
 
 def drawing(path):
@@ -51,7 +57,7 @@ def test_charts_are_saved_as_vectors_with_labels_and_caption(dashboard, picture,
     assert dashboard.graph("map", "g.data[0].type") == "scattergl"
     for edits in ({}, {"view.three_d": True, "recipe.reduce.components": 3}):
         edit(dashboard, edits)
-        root, text = drawing(picture("map", "svg"))
+        root, text = drawing(picture("map", "svg", caption=True))
         assert sum("point" in path.get("class", "").split() for path in root.iter(f"{SVG}path")) >= 2100
         assert all(part in text for part in ("身長", "a<b>&c", "Data: many.csv", "2,100 rows"))
     image = Image.open(picture("map", "png")).convert("L")
@@ -62,8 +68,8 @@ def test_charts_are_saved_as_vectors_with_labels_and_caption(dashboard, picture,
 
 
 def test_a_paper_gets_the_figure_alone_and_the_methods(dashboard, saved, picture):
-    _, captioned = drawing(picture("map", "svg"))
-    _, alone = drawing(saved("[data-chart=map] [name=alone][value=svg]", "[data-chart=map] .save"))
+    _, captioned = drawing(picture("map", "svg", title="Map", caption=True))
+    _, alone = drawing(picture("map", "svg"))
     assert "PC1" in alone and all(part in captioned and part not in alone for part in ("Map", "Data:", "alike"))
     edit(dashboard, KMEANS)
     assert re.search("Principal component.*k-means.*Dimlens", saved("#export-methods").read_text("utf-8"), re.I)

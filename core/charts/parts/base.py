@@ -161,7 +161,7 @@ def heat_map(theme: Theme, shades: ArrayLike, texts: list[list[str]], limit: flo
         "z": np.asarray(shades).tolist(),
         "text": texts,
         "texttemplate": "%{text}",
-        "textfont": {"color": theme.ink, "size": 12 * theme.scale},
+        "textfont": {"color": theme.ink},  # with no size, numbers shrink to fit their cells
         "colorscale": colour_scale(theme.diverging),
         "zmin": -limit,
         "zmax": limit,

@@ -129,16 +129,16 @@
       return when(() => editor.edits.labels === "chosen", setting(find, list, chips));
     }
 
-    function limit({ name, key, logarithmic, shown }) {
+    function limit({ name, role, key, logarithmic, shown }) {
       const drawnEnd = (j) => shown(editor.drawn.ranges[name][j]);
-      const ends = ["from", "to"].map((end, j) => box(`${name}-${end}`, () => editor.edits.limits?.[key]?.[j], () => rounded(drawnEnd(j)), read, { ariaLabel: `${words[name]} ${words[end]}` }));
+      const ends = ["from", "to"].map((end, j) => box(`${name}-${end}`, () => editor.edits.limits?.[key]?.[j], () => rounded(drawnEnd(j)), read, { ariaLabel: `${words[role]} ${words[end]}` }));
       function read(_, { limits }) {
         const [low, high] = ends.map(({ value }) => parsed(value));
         if ((low ?? drawnEnd(0)) >= (high ?? drawnEnd(1))) throw refusal(words.reversed);
         if (logarithmic && Math.min(low ?? 1, high ?? 1) <= 0) throw refusal(words.not_positive);
         return { limits: { ...limits, [key]: low === null && high === null ? undefined : [low, high] } };
       }
-      return setting(group(words[name], ends[0], "–", ends[1]));
+      return setting(group(words[role], ends[0], "–", ends[1]));
     }
 
     const languages = Object.entries(LANGUAGES).map(([code, label]) => [code, label, { language: code }, () => (editor.edits.language ?? dimlens.state().screen.language) === code]);

@@ -3,15 +3,22 @@
   const dimlens = (window.dimlens ??= {});
   const MM_PER_POINT = 25.4 / 72;
   const SIGNS = { "&": "&amp;", "<": "&lt;", ">": "&gt;", "%": "&#37;", $: "&#36;" }; // as `plain` in charts/parts/base.py
-  const LEGENDS = { top: { orientation: "h", x: 0, xanchor: "left", y: 1.01, yanchor: "bottom" }, right: { orientation: "v", x: 1.02, xanchor: "left", y: 1, yanchor: "top" } };
+  const LEGENDS = {
+    top: { orientation: "h", xref: "paper", x: 0, xanchor: "left", y: 1.01, yanchor: "bottom" },
+    right: { orientation: "v", xref: "paper", x: 1.02, xanchor: "left", y: 1, yanchor: "top" },
+    edge: { orientation: "v", xref: "container", x: 1, xanchor: "right", y: 1, yanchor: "top" }, // beyond an axis on the right
+  };
 
   const plain = (text) => text.replace(/[&<>%$]/g, (sign) => SIGNS[sign]);
-  const readable = (markup) => Object.entries(SIGNS).reduceRight((text, [sign, entity]) => text.replaceAll(entity, () => sign), markup.replaceAll("<br>", " "));
+  const readable = (markup) => Object.entries(SIGNS).reduceRight((text, [sign, entity]) => text.replaceAll(entity, () => sign), markup.replaceAll("<br>", " ").replace(/<.*?>/g, ""));
   const axesOf = (layout) => Object.entries(layout).filter(([name, axis]) => /^[xy]axis\d*$/.test(name) && axis.visible !== false);
-  const fontOf = ({ font }, size = font.size) => `${size}px ${font.family}`;
+  const roleOf = (axisName) => (/\d/.test(axisName) ? "other_axis" : axisName);
   const linesOf = (markup) => markup.split("<br>");
-  const widthOf = (markup, layout) => Math.max(...linesOf(markup).map((line) => dimlens.lettering.measure(readable(line), fontOf(layout))));
-  const broken = (markup, layout, width) => linesOf(markup).flatMap((line) => dimlens.lettering.wrapped(readable(line), fontOf(layout), width)).map(plain).join("<br>");
+  const isBold = (line) => line.startsWith("<b>");
+  const fontOf = ({ font }, line) => `${isBold(line) ? 700 : 400} ${font.size}px ${font.family}`;
+  const widthOf = (markup, layout) => Math.max(...linesOf(markup).map((line) => dimlens.lettering.measure(readable(line), fontOf(layout, line))));
+  const brokenLine = (line, layout, width) => dimlens.lettering.wrapped(readable(line), fontOf(layout, line), width).map((part) => (isBold(line) ? `<b>${plain(part)}</b>` : plain(part)));
+  const broken = (markup, layout, width) => linesOf(markup).flatMap((line) => brokenLine(line, layout, width)).join("<br>");
   const sum = (values) => values.reduce((total, value) => total + value, 0);
 
   function completed(edits) {
@@ -21,11 +28,13 @@
 
   // Each title that can be reworded, with its `role` and the `key` of its edit.
   function titles({ data, layout }, { figure }) {
+    const headings = data.map((trace) => trace.legendgrouptitle).filter((title) => title?.text);
+    if (headings.length && layout.legend.title?.text) headings.unshift(layout.legend.title);
     const found = [
-      ...axesOf(layout).map(([name, axis]) => [/\d/.test(name) ? "other_axis" : name, axis.title]).filter(([role, title]) => title && (title.text || role !== "other_axis")),
+      ...axesOf(layout).map(([name, axis]) => [roleOf(name), axis.title]).filter(([role, title]) => title && (title.text || (role !== "other_axis" && !layout.xaxis2))),
       ...(layout.annotations ?? []).filter(({ text }) => text).map((note) => [figure.layout.scene ? note.name : "name", note]),
       ...data.map((trace) => ["key", (trace.marker ?? trace).colorbar?.title]).filter(([, title]) => title),
-      ...(layout.showlegend ? [["legend_title", (layout.legend.title ??= { text: "" })]] : []),
+      ...(layout.showlegend ? (headings.length ? headings : [(layout.legend.title ??= { text: "" })]).map((title) => ["legend_title", title]) : []),
     ];
     return found.map(([role, title]) => ({ role, title, text: readable(title.text ?? ""), key: `${role}:${title.text ?? ""}` }));
   }
@@ -38,24 +47,33 @@
     layout.showlegend &&= edits.legend !== "none" && listed.length > 0;
     if (!layout.showlegend) return { entries, above: 0, beside: 0, tall: 0 };
 
-    // One inside the chart stays there. Otherwise it goes above, unless it is long and there is room beside.
-    const inside = !edits.legend && layout.legend.xanchor === "right" && width > 500;
-    const place = edits.legend ?? (inside || (layout.legend.orientation !== "h" && width > 500) ? "right" : "top");
-    const room = place === "top" ? width - 130 : 0.24 * width;
+    // Unless the user moves it, one that the chart has placed for itself stays. A long one goes beside, if there is room.
+    const grouped = data.some((trace) => trace.legendgrouptitle?.text);
+    const inside = layout.legend.xanchor === "right" && !layout.legend.xref && width > 500;
+    const stays = !edits.legend && inside;
+    const place = edits.legend ?? (layout.legend.orientation !== "h" && width > 500 ? "right" : "top");
+    const room = place === "top" ? width - 130 : 0.22 * width;
     const traces = listed.map(({ key, name, trace }, position) => {
       const text = Object.hasOwn(edits.words, key) ? plain(edits.words[key]) : name;
-      return Object.assign(data[trace], { name: broken(text, layout, room) || " ", legendrank: position + 1, legendgroup: "" });
+      return Object.assign(data[trace], { name: broken(text, layout, room) || " ", legendrank: position + 1 });
     });
-    const heading = (layout.legend.title.text = broken(layout.legend.title.text, layout, room));
-    const [widths, line] = [traces.map(({ name }) => widthOf(name, layout) + 45), 1.3 * layout.font.size];
-    const inOneRow = sum(widths) + widthOf(heading, layout) < width - 80;
+    const titles = [(layout.legend.title ??= {}), ...traces.map((trace) => trace.legendgrouptitle).filter(Boolean)];
+    for (const title of titles) title.text = broken(title.text ?? "", layout, room);
+    const [heading, line] = [titles[0].text, 1.3 * layout.font.size];
+    const widths = traces.map(({ name }) => widthOf(name, layout) + 45);
+    const inOneRow = !grouped && sum(widths) + widthOf(heading, layout) < width - 80;
     const side = place === "top" && inOneRow ? "left" : "top";
-    Object.assign(layout.legend, inside ? {} : LEGENDS[place], { maxheight: 1, traceorder: "normal", tracegroupgap: 0, bgcolor: "rgba(0,0,0,0)", title: { text: heading, side, font: layout.font } });
-    const heights = traces.map(({ name }) => linesOf(name).length * line + 4);
-    const top = heading && side === "top" ? linesOf(heading).length * line + 4 : 0;
-    if (place === "right") return { entries, above: 0, beside: inside ? 0 : Math.max(...widths), tall: sum(heights) + top + 20 };
-    const rows = inOneRow ? 1 : Math.ceil(widths.length / Math.max(1, Math.floor((width - 70) / Math.max(...widths))));
-    return { entries, above: rows * Math.max(...heights) + top + 14, beside: 0, tall: 0 };
+    const whole = { maxheight: 1, traceorder: grouped ? "grouped" : "normal", bgcolor: "rgba(0,0,0,0)", title: { text: heading, side, font: layout.font } };
+    Object.assign(layout.legend, stays ? {} : LEGENDS[axesOf(layout).some(([, axis]) => axis.side === "right") && place === "right" ? "edge" : place], whole);
+
+    const heightOf = (text) => (text ? linesOf(text).length * line + 4 : 0);
+    const sections = Object.values(Object.groupBy(traces, ({ legendgroup }) => (grouped ? legendgroup : "")));
+    const depths = sections.map((section) => sum(section.map(({ name }) => heightOf(name))) + heightOf(section[0].legendgrouptitle?.text) + 10);
+    const top = side === "top" ? heightOf(heading) : 0;
+    if (place === "right") return { entries, above: 0, beside: stays ? 0 : Math.max(...widths), tall: sum(depths) + top + 10 };
+    const inRow = inOneRow ? Infinity : Math.max(1, Math.floor((width - 70) / Math.max(...widths)));
+    const blocks = grouped ? depths : traces.map(({ name }) => heightOf(name));
+    return { entries, above: Math.max(1, Math.ceil(blocks.length / inRow)) * Math.max(...blocks) + top + 12, beside: 0, tall: 0 };
   }
 
   // Sizes keep their ratios, where they stand for a column.
@@ -78,47 +96,68 @@
     return Array.from(new kind(Uint8Array.from(atob(values.bdata), (sign) => sign.charCodeAt()).buffer));
   }
 
+  function setRange(layout, name, range) {
+    const axis = layout[name];
+    // A second scale on the same plot reads the same marks, so it must follow.
+    for (const [, other] of axesOf(layout).filter(([, { overlaying }]) => axis.range && overlaying === name.replace("axis", ""))) {
+      const stretch = other.range && (other.range[1] - other.range[0]) / (axis.range[1] - axis.range[0]);
+      if (stretch) other.range = range.map((end) => other.range[0] + stretch * (end - axis.range[0]));
+    }
+    Object.assign(axis, { range, autorange: range[0] === null ? "min" : range[1] === null ? "max" : false });
+    for (const [, each] of axesOf(layout)) each.constrain = "domain"; // or equal units would widen it again
+  }
+
   // Limits are in the units that the ticks show, and belong to one axis of one picture.
   function axes({ layout }, edits) {
-    const measuring = axesOf(layout).filter(([, axis]) => !axis.ticktext && axis.tickvals?.length !== 0 && axis.showticklabels !== false);
-    const grid = measuring.some(([, axis]) => axis.showgrid !== false);
-    if (edits.grid !== undefined) for (const [, axis] of measuring) Object.assign(axis, { showgrid: edits.grid, showline: !edits.grid, linecolor: layout.font.color, ticks: edits.grid ? "" : "outside" });
-    const limited = layout.xaxis2?.domain || layout.yaxis2?.domain ? [] : measuring.filter(([name, { range }]) => !/\d/.test(name) && !(range?.[0] > range?.[1]));
-    const limits = limited.map(([name, axis]) => {
-      const key = `${name}:${axis.title?.text}:${layout.uirevision ?? ""}`;
+    const measuring = axesOf(layout).filter(([, axis]) => !(axis.ticktext || axis.labelalias || axis.overlaying || axis.tickvals?.length === 0 || axis.showticklabels === false));
+    const grid = measuring.length ? measuring.some(([, axis]) => axis.showgrid !== false) : undefined;
+    const ruling = { showgrid: edits.grid, showline: !edits.grid, linecolor: layout.font.color, ticks: edits.grid ? "" : "outside" };
+    if (edits.grid !== undefined) for (const [, axis] of measuring) Object.assign(axis, ruling);
+    const limits = measuring.filter(([, { title, range }]) => title?.text && !(range?.[0] > range?.[1])).map(([name, axis]) => {
+      const key = `${name}:${axis.title.text}:${layout.uirevision ?? ""}`;
       const [logarithmic, factor] = [axis.type === "log", axis.tickformat?.endsWith("%") ? 100 : 1];
       const ends = edits.limits[key]?.map((end, j) => (end === null ? (axis.range?.[j] ?? null) : logarithmic ? Math.log10(end) : end / factor));
-      if (ends) {
-        Object.assign(axis, { range: ends, autorange: ends[0] === null ? "min" : ends[1] === null ? "max" : false, dtick: factor > 1 ? undefined : axis.dtick });
-        for (const [, each] of limited) each.constrain = "domain"; // or equal units would widen them again
-      }
-      return { name, key, logarithmic, shown: (end) => (logarithmic ? 10 ** end : end * factor) };
+      if (ends) setRange(layout, name, ends);
+      return { name, role: roleOf(name), key, logarithmic, shown: (end) => (logarithmic ? 10 ** end : end * factor) };
     });
-    return { limits, grid: measuring.length ? grid : undefined };
+    return { limits, grid };
   }
 
   // Names are broken into lines, never cut. Returns the height that those along each axis need.
   function names({ layout }, width) {
-    const line = 1.25 * layout.font.size;
-    const named = (letter) => axesOf(layout).filter(([name, axis]) => name[0] === letter && axis.ticktext?.length).map(([, axis]) => axis);
-    const widest = (axis) => Math.max(...axis.ticktext.map((text) => widthOf(text, layout)));
-    const deepest = (axis) => Math.max(...axis.ticktext.map((text) => linesOf(text).length));
+    const holder = (axis) => axis.ticktext ?? axis.labelalias ?? [];
+    const named = (letter) => axesOf(layout).filter(([name, axis]) => name[0] === letter && axis.showticklabels !== false && Object.keys(holder(axis)).length);
+    const described = ([, axis]) => {
+      const type = { font: { ...layout.font, ...axis.tickfont } };
+      const texts = () => Object.values(holder(axis));
+      return {
+        axis,
+        type,
+        texts,
+        line: 1.3 * type.font.size,
+        widest: () => Math.max(...texts().map((text) => widthOf(text, type))),
+        deepest: () => Math.max(...texts().map((text) => linesOf(text).length)),
+        breakAt: (room) => Object.entries(holder(axis)).forEach(([place, text]) => (holder(axis)[place] = broken(text, type, room(text)))),
+      };
+    };
+    const places = ({ axis, texts }) => (axis.labelalias && axis.range ? Math.abs(axis.range[1] - axis.range[0]) : texts().length);
     const [across, down] = [[0], [0]];
     let left = width - 30;
-    for (const axis of named("y")) {
-      axis.ticktext = axis.ticktext.map((text) => broken(text, layout, 0.38 * width));
-      left -= widest(axis);
-      down.push(axis.ticktext.length * (deepest(axis) * line + 1));
+    for (const side of named("y").map(described)) {
+      side.breakAt(() => 0.38 * width);
+      left -= side.widest();
+      down.push(places(side) * (side.deepest() * side.line + 1));
     }
-    for (const axis of named("x")) {
-      const room = (left * (axis.domain ? axis.domain[1] - axis.domain[0] : 1)) / axis.ticktext.length - 4;
-      const level = room > 6 * line || axis.ticktext.every((text) => readable(text).split(" ").every((word) => widthOf(plain(word), layout) <= room));
-      const lines = Math.max(1, Math.floor(room / line));
-      axis.ticktext = axis.ticktext.map((text) => broken(text, layout, level ? room : Math.max(10 * line, (1.3 * widthOf(text, layout)) / lines)));
-      axis.tickangle = level ? 0 : -90;
-      across.push(level ? deepest(axis) * line : widest(axis));
+    for (const side of named("x").map(described)) {
+      const room = left / places(side) - 4;
+      const fits = (word) => widthOf(`<b>${plain(word)}`, side.type) <= room;
+      const level = side.axis.tickangle !== -90 && (room > 6 * side.line || side.texts().every((text) => readable(text).split(" ").every(fits)));
+      const lines = Math.max(1, Math.floor(room / side.line));
+      side.breakAt((text) => (level ? room : Math.max(10 * side.line, (1.3 * widthOf(text, side.type)) / lines)));
+      side.axis.tickangle = level ? 0 : -90;
+      across.push(level ? side.deepest() * side.line : side.widest());
     }
-    return { across: sum(across), down: Math.max(...down) };
+    return { across: Math.max(...across), down: Math.max(...down) };
   }
 
   // Changes `figure`, for a chart `width` pixels wide, each of `unit` mm.
@@ -128,13 +167,13 @@
     const texts = titles(figure, spec);
     for (const { key, title } of texts) if (Object.hasOwn(edits.words, key)) title.text = plain(edits.words[key]);
     const { entries, above, beside, tall } = legend(figure, spec, edits, width);
-    const { across, down } = names(figure, width);
+    const { across, down } = names(figure, width - beside);
     const plot = layout.yaxis?.scaleanchor ? Math.min(0.8 * (width - beside - 60), Math.max(spec.height, 0.5 * width) - 20) : Math.min(spec.height - 50, 0.6 * width);
     const inner = Math.max(plot, down, tall);
     const upright = edits.height ? edits.height / unit - above - across - 70 : inner;
     for (const { role, title } of texts.filter(({ role }) => role !== "legend_title")) {
       const room = { xaxis: width - beside - 80, name: 0.25 * width }[role] ?? upright;
-      Object.assign(title, { text: broken(title.text ?? "", layout, Math.max(80, spec.figure.layout.scene ? 0.3 * width : room)), font: { ...title.font, size: layout.font.size } });
+      Object.assign(title, { text: broken(title.text ?? "", layout, Math.max(80, spec.figure.layout.scene ? 0.3 * width : room)), font: role === "key" ? title.font : { ...title.font, size: layout.font.size } });
     }
     for (const trace of data) trace.type = trace.type === "scattergl" ? "scatter" : trace.type;
     for (const label of layout.meta?.labels ?? []) {
@@ -143,7 +182,7 @@
     }
     if (layout.yaxis?.title?.text) layout.margin.l = Math.min(layout.margin.l, 50);
     if (spec.figure.layout.showlegend) layout.margin.t = above || 8;
-    const offers = { texts, entries, ...ruled, points: points(figure, edits, width, unit) };
+    const offers = { texts: [...new Map(texts.map((text) => [text.key, text])).values()], entries, ...ruled, points: points(figure, edits, width, unit) };
     return { figure, offers, suitingHeight: inner + above + across + 56 };
   }
 

@@ -2,8 +2,8 @@
 (() => {
   const dimlens = (window.dimlens ??= {});
   const PIXELS_PER_MM = 96 / 25.4;
-  const MOST_VECTOR_CELLS = 20_000;
-  const MARGIN = 4;
+  const MOST_VECTOR_CELLS = 6_000; // more stay a bitmap, with a pixel to a cell
+  const MARGIN = 6;
   const LEAST_FRAME = 30;
   const element = (...parts) => dimlens.lettering.element(...parts);
 
@@ -62,7 +62,7 @@
   async function vectoriseHeatMap(graph) {
     const bitmap = graph.querySelector(".hm image");
     const [only, other] = dimlens.plotly.decoded(graph).filter(({ type }) => type === "heatmap");
-    if (!bitmap || other || only.x || only.y || only.z.length * only.z[0].length > MOST_VECTOR_CELLS) return;
+    if (!bitmap || other || only.z.length * only.z[0].length > MOST_VECTOR_CELLS) return;
     const { z, xgap, ygap } = only;
     const image = await loaded(bitmap.href.baseVal);
     const context = new OffscreenCanvas(image.width, image.height).getContext("2d");
@@ -114,7 +114,8 @@
     const inner = ({ left, right, top, bottom }) => ({ left: left + 3, right: right - 3, top: top + 3, bottom: bottom - 3 });
     const ticks = boxes("[class*=tick] text:not([transform*=rotate]), [class*=tick] text[transform*='90,']").map(inner);
     const scrolls = Number(graph.querySelector(".legend .scrollbar")?.getAttribute("height")) > 0;
-    const crowded = scrolls || ticks.some((box, j) => j && dimlens.lettering.overlap(box, ticks[j - 1]));
+    const thinned = ([name, axis]) => axis?.labelalias && axis.showticklabels !== false && boxes(`.${name.replace("axis", "")}tick text`).length < Object.values(axis.labelalias).filter(Boolean).length;
+    const crowded = scrolls || Object.entries(graph.layout).some(thinned) || ticks.some((box, j) => j && dimlens.lettering.overlap(box, ticks[j - 1]));
     return { crowded, left: beyond("left", -1), right: beyond("right", 1), top: beyond("top", -1), bottom: scrolls ? 0 : beyond("bottom", 1) };
   }
 
@@ -129,6 +130,7 @@
 
   async function finished(graph) {
     await vectoriseHeatMap(graph);
+    if (graph.layout.legend?.title?.side === "left") graph.querySelector(".legendtitletext")?.setAttribute("transform", "translate(0 3)"); // onto the entries' line
     const labels = dimlens.placeLabels(graph);
     for (const label of labels) backed(label, graph.layout.paper_bgcolor);
     const { frame, toPixels } = dimlens.plotly.projection(graph);
@@ -137,7 +139,7 @@
       labels,
       frame,
       area: dimlens.plotly.area(graph),
-      ranges: { xaxis: graph.layout.xaxis.range, yaxis: graph.layout.yaxis.range },
+      ranges: Object.fromEntries(Object.entries(graph.layout).map(([name, part]) => [name, part?.range])),
       points: () => points.flatMap(({ x, y, customdata }) => Array.from(customdata, (row, j) => ({ row, pixel: toPixels([x[j], y[j]]) }))),
       ...fit(graph),
       chart: new DOMParser().parseFromString(dimlens.plotly.svg(graph), "image/svg+xml").documentElement,

@@ -74,7 +74,8 @@ def chart_region(
             div(graph, "graph-frame", style={"minHeight": least_height}, role="figure", **named(heading)),
             div(drawing.sentence, "sentence"),
         ]
-        return card(heading, body, [_edit_button(scene, figure), *tools], "chart", **{"data-chart": name})
+        look = "chart narrow" if drawing.narrow else "chart"
+        return card(heading, body, [_edit_button(scene, figure), *tools], look, **{"data-chart": name})
 
     return Region(name, build, heading, figure, draw)
 

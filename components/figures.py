@@ -1,4 +1,4 @@
-"""What the figure editor is told. It lays itself out in assets/figure_editor.js, so that an edit needs no round trip."""
+"""What the figure editor is told. Its scripts lay it out, so that an edit needs no round trip."""
 
 from typing import Any
 
@@ -49,7 +49,7 @@ def _on_the_page(scene: Scene) -> dict[str, Region]:
 
 def _charts(scene: Scene) -> dict[str, str]:
     """Titles by name: of every chart that suits the analysis, whichever tab it is on."""
-    names = ["map", *side_charts(scene), *component_charts(scene), *cluster_charts(scene)]
+    names = ["map", *side_charts(scene), *component_charts(scene), *cluster_charts(scene), "heat_map"]
     titles = {name: scene.t(f"chart.{name}.title") for name in names}
     return titles | {name: region.title for name, region in _on_the_page(scene).items() if name not in titles}
 

@@ -61,6 +61,7 @@ def _entries(figure: Json, paper: Paper) -> list[Json]:
         if trace.get("showlegend", True) and (name := trace.get("name")) and trace.get("visible") != "legendonly":
             colour = trace.get("marker", {}).get("color")
             own = next((one for one in groups if (one["name"], one["colour"]) == (name, colour)), None)
-            entries.append({"key": f"entry:{name}", "name": name, "trace": position} | (own or {}))
+            heading = trace.get("legendgrouptitle", {}).get("text", "")
+            entries.append({"key": f"entry:{heading}:{name}", "name": name, "trace": position} | (own or {}))
     listed, drawn = {entry["key"] for entry in entries}, orjson.dumps(figure["data"], option=orjson.OPT_SERIALIZE_NUMPY)
     return entries + [one for one in groups if one["key"] not in listed and str(one["colour"]).encode() in drawn]

@@ -31,6 +31,7 @@ class Drawing:
     figure: Json
     sentence: str
     height: int = 300  # in pixels at normal size, where the card does not decide it
+    narrow: bool = False  # it would be stretched by a card as wide as the page
 
 
 def plain(text: str) -> str:

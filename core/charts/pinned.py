@@ -43,7 +43,9 @@ def draw_pinned(scene: Scene, match: Comparison) -> Drawing:
     pinned = pinned_scene(scene)
     recoloured = match.numbers is not None and colour_choice(pinned) == "cluster"
     drawing = draw_map(pinned, Alignment(match.signs, _recoloured(scene, pinned, match) if recoloured else None))
-    kept = pinned.fit.scores.shape[1]
+    layout, kept = drawing.figure["layout"], pinned.fit.scores.shape[1]
+    if layout["legend"].get("orientation") != "h" and colour_choice(pinned) == colour_choice(scene):
+        layout["showlegend"] = False  # it would take a third of the width, and the current map has the same colours
     if max(scene.axes) < kept:
         return drawing
     return replace(drawing, sentence=scene.sentences([scene.t("compare.other_axes", n=kept), drawing.sentence]))

@@ -10,6 +10,7 @@ from dimlens.components.headline import headline_takes_time
 from dimlens.components.sidebar import steps
 from dimlens.components.tabs.selection_panel import selection_panel
 from dimlens.core.charts.findings import verdict_sentence
+from dimlens.core.charts.pinned import comparison_of, draw_pinned
 from dimlens.core.view.headline import finding, settings
 from dimlens.core.view.theme import NOISE_COLOUR, group_colour
 
@@ -99,3 +100,9 @@ def test_the_steps_speak_of_components_only_where_there_are_some(scene_for, redu
     scene = scene_for("penguins", {"reduce": reduce, **K3})
     words = str([steps.prepare_step(scene), steps.cluster_step(scene)]) + scene.t("chart.score_boxes.help")
     assert not re.search(r"Components|kept component|component's", words)
+
+
+@pytest.mark.parametrize(("k", "now", "shown"), [(3, K3, True), (9, K3, False), (9, {}, True)])
+def test_a_pinned_map_has_a_long_legend_only_for_colours_of_its_own(scene_for, k, now, shown):
+    scene = scene_for("penguins", now, pinned={"cluster": {"method": "kmeans", "k": k}})
+    assert draw_pinned(scene, comparison_of(scene)).figure["layout"]["showlegend"] is shown

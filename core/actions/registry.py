@@ -16,7 +16,6 @@ _ON_THE_STATE = (
     *setting.ON_THE_STATE,
     *coding.ON_THE_STATE,
     *shaping.ON_THE_STATE,
-    *heat_map.ON_THE_STATE,
     open_lesson,
 )
 ACTIONS: dict[str, Callable[..., Edits]] = {action.__name__: action for action in (*_ON_WHAT_IS_SEEN, *_ON_THE_STATE)}

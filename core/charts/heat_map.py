@@ -20,7 +20,7 @@ from .parts.keys import STILL_LEGEND
 from .parts.names import axis_holder, name_keys, thinning_axis
 from .parts.strips import line_shares, strip_choices, strip_colouring, strip_traces
 
-USUAL_COLUMNS, PROJECTED_COLUMNS = 40, 20
+USUAL_COLUMNS, PROJECTED_COLUMNS, MOST_COLUMNS = 40, 20, 500
 NAMED_COLUMNS, NAMED_ROWS, FEW_NAMES = 120, 80, 20
 WIDE = 200  # columns
 FULL_COLOUR = 2  # standard deviations
@@ -52,9 +52,15 @@ def ranking(scene: Scene) -> Ranking:
     return scene.view.heat_ranking if scene.view.heat_ranking in possible else possible[0]
 
 
+def asked_count(scene: Scene) -> int | None:
+    """None also where what was typed cannot be drawn."""
+    asked = scene.view.heat_columns
+    return int(asked) if asked and asked in range(1, MOST_COLUMNS + 1) else None
+
+
 def column_count(scene: Scene) -> int:
     usual = PROJECTED_COLUMNS if scene.theme.projector else USUAL_COLUMNS
-    return min(scene.view.heat_columns or usual, len(scene[prepared].features))
+    return min(asked_count(scene) or usual, len(scene[prepared].features))
 
 
 def top_columns(scene: Scene) -> Ints:

@@ -13,6 +13,7 @@ from ..pipeline import clusterer, clustering, points, prepared, sweep, table
 from ..space import Points, linkage_tree, nearest_rows
 
 MOST_LINES = 300  # about two pixels each
+MOST_LINKS = 100  # more could not be told apart
 MOST_BLOCKS = 20
 EXACT_ROWS = 2_000
 SAMPLED_LEAVES = 600
@@ -99,7 +100,7 @@ def row_order(analysis: Analysis, progress: Progress) -> RowOrder:
     block_of_row = np.where(labels == NOISE, MOST_BLOCKS + 2, np.minimum(labels, MOST_BLOCKS + 1))
     if own := has_own_tree(analysis):
         tree = analysis[sweep]
-        rows, links = leaves_and_links(tree.merges, tree.leaf_of_row, _links_for(count, count))
+        rows, links = leaves_and_links(tree.merges, tree.leaf_of_row, MOST_LINKS)
     else:
         rows, links = _tree_of_each(_measured(analysis), block_of_row, analysis.recipe.seed, progress)
     blocks = np.flatnonzero(np.diff(block_of_row[rows], prepend=-1, append=-1))
@@ -112,11 +113,6 @@ def row_order(analysis: Analysis, progress: Progress) -> RowOrder:
     return RowOrder(rows, links, blocks, lines, *_line_scores(analysis, rows, lines), not own and count > EXACT_ROWS)
 
 
-def _links_for(rows: int, of: int) -> int:
-    """All of a tree where each row has a line, and otherwise as much as can be told apart."""
-    return rows if of <= MOST_LINES else MOST_LINES * rows // (3 * of)
-
-
 def _tree_of_each(measured: Points, block_of_row: Ints, seed: int, progress: Progress) -> tuple[Ints, list[Link]]:
     count, done, rows, links = len(measured), 0, [], []
     for block in np.flatnonzero(np.bincount(block_of_row)):
@@ -125,7 +121,7 @@ def _tree_of_each(measured: Points, block_of_row: Ints, seed: int, progress: Pro
         if count > EXACT_ROWS:
             sample = leaves[sample_rows(len(members), -(-SAMPLED_LEAVES * len(members) // count), seed)]
             leaves, leaf_of_row = sample, nearest_rows(leaves, sample)
-        order, found = leaves_and_links(ward_tree(leaves), leaf_of_row, _links_for(len(members), count), done)
+        order, found = leaves_and_links(ward_tree(leaves), leaf_of_row, MOST_LINKS * len(members) // count, done)
         rows.append(members[order])
         links += [link for link in found if link.first < link.middle < link.last]  # a sampled twin gets no rows
         done += len(members)

@@ -13,7 +13,6 @@ from .lenient import Lenient
 Tab = Literal["map", "components", "clusters", "heat_map", "table", "learn"]
 Measure = Literal["loadings", "weights", "contributions", "squared_cosines"]
 Ranking = Literal["clusters", "map", "variance"]  # of the heat map's columns
-MOST_HEAT_COLUMNS = 500
 Edits = Mapping[str, Any]  # new values by dotted path in the state; None restores the default
 FIRST_SAMPLE = "penguins"
 
@@ -41,7 +40,7 @@ class View(Lenient):
     measure: Measure = "loadings"
     component: PositiveInt = 1
     pair: tuple[str, ...] = ()
-    heat_columns: int | None = Field(None, ge=1, le=MOST_HEAT_COLUMNS)
+    heat_columns: float | None = None  # as typed, so that a fault can be shown by its control
     heat_ranking: Ranking | None = None
     strips: tuple[str, ...] | None = None  # beside the heat map, each as `colour` would name it
     boxes: str | None = None  # the supplementary column whose groups are compared

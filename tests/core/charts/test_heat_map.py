@@ -7,7 +7,8 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist
 from scipy.stats import zscore
 
-from dimlens.core.actions.heat_map import count_heat_columns, select_ordered
+from dimlens.components.tabs.heat_map import heat_map_regions
+from dimlens.core.actions.heat_map import select_ordered
 from dimlens.core.actions.shaping import rename_column
 from dimlens.core.base import UserError
 from dimlens.core.charts.registry import CHARTS
@@ -119,7 +120,8 @@ def test_a_table_of_distances_is_refused(scene_for, tmp_path):
         CHARTS["heat_map"](scene_for(path))
 
 
-@pytest.mark.parametrize("typed", ["0", "501", "2.5", "many"])
-def test_a_count_that_cannot_be_drawn_is_refused(scene_for, typed):
-    with pytest.raises(UserError, match="from 1 to 500"):
-        count_heat_columns(scene_for("penguins"), typed)
+@pytest.mark.parametrize("typed", [0, 501, 2.5])
+def test_a_count_that_cannot_be_drawn_is_refused_by_its_control(scene_for, typed):
+    scene = scene_for("penguins", view={"heat_columns": typed})
+    assert "from 1 to 500" in str(heat_map_regions(scene)[0].build())
+    assert len(drawn(scene)[1]) == 4

@@ -20,6 +20,7 @@ import dimlens
 from dimlens import server
 from dimlens.app import create_app
 from dimlens.core.base import UserError, files
+from dimlens.core.samples import sample
 
 ROOT = Path(dimlens.__file__).parent
 
@@ -44,6 +45,18 @@ def held(monkeypatch):
     for name in ("replace", "read_bytes", "unlink"):
         monkeypatch.setattr(Path, name, refusing(getattr(Path, name)))
     return tries
+
+
+@pytest.mark.parametrize("name", ["summary.json", "rows.csv", "script.py"])
+def test_a_result_that_is_open_elsewhere_is_named_and_no_file_changes(held, tmp_path, name):
+    formats = ["summary", "rows", "script"]
+    dimlens.analyse(sample("iris").content).save(tmp_path, formats)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    held[name] = 99
+    with pytest.raises(UserError, match=f"{name}: it is open in another program"):
+        dimlens.analyse(sample("wine").content).save(tmp_path, [*formats, "recipe"])
+    held.clear()
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
 def test_a_reader_of_the_state_holds_up_nothing(held, services):

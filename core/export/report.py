@@ -57,6 +57,7 @@ def report(scene: Scene) -> str:
         (t("report.notes"), [scene.text(notice.message) for notice in warnings[SUMMARY_WARNINGS:]]),
         (t(f"clusters.{scene.cluster_word}.heading"), list(_clusters(scene, cards))),
         (t("report.map"), list(_about_the_map(scene))),
+        (t("chart.heat_map.title"), list(_heat_map(scene))),
         (t("report.components"), [*_components(scene), *_charts(scene, _component_charts(scene))]),
         (t("report.methods"), list(_methods(scene))),
         (t("report.tables"), list(_tables(scene))),
@@ -124,11 +125,20 @@ def _component_charts(scene: Scene) -> list[str]:
     return [name for name in component_charts(scene) if not (large and name == "faithfulness")]
 
 
+def _from_the_page(scene: Scene) -> bool:
+    """A server loads scikit-learn and the kernels once. Either would add a third to a short run of a program."""
+    return isfinite(scene.analysis.patience)
+
+
+def _heat_map(scene: Scene) -> Iterator[Block]:
+    if _from_the_page(scene) or scene.recipe.clustered or "heat_map" in scene.view.figures:
+        yield from _charts(scene, ["heat_map"], {"heat_map": ""})
+
+
 def _clusters(scene: Scene, cards: list[Json]) -> Iterator[Block]:
     if cards:
         yield {"segments": cards, "whole": True}
-    # A program leaves the rules to the workbook: loading scikit-learn would add half to a short run.
-    if cards and isfinite(scene.analysis.patience) and (found := scene.ready(rules)):
+    if cards and _from_the_page(scene) and (found := scene.ready(rules)):
         yield _table(scene, rule_sheet(scene.analysis, found), WHOLE_TABLE_ROWS)
     titles = titled_cluster_charts(scene)
     yield from _charts(scene, list(titles), titles)

@@ -22,7 +22,7 @@ from .variables import Variable
 SAMPLE_ROWS, LEAST_ROWS, FOLDS = 5_000, 10, 5
 MOST_FEATURES = 30
 SPARE_RULES = 20  # beyond one for each cluster
-LEAST_GAIN = 0.015  # bits a row, for which a further condition is worth reading
+LEAST_GAIN = 0.01  # bits a row, for which a further condition is worth reading
 MOVED_SHARE = 0.02  # of the smaller side's rows, which a rounder threshold may move across
 
 
@@ -73,7 +73,8 @@ def _check(analysis: Analysis) -> None:
 
 def _seconds(analysis: Analysis) -> float:
     rows, features = analysis[prepared].values.shape
-    return min(features, MOST_FEATURES) * (min(rows, SAMPLE_ROWS) * 5e-6 + rows * 5e-8)
+    depth = log2(len(analysis[portraits].each) + 2)
+    return min(features, MOST_FEATURES) * depth * (min(rows, SAMPLE_ROWS) * 2e-6 + rows * 1e-8)
 
 
 @stage(lambda _: (portraits,), _seconds, _check)
@@ -168,10 +169,11 @@ def grow(variables: list[Variable], labels: Ints, seed: int) -> list[Leaf]:
         min_impurity_decrease=LEAST_GAIN,
         random_state=seed,
     )
-    nodes = tree.fit(matrix, labels).tree_
+    weights = np.bincount(labels)[labels] ** -0.5  # so that a small cluster gets a rule too, at little cost in accuracy
+    nodes = tree.fit(matrix, labels, sample_weight=weights).tree_
 
     def leaves(node: int, rows: Ints, conditions: dict[str, Condition]) -> list[Leaf]:
-        whole = [(conditions, int(np.bincount(labels[rows]).argmax()))]
+        whole = [(conditions, int(np.bincount(labels[rows], weights[rows]).argmax()))]
         if nodes.children_left[node] < 0:
             return whole
         of, level, ranks = inputs[nodes.feature[node]]

@@ -42,14 +42,24 @@
     const corners = lassoPoints
       ? lassoPoints.x.map((x, j) => [x, lassoPoints.y[j]])
       : [[0, 0], [1, 0], [1, 1], [0, 1]].map(([i, j]) => [range.x[i], range.y[j]]);
-    dimlens.act({ name: "select_area", corners, on: graph.layout.meta.selects, add: shift }, slotOf(graph));
+    dimlens.act({ name: "select_area", corners, on: graph.layout.meta.selects, moment: graph.layout.meta.moment, add: shift }, slotOf(graph));
   }
 
   // The server has to know what the legend hides: it draws the labels and the crowd, and works out a lasso.
   function hideGroups(graph) {
     const of = graph.layout.meta?.hides;
-    const groups = graph.data.filter(({ visible, meta }) => visible === "legendonly" && meta).map(({ meta }) => meta.group);
+    const groups = [...new Set(graph.data.filter(({ visible, meta }) => visible === "legendonly" && meta && !meta.key).map(({ meta }) => meta.group))];
     if (of) dimlens.edit({ "screen.hidden": groups.length ? { of, groups } : null });
+  }
+
+  // Asked only once a chart needs it, because starting WebGL is slow.
+  let hasWebGL;
+  function checkWebGL(graph) {
+    if (hasWebGL !== undefined || !graph.data?.some(({ type }) => type === "scattergl" || type === "scatter3d")) return;
+    const context = document.createElement("canvas").getContext("webgl");
+    hasWebGL = Boolean(context);
+    context?.getExtension("WEBGL_lose_context")?.loseContext();
+    if (!hasWebGL) dimlens.edit({ "screen.webgl": false });
   }
 
   function wire(graph) {
@@ -61,6 +71,8 @@
     graph.on("plotly_react", () => labelled === graph.layout || drawn()); // a change of margins can swallow "afterplot"
     graph.on("plotly_relayouting", () => graph.layout.scene ? requestAnimationFrame(place) : graph.querySelector(".placed-labels")?.remove());
     graph.on("plotly_relayout", (changes) => (requestAnimationFrame(place), dimlens.keepViewpoint(graph, changes)));
+    // An entry that only explains a shape hides nothing.
+    for (const name of ["plotly_legendclick", "plotly_legenddoubleclick"]) graph.on(name, ({ curveNumber }) => !graph.data[curveNumber].meta?.key);
     graph.on("plotly_restyle", () => hideGroups(graph));
     graph.on("plotly_click", (event) => selectRow(graph, event));
     graph.on("plotly_selected", (event) => selectArea(graph, event));
@@ -73,6 +85,7 @@
   new MutationObserver(() => {
     for (const graph of graphs) {
       if (graph.on && !wired.has(graph)) wire(graph);
+      checkWebGL(graph);
       graph.toggleAttribute("data-picks", Boolean(graph.layout?.meta?.pick ?? graph.layout?.meta?.place));
     }
   }).observe(document.documentElement, { childList: true, subtree: true });

@@ -43,9 +43,9 @@ def serving(data_dir, command=None, cwd=None, **settings):
         process.stdout.close()
 
 
-def launch_chromium(playwright):
+def launch_chromium(playwright, *switches):
     found = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
-    return playwright.chromium.launch(executable_path=found, args=[*QUIET, "--enable-unsafe-swiftshader"])
+    return playwright.chromium.launch(executable_path=found, args=[*QUIET, "--enable-unsafe-swiftshader", *switches])
 
 
 class Dashboard:
@@ -70,9 +70,21 @@ class Dashboard:
 
     def click(self, selector, text=None, settle=True):
         target = self.page.locator(selector)
-        (target.get_by_text(text, exact=True) if text else target).first.click()
+        target = (target.get_by_text(text, exact=True) if text else target).first
+        with self.in_its_menu(target):
+            target.click()
         if settle:
             self.settle()
+
+    @contextmanager
+    def in_its_menu(self, target):
+        """Opens the map's menu that hides `target`, if one does, and closes it afterwards."""
+        hidden = "(part) => !part.closest('summary') && part.closest('#map-controls .menu:not([open])')?.id"
+        if menu := target.evaluate(hidden):
+            self.page.click(f"#{menu} > summary")
+        yield
+        if menu:
+            self.page.click(f"#{menu} > summary")
 
     def other_method(self, step, title):
         self.click(f"{step} .methods > summary", settle=False)
@@ -103,8 +115,9 @@ class Dashboard:
         return self.page.locator(f"""input[id*='"control":"{path}"']""")
 
     def choose(self, path, label):
-        self.control(path).locator("..").click()
-        self.page.get_by_role("option", name=label, exact=True).click()
+        with self.in_its_menu(self.control(path)):
+            self.control(path).locator("..").click()
+            self.page.get_by_role("option", name=label, exact=True).click()
         self.settle()
 
     def type(self, path, text, settle=True):

@@ -105,7 +105,9 @@ class Walker:
         graphs = [part for part in components(self.visible().get("map-card")) if part["type"] == "Graph"]
         if not graphs or colour_choice(scene) != "cluster" or graphs[0]["props"]["figure"]["layout"]["meta"]["refines"]:
             return None
-        traces = [trace for trace in graphs[0]["props"]["figure"]["data"] if "meta" in trace]
+        traces = [trace for trace in graphs[0]["props"]["figure"]["data"] if "customdata" in trace]
+        if graphs[0]["props"]["figure"]["layout"]["meta"]["moment"]:
+            return None
         return {html.unescape(one["name"]): len(base64.b64decode(one["customdata"]["bdata"])) // 4 for one in traces}
 
     def moves(self, content):

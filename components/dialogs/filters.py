@@ -20,7 +20,7 @@ from ...core.recipe import Filter
 from ...core.shape.shaped import undivided
 from ...core.table import Column
 from ...core.view.scene import Scene
-from ..tabs.map import column_options
+from ..tabs.map_menus import column_options
 from ..widgets import choices, div, icon_button, multi_select, named, select, text_input
 
 OFFERED_VALUES = 5_000

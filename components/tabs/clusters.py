@@ -11,7 +11,7 @@ from ..sidebar.methods import cluster_choices
 from ..verdict import verdict_card
 from ..widgets import div, named, select
 from .choice import choice_region
-from .map import column_options
+from .map_menus import column_options
 from .segments import segments_card
 
 

@@ -29,7 +29,7 @@ from ..widgets import (
     toggle,
 )
 from .component_tables import table_regions
-from .map import OFFERED_COLUMNS
+from .map_menus import OFFERED_COLUMNS
 from .supplementary import supplementary_regions
 
 DESCRIBED_COMPONENTS = 10

@@ -11,7 +11,7 @@ from ...core.pipeline import prepared
 from ...core.view.scene import Scene
 from ..cards import Region, chart_region
 from ..widgets import div, multi_select, named, notice_line, number_input, select
-from .map import column_options
+from .map_menus import column_options
 
 
 def heat_map_regions(scene: Scene) -> list[Region]:

@@ -12,7 +12,7 @@ from ...core.view.scene import Scene
 from ..cards import Region, card, chart_region
 from ..widgets import button, div, help_mark, multi_select, named, notice_line, select
 from .component_tables import sheet_card
-from .map import OFFERED_COLUMNS
+from .map_menus import OFFERED_COLUMNS
 
 WORDS = "supplementary"
 

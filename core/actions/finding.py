@@ -9,7 +9,7 @@ from ..choose.roles import columns_with
 from ..explain.profiles import smallest
 from ..recipe import Recipe
 from ..space import Points, distances_from
-from ..table import Table
+from ..table import Column, Table
 
 
 def inside_polygon(x: Floats, y: Floats, corners: Floats) -> Mask:
@@ -27,12 +27,13 @@ def inside_polygon(x: Floats, y: Floats, corners: Floats) -> Mask:
     return inside
 
 
-def rows_called(table: Table, recipe: Recipe, text: str) -> Mask:
+def rows_called(table: Table, recipe: Recipe, text: str, on_the_map: Column | None = None) -> Mask:
     """The rows with this name, else the row with this number, else those whose name contains it."""
     import pyarrow.compute as pc
 
     text, found = text.strip(), np.zeros(table.row_count, bool)
     searched = columns_with("label", table, recipe) or [column for column in table.columns if column.kind == "text"]
+    searched = list(dict.fromkeys([*searched, on_the_map] if on_the_map else searched))
     for column in searched:
         levels, codes = column.levels
         found |= np.isin(codes, [code for code, level in enumerate(levels) if level.casefold() == text.casefold()])

@@ -9,6 +9,8 @@ from ..base.marks import LONGEST_NAME
 from ..base.rowset import RowSet
 from ..charts.map import map_coordinates
 from ..charts.parts.colouring import colouring, hidden_groups
+from ..charts.parts.map_labels import label_column
+from ..charts.parts.timeline import timeline
 from ..charts.pinned import comparison_of, pinned_scene
 from ..pipeline import clustering, prepared, table, table_identity
 from ..view.scene import Scene
@@ -27,11 +29,19 @@ def select_rows(scene: Scene, rows: list[int], add: bool = False) -> Edits:
     return {"selection": _row_set(scene, chosen ^ scene.selected_rows if add else chosen)}
 
 
-def select_area(scene: Scene, corners: list[tuple[float, float]], on: str, add: bool = False) -> Edits:
-    """All the rows in a lasso or box, also where only a sample is drawn, but none that the legend hides."""
+def select_area(
+    scene: Scene, corners: list[tuple[float, float]], on: str, add: bool = False, moment: str | None = None
+) -> Edits:
+    """All the rows in a lasso or box, also where only a sample is drawn, but none that the legend or the slider hides.
+
+    `moment` is the picture's own, which runs ahead of the state while time plays.
+    """
+    scene = scene if moment is None else scene.with_view(moment=moment)
     shown, signs = (pinned_scene(scene), comparison_of(scene).signs) if on == "pinned" else (scene, None)
     x, y = map_coordinates(shown, signs).T[:2]
     inside = inside_polygon(x, y, np.array(corners))
+    if time := timeline(shown):
+        inside &= time.on_view()
     if on != "pinned" and scene.screen.hidden:
         colours = colouring(scene)
         inside &= ~np.isin(colours.codes, hidden_groups(scene, colours))
@@ -50,7 +60,9 @@ def select_moved(scene: Scene) -> Edits:
 
 
 def find(scene: Scene, value: str) -> Edits:
-    return {"selection": _row_set(scene, rows_called(scene[table], scene.recipe, value))} if value.strip() else {}
+    if not value.strip():
+        return {}
+    return {"selection": _row_set(scene, rows_called(scene[table], scene.recipe, value, label_column(scene)))}
 
 
 def set_aside(scene: Scene, keep: bool) -> Edits:

@@ -12,7 +12,7 @@ from ..shape.rename import renamed_recipe
 from ..shape.shaped import shaped
 from ..shaping import joined
 from ..view.scene import Scene
-from ..view.state import Edits, recipe_edits
+from ..view.state import BY_COLUMN, Edits, recipe_edits
 
 
 def rename_column(scene: Scene, column: str, value: str) -> Edits:
@@ -31,8 +31,7 @@ def rename_column(scene: Scene, column: str, value: str) -> Edits:
     )
     if stop := scene.recipe.as_json()["reduce"].get("stop_at"):
         edits["recipe.reduce.stop_at"] = stop
-    if view.colour == COLUMN + old:
-        edits["view.colour"] = COLUMN + new
+    edits |= {f"view.{part}": COLUMN + new for part in BY_COLUMN if getattr(view, part) == COLUMN + old}
     if view.strips and COLUMN + old in view.strips:
         edits["view.strips"] = [COLUMN + new if strip == COLUMN + old else strip for strip in view.strips]
     if view.boxes == old:

@@ -7,6 +7,7 @@ import numpy as np
 from ..explain.stages import truth_agreement
 from ..pipeline import clustering, table
 from ..view.scene import Scene
+from ..view.state import BY_COLUMN
 from .map import draw_map
 from .parts.base import Drawing, figure, heat_map, named_axis, short
 from .parts.colouring import COLUMN, MOST_GROUPS
@@ -14,7 +15,8 @@ from .parts.points import VECTOR_POINTS
 
 
 def _small_map(scene: Scene, colour: str, sentence: str) -> Drawing:
-    bare = scene.with_view(colour=colour, three_d=False, arrows=False, labels=False, ellipses=False)
+    plain = dict.fromkeys(BY_COLUMN) | dict.fromkeys(("three_d", "arrows", "labels", "ellipses", "group_names"), False)
+    bare = scene.with_view(**plain | {"colour": colour})
     drawing = draw_map(bare, every_point_up_to=VECTOR_POINTS)
     sampled = "images" in drawing.figure["layout"]
     return replace(drawing, sentence=scene.sentences([sentence, drawing.sentence if sampled else None]))

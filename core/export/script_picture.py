@@ -1,8 +1,9 @@
 """The map on the screen, as the script is to draw it."""
 
-from ..charts.map import MOST_ARROWS, has_arrows, shows_arrows, shows_labels
+from ..charts.map import MOST_ARROWS, has_arrows, shows_arrows
 from ..charts.parts.base import plain
 from ..charts.parts.colouring import COLUMN, MOST_GROUPS, colour_choice
+from ..charts.parts.map_labels import shows_labels
 from ..choose.roles import column_roles
 from ..pipeline import clustering, embedding, table
 from ..view.scene import Scene

@@ -160,6 +160,6 @@ class Scene:
     @cached_property
     def axes(self) -> list[int]:
         """Positions of the components on the map: distinct, and among those kept."""
-        kept, wanted = self.fit.scores.shape[1], 3 if self.view.three_d else 2
+        kept, wanted = self.fit.scores.shape[1], 3 if self.view.three_d and self.screen.webgl else 2
         chosen = [number - 1 for number in (self.view.x, self.view.y, self.view.z)[:wanted] if number <= kept]
         return list(dict.fromkeys([*chosen, *range(min(kept, 3))]))[:wanted]

@@ -15,6 +15,7 @@ Measure = Literal["loadings", "weights", "contributions", "squared_cosines"]
 Ranking = Literal["clusters", "map", "variance"]  # of the heat map's columns
 Edits = Mapping[str, Any]  # new values by dotted path in the state; None restores the default
 FIRST_SAMPLE = "penguins"
+BY_COLUMN = ("colour", "shape", "size", "label", "path", "time")  # the fields of View that may be "column:<name>"
 
 
 class Viewpoint(Lenient):
@@ -37,6 +38,14 @@ class View(Lenient):
     labels: bool | None = None
     arrows: bool | None = None
     ellipses: bool = False
+    group_names: bool | None = None  # drawn in place
+    # Each of these five is "column:<name>", and lapses where there is no such column.
+    shape: str | None = None
+    size: str | None = None
+    label: str | None = None  # or "number", the row's
+    path: str | None = None  # rows that agree in it are connected; "all" connects every row
+    time: str | None = None  # the order of the paths, and what the slider moves through
+    moment: str | None = None  # the value of `time` that is on view; None for all of them
     measure: Measure = "loadings"
     component: PositiveInt = 1
     pair: tuple[str, ...] = ()
@@ -76,6 +85,7 @@ class Screen(Lenient):
     language: Literal["en", "ja"] = "en"
     dark: bool = False
     projector: bool = False
+    webgl: bool = True  # until assets/charts.js finds that the browser has none
     unfolded: bool = False  # the steps, in projector mode
     tab: Tab = "map"
     dialog: str | None = None

@@ -24,6 +24,7 @@ class Group:
     name: str
     colour: str
     symbol: str = "circle"
+    leftovers: bool = False  # of many small groups, which lie in no one place
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +53,23 @@ def cluster_group(scene: Scene, number: int) -> Group:
     return replace(group, colour=own_cluster_colour(scene, number, group.colour))
 
 
+def chosen_column(scene: Scene, choice: str | None) -> Column | None:
+    """The one that a setting of the view names, if the table has it."""
+    return scene[table].by_name.get(choice.removeprefix(COLUMN)) if choice and choice.startswith(COLUMN) else None
+
+
+def commonest_levels(column: Column, at_most: int) -> tuple[list[str], Ints]:
+    """Those levels, and each table row's place among them. The next place is the other levels', then the missing.
+
+    They are counted over the whole table, so that a filter does not change how a group looks.
+    """
+    levels, codes = column.levels
+    commonest = np.sort(np.argsort(-np.bincount(codes + 1, minlength=len(levels) + 1)[1:], kind="stable")[:at_most])
+    positions = np.full(len(levels) + 1, len(commonest), np.int8)
+    positions[commonest], positions[-1] = np.arange(len(commonest)), len(commonest) + 1
+    return [levels[level] for level in commonest], positions[codes]
+
+
 def has_certainty(scene: Scene) -> bool:
     found = scene.ready(clustering) if scene.recipe.clustered else None
     return found is not None and found.certainty is not None
@@ -63,7 +81,7 @@ def colour_choice(scene: Scene) -> str:
     clustered = recipe.clustered
     possible = {"none": True, "faithfulness": True, "cluster": clustered, "groups": bool(recipe.groups)}
     possible["certainty"] = chosen == "certainty" and has_certainty(scene)
-    if possible.get(chosen) or (chosen.startswith(COLUMN) and chosen.removeprefix(COLUMN) in names):
+    if possible.get(chosen) or chosen_column(scene, chosen):
         return chosen
     if clustered:
         return "cluster"
@@ -88,8 +106,8 @@ def colouring(scene: Scene) -> Colouring:
         return _shaded(scene.t("chart.faithfulness.title"), kept, scene.t("chart.not_measured"))
     if choice == "groups":
         return _by_saved_group(scene)
-    if choice.startswith(COLUMN):
-        return by_column(scene, scene[table].by_name[choice.removeprefix(COLUMN)])
+    if column := chosen_column(scene, choice):
+        return by_column(scene, column)
     return Colouring("", [_own_group(scene, "all", "", 0)], np.zeros(len(rows), np.int8))
 
 
@@ -107,7 +125,10 @@ def hidden_groups(scene: Scene, colours: Colouring) -> tuple[int, ...]:
 def by_cluster(scene: Scene, labels: Ints) -> Colouring:
     count = min(int(labels.max()), MOST_GROUPS)
     groups = [cluster_group(scene, number) for number in range(1, count + 1)]
-    groups += [Group(scene.t("chart.smaller_clusters"), scene.theme.ink, "circle-open"), cluster_group(scene, NOISE)]
+    groups += [
+        Group(scene.t("chart.smaller_clusters"), scene.theme.ink, "circle-open", leftovers=True),
+        cluster_group(scene, NOISE),
+    ]
     return Colouring("", groups, np.where(labels == NOISE, count + 1, np.minimum(labels - 1, count)))
 
 
@@ -115,19 +136,18 @@ def by_column(scene: Scene, column: Column) -> Colouring:
     rows, title, empty = scene[prepared].rows, scene.word(column.name), scene.t("chart.missing")
     if column.numbers is not None and column_roles(scene[table], scene.recipe)[column.name] != "group":
         return _shaded(title, column.numbers[rows], empty)
-    levels, codes = column.levels
-    if column.numbers is not None and len(levels) > MOST_GROUPS:
+    if column.numbers is not None and len(column.levels[0]) > MOST_GROUPS:
         return _shaded(title, column.numbers[rows], empty)
-    # Counted over the whole table, so that a filter does not change a group's colour.
-    commonest = np.sort(np.argsort(-np.bincount(codes + 1, minlength=len(levels) + 1)[1:], kind="stable")[:MOST_GROUPS])
-    positions = np.full(len(levels) + 1, len(commonest), np.int8)
-    positions[commonest], positions[-1] = np.arange(len(commonest)), len(commonest) + 1
+    levels, codes = commonest_levels(column, MOST_GROUPS)
     groups = [
-        _own_group(scene, f"column:{column.name}={levels[level]}", scene.word(levels[level]), position)
-        for position, level in enumerate(commonest)
+        _own_group(scene, f"column:{column.name}={level}", scene.word(level), position)
+        for position, level in enumerate(levels)
     ]
-    groups += [Group(scene.t("chart.others"), scene.theme.faint, "circle-open"), Group(empty, NOISE_COLOUR, "x")]
-    return Colouring(title, groups, positions[codes[rows]])
+    groups += [
+        Group(scene.t("chart.others"), scene.theme.faint, "circle-open", leftovers=True),
+        Group(empty, NOISE_COLOUR, "x"),
+    ]
+    return Colouring(title, groups, codes[rows])
 
 
 def _shaded(title: str, values: Floats, without_value: str) -> Colouring:

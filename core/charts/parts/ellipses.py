@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...base import Floats
+from ...base import Floats, Mask
 from ...view.scene import Scene
 from ...view.theme import NOISE_COLOUR
 from .base import Json, line
@@ -12,13 +12,13 @@ COVERED = 0.9
 FEWEST_ROWS = 5
 
 
-def ellipse_traces(scene: Scene, colours: Colouring, plane: Floats, kind: str, hidden: tuple[int, ...]) -> list[Json]:
+def ellipse_traces(scene: Scene, colours: Colouring, plane: Floats, kind: str, on_view: Mask) -> list[Json]:
     """Shaped by each group's covariance and sized by counting, so they cover their share of any distribution."""
     turn = np.linspace(0, 2 * np.pi, 73)
     traces = []
     for code, group in enumerate(colours.groups):
-        members = plane[colours.codes == code]
-        if len(members) < FEWEST_ROWS or group.colour == NOISE_COLOUR or code in hidden:
+        members = plane[on_view & (colours.codes == code)]
+        if len(members) < FEWEST_ROWS or group.colour == NOISE_COLOUR:
             continue
         centre = members.mean(axis=0)
         variances, directions = np.linalg.eigh(np.cov(members.T))

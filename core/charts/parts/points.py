@@ -11,7 +11,8 @@ from ...pipeline import clustering, prepared, table
 from ...view.scene import Scene
 from ...view.theme import VIRIDIS
 from .base import Json, binary, colour_scale, plain, short
-from .colouring import Colouring, has_certainty
+from .colouring import Colouring, chosen_column, has_certainty
+from .marks import Marks, legend_entry
 
 VECTOR_POINTS = 2_000  # above this, WebGL draws faster than SVG
 DETAILED_HOVER_POINTS = 2_000
@@ -19,8 +20,14 @@ NAMED_HOVER_POINTS = 30_000
 HOVER_COLUMNS = 6
 
 
-def trace_type(count: int, dimensions: int = 2) -> str:
-    return "scatter3d" if dimensions == 3 else "scatter" if count <= VECTOR_POINTS else "scattergl"
+def trace_type(scene: Scene, count: float, dimensions: int = 2) -> str:
+    return (
+        "scatter3d" if dimensions == 3 else "scattergl" if count > VECTOR_POINTS and scene.screen.webgl else "scatter"
+    )
+
+
+def point_size(count: float) -> float:
+    return float(np.interp(np.log10(count + 1), [1.5, 2.7, 4, 5], [10, 7, 4, 2.5]))
 
 
 def point_traces(
@@ -30,17 +37,32 @@ def point_traces(
     coordinates: Mapping[str, Floats],
     texts: list[str] | None = None,
     size: float | None = None,
+    marks: Marks | None = None,
+    steps: Ints | None = None,
     **settings: Any,
 ) -> list[Json]:
-    """`coordinates` and `texts` are those of the `shown` rows. `customdata` is the row number that a click selects."""
-    kind, codes = trace_type(len(shown), len(coordinates)), colours.codes[shown]
-    size = (size or float(np.interp(np.log10(len(shown) + 1), [1.5, 2.7, 4, 5], [10, 7, 4, 2.5]))) * scene.theme.scale
+    """`coordinates` and `texts` are those of the `shown` rows. `customdata` is the row number that a click selects.
+
+    With the `steps` of the analysed rows, the traces are for a film, and say when each point is on view.
+    """
+    kind, codes = trace_type(scene, len(shown), len(coordinates)), colours.codes[shown]
+    size = (size or point_size(len(shown))) * scene.theme.scale
+    shapes, sizes = (marks.shapes, marks.sizes) if marks else (None, None)
     numbers, selected = scene[prepared].rows[shown] + 1, scene.selected
     traces = []
     for code, group in enumerate(colours.groups):
         if not len(members := np.flatnonzero(codes == code)):
             continue
         marker: Json = {"color": group.colour, "symbol": group.symbol, "size": size, "opacity": 0.85}
+        if kind == "scatter3d":
+            marker["size"] = size * (0.3 if group.symbol == "x" else 0.6)
+        if sizes:  # the small ones on top, and all of one shape, or their areas could not be compared
+            members = members[np.argsort(-sizes.diameters[shown[members]], kind="stable")]
+            marker |= {"size": binary(sizes.diameters[shown[members]]), "symbol": "circle", "opacity": 0.7}
+            marker["line"] = {"width": 0.5, "color": scene.theme.paper}
+        if shapes:
+            marker["symbol"] = [shapes.symbols[shape] for shape in shapes.codes[shown[members]].tolist()]
+            marker["line"] = {"width": 0}
         shaded = colours.values is not None and code == 0
         if colours.values is not None and shaded:
             marker |= _shading(colours.title, colours.values, shown[members])
@@ -60,21 +82,39 @@ def point_traces(
             **({"text": [texts[member] for member in members]} if texts else {}),
             **settings,
         }
+        if steps is not None:
+            trace["during"] = binary(steps[shown[members]], "i2")
         if kind == "scatter3d":
-            marker["size"] = size * (0.3 if group.symbol == "x" else 0.6)
             marker["opacity"] = 0.9 if selected is None else 0.25
         elif selected is not None:
             trace["selectedpoints"] = np.flatnonzero(selected[shown[members]]).tolist()
-            trace["selected"] = {"marker": {"opacity": 1, "size": max(size * 1.25, 10 * (selected.sum() <= 10))}}
+            larger = {} if sizes else {"size": max(size * 1.25, 10 * (selected.sum() <= 10))}
+            trace["selected"] = {"marker": {"opacity": 1, **larger}}
             trace["unselected"] = {"marker": {"opacity": 0.18}}
         traces.append(trace)
     if kind == "scatter3d" and selected is not None:  # 3D traces have no selected points
         ringed = {letter: binary(values[selected[shown]]) for letter, values in coordinates.items()}
         ring = {"color": scene.theme.ink, "symbol": "circle-open", "size": size * 0.8}
+        if steps is not None:
+            ringed["during"] = binary(steps[shown[selected[shown]]], "i2")
         traces.append(
             {"type": kind, "mode": "markers", "marker": ring, "showlegend": False, "hoverinfo": "skip", **ringed}
         )
     return traces
+
+
+def colour_key(colours: Colouring, marks: Marks, dimensions: int) -> list[Json]:
+    """Legend entries of their own, for points that come and go or have many shapes. They join by `legendgroup`."""
+    return [
+        legend_entry(
+            short(group.name, 30),
+            {"color": group.colour, "symbol": "circle" if marks.shapes or marks.sizes else group.symbol},
+            dimensions,
+            meta={"group": code},
+        )
+        for code in np.flatnonzero(np.bincount(colours.codes)).tolist()
+        if (group := colours.groups[code]).name and (code or colours.values is None)
+    ]
 
 
 def shading_range(values: Floats) -> tuple[float, float]:
@@ -91,13 +131,15 @@ def _shading(title: str, values: Floats, rows: Ints) -> Json:
 
 def hover_texts(scene: Scene, shown: Ints) -> list[str] | None:
     """Each row's name, and its first few values where the rows are few."""
-    labelled = bool(columns_with("label", scene[table], scene.recipe))
-    if scene.draft or len(shown) > (NAMED_HOVER_POINTS if labelled else DETAILED_HOVER_POINTS):
+    naming = columns_with("label", scene[table], scene.recipe)
+    if scene.draft or len(shown) > (NAMED_HOVER_POINTS if naming else DETAILED_HOVER_POINTS):
         return None
     lines = [[f"<b>{plain(name[:60])}</b>" for name in scene.row_names(shown)]]
-    sources = dict.fromkeys(scene[prepared].transform.sources)
-    if len(shown) <= DETAILED_HOVER_POINTS and len(sources) <= 4 * HOVER_COLUMNS:
-        for source in list(sources)[:HOVER_COLUMNS]:
+    sources, view = list(dict.fromkeys(scene[prepared].transform.sources)), scene.view
+    drawn_by = (chosen_column(scene, choice) for choice in (view.label, view.path, view.time, view.shape, view.size))
+    told = [column.name for column in drawn_by if column and column not in naming[:1]]
+    if len(shown) <= DETAILED_HOVER_POINTS:
+        for source in dict.fromkeys(told + (sources[:HOVER_COLUMNS] if len(sources) <= 4 * HOVER_COLUMNS else [])):
             title, column = plain(short(scene.word(source))), scene[table].by_name[source]
             cells = column.texts(scene[prepared].rows[shown])
             cells = cells if column.cells is None else [plain(cell[:20]) for cell in cells]

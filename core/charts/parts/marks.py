@@ -16,7 +16,7 @@ from .colouring import Colouring, chosen_column, colour_choice, commonest_levels
 from .ordering import ordered_levels
 
 SIZE_KEY_HEIGHT = 52
-NO_VALUE, SMALLEST, LARGEST = 2.5, 5.0, 30.0  # diameters in pixels
+NO_VALUE, SMALLEST, LARGEST = 2.5, 5.0, 28.0  # diameters in pixels
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +78,7 @@ def _sizes(scene: Scene, column: Column, at_once: float) -> Sizes:
         values = column.numbers[rows]
     known = np.isfinite(values)
     low, high = (values[known].min(), values[known].max()) if known.any() else (0.0, 0.0)
-    largest = np.interp(np.log10(at_once + 1), [2.2, 3.3], [LARGEST, LARGEST / 2])
+    largest = np.interp(np.log10(at_once + 1), [2, 2.6, 3.3], [LARGEST, 17, 12])
 
     def diameter(of: Floats) -> Floats:
         return scene.theme.scale * np.sqrt(np.interp(of, [low, high], [SMALLEST**2, largest**2]))

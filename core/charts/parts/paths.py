@@ -104,7 +104,7 @@ def path_traces(scene: Scene, paths: Paths, colours: Colouring, until: int | Non
         own = reached & (paths.selected == selected) & (paths.groups == code)
         colour = colours.groups[code].colour if code >= 0 else theme.ink
         width = theme.scale * (2.5 if selected else 1.5 if few else 1) * (2 if solid else 1)
-        opacity = 1 if selected else 0.12 if scene.selected is not None else 0.7 if few else 0.3
+        opacity = 1 if selected else 0.12 if scene.selected is not None else 0.7 if few else 0.45
         look: Json = {"type": "scatter3d" if solid else "scatter", "mode": "lines", "opacity": opacity}
         look |= {"hoverinfo": "skip", "showlegend": False, "line": {"color": colour, "width": width}}
         corners = np.flatnonzero(own)

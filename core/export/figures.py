@@ -13,8 +13,9 @@ from ..charts.parts.viewpoint import as_viewed
 from ..charts.registry import CHARTS
 from ..pipeline import table, table_identity
 from ..view.figure_edits import FigureEdits
+from ..view.headline import dataset_title, headline
 from ..view.scene import Scene
-from .report import chart_caption
+from .methods import method_sentences
 
 
 def edits_of(scene: Scene, name: str) -> FigureEdits:
@@ -32,6 +33,12 @@ def paper_scene(scene: Scene, name: str) -> Scene:
 
 def labelled_rows(scene: Scene, name: str) -> Mask:
     return edits_of(scene, name).labelled.mask(scene[table].row_count, table_identity(scene.analysis))
+
+
+def chart_caption(scene: Scene) -> str:
+    """What was done, to go under a chart that is saved on its own."""
+    done = [scene.text(sentence) for sentence in method_sentences(scene.analysis)]
+    return scene.sentences([scene.t("export.caption", data=dataset_title(scene)), headline(scene), *done])
 
 
 def figure_spec(scene: Scene, name: str, draw: Callable[[Scene], Drawing] | None = None) -> Json:

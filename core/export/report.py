@@ -24,10 +24,11 @@ from ..explain.segments.rules import rules
 from ..explain.supplementary import supplementary_notices, supplements
 from ..pipeline import clustering, embedding, prepared, reducer
 from ..samples import glossary, sample_name
-from ..view.headline import dataset_title, finding, headline, settings
+from ..view.headline import dataset_title, finding, settings
 from ..view.scene import Scene
 from ..view.theme import FONT
-from .methods import CHECKS, method_sentences, methods_paragraph
+from .figures import figure_spec
+from .methods import CHECKS, methods_paragraph
 from .report_summary import SUMMARY_SEGMENTS, SUMMARY_WARNINGS, cautions, left_off, segments
 from .rows import saved_groups
 from .summary import notices
@@ -79,16 +80,13 @@ def report(scene: Scene) -> str:
     )
 
 
-def chart_caption(scene: Scene) -> str:
-    """What was done, to go under a chart that is saved on its own."""
-    done = [scene.text(sentence) for sentence in method_sentences(scene.analysis)]
-    return scene.sentences([scene.t("export.caption", data=dataset_title(scene)), headline(scene), *done])
-
-
 def _scripts() -> list[str]:
     from plotly.offline import get_plotlyjs
 
-    own = (files("dimlens") / "assets" / name for name in ("plotly_private.js", "labels.js", "picture.js"))
+    own = (
+        files("dimlens") / "assets" / name
+        for name in ("plotly_private.js", "labels.js", "figure_edits.js", "picture.js")
+    )
     return [get_plotlyjs(), *(path.read_text(encoding="utf-8") for path in own)]
 
 
@@ -162,11 +160,22 @@ def _methods(scene: Scene) -> Iterator[Block]:
 
 def _charts(scene: Scene, names: list[str], titles: dict[str, str] | None = None) -> Iterator[Block]:
     for name in names:
-        title = (titles or {}).get(name, scene.t(f"chart.{name}.title"))
+        draw = _edited_chart if name in scene.view.figures else _plain_chart
         # None where it is undefined for this data; or slow, and then the whole report is asked for again.
-        if block := scene.attempt(partial(_plain_chart, scene, name)):
+        if block := scene.attempt(partial(draw, scene, name)):
             text = orjson.dumps(block["figure"], option=orjson.OPT_SERIALIZE_NUMPY).decode()
-            yield block | {"title": title, "figure": text.replace("<", "\\u003c")}  # no text can end its script element
+            title = (titles or {}).get(name, scene.t(f"chart.{name}.title"))
+            yield {"title": title} | block | {"figure": text.replace("<", "\\u003c")}  # no text can end its script
+
+
+def _edited_chart(scene: Scene, name: str) -> Json:
+    """A title or a caption that the figure has is not given twice."""
+    spec, edits = figure_spec(scene, name), scene.view.figures[name]
+    remarks = [] if edits.caption else spec["caption"][:1]
+    if edits.highlight and scene.selected is not None:
+        remarks.append(scene.t("report.highlighted", n=int(scene.selected.sum())))
+    block = {"figure": {"edited": spec}, "height": None, "caption": scene.sentences(remarks)}
+    return block | {"title": ""} if edits.title else block
 
 
 def _plain_chart(scene: Scene, name: str) -> Json:

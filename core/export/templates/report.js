@@ -17,9 +17,16 @@ async function plot(frame, look, { data, layout, config }) {
   return graph;
 }
 
+// A figure whose size the user has left open fills its frame. So does one that was set too small to draw.
+async function drawEdited(frame, spec) {
+  const [width, height] = [frame.clientWidth, frame.clientHeight].map((pixels) => (pixels * 25.4) / 96 || undefined);
+  const own = (spec.edits.width || spec.edits.height) && (await dimlens.drawFigure(spec)).svg;
+  frame.append(own || (await dimlens.drawFigure(spec, { font_size: 8, ...spec.edits, width, height })).svg);
+}
+
 async function draw(frame) {
   const figure = JSON.parse(frame.nextElementSibling.textContent);
-  if (figure.edited) return frame.append((await dimlens.drawFigure(figure.edited)).svg);
+  if (figure.edited) return drawEdited(frame, figure.edited);
   if (!figure.layout.scene) return plot(frame, "plane", figure);
   // WebGL does not print, so a flat copy of what the camera sees stands by.
   const graph = await plot(frame, "turning", figure);

@@ -113,3 +113,9 @@ def test_the_typeface_holds_the_japanese_that_is_used_and_little_else(exported, 
     sources = re.findall(r'url\("data:;base64,(.*?)"\)', exported("report", scene_for(frame)).decode())
     assert sum(map(len, sources)) < 120_000
     assert ord("鰹") in TTFont(io.BytesIO(base64.b64decode(sources[1]))).getBestCmap()
+
+
+def test_a_selection_that_the_user_kept_in_a_figure_is_explained(exported, scene_for):
+    scene = scene_for("iris", selection={"rows": [1, 2, 3]}, view={"figures": {"map": {"highlight": True}}})
+    text, figures = text_and_figures(exported("report", scene))
+    assert "The 3 selected rows stand out" in text and figures[0]["edited"]["edits"] == {"highlight": True}

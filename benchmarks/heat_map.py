@@ -64,6 +64,6 @@ def rows() -> Iterator[Row]:
     same, ours = scene[row_order].rows.tolist() == order, _on_the_page()
     work = "Heat map of 1,000 x 500, click to picture"
     yield Row(work, ours, target=1)
-    yield Row(work, ours, "seaborn's clustermap to PNG", theirs, 1, "the same order of rows", same)
+    yield Row(work, ours, "seaborn's clustermap to PNG", theirs, None, "the same order of rows", same)
     large = _fitted_scene(blobs(1_000_000, 10))
     yield Row("Heat map of 1,000,000 x 10, the figure", timed(lambda: draw_heat_map(large))[0], target=5)

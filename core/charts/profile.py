@@ -12,7 +12,7 @@ from .parts.cells import KEY_PIXELS, keyed_cells
 
 MOST_FEATURES = 24
 MOST_CLUSTERS = 10
-ROOMY_CLUSTERS = 6
+FEW_CLUSTERS, ROOMY_CLUSTERS = 2, 6
 BRIEF_FROM = 100_000
 FULL_COLOUR = 1.5  # standard deviations
 
@@ -74,7 +74,7 @@ def draw_profile(scene: Scene) -> Drawing:
         yaxis=named_axis(
             theme,
             [scene.feature(j) for j in features],
-            width=28 if crowded else 40,
+            width=40 if len(clusters) > FEW_CLUSTERS and not crowded else 28,
             tickfont=small,
             autorange="reversed",
         ),
@@ -89,4 +89,5 @@ def draw_profile(scene: Scene) -> Drawing:
         sentences.append(scene.t("chart.strongest_only", shown=len(features), columns=len(telling)))
     if len(found.sizes) > MOST_CLUSTERS:
         sentences.append(scene.t("chart.largest_only", n=MOST_CLUSTERS))
-    return Drawing(drawn, scene.sentences(sentences), 70 + max(KEY_PIXELS, 24 * len(features)))
+    height = 70 + max(KEY_PIXELS, 24 * len(features))
+    return Drawing(drawn, scene.sentences(sentences), height, narrow=len(clusters) * theme.scale <= FEW_CLUSTERS)

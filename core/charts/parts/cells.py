@@ -11,9 +11,8 @@ KEY_PIXELS = 120
 def keyed_cells(
     theme: Theme, shades: ArrayLike, texts: list[list[str]], limit: float, title: str, **key: object
 ) -> Json:
-    """With no size given, Plotly shrinks the numbers where they would run together."""
     small = {"size": 11 * theme.scale}
     bar = {"thickness": 10 * theme.scale, "outlinewidth": 0, "tickfont": small, "y": 1, "yanchor": "top", "ypad": 0}
     bar |= {"lenmode": "pixels", "len": KEY_PIXELS * theme.scale, "x": 1, "nticks": 5}
     bar["title"] = {"text": plain(title), "side": "right", "font": small}
-    return heat_map(theme, shades, texts, limit, textfont={"color": theme.ink}, showscale=True, colorbar=bar | key)
+    return heat_map(theme, shades, texts, limit, showscale=True, colorbar=bar | key)

@@ -163,6 +163,9 @@ def _charts(scene: Scene, names: list[str], titles: dict[str, str] | None = None
         draw = _edited_chart if name in scene.view.figures else _plain_chart
         # None where it is undefined for this data; or slow, and then the whole report is asked for again.
         if block := scene.attempt(partial(draw, scene, name)):
+            if name == "map" and len(scene.axes) == 3:
+                plane = _plain_chart(scene.with_view(three_d=False), name)
+                block["figure"]["without_webgl"] = plane | {"caption": scene.t("map.no_webgl")}
             text = orjson.dumps(block["figure"], option=orjson.OPT_SERIALIZE_NUMPY).decode()
             title = (titles or {}).get(name, scene.t(f"chart.{name}.title"))
             yield {"title": title} | block | {"figure": text.replace("<", "\\u003c")}  # no text can end its script

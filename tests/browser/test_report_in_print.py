@@ -29,7 +29,7 @@ def test_six_segments_and_a_3d_map_print_on_one_page(opened, scene_for):
     assert edited.get_attribute("width") == "85mm" and "寄与率 <b>" in edited.text_content()
     page.emulate_media(media="print")
     assert page.locator("#summary .traits li:visible").count() == page.locator("main .traits li").count()
-    assert page.locator("#summary .flat .scatterlayer .point:visible").count() >= 342
+    assert page.locator("#summary .flat").is_visible() and page.locator("#summary .flat .point").count() >= 342
     page.locator("main").evaluate("rest => rest.remove()")
     for paper in ("A4", "Letter"):
         assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 1

@@ -26,6 +26,10 @@ async function drawEdited(frame, spec) {
 
 async function draw(frame) {
   const figure = JSON.parse(frame.nextElementSibling.textContent);
+  if (figure.without_webgl && !document.createElement("canvas").getContext("webgl")) {
+    frame.parentNode.querySelector("figcaption").textContent = figure.without_webgl.caption;
+    return plot(frame, "plane", figure.without_webgl.figure);
+  }
   if (figure.edited) return drawEdited(frame, figure.edited);
   if (!figure.layout.scene) return plot(frame, "plane", figure);
   // WebGL does not print, so a flat copy of what the camera sees stands by.

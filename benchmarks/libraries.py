@@ -56,11 +56,11 @@ def trees() -> Iterator[Row]:
     )
     yield faster(
         "HDBSCAN, spanning tree and selection, 8k x 20",
-        lambda: merges.lasting_groups(spanning.density_tree(points, 5, unwatched).merges, 90),
+        lambda: merges.lasting_groups(spanning.density_links(points, None, 5, unwatched).tree().merges, 90),
         "scikit-learn",
         lambda: cluster.HDBSCAN(90, 5, copy=True).fit(points),
     )
-    tree = spanning.density_tree(blobs(300_000, 2), 1, unwatched).merges
+    tree = spanning.density_links(blobs(300_000, 2), None, 1, unwatched).tree().merges
     yield faster(
         "Cutting a tree of 300k leaves",
         lambda: merges.groups_after(tree, len(tree) - 4),

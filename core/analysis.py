@@ -11,8 +11,9 @@ from typing import Any, Generic, TypeVar
 
 import orjson
 
-from .base import Progress, UserError, unwatched
+from .base import Progress, UserError
 from .base.cache import ABSENT, Cache
+from .base.progress import WATCHER
 from .base.settings import Limits
 from .dataset import Dataset
 from .recipe import Recipe
@@ -80,6 +81,7 @@ class Analysis:
         self.dataset, self.recipe, self.patience = dataset, recipe, patience
         self.cache, self.limits = cache or Cache(), limits or Limits()
         self.seconds: dict[str, float] = {}  # by stage, of those computed here
+        self.all_seconds: dict[str, float] = {}  # the same, with those of every analysis made from or leading to this
         self._keys: dict[str, str] = {}
         self._outcomes: dict[str, Any] = {}
 
@@ -87,7 +89,9 @@ class Analysis:
         return self.of(self.dataset, recipe)
 
     def of(self, dataset: Dataset, recipe: Recipe) -> "Analysis":
-        return Analysis(dataset, recipe, self.cache, self.limits, self.patience)
+        other = Analysis(dataset, recipe, self.cache, self.limits, self.patience)
+        other.all_seconds = self.all_seconds
+        return other
 
     def key(self, stage: Stage[Any]) -> str:
         """It starts with the id of every dataset that the result derives from, so as to go when any of them does."""
@@ -97,8 +101,9 @@ class Analysis:
             ids, parts = [self.dataset.id], list[Any]()
             for part in stage.uses(self):
                 if isinstance(part, Stage):
-                    parts.append(self.key(part))
-                    ids += dataset_ids(parts[-1].partition("/")[0])
+                    folder, _, digest = self.key(part).partition("/")
+                    parts.append(digest)
+                    ids += dataset_ids(folder)
                 elif isinstance(part, Dataset):
                     parts.append(part.digest)
                     ids.append(part.id)
@@ -137,7 +142,8 @@ class Analysis:
             stage.check(self)
             if (forecast := stage.seconds(self)) > self.patience:
                 raise Pending(self, stage, forecast)
-            outcome = self.compute(stage, unwatched)
+            with WATCHER.get()(stage.name, self.recipe.reduce.method) as progress:
+                outcome = self.compute(stage, progress)
             if not isinstance(outcome, UserError):
                 self.cache.remember(key, outcome)
                 if self.seconds[stage.name] > WORTH_STORING_SECONDS:
@@ -146,10 +152,11 @@ class Analysis:
             return outcome
 
     def compute(self, stage: Stage[T], progress: Progress) -> T | UserError:
-        started, others = time.perf_counter(), sum(self.seconds.values())
+        started, others = time.perf_counter(), sum(self.all_seconds.values())
         try:
             return stage.compute(self, progress)
         except UserError as error:
             return UserError(*error.args)
         finally:
-            self.seconds[stage.name] = time.perf_counter() - started - (sum(self.seconds.values()) - others)
+            self.seconds[stage.name] = own = time.perf_counter() - started - (sum(self.all_seconds.values()) - others)
+            self.all_seconds[stage.name] = self.all_seconds.get(stage.name, 0.0) + own

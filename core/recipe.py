@@ -179,7 +179,10 @@ def parse_recipe(given: Any) -> Recipe:
     recipe = _from_format_1(validated(Recipe, {"version": 1, **given}))
     if version == 1:  # as Dimlens stored it. One that was written by hand, with no version, gets today's reader.
         as_rows = recipe.as_rows or "method" in recipe.reduce.model_fields_set
-        return recipe.model_copy(update={"reading": recipe.reading.model_copy(update={"rules": 1}), "as_rows": as_rows})
+        reading, cluster = recipe.reading.model_copy(update={"rules": 1}), recipe.cluster
+        if "shortcuts" in type(cluster).model_fields.keys() - cluster.model_fields_set:
+            cluster = cluster.model_copy(update={"shortcuts": False})  # they may settle a near tie otherwise
+        return recipe.model_copy(update={"reading": reading, "as_rows": as_rows, "cluster": cluster})
     return recipe
 
 

@@ -136,10 +136,12 @@ class Cache:
 
 def _weight(value: Any) -> int:
     """Roughly the bytes that a result holds."""
+    if type(value) is str:  # a wide table has thousands of names
+        return 50
     if hasattr(value, "nbytes"):
         return int(value.nbytes)
     if dataclasses.is_dataclass(value):
-        return 1000 + sum(map(_weight, vars(value).values()))
+        return 1000 + sum(_weight(part) for part in vars(value).values() if not (part is None or type(part) is str))
     if isinstance(value, tuple | list):
         return sum(map(_weight, value))
     return 50

@@ -92,6 +92,7 @@ class Source:
     asked: Reading = field(default_factory=Reading)
     start: int = 0  # the rows above the body
     width: int = 0  # the cells in each of its rows
+    even: bool = False  # no row of a text's body has more cells than that, or fewer
 
     def skips(self, row: int) -> bool:
         before = bisect_right(self.skipped_rows, row, key=lambda run: run.start)

@@ -28,6 +28,7 @@ class AgglomerativeOptions(ClusterOptions):
     method: Literal["agglomerative"] = "agglomerative"
     k: int | None = parameter(None, 1, K_AT_MOST)
     linkage: Literal["ward", "complete", "average", "single"] = parameter("ward")
+    shortcuts: bool = parameter(True, place="hidden")
 
     def sentences(self, **words: Message) -> Iterator[Message]:
         return super().sentences(**words, linkage=say(f"report.linkage.{self.linkage}"))
@@ -49,7 +50,7 @@ def sweep(points: Points, options: AgglomerativeOptions, seed: int, progress: Pr
         leaf_of_row, means, radii = micro_clusters(np.asfortranarray(values_of(points)), MICRO_CLUSTERS, seed, progress)
         leaves, weights = measured_like(points, means.points), means.weights
         leaf_of_row, progress = leaf_of_row.astype(np.int32), unwatched
-    merges = linkage_tree(leaves, weights, radii, options.linkage, progress)
+    merges = linkage_tree(leaves, weights, radii, options.linkage, progress, options.shortcuts)
     return Tree(merges, leaf_of_row, _suggest(points, merges, leaf_of_row))
 
 

@@ -4,7 +4,7 @@ from functools import partial
 
 from ..base import Fix, Floats, UserError, say
 from ..base.distances import ANY_DISTANCE
-from ..space import Points, density_tree
+from ..space import Points, density_tree, without_repeats
 from .method import Clusterer
 
 FEW_COLUMNS = 3  # in more, rows lie too thinly for density to follow a shape
@@ -32,7 +32,7 @@ def check_tree(points: Points, min_samples: int) -> None:
         value = min(MIN_SAMPLES, limit) if rows > MIN_SAMPLES else min(2, rows)
         fix = Fix(say("dbscan.use_min_samples", value=value), {"cluster.min_samples": value})
         raise UserError(say("dbscan.min_samples_too_high", rows=rows, limit=limit), "cluster.min_samples", [fix])
-    if tree_seconds(points, min_samples) > SECONDS_AT_MOST:
+    if tree_seconds(points, min_samples) > SECONDS_AT_MOST < tree_seconds(without_repeats(points), min_samples):
         edits = {"cluster.on": "components", "reduce.components": 2}
         fixes = [Fix(say("dbscan.use_components"), edits), USE_KMEANS]
         raise UserError(say("dbscan.too_large", rows=rows, columns=columns), "cluster.method", fixes)

@@ -21,6 +21,7 @@ class HdbscanOptions(ClusterOptions):
     min_cluster_size: int | None = parameter(None, 2)
     min_samples: int = parameter(MIN_SAMPLES, 1, MIN_SAMPLES_AT_MOST, place="more")
     noise: Literal["apart", "join"] = parameter("apart", place="more")
+    shortcuts: bool = parameter(True, place="hidden")
 
     def sentences(self, **words: Message) -> Iterator[Message]:
         yield from super().sentences(**words)
@@ -35,7 +36,8 @@ class Hierarchy:
 
 
 def sweep(points: Points, options: HdbscanOptions, _seed: int, progress: Progress) -> Hierarchy:
-    return Hierarchy(density_tree(points, options.min_samples, progress).merges, max(2, isqrt(len(points))))
+    tree = density_tree(points, options.min_samples, progress, options.shortcuts)
+    return Hierarchy(tree.merges, max(2, isqrt(len(points))))
 
 
 def cut(points: Points, hierarchy: Hierarchy, options: HdbscanOptions, _seed: int) -> Clustering:

@@ -1,20 +1,24 @@
 """k-means, with the elbow as its sweep."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from ..base import Floats, Ints, Notice, Progress, parameter, sample_rows, say
 from ..base.distances import WITH_COORDINATES
 from ..space import Points, count_distinct, find_centres, nearest_centres, values_of
-from ..space.measured import measured_like
+from ..space.measured import is_long_and_wide, measured_like
 from .count import K_AT_MOST, SUGGESTED_AT_MOST, USUAL_REACH, most_to_suggest, require_rows, sharpest_bend
 from .method import Assignment, Clusterer, Clustering, ClusterOptions, by_falling_size
 from .rare import has_rare_cluster, rare_columns, without
 from .sampling import frame
-from .silhouette import silhouettes, silhouettes_seconds
+from .silhouette import Silhouettes, silhouettes, silhouettes_of_each, silhouettes_seconds
+
+if TYPE_CHECKING:
+    from ..kernels.lloyd import Fit, Sample
 
 RESTARTS = 10
 SWAPS = 10
@@ -29,12 +33,14 @@ PROBED_ROWS, PROBED_AXES = 1_000, 50
 SOME_STRUCTURE = 0.25  # a mean silhouette, after Kaufman and Rousseeuw
 ROWS_PER_PROBED_CLUSTER = 8  # different ones
 USUAL_ROUNDS = 12
+SKETCH_SECONDS, SECONDS_PER_SKETCHED_CELL = 0.4, 8e-8
 SECONDS_PER_COORDINATE, SECONDS_PER_CELL, SECONDS_PER_LABEL = 5e-11, 2e-9, 4e-8
 
 
 class KmeansOptions(ClusterOptions):
     method: Literal["kmeans"] = "kmeans"
     k: int | None = parameter(None, 1, K_AT_MOST)
+    shortcuts: bool = parameter(True, place="hidden")
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,15 +54,56 @@ class Elbow:
     at_edge: bool = False  # the silhouette was still rising at the last k
 
 
-def sweep(given: Points, _options: KmeansOptions, seed: int, progress: Progress) -> Elbow:
+def sweep(given: Points, options: KmeansOptions, seed: int, progress: Progress) -> Elbow:
     from ..kernels.coreset import narrowed, weighted_sample
-    from ..kernels.lloyd import Fit, best_start, improved, joined, refine_each
+    from ..kernels.lloyd import Fit, refine_each
+    from .wide import settled, sketched
 
     points = np.asfortranarray(values_of(given))
     # One more than is shown, to see whether the curve bends at the last.
-    sample, widen = narrowed(weighted_sample(points, SAMPLE_ROWS, count_distinct(points, USUAL_REACH + 1), seed))
-    shown = _reach(points, sample.points if len(sample.points) == len(points) else points, seed)
-    reach = count_distinct(sample.points, shown + 1)
+    drawn = weighted_sample(points, SAMPLE_ROWS, count_distinct(points, USUAL_REACH + 1), seed)
+    sketching = _sketches(points, options)
+    sample, widen, left_out = sketched(drawn, seed) if sketching else (*narrowed(drawn), 0.0)
+    narrowest = sample.points if len(sample.points) == len(points) else points
+    shown = _reach(drawn.points, sample.points, seed) if sketching else _reach(points, narrowest, seed)
+    starts = _starts(sample, count_distinct((drawn if sketching else sample).points, shown + 1), seed, progress)
+    placed = [widen(start.centres) for start in starts[:shown]]
+    if sketching:
+        fits: Iterable[Fit] = settled(points, placed)
+        labelings = [fit.groups + 1 for fit in fits if _has_silhouette(fit.groups)]
+        in_turn = silhouettes_of_each(given, labelings, seed, SILHOUETTE_ROWS)
+    else:
+        further = (Fit(one, *_groups_and_inertia(points, one)) for one in placed[USUAL_REACH:])
+        fits = chain(refine_each(points, placed[:USUAL_REACH]), further)
+
+    centres, inertia, usable, marks = [], [], [], points[:, rare_columns(given)]
+    measured: list[Silhouettes | None] = []
+    for k, fit in enumerate(fits, 1):
+        progress(0.5 + 0.5 * k / len(placed))
+        centres.append(fit.centres)
+        inertia.append(fit.inertia)
+        usable.append(not (marks.size and has_rare_cluster(marks, fit.groups)))
+        if not _has_silhouette(fit.groups):
+            measured.append(None)
+        elif sketching:
+            measured.append(next(in_turn))
+        else:
+            measured.append(silhouettes(measured_like(given, narrowest), fit.groups + 1, seed, SILHOUETTE_ROWS))
+    means = tuple(found.mean if found else None for found in measured)
+    suggested, at_edge = _suggest(np.array([start.inertia + left_out for start in starts]), means, usable, len(points))
+    measured_rows = max(len(found.rows) if found else 0 for found in measured)
+    ks = tuple(range(1, len(placed) + 1))
+    return Elbow(ks, tuple(inertia), means, measured_rows, suggested, tuple(centres), at_edge)
+
+
+def _sketches(points: Points, options: KmeansOptions) -> bool:
+    return options.shortcuts and is_long_and_wide(points)
+
+
+def _starts(sample: "Sample", reach: int, seed: int, progress: Progress) -> list["Fit"]:
+    """The best fit found for each k up to `reach`."""
+    from ..kernels.lloyd import best_start, improved, joined
+
     starts = [best_start(sample, 1, 1, seed)]
     # In two stretches, so that going further changes no fit of the first.
     for first, last, restarts in ((2, min(reach, USUAL_REACH + 1), RESTARTS), (USUAL_REACH + 2, reach, 2)):
@@ -65,23 +112,11 @@ def sweep(given: Points, _options: KmeansOptions, seed: int, progress: Progress)
             starts.append(improved(sample, best_start(sample, k, restarts, seed), starts[-1].centres, SWAPS, seed))
         for k in range(last - 1, first - 1, -1):
             starts[k - 1] = joined(sample, starts[k - 1], starts[k], JOINS)
+    return starts
 
-    ks = tuple(range(1, min(reach, shown) + 1))
-    narrowest = measured_like(given, sample.points if len(sample.points) == len(points) else points)
-    centres, inertia, measured, usable, marks = [], [], [], [], points[:, rare_columns(given)]
-    placed = [widen(start.centres) for start in starts[: len(ks)]]
-    further = (Fit(one, *_groups_and_inertia(points, one)) for one in placed[USUAL_REACH:])
-    for k, fit in zip(ks, chain(refine_each(points, placed[:USUAL_REACH]), further), strict=True):
-        progress(0.5 + 0.5 * k / len(ks))
-        centres.append(fit.centres)
-        inertia.append(fit.inertia)
-        usable.append(not (marks.size and has_rare_cluster(marks, fit.groups)))
-        defined = 0 < fit.groups.max() < len(points) - 1
-        measured.append(silhouettes(narrowest, fit.groups + 1, seed, SILHOUETTE_ROWS) if defined else None)
-    means = tuple(found.mean if found else None for found in measured)
-    suggested, at_edge = _suggest(np.array([start.inertia for start in starts]), means, usable, len(points))
-    measured_rows = max(len(found.rows) if found else 0 for found in measured)
-    return Elbow(ks, tuple(inertia), means, measured_rows, suggested, tuple(centres), at_edge)
+
+def _has_silhouette(groups: Ints) -> bool:
+    return bool(0 < groups.max() < len(groups) - 1)
 
 
 def _groups_and_inertia(points: Floats, centres: Floats) -> tuple[Ints, float]:
@@ -135,6 +170,7 @@ def _suggest(inertia: Floats, means: tuple[float | None, ...], usable: list[bool
 def cut(points: Points, elbow: Elbow, options: KmeansOptions, seed: int) -> Clustering:
     from ..kernels.coreset import weighted_sample
     from ..kernels.lloyd import best_start, improved, refine
+    from .wide import settled, sketched
 
     points, k = np.asfortranarray(values_of(points)), options.k or elbow.suggested
     if k in elbow.k[:USUAL_REACH]:
@@ -144,7 +180,12 @@ def cut(points: Points, elbow: Elbow, options: KmeansOptions, seed: int) -> Clus
         require_rows(points, k)
         sample = weighted_sample(points, _sample_rows(k), k, seed)
         smaller = elbow.centres[:USUAL_REACH][-1]
-        fit = refine(points, improved(sample, best_start(sample, k, RESTARTS, seed), smaller, SWAPS, seed).centres)
+        if _sketches(points, options):
+            sample, widen, _ = sketched(sample, seed)
+            start = best_start(sample, k, RESTARTS, seed)
+            fit = settled(points, [widen(improved(sample, start, start.centres[1:], SWAPS, seed).centres)])[0]
+        else:
+            fit = refine(points, improved(sample, best_start(sample, k, RESTARTS, seed), smaller, SWAPS, seed).centres)
         centres, inertia, groups = fit.centres, fit.inertia, fit.groups
     labels, order = by_falling_size(groups)
     notices = (Notice(say("kmeans.sampled_starts"), "cluster.k"),) if len(points) > _sample_rows(k) else ()
@@ -173,7 +214,9 @@ def _fit_seconds(points: Points, k: int) -> float:
     return row_rounds * (k + 2) * (columns + 4) * SECONDS_PER_COORDINATE
 
 
-def sweep_seconds(points: Points, _options: KmeansOptions) -> float:
+def sweep_seconds(points: Points, options: KmeansOptions) -> float:
+    if _sketches(points, options):
+        return SKETCH_SECONDS + values_of(points).size * SECONDS_PER_SKETCHED_CELL
     ks = range(2, USUAL_REACH + 1)
     return sum(_fit_seconds(points, k) + silhouettes_seconds(points, SILHOUETTE_ROWS) for k in ks)
 

@@ -1,11 +1,14 @@
 """How much nearer each row is to its own cluster than to the next."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..base import Floats, Ints, UserError, sample_rows, say
 from ..space import Points, mean_distances
+from ..space.all_pairs import own_and_next
+from ..space.measured import by_products, distances_to
 
 EXACT_ROWS = 5_000
 WORK_AT_MOST = 2e10  # pairs of rows times columns, which lowers the limit above 800 columns
@@ -23,6 +26,26 @@ class Silhouettes:
 
 def silhouettes(points: Points, labels: Ints, seed: int, at_most: int = EXACT_ROWS) -> Silhouettes:
     """Silhouettes of the rows that are not noise (label 0), or of a random sample of `at_most` of them."""
+    rows, members = _chosen(points, labels, seed, at_most)
+    own, other = mean_distances(points[rows], labels[rows], by_products(points[members]), labels[members])
+    return _scored(labels, rows, own, other)
+
+
+def silhouettes_of_each(points: Points, labelings: list[Ints], seed: int, at_most: int) -> Iterator[Silhouettes]:
+    """The same for several sets of labels, with the distances measured once and kept."""
+    chosen = [_chosen(points, labels, seed, at_most) for labels in labelings]
+    used = np.unique(np.concatenate([members for _, members in chosen]))
+    near = by_products(points[used])
+    distances = distances_to(near, near)
+    for labels, (rows, members) in zip(labelings, chosen, strict=True):
+        clusters = np.unique(labels[members])
+        belongs = (labels[used, None] == clusters) & np.isin(used, members)[:, None]
+        sums = (distances @ belongs.astype(float))[np.searchsorted(used, rows)]
+        yield _scored(labels, rows, *own_and_next(sums, belongs.sum(axis=0), labels[rows, None] == clusters))
+
+
+def _chosen(points: Points, labels: Ints, seed: int, at_most: int) -> tuple[Ints, Ints]:
+    """The rows to measure from, and those to measure to."""
     sizes = np.bincount(labels)
     sizes[0] = 0
     if not sizes.any():
@@ -33,11 +56,13 @@ def silhouettes(points: Points, labels: Ints, seed: int, at_most: int = EXACT_RO
         raise UserError(say("silhouette.all_alone"), "cluster")
     clustered = np.flatnonzero(labels)
     rows = clustered[sample_rows(len(clustered), _row_limit(points, at_most), seed)]
-    members = np.union1d(rows, _from_small_clusters(labels, sizes, rows, seed))
-    own, other = mean_distances(points[rows], labels[rows], points[members], labels[members])
-    larger = np.maximum(own, other)
+    return rows, np.union1d(rows, _from_small_clusters(labels, sizes, rows, seed))
+
+
+def _scored(labels: Ints, rows: Ints, own: Floats, other: Floats) -> Silhouettes:
+    larger, sizes, clustered = np.maximum(own, other), np.bincount(labels), int(np.count_nonzero(labels))
     values = np.divide(other - own, larger, out=np.zeros(len(rows)), where=(larger > 0) & (sizes[labels[rows]] > 1))
-    return Silhouettes(rows, values, float(values.mean()), len(clustered) / len(labels), len(rows) < len(clustered))
+    return Silhouettes(rows, values, float(values.mean()), clustered / len(labels), len(rows) < clustered)
 
 
 def _row_limit(points: Points, at_most: int) -> int:

@@ -67,26 +67,40 @@ def high_and_low(embedding: Embedding, component: int) -> tuple[list[int], list[
     return strong[pulls[strong] > 0][:NAMED_AT_MOST].tolist(), strong[pulls[strong] < 0][:NAMED_AT_MOST].tolist()
 
 
-def sampling_adequacy(data: Prepared) -> Adequacy:
+def sampling_adequacy(data: Prepared, covariance: Floats | None = None) -> Adequacy:
     """The Kaiser-Meyer-Olkin measure and Bartlett's test of sphericity, both from the correlation matrix."""
     from scipy.special import chdtrc
 
     check_sampling_adequacy(data)
     rows, features = data.observations, data.values.shape[1]
-    correlation = _unit_diagonal(moments(data.values)[1]) if data.correlations is None else data.correlations
-    eigenvalues, vectors = np.linalg.eigh(correlation)
-    if eigenvalues[0] < SINGULAR * eigenvalues[-1]:
-        involved = np.flatnonzero(np.abs(vectors[:, 0]) > 1e-4)
-        raise UserError(say("diagnostics.singular", names=[data.features[j] for j in involved]), "features")
-    partial = _unit_diagonal(vectors / eigenvalues @ vectors.T)
+    if (correlation := data.correlations) is None:
+        correlation = _unit_diagonal(moments(data.values)[1] if covariance is None else covariance)
+    inverse, log_determinant = _inverted(correlation, data.features)
+    partial = _unit_diagonal(inverse)
     # The tiny term gives 0.5, the limit as all correlations vanish, in place of 0 / 0.
     shared, unique = (((matrix - np.eye(features)) ** 2).sum(axis=0) + 1e-20 for matrix in (correlation, partial))
     kmo = float(shared.sum() / (shared.sum() + unique.sum()))
     if not rows:
         return Adequacy(kmo, shared / (shared + unique))
-    chi2 = max(0.0, float(-(rows - 1 - (2 * features + 5) / 6) * np.log(eigenvalues).sum()))
+    chi2 = max(0.0, float(-(rows - 1 - (2 * features + 5) / 6) * log_determinant))
     freedom = features * (features - 1) // 2
     return Adequacy(kmo, shared / (shared + unique), chi2, freedom, float(chdtrc(freedom, chi2)))
+
+
+def _inverted(correlation: Floats, features: tuple[str, ...]) -> tuple[Floats, float]:
+    """With the log of its determinant. Eigenvectors take five times as long, so they only judge a doubtful case."""
+    from scipy.linalg import lapack
+
+    root, failed = lapack.dpotrf(correlation)
+    if not failed:
+        upper = lapack.dpotri(root)[0]
+        if upper.trace() * len(features) < 1 / SINGULAR:  # which bounds the ratio of the extreme eigenvalues
+            return upper + np.triu(upper, 1).T, 2 * float(np.log(root.diagonal()).sum())
+    eigenvalues, vectors = np.linalg.eigh(correlation)
+    if eigenvalues[0] < SINGULAR * eigenvalues[-1]:
+        involved = np.flatnonzero(np.abs(vectors[:, 0]) > 1e-4)
+        raise UserError(say("diagnostics.singular", names=[features[j] for j in involved]), "features")
+    return vectors / eigenvalues @ vectors.T, float(np.log(eigenvalues).sum())
 
 
 def check_sampling_adequacy(data: Prepared) -> None:

@@ -6,12 +6,14 @@ import numpy as np
 
 from ..base import Floats, Ints, Mask, Progress, UserError, sample_rows, say, unwatched
 from ..space import Points, distances_between, nearest_neighbours, neighbour_seconds
+from ..space.measured import by_products, is_long_and_wide, values_of
 
 NEIGHBOURS = 10
 SIZES = (1, 2, 3, 5, 10, 20, 50, 100)
 FEWEST_ROWS = 4
 MEASURED_AT_MOST = 20_000
 COMPARED_PAIRS = 2_000_000_000
+COMPARED_CELLS = 40_000_000_000  # pairs times columns
 STRANGERS = 30
 TIE = 1 + 1e-9
 
@@ -39,7 +41,7 @@ def faithfulness(features: Points, scores: Floats, seed: int, progress: Progress
         raise UserError(say("tsne.faithfulness.one_point"), "reduce.method")
     k = min(NEIGHBOURS, (count - 1) // 3)
     sizes = tuple(sorted({k, *(size for size in SIZES if size <= (count - 1) // 2)}))
-    rows = sample_rows(count, _measured(count), seed)
+    rows, features = sample_rows(count, _measured(features), seed), by_products(features)
     in_data, radii = _neighbours_of(features, rows, sizes[-1], lambda fraction, _=None: progress(0.9 * fraction))
     on_map, _ = _neighbours_of(scores, rows, sizes[-1], unwatched)
     strangers = (rows[:, None] + np.random.default_rng(seed).integers(1, count, (len(rows), STRANGERS))) % count
@@ -56,14 +58,16 @@ def faithfulness(features: Points, scores: Floats, seed: int, progress: Progress
     return Faithfulness(k, rows, within(apart[:, :k], k).mean(axis=1), by_size[sizes.index(k)], chance, sizes, by_size)
 
 
-def _measured(count: int) -> int:
-    """Fewer on a very large table, where each costs more. 2,000 still give the mean a standard error near 0.01."""
-    return min(count, MEASURED_AT_MOST, max(2_000, COMPARED_PAIRS // count))
+def _measured(features: Points) -> int:
+    """Fewer on a very large table, where each costs more. 1,000 still give the mean a standard error near 0.01."""
+    count = len(features)
+    most = max(1_000, COMPARED_CELLS // values_of(features).size) if is_long_and_wide(features) else MEASURED_AT_MOST
+    return min(count, most, max(2_000, COMPARED_PAIRS // count))
 
 
 def faithfulness_seconds(features: Points) -> float:
     count, columns = features.shape
-    return sum(neighbour_seconds(count, width, SIZES[-1], _measured(count)) for width in (columns, 2))
+    return sum(neighbour_seconds(count, width, SIZES[-1], _measured(features)) for width in (columns, 2))
 
 
 def _neighbours_of(points: Points, rows: Ints, k: int, progress: Progress) -> tuple[Ints, Floats]:

@@ -8,7 +8,7 @@ from ..base import Floats, Notice, Progress, UserError, say
 from ..cluster import CLUSTERERS
 from ..cluster.separation import filled_clusters, judges_complete_rows
 from ..cluster.silhouette import Silhouettes, silhouettes, silhouettes_seconds
-from ..kernels.spectrum import principal_variances, spectrum_seconds
+from ..kernels.spectrum import cross_products, principal_variances, spectrum_seconds
 from ..pipeline import clustering, complete_rows, fitted, points, prepared, table, table_identity
 from ..reduce import nmf, parallel
 from ..space import Points
@@ -55,13 +55,19 @@ def neighbours_kept(analysis: Analysis, progress: Progress) -> Faithfulness:
     lambda a: components.check_sampling_adequacy(a[prepared]),
 )
 def adequacy(analysis: Analysis, _: Progress) -> components.Adequacy:
-    return components.sampling_adequacy(analysis[prepared])
+    data = analysis[prepared]
+    return components.sampling_adequacy(data, analysis[products] if data.correlations is None else None)
+
+
+@stage(lambda _: (prepared,), lambda a: spectrum_seconds(*a[prepared].values.shape))
+def products(analysis: Analysis, _: Progress) -> Floats:
+    return cross_products(analysis[prepared].values)
 
 
 @stage(lambda _: (prepared,), lambda a: spectrum_seconds(*a[prepared].values.shape))
 def whole_spectrum(analysis: Analysis, _: Progress) -> Floats:
     data = analysis[prepared]
-    return principal_variances(data.values, data.transform.origin)
+    return principal_variances(data.values, analysis[products], data.transform.origin)
 
 
 @stage(lambda _: (fitted,), instead=lambda a: whole_spectrum if a[fitted].scree_follows else None)

@@ -3,6 +3,7 @@
 import codecs
 import io
 import re
+import secrets
 import string
 from collections.abc import Iterator
 
@@ -14,6 +15,7 @@ from pyarrow import csv
 from ..base import Floats, Ints, arrow
 from ..kernels.threads import in_parallel, thread_count
 from ..reading.cells.raw import Cells
+from ..reading.given import Stretch
 from ..table import Column, Table
 
 BLOCK_CELLS = 200_000
@@ -32,9 +34,12 @@ _PLAIN = (string.ascii_letters + string.digits + ".-+").encode()
 def csv_chunks(table: Table, rows: Ints | None = None) -> Iterator[bytes]:
     """UTF-8 with the byte-order mark, without which Excel garbles Japanese."""
     rows = np.arange(table.row_count) if rows is None else rows
-    names = _defused(arrow.strings([column.name for column in table.columns]))
+    further = (column.further_names if isinstance(column, Stretch) else () for column in table.columns)
+    names = _defused(
+        arrow.strings([name for one, rest in zip(table.columns, further, strict=True) for name in (one.name, *rest)])
+    )
     yield codecs.BOM_UTF8 + _lines([names.slice(place, 1) for place in range(len(names))])
-    step = max(50, BLOCK_CELLS // len(table.columns), min(NARROW_BLOCK_ROWS, WIDE_BLOCK_CELLS // len(table.columns)))
+    step = max(50, BLOCK_CELLS // len(names), min(NARROW_BLOCK_ROWS, WIDE_BLOCK_CELLS // len(names)))
     blocks = [rows[start : start + step] for start in range(0, len(rows), step)]
     # Printing floats is most of the time, and Arrow does it outside the interpreter's lock.
     threads = thread_count() if step > NARROW_BLOCK_ROWS else 1
@@ -44,9 +49,18 @@ def csv_chunks(table: Table, rows: Ints | None = None) -> Iterator[bytes]:
 
 def _blocks(table: Table, blocks: list[Ints]) -> list[bytes]:
     def write(first: int, last: int) -> bytes:
-        return b"".join(_lines([_cells(column, rows) for column in table.columns]) for rows in blocks[first:last])
+        return b"".join(_block(table, rows) for rows in blocks[first:last])
 
     return in_parallel(write, len(blocks))
+
+
+def _block(table: Table, rows: Ints) -> bytes:
+    """Arrow writes a mark that no text holds in place of each stretch, whose commas it would put in quotes."""
+    mark, stretches = secrets.token_hex(16), [one.lines for one in table.columns if isinstance(one, Stretch)]
+    marks = arrow.strings([mark] * len(rows)) if stretches else None
+    lines = _lines([marks if isinstance(column, Stretch) else _cells(column, rows) for column in table.columns])
+    texts = (stretch[row] for row in rows for stretch in stretches)
+    return re.sub(f'"{mark}"|{mark}'.encode(), lambda _: next(texts), lines) if stretches else lines
 
 
 def _lines(columns: list[pa.Array]) -> bytes:

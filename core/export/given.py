@@ -1,5 +1,6 @@
 """The user's own columns, made ready to be handed back as they came."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -14,20 +15,27 @@ from ..dataset import Dataset
 from ..reading.cells.raw import EXACT_BELOW, Cells
 from ..reading.cells.spelling import typed_number
 from ..reading.columns.roles import names_identifier
-from ..reading.given import with_given_cells
+from ..reading.given import in_stretches, with_given_cells
 from ..shape.divide import with_ratios_beside
 from ..table import Column, Role, Table
 
 
-def as_given(analysis: Analysis, read: Table, dataset: Dataset, typed: bool = False) -> Table:
+def as_given(
+    analysis: Analysis, read: Table, dataset: Dataset, typed: bool = False, csv_beside: Collection[str] | None = None
+) -> Table:
     """`read` with each cell's own text, and with `stored` saying what a format that has types should write.
 
     A `typed` format writes the analysed columns as numbers, so a large file is not read again for their text.
+    With the names of the results as `csv_beside`, the table is fit only for `csv_chunks`.
     """
     read, ratios = with_ratios_beside(read, analysis.recipe.divide)
     roles = column_roles(read, analysis.recipe)
     names = {name for name, role in roles.items() if not typed or role != "feature" or names_identifier(name)}
-    spelled = with_given_cells(read, names, dataset.unchanged_file(), analysis.limits)
+    path, spelled = dataset.unchanged_file(), None
+    if csv_beside is not None:  # a column that may have to make way for a result must keep a name of its own
+        making_way = {name for name in names if name in csv_beside or name.endswith("_input")}
+        spelled = in_stretches(read, making_way, path, analysis.limits)
+    spelled = spelled or with_given_cells(read, names, path, analysis.limits)
     mark = read.reading.decimal or "."
     columns = (
         column if column.numbers is None else _with_type(_with_codes(column, mark), roles[column.name])

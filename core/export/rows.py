@@ -19,8 +19,8 @@ from ..table import Column, Table
 from .given import as_given
 
 
-def result_table(analysis: Analysis, language: str = "en", typed: bool = False) -> Table:
-    """Every data row of the input, in order. For a format that is `typed`, see `as_given`."""
+def result_table(analysis: Analysis, language: str = "en", typed: bool = False, for_csv: bool = False) -> Table:
+    """Every data row of the input, in order. For a format that is `typed`, and for CSV, see `as_given`."""
     read, found = analysis[table], analysis[clustering] if analysis.recipe.clustered else None
     labels, certainty = (found.labels, found.certainty) if found else (None, None)
     data = analysis[prepared]
@@ -28,7 +28,8 @@ def result_table(analysis: Analysis, language: str = "en", typed: bool = False) 
     results += _scale_columns(data.set_aside, scale_scores(analysis, data.values))
     for name, members in saved_groups(analysis).items():
         results.append(Column(f"group: {name}", "number", members.astype(float), None))
-    return with_results(as_given(analysis, read, analysis.dataset, typed), results)
+    beside = {column.name for column in results} if for_csv else None
+    return with_results(as_given(analysis, read, analysis.dataset, typed, beside), results)
 
 
 def saved_groups(analysis: Analysis) -> dict[str, Mask]:

@@ -23,7 +23,7 @@ from ..table import Column, Table
 if TYPE_CHECKING:
     import pandas as pd
 
-WIDE = 1_000  # columns
+WIDE, TRIED_COLUMNS = 1_000, 50
 TOTAL_ROWS = "total_rows"  # in the tidy table's `attrs`, counted from 1
 
 
@@ -67,7 +67,7 @@ def tried_call(analysis: Analysis, _: Progress) -> Call | None:
     if not isinstance(path, Path) or read.reading.transpose or read.reading.pivot:
         return None
     columns = [read.by_name[name] for name in analysis.recipe.features or ()]
-    return next((call for call in _calls(read, columns) if _gives(call, path, columns)), None)
+    return next((call for call in _calls(read, columns) if _gives(call, path, read, columns)), None)
 
 
 def _calls(read: Table, columns: list[Column]) -> Iterator[Call]:
@@ -107,23 +107,44 @@ def _missing_marks(read: Table, column: Column) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*MISSING_TEXT, *read.reading.codes_for(column.name), *marks]))
 
 
-def _gives(call: Call, path: Path, columns: list[Column]) -> bool:
+def _gives(call: Call, path: Path, read: Table, columns: list[Column]) -> bool:
     import pandas as pd
 
-    types = column_types(columns)
+    tried, arguments = _worth_trying(call, read, columns), call.arguments
+    types, unseen = column_types(tried), {column.name for column in columns}
+
+    def is_tried(name: str) -> bool:
+        unseen.discard(name)
+        return name in types
+
+    if len(tried) == len(columns):
+        unseen.clear()
+    elif "usecols" in arguments:
+        places = {at: name for at, name in zip(arguments["usecols"], arguments["names"], strict=True) if is_tried(name)}
+        arguments = arguments | {"usecols": list(places), "names": list(places.values()), "dtype": types}
+    else:
+        arguments = arguments | {"usecols": is_tried, "dtype": types}
     try:
         with warnings.catch_warnings(action="ignore"):
             warnings.simplefilter("error", pd.errors.ParserWarning)  # as in the script
-            if call.function == "read_csv" and len(columns) > WIDE and set(types.values()) == {"float64"}:
-                # Told each column's type, pandas takes four times as long over the same numbers.
-                whole = pd.read_csv(path, **call.arguments | {"dtype": None, "low_memory": False})
-                ours = np.column_stack([column.numbers for column in columns if column.numbers is not None])
-                return np.array_equal(whole[list(types)].to_numpy().astype(float, casting="safe"), ours, equal_nan=True)
-            theirs = getattr(pd, call.function)(str(path), **call.arguments)[list(types)]
-            theirs = theirs if "dtype" in call.arguments else theirs.astype(types)
+            theirs = getattr(pd, call.function)(str(path), **arguments)[list(types)]
+            theirs = theirs if "dtype" in arguments else theirs.astype(types)
     except Exception:  # each of pandas's engines has errors of its own, and any of them means no
         return False
-    return theirs.reset_index(drop=True).equals(_frame(columns))
+    return not unseen and theirs.reset_index(drop=True).equals(_frame(tried))
+
+
+def _worth_trying(call: Call, read: Table, columns: list[Column]) -> list[Column]:
+    """Of very many columns that hold nothing but bare numbers and the usual marks, a few speak for all."""
+    source = read.source
+    # Told which columns to read, pandas overlooks a row that is too long, at which the script would stop.
+    if not source or not (source.even or "usecols" in call.arguments):
+        return columns
+    bare = [one for one in columns if one.name in source.abridged and one.cells is None and one.original is None]
+    if len(bare) <= WIDE:
+        return columns
+    spared = set(bare[:-1]) - set(bare[:: len(bare) // TRIED_COLUMNS])
+    return [column for column in columns if column not in spared]
 
 
 def _frame(columns: Sequence[Column]) -> "pd.DataFrame":

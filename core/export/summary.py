@@ -61,13 +61,14 @@ def summary(analysis: Analysis, language: str = "en") -> dict[str, Any]:
         "communalities": _listed(fit.communalities),
         "factor_correlations": _listed(fit.factor_correlations),
         "stress": fit.stress,
+        "chi_squared": fit.chi_squared,
         "component_names": {codes[position]: name.text for position, name in component_names(analysis).items()},
         **_clusters(analysis),
         "kmo": adequacy and adequacy.kmo,
         "supplementary": supplementary_summary(analysis),
         "notes": [notice.message.text(language) for notice in notices(analysis)],
         "recipe": settings(analysis),
-        "seconds": {RELEASED_NAMES.get(name, name): round(seconds, 4) for name, seconds in analysis.seconds.items()},
+        "seconds": {RELEASED_NAMES.get(name, name): round(spent, 4) for name, spent in analysis.all_seconds.items()},
     }
 
 

@@ -5,6 +5,7 @@ Two rows link at the largest of their distance and their two core distances (the
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -22,8 +23,28 @@ SPARE_NEIGHBOURS = 6  # with these most links are found in the lists of neighbou
 @dataclass(frozen=True, eq=False)
 class DensityTree:
     merges: Floats  # (rows - 1, 4), as in merges.py
-    neighbours: Ints  # (rows, min_samples): each row's nearest rows, itself included
+    neighbours: Ints  # (rows, min_samples): each row's nearest rows, itself included; or rows equal to those
     distances: Floats  # to those, rising; the last is the row's core distance
+
+
+class Links(NamedTuple):
+    """A `DensityTree` as the edges of a spanning tree."""
+
+    pairs: Ints
+    heights: Floats
+    neighbours: Ints
+    distances: Floats
+
+    def tree(self) -> DensityTree:
+        return DensityTree(merges_from_edges(self.pairs, self.heights), self.neighbours, self.distances)
+
+
+def counted(neighbours: Ints, distances: Floats, counts: Ints | None, min_samples: int) -> tuple[Ints, Floats]:
+    """The first `min_samples` of each list, where a point is listed as often as it has rows."""
+    if counts is None:
+        return neighbours[:, :min_samples], distances[:, :min_samples]
+    times = np.diff(np.minimum(counts[neighbours].cumsum(axis=1), min_samples), prepend=0).ravel()
+    return np.repeat(neighbours, times).reshape(-1, min_samples), np.repeat(distances, times).reshape(-1, min_samples)
 
 
 @njit(cache=True, nogil=True)
@@ -156,11 +177,13 @@ def _shortest_links(boxes: Boxes, rows: Ints, squares: Floats, cores: Floats, pa
     return lengths, ends
 
 
-def density_tree(points: Floats, min_samples: int, progress: Progress) -> DensityTree:
+def density_links(points: Floats, counts: Ints | None, min_samples: int, progress: Progress) -> Links:
+    """A point may stand for `counts` equal rows."""
     boxes, order = build_boxes(points)
     others = min(min_samples + SPARE_NEIGHBOURS, len(points)) - 1
     rows, squares = _lists(boxes.columns.T.copy(), others, lambda fraction, draft=None: progress(0.6 * fraction, draft))
-    cores = squares[:, min_samples - 1].copy()
+    nearest, near_squares = counted(rows, squares, None if counts is None else counts[order], min_samples)
+    cores = near_squares[:, -1].copy()
     parts, count = np.arange(len(points)), len(points)
     pairs: list[Ints] = [np.empty((0, 2), np.int64)]
     heights = [np.empty(0)]
@@ -174,12 +197,10 @@ def density_tree(points: Floats, min_samples: int, progress: Progress) -> Densit
         pairs.append(order[ends[taken > 0]])
         heights.append(np.sqrt(lengths[taken > 0]))
     neighbours, distances = np.empty((len(points), min_samples), np.int32), np.empty((len(points), min_samples))
-    neighbours[order] = order.astype(np.int32)[rows[:, :min_samples]]
-    distances[order] = squares[:, :min_samples]
-    return DensityTree(
-        merges_from_edges(np.concatenate(pairs), np.concatenate(heights)), neighbours, np.sqrt(distances, out=distances)
-    )
+    neighbours[order] = order.astype(np.int32)[nearest]
+    distances[order] = near_squares
+    return Links(np.concatenate(pairs), np.concatenate(heights), neighbours, np.sqrt(distances, out=distances))
 
 
 def warm() -> None:
-    density_tree(np.eye(3), 2, unwatched)
+    density_links(np.eye(3), None, 2, unwatched).tree()

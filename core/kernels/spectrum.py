@@ -34,15 +34,18 @@ def principal_axes(values: Floats, how_many: Count, origin: Floats) -> Axes:
     return solve(values, how_many, origin)
 
 
-def principal_variances(values: Floats, origin: Floats) -> Floats:
+def cross_products(values: Floats) -> Floats:
+    """Of the centred values along their shorter side, on the n-1 divisor: for a tall table, its covariances."""
+    if len(values) > values.shape[1]:
+        return moments(values)[1]
+    centred = values - values.mean(axis=0)
+    return centred @ centred.T / (len(values) - 1)
+
+
+def principal_variances(values: Floats, products: Floats, origin: Floats) -> Floats:
     """Those of `principal_axes`. Where all are plainly real no vectors are needed, which are most of the work."""
-    (rows, columns), mean, spread = values.shape, values.mean(axis=0), deviations(values)
-    if rows > columns:
-        products = moments(values)[1]
-    else:
-        centred = values - mean
-        products = centred @ centred.T / (rows - 1)
-    variances = np.asarray(np.linalg.eigvalsh(products), float)[::-1][: rows - 1]
+    mean, spread = values.mean(axis=0), deviations(values)
+    variances = np.asarray(np.linalg.eigvalsh(products), float)[::-1][: len(values) - 1]
     if (
         _is_reliable(variances, spread)
         and _is_real(variances, _rounding_noise(mean + origin, spread) @ spread**2).all()

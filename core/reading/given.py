@@ -1,7 +1,8 @@
 """A table's cells as the file spells them, which the analysis does without."""
 
-from collections.abc import Collection
-from dataclasses import replace
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,54 @@ from ..table import Column, Table
 from .formats.files import opened
 from .formats.text.grid import TextGrid
 from .read import read_unshaped, reshaped
+
+FEWEST_A_STRETCH = 50  # columns, on average
+
+
+@dataclass(frozen=True, eq=False)
+class Stretch(Column):
+    """Columns of bare numbers that lie side by side, as one. A wide table is written far sooner so."""
+
+    further_names: tuple[str, ...] = ()
+    lines: Sequence[bytes] = ()  # by row: its cells, with commas between them
+
+
+def in_stretches(table: Table, firsts: Collection[str], path: Path | None, limits: Limits) -> Table | None:
+    """As `with_given_cells` for all columns, where the file allows it. Those of `firsts` start a stretch."""
+    source, reading = table.source, table.reading
+    if not (source and path and source.abridged) or reading.transpose or reading.pivot:
+        return None
+    if source.skipped_rows or source.first_row != source.start + 1:
+        return None
+    groups: list[list[Column]] = []
+    following = None  # the place in the file at which the last stretch would go on
+    for column in table.columns:
+        place = source.positions[column.name] if column.name in source.abridged else None
+        if place is not None and (column.original or column).cells is not None:
+            return None
+        if place is None or place != following or column.name in firsts:
+            groups.append([])
+        groups[-1].append(column)
+        following = None if place is None else place + 1
+    spans = {
+        group[0].name: range(source.positions[group[0].name], source.positions[group[-1].name] + 1)
+        for group in groups
+        if group[0].name in source.abridged
+    }
+    if not 0 < FEWEST_A_STRETCH * len(spans) <= len(source.abridged):
+        return None
+    with _grid(table, source, path, limits) as grid:
+        found = grid.stretches(source.start, source.width, table.row_count, list(spans.values()))
+    if found is None:
+        return None
+    lines = dict(zip(spans, found, strict=True))
+    columns = (
+        Stretch(one.name, "text", None, None, further_names=tuple(c.name for c in rest), lines=lines[one.name])
+        if one.name in lines
+        else one
+        for one, *rest in groups
+    )
+    return with_given_cells(replace(table, columns=tuple(columns)), (), None, limits)
 
 
 def with_given_cells(table: Table, names: Collection[str], path: Path | None, limits: Limits) -> Table:
@@ -32,11 +81,16 @@ def _kept(column: Column) -> pa.Array | None:
     return column.cells if column.given is None else column.given
 
 
+@contextmanager
+def _grid(table: Table, source: Source, path: Path, limits: Limits) -> Iterator[TextGrid]:
+    with opened(path, limits, source.asked.sheet) as file:
+        yield TextGrid(file.stream, source.asked.model_copy(update={"encoding": table.reading.encoding}), limits)
+
+
 def _file_texts(table: Table, source: Source, names: list[str], path: Path, limits: Limits) -> dict[str, pa.Array]:
     numbers = np.arange(source.first_row, (table.reading.last_row or 0) + 1)
     skipped = [row - source.first_row for run in source.skipped_rows for row in run]
-    with opened(path, limits, source.asked.sheet) as file:
-        grid = TextGrid(file.stream, source.asked.model_copy(update={"encoding": table.reading.encoding}), limits)
+    with _grid(table, source, path, limits) as grid:
         places = [source.positions[name] for name in names]
         texts = grid.texts(source.start, source.width, np.delete(numbers, skipped) - 1 - source.start, places)
     return dict(zip(names, texts, strict=True))

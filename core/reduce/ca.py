@@ -40,6 +40,7 @@ def fit_ca(data: Prepared, options: CaOptions, _seed: int = 0, _progress: Progre
     weights = weights * positive_signs(weights)
     lengths = np.sqrt(np.maximum(np.einsum("ij,ij->j", residuals, residuals), NO_INERTIA))
     notices = [Notice(say("pca.cut_to_rank", n=kept), AT)] if kept < (options.components or kept) else []
+    test = _independence(data.totals, column_masses, float(inertias.sum()))
     return Embedding(
         scores=_project(weights, data.values),
         options=options.model_copy(update={"components": kept}),
@@ -54,7 +55,8 @@ def fit_ca(data: Prepared, options: CaOptions, _seed: int = 0, _progress: Progre
         available=len(inertias),
         column_points=weights * roots / np.sqrt(column_masses),
         row_masses=row_masses,
-        findings=tuple(_independence(data.totals, column_masses, float(inertias.sum()))),
+        findings=tuple(_findings(test, float(inertias.sum()))),
+        chi_squared=test,
     )
 
 
@@ -69,22 +71,31 @@ def _project(weights: Floats, values: Floats) -> Floats:
     return (weights @ values.T).T
 
 
-def _independence(totals: Floats, column_masses: Floats, inertia: float) -> Iterator[Message]:
-    """Pearson's test, without the continuity correction."""
+def _independence(totals: Floats, column_masses: Floats, inertia: float) -> dict[str, float] | None:
+    """Pearson's test, without the continuity correction. Amounts and percentages have no sample size for it."""
     from scipy.special import chdtrc
 
-    # Amounts and percentages have no sample size.
     if np.abs(totals - totals.round()).max() > 1e-9 or np.allclose(totals, 100) or np.allclose(totals, 1):
+        return None
+    chi2, freedom = float(inertia * totals.sum()), (len(totals) - 1) * (len(column_masses) - 1)
+    return {
+        "statistic": chi2,
+        "df": freedom,
+        "p": float(chdtrc(freedom, chi2)),
+        "cramers_v": (inertia / (min(len(totals), len(column_masses)) - 1)) ** 0.5,
+        "small_expected": float(np.searchsorted(np.sort(totals), SMALL_COUNT / column_masses).mean() / len(totals)),
+    }
+
+
+def _findings(test: dict[str, float] | None, inertia: float) -> Iterator[Message]:
+    if test is None:
         yield say("ca.not_counts", inertia=inertia)
         return
-    chi2, freedom = inertia * totals.sum(), (len(totals) - 1) * (len(column_masses) - 1)
-    p = float(chdtrc(freedom, chi2))
-    yield say("ca.associated" if p < 0.05 else "ca.not_associated", chi2=chi2, df=freedom, p=p_value(p))
-    cramer = np.sqrt(inertia / (min(len(totals), len(column_masses)) - 1))
-    yield say("ca.strength", inertia=inertia, v=cramer)
-    small = np.searchsorted(np.sort(totals), SMALL_COUNT / column_masses).mean() / len(totals)
-    if small > SMALL_SHARE:
-        yield say("ca.small_counts", share=small, least=SMALL_COUNT)
+    words = "ca.associated" if test["p"] < 0.05 else "ca.not_associated"
+    yield say(words, chi2=test["statistic"], df=test["df"], p=p_value(test["p"]))
+    yield say("ca.strength", inertia=inertia, v=test["cramers_v"])
+    if test["small_expected"] > SMALL_SHARE:
+        yield say("ca.small_counts", share=test["small_expected"], least=SMALL_COUNT)
 
 
 SCRIPT = """\

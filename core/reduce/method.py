@@ -61,6 +61,7 @@ class Embedding:
     row_masses: Floats | None = None  # they sum to 1; where rows are read by their contributions to the inertia
     column_rows: tuple[int, ...] = ()  # the table's row numbers, where those rows stand for the features
     findings: tuple[Message, ...] = ()  # the method's own tests and measures of fit
+    chi_squared: dict[str, float] | None = None  # the numbers of its test of independence
     stress: float | None = None  # Kruskal's stress-1, where the fit minimises it
     shepard: Shepard | None = None
     of_points: bool = False  # `loadings` are only the points' places: they name and flip an axis, and are not shown

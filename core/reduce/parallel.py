@@ -30,10 +30,16 @@ class ParallelAnalysis:
 
 
 def parallel_analysis(data: Prepared, variances: Floats, seed: int, progress: Progress = unwatched) -> ParallelAnalysis:
-    """Compares the scree with the 95th percentile of each eigenvalue when every column is shuffled on its own."""
+    thresholds, row_count = chance_variances(data, len(variances), seed)
+    progress(1.0)
+    return ParallelAnalysis(thresholds, count_above(variances, thresholds), row_count)
+
+
+def chance_variances(data: Prepared, count: int, seed: int) -> tuple[Floats, int]:
+    """The 95th percentile of the first eigenvalues when every column is shuffled on its own, and the rows used."""
     if size := data.sample_size:  # a correlation matrix has no rows to shuffle, so normal ones stand in, as in Horn's
         if size * (features := len(data.features)) > MOST_MADE_UP_CELLS:
-            return _against(variances, _edges(np.ones(features), size - 1, len(variances)), size)
+            return _edges(np.ones(features), size - 1, count), size
         data = replace(data, values=np.random.default_rng(seed).normal(size=(features, size)).T, scaling="standard")
     values, blocks = data.values, category_blocks(data)
     spread = np.ones(values.shape[1]) if data.scaling == "standard" and not blocks else deviations(values)
@@ -43,18 +49,14 @@ def parallel_analysis(data: Prepared, variances: Floats, seed: int, progress: Pr
         unrelated = spread**2
         for block, covariance in within:
             unrelated[block] = np.linalg.eigvalsh(covariance)
-        row_count, thresholds = len(values), _edges(unrelated, len(values) - 1, len(variances))
-    else:
-        screes = shuffled_screes(values, sample_rows(len(values), row_count, seed), spread, within, seed)
-        # Weibull's positions leave one further shuffle a 5% chance of exceeding this, however few there were.
-        thresholds = np.quantile(list(islice(screes, shuffles)), 0.95, axis=0, method="weibull")[: len(variances)]
-    progress(1.0)
-    return _against(variances, thresholds, row_count)
+        return _edges(unrelated, len(values) - 1, count), len(values)
+    screes = shuffled_screes(values, sample_rows(len(values), row_count, seed), spread, within, seed)
+    # Weibull's positions leave one further shuffle a 5% chance of exceeding this, however few there were.
+    return np.quantile(list(islice(screes, shuffles)), 0.95, axis=0, method="weibull")[:count], row_count
 
 
-def _against(variances: Floats, thresholds: Floats, row_count: int) -> ParallelAnalysis:
-    suggested = np.cumprod(variances > thresholds * ROUNDING_MARGIN).sum()
-    return ParallelAnalysis(thresholds, int(suggested), row_count)
+def count_above(variances: Floats, thresholds: Floats) -> int:
+    return int(np.cumprod(variances > thresholds * ROUNDING_MARGIN).sum())
 
 
 def parallel_analysis_seconds(data: Prepared) -> float:

@@ -1,21 +1,22 @@
 """Principal component analysis."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from typing import Literal
 
 import numpy as np
 
 from ..base import Fix, Floats, Ints, Message, Notice, Progress, UserError, parameter, say, unwatched
 from ..base.distances import WITH_COORDINATES
+from ..kernels.leading import leading_axes
 from ..kernels.moments import centred_product, deviations
-from ..kernels.spectrum import principal_axes, spectrum_seconds
+from ..kernels.spectrum import Count, principal_axes, spectrum_seconds
 from ..kernels.varimax import varimax
 from ..prepare.prepared import Prepared
 from .conventions import TIE, keep, positive_signs
 from .linear import DEFAULT_COMPONENTS, check_components, wanted_components
 from .method import Embedding, ReduceOptions, Reducer
-from .parallel import parallel_analysis
+from .parallel import chance_variances, count_above
 from .rotation import OBLIQUE, OBLIQUE_PCA_SCRIPT, Rotation, obliquely, rotation_seconds
 
 # Cross-products with a longer side take gigabytes to decompose.
@@ -43,16 +44,18 @@ class PcaOptions(ReduceOptions):
             yield say("report.option.whiten")
 
 
-def fit_pca(data: Prepared, options: PcaOptions, seed: int = 0, progress: Progress = unwatched) -> Embedding:
+def fit_pca(
+    data: Prepared, options: PcaOptions, seed: int = 0, progress: Progress = unwatched, whole_scree: bool = True
+) -> Embedding:
     """Principal components of `data`, with variances on the n-1 divisor."""
     check_pca(data, options)
     if options.rotated and options.rotation in OBLIQUE:
         whitened = fit_pca(data, options.model_copy(update={"rotation": "none", "whiten": True}), seed, progress)
         return obliquely(whitened, data, options.rotation, options.whiten)
     progress(0.0)
-    axes = principal_axes(
-        data.values, partial(_count, data, options, seed), data.transform.centre / data.transform.scale
-    )
+    count = _counter(data, options, seed)
+    leading = None if whole_scree or data.correlations is not None else leading_axes(data.values, count)
+    axes = leading or principal_axes(data.values, count, data.transform.origin)
     progress(0.8)
     kept = len(axes.directions)
     weights, loadings, variances = axes.directions, axes.correlations, axes.variances[:kept]
@@ -87,20 +90,27 @@ def fit_pca(data: Prepared, options: PcaOptions, seed: int = 0, progress: Progre
         weights=weights * signs,
         loadings=np.clip(loadings * signs, -1, 1),
         variances=axes.variances,
-        shares=variances / axes.variances.sum(),
+        scree_follows=bool(leading),
+        shares=variances / (axes.deviations**2 if leading else axes.variances).sum(),
         project=partial(_project, axes.mean, coefficients, offset, units),
         notices=tuple(notices),
         signed_axes=True,
         uncorrelated=True,
-        available=len(axes.variances),
+        available=min(len(scores) - 1, len(axes.mean)) if leading else len(axes.variances),
     )
 
 
-def _count(data: Prepared, options: PcaOptions, seed: int, variances: Floats) -> int:
+def _counter(data: Prepared, options: PcaOptions, seed: int) -> Count:
     """How many components to keep, given the scree. A suggestion is never fewer than a map needs."""
-    if options.components or not options.suggest or not data.observations or len(variances) <= DEFAULT_COMPONENTS:
-        return wanted_components(data, options.components)
-    return int(np.clip(parallel_analysis(data, variances, seed).suggested, DEFAULT_COMPONENTS, SUGGESTED_AT_MOST))
+    chance = cache(lambda count: chance_variances(data, count, seed)[0])
+
+    def count(variances: Floats) -> int:
+        if options.components or not options.suggest or not data.observations or len(variances) <= DEFAULT_COMPONENTS:
+            return wanted_components(data, options.components)
+        first = variances[:SUGGESTED_AT_MOST]
+        return max(count_above(first, chance(len(first))), DEFAULT_COMPONENTS)
+
+    return count
 
 
 def check_pca(data: Prepared, options: PcaOptions) -> None:
@@ -168,7 +178,7 @@ scores /= scores.std(axis=0, ddof=1)  # {{ t("whiten") }}
 METHOD = Reducer(
     options=PcaOptions,
     prefix="PC",
-    fit=fit_pca,
+    fit=partial(fit_pca, whole_scree=False),
     check=check_pca,
     seconds=lambda data, options: _seconds(data, options, wanted_components(data, options.components)),
     script=f"{{% if fit.factor_correlations is none %}}\n{SCRIPT}{{% else %}}\n{OBLIQUE_PCA_SCRIPT}{{% endif %}}\n",

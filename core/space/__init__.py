@@ -4,7 +4,6 @@ A plain array is measured by the Euclidean distance, and a `Measured` by its own
 code from the kernels, which are imported on first use because numba takes longer to load than the rest of Dimlens.
 """
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,6 +12,7 @@ from ..base import Floats, Ints, Progress, unwatched
 from . import all_pairs
 from .measured import Measured, Points, UnitRows, distances_to, values_of
 from .principal import coordinates as coordinates
+from .repeats import repeats_in
 
 if TYPE_CHECKING:
     from ..kernels.spanning import DensityTree
@@ -105,17 +105,28 @@ def find_centres(points: Floats, k: int, restarts: int, seed: int) -> tuple[Floa
     return fit.centres, fit.groups
 
 
-def density_tree(points: Points, min_samples: int, progress: Progress = unwatched) -> "DensityTree":
-    """DBSCAN's clusters at every radius."""
+def density_tree(
+    points: Points, min_samples: int, progress: Progress = unwatched, repeats_once: bool = True
+) -> "DensityTree":
+    """DBSCAN's clusters at every radius. Searching equal rows only once changes just the order of tied merges."""
     from ..kernels import spanning
 
-    if isinstance(points, UnitRows):
-        tree = spanning.density_tree(points.values, min_samples, progress)
-        tree.merges[:, 2] = points.from_euclidean(tree.merges[:, 2])
-        return replace(tree, distances=points.from_euclidean(tree.distances))
-    if isinstance(points, Measured):
-        return all_pairs.density_tree(points, min_samples, progress)
-    return spanning.density_tree(points, min_samples, progress)
+    repeats = repeats_in(compared(points)) if repeats_once else None
+    kinds, counts = (points[repeats.firsts], repeats.counts) if repeats else (points, None)
+    if isinstance(kinds, Measured) and not isinstance(kinds, UnitRows):
+        links = all_pairs.density_links(kinds, counts, min_samples, progress)
+    else:
+        links = spanning.density_links(values_of(kinds), counts, min_samples, progress)
+    if isinstance(kinds, UnitRows):
+        links = links._replace(
+            heights=kinds.from_euclidean(links.heights), distances=kinds.from_euclidean(links.distances)
+        )
+    return (repeats.spread(links) if repeats else links).tree()
+
+
+def without_repeats(points: Points) -> Points:
+    """Those that `density_tree` searches."""
+    return points[repeats.firsts] if (repeats := repeats_in(compared(points))) else points
 
 
 def has_means(points: Points) -> bool:
@@ -123,12 +134,14 @@ def has_means(points: Points) -> bool:
     return not isinstance(points, Measured) or isinstance(points, UnitRows)
 
 
-def linkage_tree(points: Points, weights: Floats, radii: Floats, linkage: str, progress: Progress) -> Floats:
+def linkage_tree(
+    points: Points, weights: Floats, radii: Floats, linkage: str, progress: Progress, repeats_once: bool = True
+) -> Floats:
     """SciPy's linkage matrix. With `has_means`, a point may stand for `weights` rows, with mean squared `radii`."""
     from ..kernels.linkage import pairwise_merges, ward_merges
 
     if linkage == "single":
-        return density_tree(points, 1, progress).merges
+        return density_tree(points, 1, progress, repeats_once).merges
     if isinstance(points, Measured) and not has_means(points):
         return all_pairs.linkage_tree(points, linkage, progress)
     if linkage == "ward":

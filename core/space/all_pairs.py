@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..base import Floats, Ints, Progress
+from ..base import Floats, Ints, Mask, Progress
 from .measured import Measured
 
 if TYPE_CHECKING:
-    from ..kernels.spanning import DensityTree
+    from ..kernels.spanning import Links
 
 
 def nearest_neighbours(points: Measured, k: int, queries: Floats | None, progress: Progress) -> tuple[Ints, Floats]:
@@ -34,22 +34,27 @@ def mean_distances(points: Floats, labels: Ints, members: Measured, member_label
     in_order, starts = members[np.argsort(member_labels, kind="stable")], sizes.cumsum() - sizes
     own, other = np.empty(len(points)), np.empty(len(points))
     for part, block in in_order.blocks(points):
-        sums, is_own = np.add.reduceat(block, starts, axis=1), labels[part, None] == clusters
-        own[part] = (sums / np.maximum(sizes - 1, 1))[is_own]
-        other[part] = np.where(is_own, np.inf, sums / sizes).min(axis=1)
+        sums = np.add.reduceat(block, starts, axis=1)
+        own[part], other[part] = own_and_next(sums, sizes, labels[part, None] == clusters)
     return own, other
 
 
-def density_tree(points: Measured, min_samples: int, progress: Progress) -> "DensityTree":
+def own_and_next(sums: Floats, sizes: Ints, is_own: Mask) -> tuple[Floats, Floats]:
+    """Mean distances, from their `sums` by point and cluster."""
+    return (sums / np.maximum(sizes - 1, 1))[is_own], np.where(is_own, np.inf, sums / sizes).min(axis=1)
+
+
+def density_links(points: Measured, counts: Ints | None, min_samples: int, progress: Progress) -> "Links":
     """By Prim's algorithm, which measures from each row once as it joins the tree."""
-    from ..kernels.merges import merges_from_edges
-    from ..kernels.spanning import DensityTree
+    from ..kernels.spanning import Links, counted
 
     count = len(points)
+    neighbours: Ints
     neighbours, distances = np.arange(count, dtype=np.int32)[:, None], np.zeros((count, 1))
-    if min_samples > 1:
-        found = nearest_neighbours(points, min_samples - 1, None, lambda fraction, _=None: progress(0.3 * fraction))
+    if others := min(min_samples, count) - 1:
+        found = nearest_neighbours(points, others, None, lambda fraction, _=None: progress(0.3 * fraction))
         neighbours, distances = np.hstack([neighbours, found[0]]), np.hstack([distances, found[1]])
+    neighbours, distances = counted(neighbours, distances, counts, min_samples)
     floors = distances[:, -1].copy()  # no link is shorter than a core distance; infinite once the row has joined
     reach, sources, row = np.full(count, np.inf), np.zeros(count, np.int64), 0
     pairs, heights = np.empty((count - 1, 2), np.int64), np.empty(count - 1)
@@ -61,7 +66,7 @@ def density_tree(points: Measured, min_samples: int, progress: Progress) -> "Den
         pairs[step], heights[step] = (sources[row], row), reach[row]
         if step % 256 == 0:
             progress(0.3 + 0.7 * step / count)
-    return DensityTree(merges_from_edges(pairs, heights), neighbours, distances)
+    return Links(pairs, heights, neighbours, distances)
 
 
 def linkage_tree(points: Measured, linkage: str, progress: Progress) -> Floats:

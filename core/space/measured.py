@@ -12,6 +12,8 @@ from ..base import Floats, Ints
 
 PAIRS_AT_ONCE = 1_000_000
 NO_TREE_HELPS = 30  # columns
+LONG_AND_WIDE = 500  # rows and columns, beyond which matrix products beat the kernels
+ROUNDING = 1e-13  # of two rows' squared lengths: what products can leave between equal rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,9 +50,9 @@ class Measured(ABC):
     def distances(self, queries: Floats) -> Floats:
         """Queries by these rows, in a new array."""
 
-    def blocks(self, queries: Floats) -> Iterator[tuple[slice, Floats]]:
+    def blocks(self, queries: Floats, at_least: int = 8) -> Iterator[tuple[slice, Floats]]:
         """The same, for a few queries at a time."""
-        step = max(8, PAIRS_AT_ONCE // len(self))
+        step = max(at_least, PAIRS_AT_ONCE // len(self))
         for start in range(0, len(queries), step):
             part = slice(start, min(start + step, len(queries)))
             yield part, self.distances(queries[part])
@@ -69,6 +71,36 @@ class UnitRows(Measured):
 
     def distances(self, queries: Floats) -> Floats:
         return self.from_euclidean(euclidean_distances(self.values, queries))
+
+
+class WideRows(Measured):
+    """Euclidean after all, but by matrix products, which in very many columns are several times as fast."""
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self), self.values.shape[1]
+
+    @cached_property
+    def _centred(self) -> tuple[Floats | float, Floats, Floats]:
+        """An origin, the rows from it, and their squared lengths. Far from their origin, products lose digits."""
+        mean, squares = self.values.mean(axis=0), np.einsum("ij,ij->i", self.values, self.values)
+        if mean @ mean < 0.9 * squares.mean():
+            return 0.0, self.values, squares
+        centred = self.values - mean
+        return mean, centred, np.einsum("ij,ij->i", centred, centred)
+
+    def distances(self, queries: Floats) -> Floats:
+        origin, rows, lengths = self._centred
+        queries = rows if queries is self.values else queries - origin  # a product with itself takes half as long
+        sums = np.einsum("ij,ij->i", queries, queries)[:, None] + lengths
+        squares = queries @ rows.T
+        squares *= -2
+        squares += sums
+        squares[squares < ROUNDING * sums] = 0
+        return np.sqrt(squares, out=squares)
+
+    def blocks(self, queries: Floats, at_least: int = 200) -> Iterator[tuple[slice, Floats]]:
+        return super().blocks(queries, at_least)
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,6 +170,15 @@ Points = Floats | Measured
 
 def values_of(points: Points) -> Floats:
     return points.values if isinstance(points, Measured) else points
+
+
+def is_long_and_wide(points: Points) -> bool:
+    return min(values_of(points).shape) > LONG_AND_WIDE
+
+
+def by_products(points: Points) -> Points:
+    """The same points, for measuring many pairs where the last digits do not matter."""
+    return WideRows(points) if not isinstance(points, Measured) and is_long_and_wide(points) else points
 
 
 def measured_like(points: Points, values: Floats) -> Points:

@@ -1,7 +1,10 @@
 """Tables from data frames."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -9,7 +12,7 @@ from ...base import UserError, say
 from ...base.reading_options import Reading
 from ...base.settings import Limits
 from ...table import Table
-from ..cells.raw import Cells, from_values
+from ..cells.raw import EXACT_BELOW, Cells, from_values
 from ..cells.spelling import tidy
 from ..columns.assemble import assemble
 from ..columns.settle import settled
@@ -24,11 +27,27 @@ def table_from_frame(frame: pd.DataFrame, reading: Reading = AUTOMATIC) -> Table
         raise UserError(say("reading.empty_frame"))
     levels = (frame.index.get_level_values(at) for at in range(frame.index.nlevels))
     named = [(level.name, level) for level in levels if level.name is not None or level.dtype.kind not in "iu"]
-    named += frame.items()
-    table = assemble([_name(name) for name, _ in named], [_cells(values) for _, values in named], reading)
+    names = [_name(name) for name in (*(name for name, _ in named), *frame.columns.tolist())]
+    plain = dict(_plain_numbers(frame))
+    columns = [plain[at] if at in plain else _cells(frame.iloc[:, at]) for at in range(frame.shape[1])]
+    table = assemble(names, [*(_cells(level) for _, level in named), *columns], reading)
     table = settled(replace(table, reading=table.reading.model_copy(update={"transpose": False})), Limits())
     # A frame is not read again with other options, so a notice has no fix to offer.
     return replace(table, notices=tuple(replace(notice, fixes=()) for notice in table.notices))
+
+
+def _plain_numbers(frame: pd.DataFrame) -> Iterator[tuple[int, Cells]]:
+    """By position, copied a type at a time: pandas takes longer to hand out a column than NumPy to copy it."""
+    places = defaultdict(list)
+    for at, dtype in enumerate(frame.dtypes):
+        if isinstance(dtype, np.dtype) and dtype.kind in "iuf" and dtype.itemsize <= 8:
+            places[dtype].append(at)
+    for dtype, some in places.items():
+        part = frame if len(some) == frame.shape[1] else frame.iloc[:, some]
+        block, stored = np.array(part.to_numpy().T, float, order="C"), pa.from_numpy_dtype(dtype)
+        for at, numbers in zip(some, block, strict=True):
+            if dtype.kind == "f" or np.abs(numbers).max() < EXACT_BELOW:
+                yield at, Cells(numbers, stored=stored)
 
 
 def _name(label: object) -> str:

@@ -25,6 +25,7 @@ class Body:
     beyond: int = 0  # how many rows of data follow these
     # In a text too large to keep the spelling of plain numbers: the columns that lost it on the way here.
     abridged: Collection[int] | None = None
+    even: bool = False  # as in `Source`
 
     def __len__(self) -> int:
         return len(self.columns[0])

@@ -82,6 +82,7 @@ def locate(grid: Grid, reading: Reading, limits: Limits) -> Table:
         abridged=frozenset(abridged),
         start=header.start,
         width=width,
+        even=body.even,
     )
     return replace(table, source=source, notices=(*notices, *table.notices))
 

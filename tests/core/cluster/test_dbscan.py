@@ -76,5 +76,6 @@ def test_min_samples_above_the_rows_has_a_fix_that_works(run):
 def test_too_much_work_is_refused_beforehand():
     options = dbscan.DbscanOptions()
     with pytest.raises(UserError, match="too long"):
-        dbscan.METHOD.check(np.broadcast_to(0.0, (1_000_000, 20)), options)
+        dbscan.METHOD.check(np.broadcast_to(np.arange(1e6)[:, None], (1_000_000, 20)), options)
+    dbscan.METHOD.check(np.broadcast_to(np.arange(1e6)[:, None] % 5, (1_000_000, 20)), options)  # repeats cost nothing
     assert dbscan.METHOD.sweep_seconds(np.broadcast_to(0.0, (1_000_000, 2)), options) < 60

@@ -32,6 +32,7 @@ class Block:
     columns: list[Cells]  # one more than the width: the last holds whatever a row has beyond it
     misfits: Sequence[int] = ()
     cut_short: bool = False  # the text ends in the middle of a row
+    even: bool = False  # every row is known to have just as many cells as the width
 
 
 class BlockParser:
@@ -91,7 +92,7 @@ class BlockParser:
             if doubtful and table.num_rows != line_ends(data) + (data[-1] not in b"\r\n"):
                 return None
             columns = [_cells(arrow.joined(column)) for column in table.columns]
-            return Block([*columns, Cells(texts=pa.nulls(table.num_rows, pa.string()))])
+            return Block([*columns, Cells(texts=pa.nulls(table.num_rows, pa.string()))], even=True)
         return None
 
     def _by_rows(self, data: bytes) -> Block:

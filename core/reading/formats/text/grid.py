@@ -3,9 +3,11 @@
 import io
 import os
 import re
+import string
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
 from typing import IO
 
 import numpy as np
@@ -28,8 +30,10 @@ THREADS = min(os.cpu_count() or 1, 4)
 LONGEST_LINE = 32 * CHUNK
 LONGEST_QUOTED_ROW = 512 * CHUNK
 HEAD_BYTES = CHUNK // 2
+BLOCK_BYTES_A_COLUMN = 6_000  # with less, the time goes to Python, column by column
 BULK_CELLS = 100_000
 UNWRITTEN_CELLS = 20_000_000
+_BARE = (string.ascii_letters + string.digits + ".+-/#?,").encode()
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x1a\x1c\x1d]")
 _MARKUP = re.compile(r'\s*(<[?!]|<(html|table|head|meta|body)\b|\[?\s*\{\s*"|\{\\rtf|MIME-Version)', re.IGNORECASE)
 
@@ -113,13 +117,13 @@ class TextGrid:
             self._check_rows(parser, start, most)
         columns = [Collector(lines) for _ in range(width + 1)]
         misfits: list[int] = []
-        cut_short = False
+        cut_short, even = False, True
         blocks = self._parsed(parser, start)
         for block in blocks:
             misfits.extend(columns[0].size + row for row in block.misfits)
             for column, cells in zip(columns, block.columns, strict=True):
                 column.add(cells)
-            cut_short = block.cut_short
+            cut_short, even = block.cut_short, even and block.even
             if stop is not None and columns[0].size >= stop - start:
                 cut_short &= columns[0].size == stop - start
                 break
@@ -132,8 +136,9 @@ class TextGrid:
             fix = Fix(say("reading.fix.end_at", row=str(row - 1)), {"reading.last_row": row - 1})
             notices.append(Notice(say("reading.cut_short", row=str(row)), "reading.last_row", [fix], warning=True))
         finished = [column.finish() for column in columns]
+        pa.default_memory_pool().release_unused()  # or the blocks would stay in memory beside the columns
         abridged = set(parser.plain) if bulk else None
-        return Body(finished, np.array(misfits, int), parser.evidence, notices, beyond, abridged)
+        return Body(finished, np.array(misfits, int), parser.evidence, notices, beyond, abridged, even and stop is None)
 
     def texts(self, start: int, width: int, rows: Ints, places: Sequence[int]) -> list[pa.Array]:
         """Some rows and columns of `body`, each cell as it is written."""
@@ -148,6 +153,28 @@ class TextGrid:
         pa.default_memory_pool().release_unused()  # or the blocks would stay in memory beside their joined copy
         return texts
 
+    def stretches(self, start: int, width: int, count: int, spans: Sequence[range]) -> list[list[bytes]] | None:
+        """For each span of columns, its text in each of the first `count` rows of `body`, with commas between cells.
+
+        None unless those rows are a line each, with `width` cells, and need no quotes in the spans.
+        """
+        if self.dialect.runs or self._lines != self.text.quoting.lines:
+            return None
+        separator, found = self.dialect.separator.encode(), [list[bytes]() for _ in spans]
+        lines = (line for data in self._blocks(int(self._offsets[start]), 2 * CHUNK) for line in data.splitlines())
+        for line in islice(lines, count):
+            ends = np.flatnonzero(np.frombuffer(separator + line + separator, np.uint8) == separator[0])
+            if len(ends) != width + 1:
+                return None
+            for texts, span in zip(found, spans, strict=True):
+                text = line[ends[span.start] : ends[span.stop] - 1]
+                if separator != b",":
+                    text = text.replace(b",", b'"').replace(separator, b",")  # a comma of its own needs quotes
+                if text.translate(None, _BARE):
+                    return None
+                texts.append(text)
+        return found
+
     def _check_rows(self, parser: BlockParser, start: int, most: int) -> None:
         """Counts up to `most` rows without keeping any, so that a table over the limits is never held."""
         rows = data = 0
@@ -160,7 +187,7 @@ class TextGrid:
 
     def _parsed(self, parser: BlockParser, start: int) -> Iterator[Block]:
         """The blocks from row `start` in order, with only a few in memory at a time."""
-        offset, size = int(self._offsets[start]), max(2 * CHUNK, 2_000 * parser.width)
+        offset, size = int(self._offsets[start]), max(2 * CHUNK, BLOCK_BYTES_A_COLUMN * parser.width)
         with ThreadPoolExecutor(THREADS) as pool:
             running: deque[Future[Block]] = deque()
             for data in self._blocks(offset, min(size, LONGEST_LINE)):

@@ -12,6 +12,7 @@ from ..table import Column
 from ..view.scene import Scene
 from .parts.base import LEGEND_ABOVE, Drawing, Json, axis, figure, plain, short
 from .parts.colouring import colouring
+from .parts.paper import on_paper
 from .parts.points import point_traces
 
 DEFAULT_COLUMNS = 4
@@ -88,7 +89,8 @@ def _axes(scene: Scene, names: list[str]) -> Json:
         )
     for name, (start, end) in zip(names, cells, strict=True):
         width = round(64 / count / theme.scale**0.5)
-        lines = wrap(short(name, 3 * width), width if name.isascii() else width // 2 + 1)
+        letters = width if name.isascii() else width // 2 + 1
+        lines = [short(name)] if on_paper() else wrap(short(name, 3 * width), letters)  # the editor measures its own
         place = {"xref": "paper", "yref": "paper", "x": (start + end) / 2, "y": 1 - (start + end) / 2}
         text = "<br>".join(map(plain, lines))
         layout["annotations"].append(

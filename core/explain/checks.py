@@ -180,7 +180,7 @@ def _derived(plain: Floats, names: list[str], table: Table, recipe: Recipe) -> I
     if recipe.even_totals or not 3 <= len(names) <= min(REGRESSED_COLUMNS, len(plain) / 2 - 5):
         return
     unit = _standardised(_within_one(plain))
-    correlations = unit.T @ unit / len(unit)
+    correlations = np.einsum("ij,ik->jk", unit, unit) / len(unit)  # `@` would wake threads that cost ten times this
     left, found = np.flatnonzero(unit.any(axis=0)).tolist(), list[int]()
     while (at := _most_derived(correlations[np.ix_(left, left)], len(unit))) is not None:
         found.append(left.pop(at))

@@ -112,9 +112,9 @@ def _slider(scene: Scene) -> Component | None:
     track = {
         "title": time.title,
         "moments": [time.values[step] for step in stops],
-        "names": [time.names[step] for step in stops],
+        "names": [time.name(scene, step) for step in stops],
         "at": None if time.now is None else stops.index(time.now),
-        "all": t("map.range", low=time.names[stops[0]], high=time.names[stops[-1]]),
+        "all": time.name(scene, stops[0], stops[-1]),
     }
     wiring: Any = {"data-track": json.dumps(track)}
     return div(

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, field_validator
@@ -62,8 +61,7 @@ class Parameter:
     length: bool
 
 
-@cache
-def parameters(options: type[Options]) -> tuple[Parameter, ...]:
+def parameters(options: type[Options]) -> list[Parameter]:
     """What `parameter` declared on a method's options, for controls and reference pages."""
     found = []
     for name, info in options.model_fields.items():
@@ -74,7 +72,7 @@ def parameters(options: type[Options]) -> tuple[Parameter, ...]:
         kind: Any = str if choices else (get_args(info.annotation) or (info.annotation,))[0]
         place, length = str(info.json_schema_extra["place"]), bool(info.json_schema_extra["length"])
         found.append(Parameter(name, kind, info.default, bounds.get("ge"), bounds.get("le"), choices, place, length))
-    return tuple(found)
+    return found
 
 
 def neighbour(declared: Parameter, value: float, sign: int) -> float | None:

@@ -76,7 +76,9 @@ def find_paths(scene: Scene, places: Floats, colours: Colouring, time: Timeline 
     sentences = [
         _what_connects(scene, time) if goes_on.any() else t("map.paths.nothing"),
         t("map.paths.sampled", shown=len(drawn), n=len(possible)) if len(drawn) < len(possible) else None,
-        t("map.paths.ties") if len(corners) < len(rows) and goes_on.any() else None,
+        t("map.paths.ties" if len(rows) <= MOST_CORNERS else "map.paths.averaged")
+        if len(corners) < len(rows) and goes_on.any()
+        else None,
         t("map.paths.gaps") if after_gap.any() else None,
     ]
     selected = np.isin(corner_owners, wanted)
@@ -86,7 +88,9 @@ def find_paths(scene: Scene, places: Floats, colours: Colouring, time: Timeline 
 def _what_connects(scene: Scene, time: Timeline | None) -> str:
     order = scene.t("map.paths.in_file_order")
     if time and (stops := time.stops()):
-        order = scene.t("map.paths.in_order", time=time.title, first=time.names[stops[0]], last=time.names[stops[-1]])
+        order = scene.t(
+            "map.paths.in_order", time=time.title, first=time.spans[stops[0]][0], last=time.spans[stops[-1]][1]
+        )
     if column := chosen_column(scene, scene.view.path):
         return scene.t("map.paths.each", name=scene.word(column.name), order=order)
     return scene.t("map.paths.one", order=order)

@@ -104,7 +104,7 @@ class RowLayers:
 
     def moment_title(self, step: int | None) -> Json:
         """An annotation that says which moment is on view."""
-        text = plain(short(self.time.names[step], 44)) if self.time and step is not None else ""
+        text = plain(short(self.time.name(self.scene, step), 44)) if self.time and step is not None else ""
         font = {"size": (28 if len(text) <= 12 else 15) * self.scene.theme.scale, "color": self.scene.theme.faint}
         corner = {"xref": "paper", "yref": "paper", "x": 1, "y": 0, "xanchor": "right", "yanchor": "bottom"}
         return {"text": text, "visible": bool(text), "font": font, "showarrow": False, **corner}

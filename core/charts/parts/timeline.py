@@ -14,6 +14,7 @@ from .colouring import chosen_column
 from .ordering import ordered_levels
 
 MOST_MOMENTS = 240  # more values than this are taken several at a time
+LONGEST_DECIMAL = 9  # in the name of such a span
 PANEL_ROWS, PANEL_COLUMNS = 6_000, 8  # how much of a table is searched for a panel
 _TIME = re.compile(
     r"(?<![a-z])(year|yr|date|time|period|quarter|month|week|day|wave|visit|round|season|jahr|année|año)s?(?![a-z])"
@@ -27,13 +28,17 @@ _PANELS: WeakKeyDictionary[Table, tuple[str, str] | None] = WeakKeyDictionary()
 class Timeline:
     title: str
     values: list[str]  # by step, the first value in it, which is how the view names a moment
-    names: list[str]  # by step
+    spans: list[tuple[str, str]]  # by step, its first and last value as they are written
     ranks: Ints  # of each analysed row's value among all the values; -1 where it has none
     steps: Ints  # of each analysed row, likewise
     now: int | None  # None shows every step
 
     def on_view(self) -> Mask:
         return np.ones(len(self.steps), bool) if self.now is None else self.steps == self.now
+
+    def name(self, scene: Scene, step: int, until: int | None = None) -> str:
+        first, last = self.spans[step][0], self.spans[step if until is None else until][1]
+        return first if first == last else scene.t("map.range", low=first, high=last)
 
     def stops(self) -> list[int]:
         """The steps that have rows, and the one on view."""
@@ -49,12 +54,14 @@ def timeline(scene: Scene) -> Timeline | None:
     ranks, at_a_time = ranks[scene[prepared].rows], -(-len(levels) // MOST_MOMENTS)
     values = levels[::at_a_time]
     lasts = [levels[min(first + at_a_time, len(levels)) - 1] for first in range(0, len(levels), at_a_time)]
-    names = [
-        scene.word(first) if first == last else scene.t("map.range", low=first, high=last)
-        for first, last in zip(values, lasts, strict=True)
-    ]
+
+    def written(level: str) -> str:
+        is_long_decimal = column.cells is None and "." in level and len(level) > LONGEST_DECIMAL
+        return f"{float(level):.{LONGEST_DECIMAL - 2}g}" if is_long_decimal and at_a_time > 1 else scene.word(level)
+
+    spans = [(written(first), written(last)) for first, last in zip(values, lasts, strict=True)]
     now = values.index(scene.view.moment) if scene.view.moment in values else None
-    return Timeline(scene.word(column.name), values, names, ranks, ranks // at_a_time, now)
+    return Timeline(scene.word(column.name), values, spans, ranks, ranks // at_a_time, now)
 
 
 def panel_columns(scene: Scene) -> tuple[str, str] | None:

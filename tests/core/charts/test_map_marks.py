@@ -114,7 +114,9 @@ def test_a_moment_shows_its_own_rows_with_the_paths_so_far(scene_for, panel, thr
     assert [len(stroke) for stroke in strokes(figure)] == [2] * 4
     film = figure["layout"]["meta"]["film"]
     assert [frame["moment"] for frame in film["frames"]] == ["2000", "2001", "2002", "2003", "2004"]
-    filmed = [values(trace["customdata"])[values(trace["during"]) == 1] for trace in film["traces"] if "during" in trace]
+    filmed = [
+        values(trace["customdata"])[values(trace["during"]) == 1] for trace in film["traces"] if "during" in trace
+    ]
     assert sorted(np.concatenate(filmed) - 1) == [3, 8, 13, 18]
 
 

@@ -93,8 +93,8 @@
     slider.value = track.at ?? slider.max;
     slider.ariaLabel = track.title;
     holder.classList.toggle("all", track.at === null);
-    holder.style.setProperty("--letters", new TextEncoder().encode(track.all).length);
-    tell(track.names[track.at] ?? track.all);
+    holder.style.setProperty("--letters", Math.max(...[track.title.slice(0, 10), ...track.names].map((name) => new TextEncoder().encode(name).length)) + 1);
+    tell(track.names[track.at] ?? track.title);
   }
 
   // The slider's own changes are no news.

@@ -114,7 +114,6 @@ def _slider(scene: Scene) -> Component | None:
         "moments": [time.values[step] for step in stops],
         "names": [time.name(scene, step) for step in stops],
         "at": None if time.now is None else stops.index(time.now),
-        "all": time.name(scene, stops[0], stops[-1]),
     }
     wiring: Any = {"data-track": json.dumps(track)}
     return div(

@@ -36,8 +36,8 @@ class Timeline:
     def on_view(self) -> Mask:
         return np.ones(len(self.steps), bool) if self.now is None else self.steps == self.now
 
-    def name(self, scene: Scene, step: int, until: int | None = None) -> str:
-        first, last = self.spans[step][0], self.spans[step if until is None else until][1]
+    def name(self, scene: Scene, step: int) -> str:
+        first, last = self.spans[step]
         return first if first == last else scene.t("map.range", low=first, high=last)
 
     def stops(self) -> list[int]:

@@ -115,7 +115,7 @@ def shape_key(scene: Scene, shapes: Shapes, dimensions: int) -> list[Json]:
 
 def size_key(scene: Scene, sizes: Sizes, below: float) -> tuple[list[Json], list[Json]]:
     """Shapes and annotations for a strip `below` pixels under the plot. Plotly's legend would shrink large circles."""
-    theme, corner = scene.theme, {"xref": "paper", "yref": "paper"}
+    theme, corner = scene.theme, {"xref": "paper", "yref": "paper", "name": "size key"}
     words = corner | {"x": 0, "y": 0, "xanchor": "left", "yanchor": "middle", "showarrow": False}
     title = plain(scene.t("chart.named", code=scene.t("map.size"), name=short(sizes.title, 40)))
     circles, texts = [], [words | {"text": title, "yshift": -below - 8 * theme.scale}]

@@ -6,11 +6,16 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
+
+import dimlens
+from dimlens.core.analysis import Analysis
+from dimlens.core.recipe import FORMAT_VERSION
 
 T = TypeVar("T")
 FASHION_MNIST = Path(os.environ.get("FASHION_MNIST", "/usr/share/datasets/fashion-mnist"))
@@ -57,3 +62,12 @@ def write_csv(values: np.ndarray, path: Path) -> Path:
     table = pa.table({f"v{number}": column for number, column in enumerate(values.round(4).T)})
     csv.write_csv(table, path)
     return path
+
+
+def frame(values: np.ndarray) -> pd.DataFrame:
+    return pd.DataFrame(values).add_prefix("v")
+
+
+def analysed(table: pd.DataFrame, **recipe: Any) -> Analysis:
+    """What `dimlens.analyse` leaves, with today's defaults. The page asks the same object for its statistics."""
+    return dimlens.analyse(table, {"version": FORMAT_VERSION, **recipe})._analysis

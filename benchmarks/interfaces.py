@@ -1,6 +1,7 @@
 """Every chart, command and Python call, on a small table and a large one, to show which is slowest."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -47,6 +48,18 @@ def commands(path: Path, size: str) -> Iterator[Row]:
     yield Row(f"`dimlens.analyse`, {size}", timed(partial(dimlens.analyse, path, RECIPE), 3)[0])
 
 
+def large_run(folder: str, shape: tuple[int, int] = (20_000, 3_000)) -> Row:
+    path = write_csv(blobs(*shape, shares=(0.6, 0.3, 0.09, 0.01), seed=3), Path(folder, "table.csv"))
+    (recipe := path.with_name("recipe.json")).write_text(json.dumps(RECIPE))
+    command = [Path(sys.executable).with_name("dimlens"), "run", path, "--recipe", recipe, "--out", Path(folder, "out")]
+    child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    seconds, (_, child.returncode, used) = timed(partial(os.wait4, child.pid, 0))
+    cpu, gigabytes = used.ru_utime + used.ru_stime, used.ru_maxrss / 2**20
+    holds = not child.returncode and cpu <= 30 and gigabytes <= 2
+    quality = f"{cpu:.0f} CPU s, {gigabytes:.1f} GB"
+    return Row(f"`dimlens run`, {shape[0]:,} x {shape[1]:,}", seconds, quality=quality, quality_holds=holds)
+
+
 def rows() -> Iterator[Row]:
     warm()
     with tempfile.TemporaryDirectory() as folder:
@@ -62,3 +75,4 @@ def rows() -> Iterator[Row]:
                 list(charts(path, size))  # imports
             yield from charts(path, size)
             yield from commands(path, size)
+        yield large_run(folder)

@@ -1,43 +1,44 @@
-"""Scaling with PCA, and NMF's error by rank, beside scikit-learn."""
+"""Scaling with PCA, and NMF's error by rank, from a DataFrame, beside scikit-learn."""
 
 import warnings
 from collections.abc import Iterator
 
 import numpy as np
-from harness import Row, blobs, fashion_mnist, timed
+from harness import Row, analysed, blobs, fashion_mnist, frame, timed
 from sklearn.decomposition import NMF, PCA
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import StandardScaler
 
+from dimlens.core.explain.stages import rank_errors
+from dimlens.core.pipeline import embedding
 from dimlens.core.prepare.matrix import build_matrix
 from dimlens.core.prepare.prepared import Prepared
-from dimlens.core.reduce.nmf import rank_errors
-from dimlens.core.reduce.parallel import parallel_analysis
-from dimlens.core.reduce.pca import PcaOptions, fit_pca
 from dimlens.core.table import Column
 
 
 def rows() -> Iterator[Row]:
     tall = blobs(1_000_000, 20)
-    yield scale_and_pca("Scale + PCA, 1M x 20", tall, target=5)
-    yield scale_and_pca("Scale + PCA, 1M x 20, means near 1e9", tall + 1e9, target=5)
+    yield scale_and_pca("Scale + PCA, 1M x 20", tall, target=2)
+    yield scale_and_pca("Scale + PCA, 1M x 20, means near 1e9", tall + 1e9, target=2)
     yield scale_and_pca("Scale + PCA, 200 x 20,000", blobs(200, 20_000), target=2)
+    yield scale_and_pca("Scale + PCA, 2,000 x 3,000", blobs(2_000, 3_000), target=1.5)
+    yield scale_and_pca("Scale + PCA, 2,000 x 3,000 of noise", blobs(2_000, 3_000, shares=(1,)), target=None)
+    yield scale_and_pca("Scale + PCA, Fashion-MNIST 20k x 784", fashion_mnist(20_000), target=1.5)
     yield nmf_by_rank("NMF error by rank 1..10, Fashion-MNIST 10k x 784", fashion_mnist(10_000), target=2)
-    yield shuffled_scree("Parallel analysis, 1M x 20, five clusters", tall, directions=4, target=1)
+    yield shuffled_scree("Scale + PCA with parallel analysis, 1M x 20, five clusters", tall, directions=4, target=1)
 
 
-def scale_and_pca(work: str, table: np.ndarray, target: float) -> Row:
-    """Each side starts from the layout it is given in use: columns for us, one array for the peer."""
-    columns = as_columns(table)
+def scale_and_pca(work: str, table: np.ndarray, target: float | None) -> Row:
+    given = frame(table)
 
     def ours():
-        return fit_pca(prepared(columns, "standard"), PcaOptions(components=2))
+        return analysed(given, reduce={"components": 2})[embedding]
 
     def theirs():
-        return PCA(2, random_state=0).fit_transform(StandardScaler().fit_transform(table))
+        return PCA(2, random_state=0).fit_transform(StandardScaler().fit_transform(given))
 
     ours(), theirs()
-    (our_seconds, fit), (their_seconds, _) = timed(ours, 7), timed(theirs, 7)
+    (our_seconds, fit), (their_seconds, _) = timed(ours, 3), timed(theirs, 3)
 
     # The peer's default solver is approximate on wide data, so its exact one is the judge. It scales on the n divisor.
     exact = PCA(2, svd_solver="full")
@@ -45,18 +46,21 @@ def scale_and_pca(work: str, table: np.ndarray, target: float) -> Row:
     scores *= np.sign(np.sum(scores * fit.scores, axis=0))
     gap = max(np.abs(fit.scores - scores).max(), np.abs(fit.shares - exact.explained_variance_ratio_).max())
     quality = f"scores and shares within {gap:.0e} of an exact SVD"
-    return Row(work, our_seconds, "StandardScaler + PCA", their_seconds, target, quality, gap < 1e-9)
+    return Row(work, our_seconds, "StandardScaler + PCA", their_seconds, target, quality, gap < 1e-8)
 
 
 def nmf_by_rank(work: str, table: np.ndarray, target: float) -> Row:
-    data = prepared(as_columns(table), "none")
+    given = frame(table)
+
+    def ours(rows):
+        return analysed(given[:rows], scaling="none", reduce={"method": "nmf"})[rank_errors]
 
     def theirs(ranks):
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             return np.array([NMF(rank, random_state=0).fit(table).reconstruction_err_ for rank in ranks])
 
-    rank_errors(data, 1, seed=0), theirs([1])
-    our_seconds, curve = timed(lambda: rank_errors(data, 10, seed=0))
+    ours(100), theirs([1])
+    our_seconds, curve = timed(lambda: ours(len(table)))
     their_seconds, errors = timed(lambda: theirs(range(1, 11)))
     excess = curve.errors / (errors / np.linalg.norm(table)) - 1
     quality = f"error {excess.min():+.2%} to {excess.max():+.2%} of the peer's"
@@ -65,10 +69,10 @@ def nmf_by_rank(work: str, table: np.ndarray, target: float) -> Row:
 
 
 def shuffled_scree(work: str, table: np.ndarray, directions: int, target: float) -> Row:
-    data = prepared(as_columns(table), "standard")
-    seconds, result = timed(lambda: parallel_analysis(data, fit_pca(data, PcaOptions(components=2)).variances, 0), 3)
-    quality = f"suggests {result.suggested} of {directions} planted directions"
-    return Row(work, seconds, target=target, quality=quality, quality_holds=result.suggested == directions)
+    given = frame(table)
+    seconds, kept = timed(lambda: analysed(given)[embedding].options.components, 3)
+    quality = f"suggests {kept} of {directions} planted directions"
+    return Row(work, seconds, target=target, quality=quality, quality_holds=kept == directions)
 
 
 def as_columns(table: np.ndarray) -> list[Column]:

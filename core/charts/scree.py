@@ -8,6 +8,8 @@ from ..view.theme import PALETTE
 from .parts.base import Drawing, axis, figure, line, pick
 from .parts.names import axis_holder
 
+TOP_SHARE = 1.04  # leaves room for a point at 100%
+
 
 def draw_scree(scene: Scene, detailed: bool = False) -> Drawing:
     fit, theme = scene[fitted], scene.theme
@@ -52,6 +54,7 @@ def draw_scree(scene: Scene, detailed: bool = False) -> Drawing:
         top = max(top, 1.08 * limits.max())
         if chance.rows_used < len(fit.scores):
             sentences.append(scene.t("chart.sampled", rows=chance.rows_used))
+    top = min(top, TOP_SHARE)
     # The running total has a scale of its own, as its 100% would flatten the bars.
     scales = {
         "yaxis": axis(
@@ -61,7 +64,7 @@ def draw_scree(scene: Scene, detailed: bool = False) -> Drawing:
             range=[0, top],
             nticks=6,
         ),
-        "yaxis2": axis(theme, running, tickformat=".0%", range=[0, 1.04], tickmode="linear", dtick=0.5),
+        "yaxis2": axis(theme, running, tickformat=".0%", range=[0, TOP_SHARE], tickmode="linear", dtick=0.5),
     }
     beside = {"overlaying": "y", "side": "right", "showgrid": False, "zeroline": False}
     if detailed:

@@ -134,7 +134,7 @@ def test_every_chart_is_a_figure_and_the_map_names_its_arrows_and_rows():
 
 @pytest.mark.parametrize("is_terminal", [True, False])
 def test_progress_is_drawn_on_a_terminal_only_and_wiped(monkeypatch, is_terminal):
-    screen = io.StringIO()
+    screen, stages = io.StringIO(), []
     screen.isatty = lambda: is_terminal
     monkeypatch.setattr(sys, "stderr", screen)
     monkeypatch.setattr(terminal, "FIRST_SECONDS", 0.001)
@@ -143,3 +143,8 @@ def test_progress_is_drawn_on_a_terminal_only_and_wiped(monkeypatch, is_terminal
         time.sleep(0.25)
     assert ("Running t-SNE… [##########..........] 50%" in screen.getvalue()) == is_terminal
     assert screen.getvalue().endswith(" \r") if is_terminal else screen.getvalue() == ""
+    watch = WATCHER.get()
+    before = WATCHER.set(lambda *names: stages.append(names) or watch(*names))
+    dimlens.analyse(sample("iris").content)
+    WATCHER.reset(before)
+    assert ("fitted", "pca") in stages

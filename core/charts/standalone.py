@@ -89,10 +89,14 @@ def _placed(labels: list[Json], traces: list[Json], layout: Json) -> Iterator[Js
         offsets = directions * distances * size + np.clip(2 * directions, -1, 1) * half
         clear = (np.abs(point + offsets[:, None] - centres) >= half + halves).any(axis=2)
         free = np.delete(clear, own, axis=1).all(axis=1)
+        leaders = point + np.linspace(0.2, 0.8, 6)[:, None, None] * offsets  # dots along each, by way
+        crossed = (np.abs(leaders[:, :, None] - centres[len(points) :]) < halves[len(points) :]).all(axis=3)
+        free &= ~crossed.any(axis=(0, 2))
         if not (free.any() or _leading(label)):
             continue
         best = free.argmax()
-        centres, halves = np.vstack([centres, point + offsets[best]]), np.vstack([halves, half])
+        centres = np.vstack([centres, point + offsets[best], leaders[:3, best]])
+        halves = np.vstack([halves, half, np.ones((3, 2))])
         (right, up), leader = offsets[best].round(1).tolist(), {"arrowwidth": 0.7, "arrowhead": 0, "standoff": 3}
         if distances[best] == DISTANCES[0]:
             yield _note(label) | {

@@ -68,7 +68,7 @@ def binary(values: ArrayLike, dtype: str = "f4") -> Json:
 def axis(theme: Theme, title: str = "", /, **settings: Any) -> Json:
     return {
         "title": {"text": plain(title), "standoff": 6, "font": {"size": 12.5 * theme.scale}},
-        "ticklabelstandoff": 3,
+        "ticklabelstandoff": 6 if theme.projector else 3,
         "gridcolor": theme.grid,
         "zerolinecolor": theme.faint,
         "automargin": True,

@@ -62,12 +62,27 @@
     if (!hasWebGL) dimlens.edit({ "screen.webgl": false });
   }
 
+  // When the top margin shrinks, Plotly can leave a legend that belongs above the plot lying over it.
+  const redrawn = new WeakSet();
+  function liftLegend(graph) {
+    const { layout } = graph;
+    const legend = graph.querySelector(".legend");
+    if (!legend || layout.scene || layout.legend?.yanchor !== "bottom" || layout.legend.y !== 1 || redrawn.has(layout)) return;
+    const middle = legend.getBoundingClientRect().top + legend.getBoundingClientRect().height / 2 - graph.getBoundingClientRect().top;
+    if (middle <= dimlens.plotly.projection(graph).frame.top) return;
+    redrawn.add(layout);
+    Plotly.redraw(graph);
+  }
+
   function wire(graph) {
     wired.add(graph);
     let labelled;
     const place = () => ((labelled = graph.layout), dimlens.placeLabels(graph));
     const drawn = () => (graph.layout.scene ? requestAnimationFrame(place) : place());
     graph.on("plotly_afterplot", drawn);
+    const tidy = () => requestAnimationFrame(() => graph.layout && graph.offsetParent && liftLegend(graph));
+    for (const name of ["plotly_afterplot", "plotly_react", "plotly_relayout"]) graph.on(name, tidy);
+    tidy();
     graph.on("plotly_react", () => labelled === graph.layout || drawn()); // a change of margins can swallow "afterplot"
     graph.on("plotly_relayouting", () => graph.layout.scene ? requestAnimationFrame(place) : graph.querySelector(".placed-labels")?.remove());
     graph.on("plotly_relayout", (changes) => (requestAnimationFrame(place), dimlens.keepViewpoint(graph, changes)));

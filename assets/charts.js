@@ -77,7 +77,7 @@
   function wire(graph) {
     wired.add(graph);
     let labelled;
-    const place = () => ((labelled = graph.layout), dimlens.placeLabels(graph));
+    const place = () => ((labelled = graph.layout), (hasWebGL === false && graph.layout.scene) || dimlens.placeLabels(graph));
     const drawn = () => (graph.layout.scene ? requestAnimationFrame(place) : place());
     graph.on("plotly_afterplot", drawn);
     const tidy = () => requestAnimationFrame(() => graph.layout && graph.offsetParent && liftLegend(graph));

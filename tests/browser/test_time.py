@@ -38,6 +38,8 @@ def test_without_webgl_a_large_map_draws_and_takes_a_lasso(playwright, address, 
     )
     with launch_chromium(playwright, "--disable-3d-apis") as browser:
         dashboard = Dashboard(browser, address)
+        dashboard.click("#dimensions", "3D")
+        dashboard.page.wait_for_selector("#map-card >> text=3D needs WebGL")
         dashboard.upload(tmp_path / "large.csv")
         dashboard.page.wait_for_selector("#map .imagelayer image")
         dashboard.settle()

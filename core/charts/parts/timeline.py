@@ -14,7 +14,7 @@ from .colouring import chosen_column
 from .ordering import ordered_levels
 
 MOST_MOMENTS = 240  # more values than this are taken several at a time
-LONGEST_DECIMAL = 9  # in the name of such a span
+LONGEST_DECIMAL = 9  # in the name of a moment
 PANEL_ROWS, PANEL_COLUMNS = 6_000, 8  # how much of a table is searched for a panel
 _TIME = re.compile(
     r"(?<![a-z])(year|yr|date|time|period|quarter|month|week|day|wave|visit|round|season|jahr|année|año)s?(?![a-z])"
@@ -57,7 +57,7 @@ def timeline(scene: Scene) -> Timeline | None:
 
     def written(level: str) -> str:
         is_long_decimal = column.cells is None and "." in level and len(level) > LONGEST_DECIMAL
-        return f"{float(level):.{LONGEST_DECIMAL - 2}g}" if is_long_decimal and at_a_time > 1 else scene.word(level)
+        return f"{float(level):.{LONGEST_DECIMAL - 2}g}" if is_long_decimal else scene.word(level)
 
     spans = [(written(first), written(last)) for first, last in zip(values, lasts, strict=True)]
     now = values.index(scene.view.moment) if scene.view.moment in values else None

@@ -134,10 +134,11 @@
     const labels = dimlens.placeLabels(graph);
     for (const label of labels) backed(label, graph.layout.paper_bgcolor);
     const { frame, toPixels } = dimlens.plotly.projection(graph);
+    const isInView = ([x, y]) => x > frame.left && x < frame.right && y > frame.top && y < frame.bottom;
     const points = dimlens.plotly.decoded(graph).filter(({ meta, customdata, visible }) => meta && customdata && visible === true);
     return {
       labels,
-      frame,
+      leftOut: (graph.layout.meta?.labels ?? []).filter(({ at, key }) => isInView(toPixels(at)) && !labels.some((label) => label.key === key)),
       area: dimlens.plotly.area(graph),
       ranges: Object.fromEntries(Object.entries(graph.layout).map(([name, part]) => [name, part?.range])),
       points: () => points.flatMap(({ x, y, customdata }) => Array.from(customdata, (row, j) => ({ row, pixel: toPixels([x[j], y[j]]) }))),
@@ -191,7 +192,8 @@
     caption.group.setAttribute("transform", `translate(0 ${height - caption.height})`);
     const svg = element("svg", { width: `${edits.width}mm`, height: `${millimetres}mm`, viewBox: `0 0 ${width} ${height}` });
     svg.append(element("rect", { width, height, fill: paper }), title.group, placed, caption.group);
-    const crowded = drawn.crowded || sides.some((side) => drawn[side] > inset[side] + 2);
+    const wanted = ({ outward, selected }) => outward || selected || edits.labels === "all";
+    const crowded = drawn.crowded || drawn.leftOut.some(wanted) || sides.some((side) => drawn[side] > inset[side] + 2);
     const cramped = Math.min(drawn.area.width, drawn.area.height) < LEAST_FRAME;
     return { ...drawn, svg, crowded, cramped, offers, em: font.size, edits: { ...edits, height: millimetres } };
   };

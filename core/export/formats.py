@@ -189,6 +189,8 @@ def save(
             if name in (*only, *also):
                 raise
             left_out.append(say("export.left_out", file=path.name, reason=error.notice.message))
+    if "summary" in paths:  # again, now that its `seconds` can cover the stages of the other files
+        contents[paths["summary"]] = FORMATS["summary"].write(scene)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         write_together(contents)

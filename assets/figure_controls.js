@@ -149,7 +149,7 @@
       section("text", true, setting(line(words.title, title)), offers.texts.map((text, j) => setting(line(words[text.role], wording(`text-${j}`, text))))),
       section("groups", false, groups()),
       section("points", false,
-        marks() && setting(line(words.point_size, number("point_size", "pt", () => marks().point_size))),
+        marks()?.point_size && setting(line(words.point_size, number("point_size", "pt", () => marks().point_size))),
         marks() && setting(line(words.opacity, number("opacity", "%", () => marks().opacity))),
         selects && tick("highlight")),
       rows && section("labels", false,
@@ -168,7 +168,7 @@
 
   // Differs whenever the panel would have other controls.
   const outline = ({ name, content: { words, rows, selects }, drawn: { offers } }) =>
-    JSON.stringify([name, words.size, selects, rows?.table, rows?.names.length, rows?.selected, Boolean(offers.points), offers.grid, [offers.texts, offers.entries, offers.limits].flat().map(({ key, text }) => [key, text])]);
+    JSON.stringify([name, words.size, selects, rows?.table, rows?.names.length, rows?.selected, Object.keys(offers.points ?? {}), offers.grid, [offers.texts, offers.entries, offers.limits].flat().map(({ key, text }) => [key, text])]);
 
   dimlens.figureControls = { make, button, iconButton, refusal, panel, outline };
 })();

@@ -156,13 +156,13 @@
 
   function show(drawn) {
     if (!parts) return;
-    const { words, rows } = editor.content;
+    const { words, rows, spec } = editor.content;
     const focused = document.activeElement;
     editor.drawn = drawn;
     const preview = drawn.svg?.cloneNode(true) ?? make("p", { className: "notice explanation" }, words.cramped);
     for (const label of preview.querySelectorAll("[data-label]")) label.tabIndex = 0;
     parts.sheet.replaceChildren(preview);
-    const hints = [rows && words.click_hint, drawn.labels?.length && words.drag_hint].filter(Boolean).join(" ");
+    const hints = [spec.figure.layout.images?.length && spec.caption[0], rows && words.click_hint, drawn.labels?.length && words.drag_hint].filter(Boolean).join(" ");
     const dimensions = drawn.svg && `${drawn.edits.width} × ${drawn.edits.height} mm`;
     parts.hint.replaceChildren(make("b", {}, dimensions), make("span", { className: drawn.crowded ? "notice warning" : "" }, drawn.crowded ? words.crowded : hints));
     if (built !== (built = outline(editor))) {

@@ -2,6 +2,7 @@
 (() => {
   const dimlens = (window.dimlens ??= {});
   const MM_PER_POINT = 25.4 / 72;
+  const SMALLEST = 0.55; // type that can be read, as a share of the figure's
   const SIGNS = { "&": "&amp;", "<": "&lt;", ">": "&gt;", "%": "&#37;", $: "&#36;" }; // as `plain` in charts/parts/base.py
   const LEGENDS = {
     top: { orientation: "h", xref: "paper", x: 0, xanchor: "left", y: 1.01, yanchor: "bottom" },
@@ -76,24 +77,17 @@
     return { entries, above: Math.max(1, Math.ceil(blocks.length / inRow)) * Math.max(...blocks) + top + 12, beside: 0, tall: 0 };
   }
 
-  // Sizes keep their ratios, where they stand for a column.
+  // Sizes that stand for a column are left alone, or their key would be false.
   function points({ data }, edits, width, unit) {
     const traces = data.filter(({ meta, marker, mode }) => meta?.group !== undefined && marker?.size && mode?.includes("markers"));
     if (!traces.length) return null;
-    const largest = ({ marker: { size } }) => (typeof size === "number" ? size : numbers(size).reduce((most, one) => Math.max(most, one), 0));
-    const usual = (Math.max(...traces.map(largest)) * unit) / MM_PER_POINT;
-    const size = edits.point_size ?? Math.max(0.5, Math.round(2 * usual * Math.min(0.85, 0.85 * Math.sqrt(width / 680))) / 2);
-    for (const marker of traces.flatMap((trace) => [trace.marker, trace.selected?.marker ?? {}])) {
-      if (marker.size) marker.size = typeof marker.size === "number" ? (marker.size * size) / usual : numbers(marker.size).map((one) => (one * size) / usual);
-    }
     if (edits.opacity) for (const { marker } of traces) marker.opacity = edits.opacity / 100;
-    return { point_size: size, opacity: Math.round(100 * (traces[0].marker.opacity ?? 1)) };
-  }
-
-  function numbers(values) {
-    if (!values.bdata) return values;
-    const kind = { f4: Float32Array, f8: Float64Array, u1: Uint8Array }[values.dtype];
-    return Array.from(new kind(Uint8Array.from(atob(values.bdata), (sign) => sign.charCodeAt()).buffer));
+    const opacity = Math.round(100 * (traces[0].marker.opacity ?? 1));
+    if (traces.some(({ marker }) => typeof marker.size !== "number")) return { opacity };
+    const usual = (traces[0].marker.size * unit) / MM_PER_POINT;
+    const size = edits.point_size ?? Math.max(0.5, Math.round(2 * 0.85 * usual * Math.min(1, Math.sqrt(width / 680))) / 2);
+    for (const marker of traces.flatMap((trace) => [trace.marker, trace.selected?.marker])) if (marker?.size) marker.size *= size / usual;
+    return { opacity, point_size: size };
   }
 
   function setRange(layout, name, range) {
@@ -124,7 +118,7 @@
   }
 
   // Names are broken into lines, never cut. Returns the height that those along each axis need.
-  function names({ layout }, width) {
+  function names({ data, layout }, width) {
     const holder = (axis) => axis.ticktext ?? axis.labelalias ?? [];
     const named = (letter) => axesOf(layout).filter(([name, axis]) => name[0] === letter && axis.showticklabels !== false && Object.keys(holder(axis)).length);
     const described = ([, axis]) => {
@@ -142,7 +136,8 @@
     };
     const places = ({ axis, texts }) => (axis.labelalias && axis.range ? Math.abs(axis.range[1] - axis.range[0]) : texts().length);
     const [across, down] = [[0], [0]];
-    let left = width - 30;
+    const keyBeside = data.some(({ colorbar }) => colorbar && colorbar.orientation !== "h");
+    let left = width - (named("y").length ? 30 : 75) - (keyBeside ? 80 : 0);
     for (const side of named("y").map(described)) {
       side.breakAt(() => 0.38 * width);
       left -= side.widest();
@@ -153,6 +148,9 @@
       const fits = (word) => widthOf(`<b>${plain(word)}`, side.type) <= room;
       const level = side.axis.tickangle !== -90 && (room > 6 * side.line || side.texts().every((text) => readable(text).split(" ").every(fits)));
       const lines = Math.max(1, Math.floor(room / side.line));
+      // Smaller type, within reason, is better than every second name.
+      const size = Math.min(side.type.font.size, (room + 4) / 1.1);
+      if (!level && size >= SMALLEST * layout.font.size) Object.assign(side.axis, { tickfont: { ...side.axis.tickfont, size } }, side.axis.labelalias && { tickmode: "linear", dtick: 1 });
       side.breakAt((text) => (level ? room : Math.max(10 * side.line, (1.3 * widthOf(text, side.type)) / lines)));
       side.axis.tickangle = level ? 0 : -90;
       across.push(level ? side.deepest() * side.line : side.widest());
@@ -173,7 +171,7 @@
     const upright = edits.height ? edits.height / unit - above - across - 70 : inner;
     for (const { role, title } of texts.filter(({ role }) => role !== "legend_title")) {
       const room = { xaxis: width - beside - 80, name: 0.25 * width }[role] ?? upright;
-      Object.assign(title, { text: broken(title.text ?? "", layout, Math.max(80, spec.figure.layout.scene ? 0.3 * width : room)), font: role === "key" ? title.font : { ...title.font, size: layout.font.size } });
+      Object.assign(title, { text: broken(title.text ?? "", layout, Math.max(80, spec.figure.layout.scene ? 0.3 * width : room)), font: { ...title.font, ...(role.endsWith("axis") && { size: layout.font.size }) } });
     }
     for (const trace of data) trace.type = trace.type === "scattergl" ? "scatter" : trace.type;
     for (const label of layout.meta?.labels ?? []) {
@@ -186,5 +184,5 @@
     return { figure, offers, suitingHeight: inner + above + across + 56 };
   }
 
-  dimlens.figureEdits = { completed, applied };
+  dimlens.figureEdits = { completed, applied, SMALLEST };
 })();

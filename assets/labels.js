@@ -4,7 +4,8 @@
   const dimlens = (window.dimlens ??= {});
   const SVG = "http://www.w3.org/2000/svg";
   const TURNS = [0, 1, -1, 2, -2, 3, -3, 4, -4, 5, -5, 6].map((step) => (step * Math.PI) / 6);
-  const FAR = [4, 6, 8]; // ems, for a label that must be shown
+  const NEAR = [1.4, 2.5]; // ems from its point, for a label on a leader
+  const FAR = [...NEAR, 4, 6]; // for one that must be shown
   const LINE = 1.2;
   const ruler = document.createElement("canvas").getContext("2d");
 
@@ -26,17 +27,17 @@
   const centredOn = ([x, y], { width, height }) => ({ left: x - width / 2, right: x + width / 2, top: y - height / 2, bottom: y + height / 2, leader: [] });
 
   // A label goes right beside its point only where it is nearest to that one. Otherwise it stands off, on a leader.
-  function findRoom(label, origin, frame, taken, rivals, size, far = []) {
+  function findRoom(label, origin, frame, taken, rivals, size, { leaders = NEAR, crossing = false } = {}) {
     const isFree = (box) => within(box, frame) && !taken.some((other) => overlap(box, other));
     if (label.centred && isFree(centredOn(label.pixel, label))) return centredOn(label.pixel, label);
     const heading = label.outward ? Math.atan2(label.pixel[1] - origin[1], label.pixel[0] - origin[0]) : 0;
-    for (const distance of [label.outward ? 0.5 : 0.45, 1.4, 2.5, ...far]) {
+    for (const distance of [label.outward ? 0.5 : 0.45, ...leaders]) {
       for (const turn of TURNS) {
         const box = boxAt(label.pixel, heading + turn, distance * size, label.width, label.height);
         if (!isFree(box)) continue;
         box.leader = distance > 1 && !label.centred ? along(label.pixel, box.end, 6).slice(1) : [];
         const crosses = box.leader.some((dot) => taken.some((other) => other.leader && overlap(dot, other)));
-        if (!crosses && rivals.every((rival) => gap(box, rival) > 0.55 * size)) return box;
+        if ((crossing || !crosses) && rivals.every((rival) => gap(box, rival) > 0.55 * size)) return box;
       }
     }
     return null;
@@ -104,13 +105,15 @@
     const placed = [];
     for (const label of labels) {
       const rivals = label.outward ? [] : labels.filter((other) => other !== label && !other.outward && !other.centred).map(({ pixel }) => pixel);
+      const needed = label.centred || label.selected || (label.outward && arrows.length <= 16);
       const tries = [
         [!label.centred, [...taken, ...marks, ...shafts], rivals],
         [!label.centred && !label.outward && labels.length <= 60, [...taken, ...marks], rivals],
-        [label.centred || label.selected || (label.outward && arrows.length <= 16), taken, [], FAR],
+        [needed, taken, [], { leaders: FAR }],
+        [needed && label.key, taken, [], { leaders: FAR, crossing: true }], // in a figure, where it can be dragged
       ];
       let box = label.moved && movedBox(label, dimlens.plotly.size(graph), size);
-      for (const [allowed, avoided, nearby, far] of tries) if (allowed) box ||= findRoom(label, origin, frame, avoided, nearby, size, far);
+      for (const [allowed, avoided, nearby, reach] of tries) if (allowed) box ||= findRoom(label, origin, frame, avoided, nearby, size, reach);
       if (!box) continue;
       taken.push(box, ...box.leader);
       const fill = label.colour ?? color;

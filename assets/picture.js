@@ -105,18 +105,24 @@
     return flats.get(figure);
   }
 
-  // How many pixels of text lie beyond each edge, and whether names run into each other or the legend is cut.
+  // How many pixels of text lie beyond each edge; and whether any is `crowded` out, too small or run into the next.
   function fit(graph) {
     const edges = graph.querySelector(".main-svg").getBoundingClientRect();
-    const boxes = (selector) => [...graph.querySelectorAll(selector)].filter((node) => node.textContent.trim()).map((node) => node.getBoundingClientRect());
+    const written = (selector) => [...graph.querySelectorAll(selector)].filter((node) => node.textContent.trim());
+    const boxes = (selector) => written(selector).map((node) => node.getBoundingClientRect());
     const texts = boxes(".infolayer text, [class*=tick] text");
     const beyond = (side, sign) => Math.ceil(Math.max(0, ...texts.map((box) => sign * (box[side] - edges[side]))));
     const inner = ({ left, right, top, bottom }) => ({ left: left + 3, right: right - 3, top: top + 3, bottom: bottom - 3 });
     const ticks = boxes("[class*=tick] text:not([transform*=rotate]), [class*=tick] text[transform*='90,']").map(inner);
+    const isThinned = ([name, axis]) => axis?.labelalias && axis.showticklabels !== false && written(`.${name.replace("axis", "")}tick text`).length < Object.values(axis.labelalias).filter(Boolean).length;
     const scrolls = Number(graph.querySelector(".legend .scrollbar")?.getAttribute("height")) > 0;
-    const thinned = ([name, axis]) => axis?.labelalias && axis.showticklabels !== false && boxes(`.${name.replace("axis", "")}tick text`).length < Object.values(axis.labelalias).filter(Boolean).length;
-    const crowded = scrolls || Object.entries(graph.layout).some(thinned) || ticks.some((box, j) => j && dimlens.lettering.overlap(box, ticks[j - 1]));
-    return { crowded, left: beyond("left", -1), right: beyond("right", 1), top: beyond("top", -1), bottom: scrolls ? 0 : beyond("bottom", 1) };
+    const signs = [
+      scrolls,
+      Object.entries(graph.layout).some(isThinned),
+      ticks.some((box, j) => j && dimlens.lettering.overlap(box, ticks[j - 1])),
+      written(".heatmap-label text").some(({ style }) => parseFloat(style.fontSize) < dimlens.figureEdits.SMALLEST * graph.layout.font.size),
+    ];
+    return { crowded: signs.some(Boolean), left: beyond("left", -1), right: beyond("right", 1), top: beyond("top", -1), bottom: scrolls ? 0 : beyond("bottom", 1) };
   }
 
   // Office programs ignore `paint-order`, and would paint a label's halo over its letters. So it gets a backing instead.

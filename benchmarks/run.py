@@ -25,6 +25,7 @@ PARTS = (
     "libraries",
     "page",
     "heat_map",
+    "figures",
     "interfaces",
     "export",
     "load",

@@ -6,6 +6,7 @@ Where no font has some characters, it writes those instead and fails. It imports
 import base64
 import io
 import sys
+import unicodedata
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -14,6 +15,7 @@ from fontTools.ttLib import TTFont
 
 FAMILY = "Noto Sans JP"
 FACES = {"400": "NotoSansJP-Regular.ttf", "700": "NotoSansJP-Bold.ttf"}
+UNSEEN = ("Cc", "Cf", "Zl", "Zp")
 PAGE = """
 #set page(width: float(sys.inputs.width) * 1mm, height: float(sys.inputs.height) * 1mm, margin: 0pt)
 #place(image(bytes(sys.inputs.svg), format: "svg", width: 100%, height: 100%))
@@ -21,11 +23,17 @@ PAGE = """
 
 
 def _characters(root: ElementTree.Element) -> set[int]:
-    return {ord(sign) for sign in "".join(root.itertext()) if sign.isprintable()}
+    return {
+        ord(sign)
+        for sign in "".join(root.itertext())
+        if unicodedata.category(sign) not in UNSEEN and "VARIATION" not in unicodedata.name(sign, "")
+    }
 
 
-def _drawn_by(font: Path | str, index: int = 0) -> set[int]:
-    return set(TTFont(font, fontNumber=index, lazy=True).getBestCmap() or ())
+def _drawn_by(path: Path | str, index: int = 0) -> set[int]:
+    font = TTFont(path, fontNumber=index, lazy=True)
+    font.setGlyphOrder([".notdef"])  # working out the glyphs' names is most of the time
+    return set(font.getBestCmap() or ())
 
 
 def pdf(svg: bytes, folder: Path) -> bytes:

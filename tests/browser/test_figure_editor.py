@@ -1,0 +1,70 @@
+"""A figure made one's own, by hand."""
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+expect.set_options(timeout=30_000)
+
+
+def test_a_biplot_is_edited_refused_undone_and_saved(dashboard):
+    page, preview = dashboard.page, dashboard.page.locator("#figure-preview svg")
+
+    def enter(name, value):
+        page.fill(f"#figure-{name}", value)
+        page.press(f"#figure-{name}", "Enter")
+
+    def beside(name):
+        return page.locator(f".figure-setting:has(#figure-{name}) [role=alert]")
+
+    def stored(condition):
+        page.wait_for_function(f"(edits => {condition})(dimlens.state().view?.figures?.map ?? {{}})")
+
+    dashboard.click("#edit-figure")
+    page.fill("#figure-title", "体格 <b>&")
+    enter("width", "８５")
+    stored("edits.width === 85 && edits.title === '体格 <b>&'")
+    expect(preview).to_contain_text("体格 <b>&")
+    assert preview.bounding_box()["width"] == pytest.approx(85 / 25.4 * 96, abs=0.1)
+
+    for section in ("groups", "axes"):
+        page.click(f"#figure-section-{section} summary")
+    enter("width", "0")
+    expect(beside("width")).to_contain_text("30–600 mm")
+    enter("xaxis-from", "9")
+    expect(beside("xaxis-from")).to_contain_text("must be below")
+    page.click("#save-pdf")
+    expect(page.locator("#figure-status")).to_contain_text("marked setting")
+    stored("edits.width === 85 && !edits.limits")
+    enter("width", "85")
+    enter("xaxis-from", "")
+
+    enter("entry-0", "<i>P. adeliae")
+    page.click("[aria-label='Move down: Adelie']")
+    expect(preview.locator(".legendtext")).to_have_text(["Chinstrap", "<i>P. adeliae", "Gentoo"])
+    page.click("#figure-undo")
+    expect(preview.locator(".legendtext")).to_have_text(["<i>P. adeliae", "Chinstrap", "Gentoo"])
+
+    dashboard.settle()
+    label = preview.locator("[data-label^=bill_depth_mm]")
+    before = label.bounding_box()
+    page.mouse.move(before["x"] + 9, before["y"] + 5)
+    page.mouse.down()
+    page.mouse.move(before["x"] + 29, before["y"] + 105)
+    page.mouse.up()
+    stored("edits.moved")
+    dashboard.settle()
+    dashboard.press("#figure-preview .scatterlayer .point", 0)
+    expect(preview.locator("[data-row]")).to_have_text(["#1"])
+    assert label.bounding_box()["y"] - before["y"] == pytest.approx(100, abs=1)
+
+    with page.expect_download() as download:
+        page.click("#save-png")
+    image = Image.open(download.value.path())
+    assert (image.width, round(image.info["dpi"][0])) == (1004, 300)
+
+    # Another component is another axis, and other points.
+    enter("text-0", "Size")
+    expect(preview.locator(".xtitle")).to_have_text("Size")
+    page.evaluate("dimlens.edit({'view.x': 2, 'view.y': 1})")
+    expect(preview.locator(".xtitle")).to_have_text("PC2 (19.3%)")

@@ -33,7 +33,7 @@
     if (headings.length && layout.legend.title?.text) headings.unshift(layout.legend.title);
     const found = [
       ...axesOf(layout).map(([name, axis]) => [roleOf(name), axis.title]).filter(([role, title]) => title && (title.text || (role !== "other_axis" && !layout.xaxis2))),
-      ...(layout.annotations ?? []).filter(({ text }) => text).map((note) => [figure.layout.scene ? note.name : "name", note]),
+      ...(layout.annotations ?? []).filter(({ text }) => /\p{L}/u.test(text ?? "")).map((note) => [figure.layout.scene ? note.name : "name", note]),
       ...data.map((trace) => ["key", (trace.marker ?? trace).colorbar?.title]).filter(([, title]) => title),
       ...(layout.showlegend ? (headings.length ? headings : [(layout.legend.title ??= { text: "" })]).map((title) => ["legend_title", title]) : []),
     ];
@@ -105,6 +105,7 @@
   function axes({ layout }, edits) {
     const measuring = axesOf(layout).filter(([, axis]) => !(axis.ticktext || axis.labelalias || axis.overlaying || axis.tickvals?.length === 0 || axis.showticklabels === false));
     const grid = measuring.length ? measuring.some(([, axis]) => axis.showgrid !== false) : undefined;
+    if (layout.xaxis?.autorange === false) for (const [, axis] of measuring) axis.constrain = "domain"; // just what was zoomed to
     const ruling = { showgrid: edits.grid, showline: !edits.grid, linecolor: layout.font.color, ticks: edits.grid ? "" : "outside" };
     if (edits.grid !== undefined) for (const [, axis] of measuring) Object.assign(axis, ruling);
     const limits = measuring.filter(([, { title, range }]) => title?.text && !(range?.[0] > range?.[1])).map(([name, axis]) => {
@@ -170,7 +171,7 @@
     const inner = Math.max(plot, down, tall);
     const upright = edits.height ? edits.height / unit - above - across - 70 : inner;
     for (const { role, title } of texts.filter(({ role }) => role !== "legend_title")) {
-      const room = { xaxis: width - beside - 80, name: 0.25 * width }[role] ?? upright;
+      const room = { xaxis: width - beside - 80, name: layout.xaxis2 ? 0.22 * width : width - 80 }[role] ?? upright;
       Object.assign(title, { text: broken(title.text ?? "", layout, Math.max(80, spec.figure.layout.scene ? 0.3 * width : room)), font: { ...title.font, ...(role.endsWith("axis") && { size: layout.font.size }) } });
     }
     for (const trace of data) trace.type = trace.type === "scattergl" ? "scatter" : trace.type;

@@ -4,6 +4,7 @@
   const PIXELS_PER_MM = 96 / 25.4;
   const MOST_VECTOR_CELLS = 6_000; // more stay a bitmap, with a pixel to a cell
   const MARGIN = 6;
+  const LEAST_STAMPED = 50;
   const LEAST_FRAME = 30;
   const element = (...parts) => dimlens.lettering.element(...parts);
 
@@ -134,7 +135,39 @@
     group.append(element("rect", { ...place, rx: 2, fill: paper, "fill-opacity": 0.65 }), node);
   }
 
-  async function finished(graph) {
+  function numbers({ dtype, bdata }) {
+    const kind = { f4: Float32Array, f8: Float64Array, u4: Uint32Array }[dtype];
+    return new kind(Uint8Array.from(atob(bdata), (sign) => sign.charCodeAt()).buffer);
+  }
+
+  // Plotly takes 0.1 ms a point. Of many that look alike it is left only the outermost, which set the axes' ranges,
+  // and `stamp` copies its drawing of one to all the places. Returns the traces that were so thinned, whole.
+  function thinned(data) {
+    const isUniform = ({ marker, selectedpoints }) => !selectedpoints && Object.values(marker).every((value) => typeof value !== "object");
+    const alike = data.filter((trace) => trace.mode === "markers" && trace.x?.bdata && trace.customdata?.bdata && !trace.xaxis && trace.visible !== false && trace.cliponaxis !== false && isUniform(trace));
+    return alike.flatMap((trace, j) => {
+      const [x, y, customdata] = [trace.x, trace.y, trace.customdata].map(numbers);
+      if (x.length < LEAST_STAMPED || ![x, y].every((values) => values.every(Number.isFinite))) return [];
+      const ends = [x, y].flatMap((values) => [Math.min, Math.max].map((end) => values.indexOf(end(...values))));
+      Object.assign(trace, { uid: `stamped${j}`, x: ends.map((end) => x[end]), y: ends.map((end) => y[end]), customdata: undefined, text: undefined });
+      return [{ uid: trace.uid, x, y, customdata }];
+    });
+  }
+
+  function stamp(chart, { uid, x, y }, { frame, toPixels }) {
+    const group = chart.querySelector(`.trace${uid} .points`);
+    const model = group.firstElementChild;
+    // Shared, but for the opacity: that must tell where points overlap.
+    const { opacity } = model.style;
+    model.style.opacity = "";
+    group.setAttribute("style", model.getAttribute("style"));
+    const own = { class: "point", d: model.getAttribute("d"), opacity };
+    const places = Array.from(x, (_, j) => toPixels([x[j], y[j]]));
+    group.replaceChildren();
+    for (const [left, top] of places) group.append(element("path", { ...own, transform: `translate(${(left - frame.left).toFixed(2)},${(top - frame.top).toFixed(2)})` }));
+  }
+
+  async function finished(graph, stamped) {
     await vectoriseHeatMap(graph);
     if (graph.layout.legend?.title?.side === "left") graph.querySelector(".legendtitletext")?.setAttribute("transform", "translate(0 3)"); // onto the entries' line
     const labels = dimlens.placeLabels(graph);
@@ -142,14 +175,17 @@
     const { frame, toPixels } = dimlens.plotly.projection(graph);
     const isInView = ([x, y]) => x > frame.left && x < frame.right && y > frame.top && y < frame.bottom;
     const points = dimlens.plotly.decoded(graph).filter(({ meta, customdata, visible }) => meta && customdata && visible === true);
+    const measured = fit(graph); // before making the SVG takes the graph apart
+    const chart = new DOMParser().parseFromString(dimlens.plotly.svg(graph), "image/svg+xml").documentElement;
+    for (const trace of stamped) stamp(chart, trace, { frame, toPixels });
     return {
       labels,
       leftOut: (graph.layout.meta?.labels ?? []).filter(({ at, key }) => isInView(toPixels(at)) && !labels.some((label) => label.key === key)),
       area: dimlens.plotly.area(graph),
       ranges: Object.fromEntries(Object.entries(graph.layout).map(([name, part]) => [name, part?.range])),
-      points: () => points.flatMap(({ x, y, customdata }) => Array.from(customdata, (row, j) => ({ row, pixel: toPixels([x[j], y[j]]) }))),
-      ...fit(graph),
-      chart: new DOMParser().parseFromString(dimlens.plotly.svg(graph), "image/svg+xml").documentElement,
+      points: () => [...points, ...stamped].flatMap(({ x, y, customdata }) => Array.from(customdata, (row, j) => ({ row, pixel: toPixels([x[j], y[j]]) }))),
+      ...measured,
+      chart,
     };
   }
 
@@ -183,10 +219,11 @@
     const height = millimetres / unit;
     if (height - around < LEAST_FRAME) return { cramped: true, offers, edits };
 
+    const stamped = thinned(figure.data);
     // Plotly makes room for most text. What still sticks out gets a second drawing, further from the edge.
     const draw = ({ left, right, top, bottom }) => {
       const size = { width: Math.max(LEAST_FRAME, Math.floor(width - left - right)), height: Math.max(LEAST_FRAME, Math.floor(height - around - top - bottom)) };
-      return offScreen({ data: figure.data, layout: { ...structuredClone(figure.layout), ...size } }, finished);
+      return offScreen({ data: figure.data, layout: { ...structuredClone(figure.layout), ...size } }, (graph) => finished(graph, stamped));
     };
     const sides = ["left", "right", "top", "bottom"];
     let inset = { left: 0, right: 0, top: 0, bottom: 0 };

@@ -19,12 +19,12 @@ TO_PREVIEW = """async ([name, value]) => {
 }"""
 
 
-def _measured(dashboard: Dashboard, size: str, target: float | None) -> Iterator[Row]:
+def _measured(dashboard: Dashboard, size: str) -> Iterator[Row]:
     page = dashboard.page
     dashboard.click("#edit-figure")
     page.wait_for_selector("#figure-preview svg")
     seconds = median(page.evaluate(TO_PREVIEW, edit) / 1000 for edit in EDITS)
-    yield Row(f"Figure of {size} rows, edit to preview", seconds, target=target)
+    yield Row(f"Figure of {size} rows, edit to preview", seconds, target=0.2)
     start = time.perf_counter()
     with page.expect_download() as download:
         page.click("#save-pdf")
@@ -43,8 +43,8 @@ def rows() -> Iterator[Row]:
         opened(launch_chromium(playwright), address) as dashboard,
     ):
         wait_until_idle(server)
-        yield from _measured(dashboard, "342", 0.2)
-        for count, target in ((2_000, 0.2), (VECTOR_POINTS, None), (1_000_000, 0.2)):
+        yield from _measured(dashboard, "342")
+        for count in (VECTOR_POINTS, 1_000_000):
             dashboard.upload(write_csv(blobs(count, 4), Path(folder) / f"{count}.csv"))
             wait_until_idle(server)
-            yield from _measured(dashboard, f"{count:,}", target)
+            yield from _measured(dashboard, f"{count:,}")

@@ -49,13 +49,15 @@ class Format:
 
 
 def _rows(scene: Scene) -> Iterable[bytes]:
-    return csv_chunks(result_table(scene.analysis, scene.screen.language))
+    return csv_chunks(result_table(scene.analysis, scene.screen.language, for_csv=True))
 
 
 def _selection(scene: Scene) -> Iterable[bytes]:
     if not scene.selected_rows.any():
         raise UserError(say("export.nothing_selected"))
-    return csv_chunks(result_table(scene.analysis, scene.screen.language), np.flatnonzero(scene.selected_rows))
+    return csv_chunks(
+        result_table(scene.analysis, scene.screen.language, for_csv=True), np.flatnonzero(scene.selected_rows)
+    )
 
 
 def _summary(scene: Scene) -> Iterable[bytes]:

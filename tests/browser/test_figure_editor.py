@@ -63,8 +63,13 @@ def test_a_biplot_is_edited_refused_undone_and_saved(dashboard):
     image = Image.open(download.value.path())
     assert (image.width, round(image.info["dpi"][0])) == (1004, 300)
 
+    enter("xaxis-from", "2")
+    enter("xaxis-to", "3")
+    expect(preview.locator(".xtick").last).to_have_text("3")
+
     # Another component is another axis, and other points.
     enter("text-0", "Size")
     expect(preview.locator(".xtitle")).to_have_text("Size")
     page.evaluate("dimlens.edit({'view.x': 2, 'view.y': 1})")
     expect(preview.locator(".xtitle")).to_have_text("PC2 (19.3%)")
+    expect(preview.locator(".xtick").first).to_contain_text("−")

@@ -110,7 +110,7 @@ def test_another_browser_gets_nothing(client):
 
 
 def test_a_project_needs_no_finished_fit_and_rows_do(client):
-    assert [download(client, name, SLOW).status_code for name in ("project", "rows", "caption")] == [200, 202, 202]
+    assert [download(client, name, SLOW).status_code for name in ("project", "rows", "figure")] == [200, 202, 202]
 
 
 def test_a_failed_job_ends_in_its_message(client, services, monkeypatch):

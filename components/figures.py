@@ -17,7 +17,7 @@ from .cards import Region
 from .page import page_regions
 
 MOST_NAMES = 2_000  # offered to be labelled
-LABELLING_ROWS = ("map", "pinned-map", "cluster_map", "truth_map")
+LABELLING_ROWS = ("map", "pinned-map")
 _WORDS = "figure.editor."
 
 

@@ -6,14 +6,15 @@ from itertools import repeat
 from typing import Self
 
 from ..base import Fix, Floats, Ints, Message, Notice, Progress, UserError, parameter, say
-from ..space import Points, compared, coordinates
+from ..space import Points, compared, coordinates, neighbour_seconds
 from ..space.identical import identical_rows
 from .method import Embedding, ReduceOptions
-from .placement import draw_wide_sample, phases
+from .placement import draw_wide_sample, phases, placement_seconds
 
 FEWEST_ROWS = 4
 FITTED_AT_MOST = 100_000
 STEPS = 250
+SECONDS_PER_STEP = 5e-5  # however few the rows
 
 Layouts = Iterator[Callable[[], Floats]]  # after each step, what gives the layout until the next
 
@@ -59,6 +60,17 @@ def lowered(at: str, asked: float | None, used: float, rows: Distinct) -> tuple[
     return () if asked in (None, used) else (Notice(say("tsne.lowered", rows=len(rows), asked=asked, used=used), at),)
 
 
+def phase_seconds(points: Points, neighbours: int, steps: int, per_row: float) -> tuple[float, float, float]:
+    """For placing the rows outside the sample, for the neighbours, and for the steps, which take `per_row` in all."""
+    rows, columns = points.shape
+    fitted = min(rows, FITTED_AT_MOST)
+    return (
+        placement_seconds(rows, columns, FITTED_AT_MOST),
+        neighbour_seconds(fitted, columns, neighbours, fitted),
+        steps * SECONDS_PER_STEP + fitted * per_row,
+    )
+
+
 def draw_map(
     rows: Distinct,
     options: MapOptions,
@@ -72,8 +84,8 @@ def draw_map(
 ) -> Embedding:
     """Each draft is a whole result: fitting with its options gives it again.
 
-    `descend` takes the points, their start, and a progress for finding their neighbours. `seconds` are for placing
-    the rows outside the sample, for those neighbours, and for the steps. `effort` is that of the first so many steps.
+    `descend` takes the points, their start, and a progress for finding their neighbours. `seconds` are
+    from `phase_seconds`. `effort` is that of the first so many steps.
     """
     from ..kernels.first_layout import first_layout
 

@@ -5,10 +5,18 @@ from typing import Literal
 from ..base import Fix, Floats, Progress, UserError, parameter, say
 from ..base.distances import ANY_DISTANCE
 from ..prepare.prepared import Prepared
-from ..space import Points, nearest_neighbours, neighbour_seconds
+from ..space import Points, nearest_neighbours
 from .method import Embedding, Reducer
-from .neighbour_maps import FITTED_AT_MOST, Distinct, Layouts, MapOptions, draw_map, lowered, require_rows
-from .placement import placement_seconds
+from .neighbour_maps import (
+    FITTED_AT_MOST,
+    Distinct,
+    Layouts,
+    MapOptions,
+    draw_map,
+    lowered,
+    phase_seconds,
+    require_rows,
+)
 
 USUAL_PERPLEXITY = 30
 ROWS_TIMES_PERPLEXITY_AT_MOST = 8_000_000  # memory grows with this product
@@ -64,15 +72,10 @@ def check_tsne(data: Prepared, options: TsneOptions) -> None:
 def _phase_seconds(points: Points, options: TsneOptions) -> tuple[float, float, float]:
     from ..kernels.tsne_descent import effort
 
-    rows, columns = points.shape
-    fitted, perplexity = min(rows, FITTED_AT_MOST), options.perplexity or _suggested(rows)
-    per_step, per_coordinate, per_neighbour = 5e-5, 5e-8, 1.5e-9
-    return (
-        placement_seconds(rows, columns, FITTED_AT_MOST),
-        neighbour_seconds(fitted, columns, int(3 * perplexity), fitted),
-        options.steps * per_step
-        + effort(options.steps) * fitted * (per_coordinate * options.components + per_neighbour * perplexity),
-    )
+    perplexity = options.perplexity or _suggested(len(points))
+    per_coordinate, per_neighbour = 5e-8, 1.5e-9
+    per_row = effort(options.steps) * (per_coordinate * options.components + per_neighbour * perplexity)
+    return phase_seconds(points, int(3 * perplexity), options.steps, per_row)
 
 
 SCRIPT = """\

@@ -5,10 +5,19 @@ from typing import Literal
 from ..base import Fix, Floats, Progress, UserError, parameter, say
 from ..base.distances import ANY_DISTANCE
 from ..prepare.prepared import Prepared
-from ..space import Points, nearest_neighbours, neighbour_seconds
+from ..space import Points, nearest_neighbours
 from .method import Embedding, Reducer
-from .neighbour_maps import FITTED_AT_MOST, STEPS, Distinct, Layouts, MapOptions, draw_map, lowered, require_rows
-from .placement import placement_seconds
+from .neighbour_maps import (
+    FITTED_AT_MOST,
+    STEPS,
+    Distinct,
+    Layouts,
+    MapOptions,
+    draw_map,
+    lowered,
+    phase_seconds,
+    require_rows,
+)
 
 USUAL_NEIGHBOURS = 15
 ROWS_TIMES_NEIGHBOURS_AT_MOST = 6_000_000  # memory grows with this product
@@ -58,14 +67,9 @@ def check_umap(data: Prepared, options: UmapOptions) -> None:
 
 
 def _phase_seconds(points: Points, options: UmapOptions) -> tuple[float, float, float]:
-    rows, columns = points.shape
-    fitted, neighbours = min(rows, FITTED_AT_MOST), options.neighbours or _suggested(rows)
-    per_step, per_row, per_neighbour = 5e-5, 2e-8, 1.5e-9
-    return (
-        placement_seconds(rows, columns, FITTED_AT_MOST),
-        neighbour_seconds(fitted, columns, neighbours, fitted),
-        options.steps * (per_step + fitted * (per_row + per_neighbour * neighbours)),
-    )
+    neighbours = options.neighbours or _suggested(len(points))
+    pushing, per_neighbour = 2e-8, 1.5e-9
+    return phase_seconds(points, neighbours, options.steps, options.steps * (pushing + per_neighbour * neighbours))
 
 
 SCRIPT = """\

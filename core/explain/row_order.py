@@ -11,6 +11,7 @@ from ..base.distances import GIVEN
 from ..cluster.method import NOISE
 from ..pipeline import clusterer, clustering, points, prepared, sweep, table
 from ..space import Points, linkage_tree, nearest_rows
+from ..space.measured import Measured, WideRows, is_long_and_wide, values_of
 
 MOST_LINES = 300  # about two pixels each
 MOST_LINKS = 100  # more could not be told apart
@@ -18,6 +19,7 @@ MOST_BLOCKS = 20
 EXACT_ROWS = 2_000
 SAMPLED_LEAVES = 600
 BLOCK_CELLS = 1_000_000
+WIDE_ROWS_AT_ONCE = 500
 SECONDS_PER_CELL, SECONDS_PER_COORDINATE = 3e-8, 2e-10
 
 
@@ -117,16 +119,26 @@ def _tree_of_each(measured: Points, block_of_row: Ints, seed: int, progress: Pro
     count, done, rows, links = len(measured), 0, [], []
     for block in np.flatnonzero(np.bincount(block_of_row)):
         members = np.flatnonzero(block_of_row == block)
-        leaves, leaf_of_row = measured if len(members) == count else measured[members], None
         if count > EXACT_ROWS:
-            sample = leaves[sample_rows(len(members), -(-SAMPLED_LEAVES * len(members) // count), seed)]
-            leaves, leaf_of_row = sample, nearest_rows(leaves, sample)
+            leaves = measured[members[sample_rows(len(members), -(-SAMPLED_LEAVES * len(members) // count), seed)]]
+            leaf_of_row = _nearest_leaves(measured, members, leaves)
+        else:
+            leaves, leaf_of_row = measured[members], None
         order, found = leaves_and_links(ward_tree(leaves), leaf_of_row, MOST_LINKS * len(members) // count, done)
         rows.append(members[order])
         links += [link for link in found if link.first < link.middle < link.last]  # a sampled twin gets no rows
         done += len(members)
         progress(0.8 * done / count)
     return np.concatenate(rows), links
+
+
+def _nearest_leaves(measured: Points, members: Ints, leaves: Points) -> Ints:
+    if not is_long_and_wide(measured) or isinstance(measured, Measured):
+        return nearest_rows(measured if len(members) == len(measured) else measured[members], leaves)
+    parts = np.array_split(members, 1 + len(members) // WIDE_ROWS_AT_ONCE)
+    return np.concatenate(
+        [WideRows(values_of(leaves)).distances(measured.T.take(part, axis=1).T).argmin(axis=1) for part in parts]
+    )
 
 
 def _line_scores(analysis: Analysis, rows: Ints, lines: Ints) -> tuple[Floats, Floats]:

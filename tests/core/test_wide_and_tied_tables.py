@@ -16,7 +16,7 @@ from dimlens.core.analysis import Pending
 from dimlens.core.base import unwatched
 from dimlens.core.cluster import dbscan, kmeans
 from dimlens.core.cluster.method import by_falling_size
-from dimlens.core.explain import faithfulness, stages
+from dimlens.core.explain import faithfulness, row_order, stages
 from dimlens.core.export.delimited import csv_chunks
 from dimlens.core.export.rows import result_table
 from dimlens.core.export.script_reading import deciding_columns, pandas_call
@@ -104,6 +104,14 @@ def test_products_find_the_same_neighbours_among_ties(monkeypatch):
     exact = faithfulness.faithfulness(points, points @ blobs(150, 2), 0)
     monkeypatch.setattr(measured, "LONG_AND_WIDE", 100)
     assert faithfulness.faithfulness(points, points @ blobs(150, 2), 0).by_size == exact.by_size
+
+
+def test_products_give_the_heat_map_the_same_order(monkeypatch):
+    monkeypatch.setattr(row_order, "EXACT_ROWS", 100)
+    monkeypatch.setattr(row_order, "SAMPLED_LEAVES", 30)
+    exact = analysed(blobs(700, 110))[row_order.row_order]
+    monkeypatch.setattr(measured, "LONG_AND_WIDE", 100)
+    assert_array_equal(analysed(blobs(700, 110))[row_order.row_order].rows, exact.rows)
 
 
 @pytest.mark.parametrize("min_samples", [1, 5, 40])

@@ -1,7 +1,6 @@
 """Delimited text as a grid."""
 
 import io
-import os
 import re
 import string
 from collections import deque
@@ -26,7 +25,7 @@ from .decoding import Decoded
 from .dialect import find_dialect
 from .quoting import last_row_end, outside_quotes, whole_rows
 
-THREADS = min(os.cpu_count() or 1, 4)
+THREADS = min(pa.cpu_count(), 4)
 LONGEST_LINE = 32 * CHUNK
 LONGEST_QUOTED_ROW = 512 * CHUNK
 HEAD_BYTES = CHUNK // 2

@@ -45,7 +45,7 @@ Block = str | Json  # a paragraph, or the terms, chart or table that the templat
 
 
 def report(scene: Scene) -> str:
-    screen = scene.screen.model_copy(update={"dark": False, "projector": False})
+    screen = scene.screen.model_copy(update={"dark": False, "projector": False, "webgl": True})
     scene = replace(scene, state=scene.state.model_copy(update={"screen": screen}), draft_of=lambda _: None)
     t, cards = scene.t, segments(scene)
     warnings = [notice for notice in notices(scene.analysis) if notice.warning]

@@ -205,7 +205,7 @@
 
   function clickPoint([x, y]) {
     const away = ({ pixel }) => Math.hypot(pixel[0] - x, pixel[1] - y);
-    const [nearest] = editor.content.rows ? editor.drawn.points().filter((point) => away(point) < REACH).toSorted((one, other) => away(one) - away(other)) : [];
+    const [nearest] = editor.content.rows ? editor.drawn.points.filter((point) => away(point) < REACH).toSorted((one, other) => away(one) - away(other)) : [];
     if (!nearest) return;
     const shown = editor.drawn.labels.map(({ row }) => row).filter(Boolean);
     if (editor.edits.labels === "chosen") setLabel(nearest.row, !editor.chosen(editor.edits).includes(nearest.row));

@@ -27,11 +27,11 @@
   const centredOn = ([x, y], { width, height }) => ({ left: x - width / 2, right: x + width / 2, top: y - height / 2, bottom: y + height / 2, leader: [] });
 
   // A label goes right beside its point only where it is nearest to that one. Otherwise it stands off, on a leader.
-  function findRoom(label, origin, frame, taken, rivals, size, { leaders = NEAR, crossing = false } = {}) {
+  function findRoom(label, origin, frame, taken, rivals, size, { leaders = NEAR, crossing = false, beside = true } = {}) {
     const isFree = (box) => within(box, frame) && !taken.some((other) => overlap(box, other));
     if (label.centred && isFree(centredOn(label.pixel, label))) return centredOn(label.pixel, label);
     const heading = label.outward ? Math.atan2(label.pixel[1] - origin[1], label.pixel[0] - origin[0]) : 0;
-    for (const distance of [label.outward ? 0.5 : 0.45, ...leaders]) {
+    for (const distance of [label.outward ? 0.5 : 0.45, ...leaders].slice(beside ? 0 : 1)) {
       for (const turn of TURNS) {
         const box = boxAt(label.pixel, heading + turn, distance * size, label.width, label.height);
         if (!isFree(box)) continue;
@@ -78,8 +78,9 @@
   }
   dimlens.lettering = { measure, wrapped, element, overlap };
 
-  // Returns those that it has placed, each with its `box` and its `node`.
-  dimlens.placeLabels = (graph) => {
+  // Returns those that it has placed, each with its `box` and its `node`. Where they can, rows' labels keep clear
+  // of `points`, in pixels.
+  dimlens.placeLabels = (graph, points = []) => {
     const { layout } = graph;
     const layer = graph.querySelector(".infolayer");
     layer?.querySelector(".placed-labels")?.remove();
@@ -106,14 +107,19 @@
     for (const label of labels) {
       const rivals = label.outward ? [] : labels.filter((other) => other !== label && !other.outward && !other.centred).map(({ pixel }) => pixel);
       const needed = label.centred || label.selected || (label.outward && arrows.length <= 16);
+      const others = points.filter(([x, y]) => Math.hypot(x - label.pixel[0], y - label.pixel[1]) > 1);
       const tries = [
+        [label.row && others.length, [...taken, ...marks, ...shafts], [...rivals, ...others], { leaders: needed ? FAR : NEAR }],
         [!label.centred, [...taken, ...marks, ...shafts], rivals],
         [!label.centred && !label.outward && labels.length <= 60, [...taken, ...marks], rivals],
         [needed, taken, [], { leaders: FAR }],
         [needed && label.key, taken, [], { leaders: FAR, crossing: true }], // in a figure, where it can be dragged
       ];
       let box = label.moved && movedBox(label, dimlens.plotly.size(graph), size);
-      for (const [allowed, avoided, nearby, reach] of tries) if (allowed) box ||= findRoom(label, origin, frame, avoided, nearby, size, reach);
+      for (const [turn, [allowed, avoided, nearby, reach]] of tries.entries()) {
+        const beside = !(turn && label.row && label.selected && others.length); // among other points, only a leader says whose it is
+        if (allowed) box ||= findRoom(label, origin, frame, avoided, nearby, size, { ...reach, beside });
+      }
       if (!box) continue;
       taken.push(box, ...box.leader);
       const fill = label.colour ?? color;

@@ -5,6 +5,7 @@
   const MOST_VECTOR_CELLS = 6_000; // more stay a bitmap, with a pixel to a cell
   const MARGIN = 6;
   const LEAST_STAMPED = 50;
+  const MOST_AVOIDED = 500; // points that labels keep clear of
   const LEAST_FRAME = 30;
   const element = (...parts) => dimlens.lettering.element(...parts);
 
@@ -170,11 +171,12 @@
   async function finished(graph, stamped) {
     await vectoriseHeatMap(graph);
     if (graph.layout.legend?.title?.side === "left") graph.querySelector(".legendtitletext")?.setAttribute("transform", "translate(0 3)"); // onto the entries' line
-    const labels = dimlens.placeLabels(graph);
-    for (const label of labels) backed(label, graph.layout.paper_bgcolor);
     const { frame, toPixels } = dimlens.plotly.projection(graph);
     const isInView = ([x, y]) => x > frame.left && x < frame.right && y > frame.top && y < frame.bottom;
-    const points = dimlens.plotly.decoded(graph).filter(({ meta, customdata, visible }) => meta && customdata && visible === true);
+    const ofRows = [...stamped, ...dimlens.plotly.decoded(graph).filter(({ meta, customdata, visible }) => meta && customdata && visible === true)];
+    const points = ofRows.flatMap(({ x, y, customdata }) => Array.from(customdata, (row, j) => ({ row, pixel: toPixels([x[j], y[j]]) })));
+    const labels = dimlens.placeLabels(graph, points.length > MOST_AVOIDED ? [] : points.map(({ pixel }) => pixel));
+    for (const label of labels) backed(label, graph.layout.paper_bgcolor);
     const measured = fit(graph); // before making the SVG takes the graph apart
     const chart = new DOMParser().parseFromString(dimlens.plotly.svg(graph), "image/svg+xml").documentElement;
     for (const trace of stamped) stamp(chart, trace, { frame, toPixels });
@@ -183,7 +185,7 @@
       leftOut: (graph.layout.meta?.labels ?? []).filter(({ at, key }) => isInView(toPixels(at)) && !labels.some((label) => label.key === key)),
       area: dimlens.plotly.area(graph),
       ranges: Object.fromEntries(Object.entries(graph.layout).map(([name, part]) => [name, part?.range])),
-      points: () => [...points, ...stamped].flatMap(({ x, y, customdata }) => Array.from(customdata, (row, j) => ({ row, pixel: toPixels([x[j], y[j]]) }))),
+      points,
       ...measured,
       chart,
     };

@@ -191,19 +191,21 @@
 
   function pressed(press) {
     const node = press.target.closest("[data-label]");
-    if (press.button || !editor.drawn?.svg) return;
+    if (press.button || !node) return;
     const start = pointer(press);
-    if (!node) return clickPoint(start);
     const step = (event) => pointer(event).map((at, j) => at - start[j]);
     node.setPointerCapture(press.pointerId);
     node.onpointermove = (event) => node.setAttribute("transform", `translate(${step(event)})`);
+    node.onpointercancel = () => ((node.onpointermove = null), node.removeAttribute("transform"));
     node.onpointerup = (event) => {
       node.onpointermove = node.onpointerup = null;
       if (Math.hypot(...step(event)) > 2) moveLabel(node, step(event));
     };
   }
 
-  function clickPoint([x, y]) {
+  function clicked(click) {
+    if (!editor.drawn?.svg || !click.target.closest("svg") || click.target.closest("[data-label]")) return;
+    const [x, y] = pointer(click);
     const away = ({ pixel }) => Math.hypot(pixel[0] - x, pixel[1] - y);
     const [nearest] = editor.content.rows ? editor.drawn.points.filter((point) => away(point) < REACH).toSorted((one, other) => away(one) - away(other)) : [];
     if (!nearest) return;
@@ -280,7 +282,7 @@
   function open() {
     const part = (className, more) => make("div", { className, ...more });
     const close = iconButton("close", dimlens.word("close"), leave, { id: "figure-close" });
-    const own = { head: part("figure-head"), sheet: part("figure-sheet", { id: "figure-preview", role: "group", onpointerdown: pressed }), hint: part("figure-hint"), panel: part("figure-panel"), foot: part("figure-foot") };
+    const own = { head: part("figure-head"), sheet: part("figure-sheet", { id: "figure-preview", role: "group", onpointerdown: pressed, onclick: clicked }), hint: part("figure-hint"), panel: part("figure-panel"), foot: part("figure-foot") };
     own.head.append(part("spacer"), close);
     const dialog = make("dialog", { id: "figure-editor", tabIndex: -1, oncancel: leave, onkeydown: keyed }, Object.values(own));
     parts = { ...own, dialog, close, status: make("p", { id: "figure-status", role: "status" }) };

@@ -13,6 +13,7 @@ from ..core.charts.parts.base import CONFIG, Json
 from ..core.charts.parts.viewpoint import as_viewed
 from ..core.charts.registry import BESIDE_THE_MAP, CHARTS, Draw
 from ..core.view.scene import Scene
+from .touch import drag_toggle
 from .widgets import button, div, help_mark, icon_button, named, notice_line
 
 MAP_TOOLS = ("lasso2d", "select2d", "zoom2d", "pan2d", "autoScale2d")
@@ -54,7 +55,7 @@ def chart_region(
     figure = name if draw in (None, BESIDE_THE_MAP.get(name)) or not graph_id else graph_id
 
     def build() -> Component:
-        tools = [help_mark(scene, scene.t(f"chart.{name}.help"))]
+        tools: list[Any] = [help_mark(scene, scene.t(f"chart.{name}.help"))]
         try:
             drawing = (draw or CHARTS[name])(scene)
         except UserError as error:
@@ -75,7 +76,8 @@ def chart_region(
             div(drawing.sentence, "sentence"),
         ]
         look = "chart narrow" if drawing.narrow else "chart"
-        return card(heading, body, [_edit_button(scene, figure), *tools], look, **{"data-chart": name})
+        tools = [drag_toggle(scene, drawing.figure), _edit_button(scene, figure), *tools]
+        return card(heading, body, tools, look, **{"data-chart": name})
 
     return Region(name, build, heading, figure, draw)
 

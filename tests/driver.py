@@ -12,6 +12,19 @@ from pathlib import Path
 import psutil
 
 QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
+# Firefox's own requests, beyond those that Playwright switches off. The tests' servers need no name looked up.
+QUIET_FIREFOX = {
+    "network.dns.disabled": True,
+    "network.proxy.type": 0,
+    "network.trr.mode": 5,
+    "network.captive-portal-service.enabled": False,
+    "app.normandy.enabled": False,
+    "browser.region.update.enabled": False,
+    "browser.region.network.url": "",
+    "dom.push.connection.enabled": False,
+    "extensions.systemAddon.update.enabled": False,
+    "services.settings.server": "data:,#remote-settings-dummy/v1",
+}
 SETTLED = """() => {
   const root = document.documentElement;
   const graphs = [...document.querySelectorAll(".graph")].filter((graph) => graph.offsetParent);
@@ -46,6 +59,16 @@ def serving(data_dir, command=None, cwd=None, **settings):
 def launch_chromium(playwright, *switches):
     found = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
     return playwright.chromium.launch(executable_path=found, args=[*QUIET, "--enable-unsafe-swiftshader", *switches])
+
+
+def launch_firefox(playwright, **preferences):
+    """The stock browser, over WebDriver BiDi."""
+    return playwright.firefox.launch(
+        channel="moz-firefox",
+        executable_path=os.environ.get("FIREFOX") or shutil.which("firefox-esr") or shutil.which("firefox"),
+        firefox_user_prefs=QUIET_FIREFOX | preferences,
+        env=os.environ | {"MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"},  # or it ignores `services.settings.server`
+    )
 
 
 class Dashboard:

@@ -1,4 +1,4 @@
-// Turns clicks, keys and inputs into edits, as components/widgets.py describes them on each control.
+// Turns clicks and inputs into edits, as components/widgets.py describes them on each control.
 (() => {
   const dimlens = (window.dimlens ??= {});
   const slotOf = (element) => element?.closest("[data-slot]")?.id ?? "dialog"; // which Mantine draws outside its slot
@@ -49,21 +49,7 @@
   document.addEventListener("input", ({ target }) => target.dataset.typed && (typedIn = target));
   document.addEventListener("focusout", commitTyped);
 
-  document.addEventListener("keydown", (event) => {
-    if (event.key === "Escape") closePopovers(null);
-    if (event.key === "Enter" && !event.isComposing) commitTyped();
-    const icon = { ArrowUp: "plus", ArrowDown: "minus" }[event.key];
-    if (icon && event.target.matches(".stepper input")) event.target.closest(".stepper").querySelector(`.icon-${icon}`).click();
-    if (event.target.matches("input:not([type=checkbox], [type=file], [readonly]), textarea") || event.altKey) return;
-    const key = event.key.toLowerCase();
-    const modified = event.ctrlKey || event.metaKey;
-    if (modified && (key === "z" || key === "y")) {
-      event.preventDefault();
-      dimlens.commands[key === "y" || event.shiftKey ? "redo" : "undo"]();
-    } else if (!modified && key === "p") {
-      dimlens.edit({ "screen.projector": !dimlens.state().screen.projector });
-    }
-  });
+  dimlens.controls = { closePopovers, commitTyped };
 
   // Dash also calls this when it draws a control, so only a value other than the one drawn is the user's.
   function changed() {

@@ -102,6 +102,7 @@
     drawn = reply.drawn;
     held = Object.fromEntries(Object.values(drawn).flatMap(({ holds }) => holds.map((key) => [key, reply.values[key] ?? held[key]])));
     const scheme = dimlens.state().screen.dark ? "dark" : "light";
+    root.classList.toggle("dark", scheme === "dark");
     if (root.dataset.mantineColorScheme !== scheme) dash_clientside.set_props("mantine", { forceColorScheme: scheme });
     if (root.dataset.tab !== reply.tab) {
       root.dataset.tab = reply.tab;

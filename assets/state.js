@@ -141,6 +141,7 @@
     const reloaded = performance.getEntriesByType("navigation")[0]?.type === "reload";
     const asked = [reloaded && saved.screen.language, address.searchParams.get("lang"), saved.screen.language];
     saved.screen.language = [...asked, ...navigator.languages.map((tag) => tag.slice(0, 2))].find((code) => ["en", "ja"].includes(code)) ?? "en";
+    saved.screen.dark = dimlens.isDark();
     state = saved;
     await (working = work()); // what a reload cut short
     for (const opener of dimlens.openers) state = withEdits(state, (await opener(address).catch(() => void dimlens.toast(dimlens.word("failed")))) ?? {});

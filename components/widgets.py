@@ -12,6 +12,9 @@ from ..core.base import Notice
 from ..core.view.scene import Scene
 from ..core.view.state import Edits, recipe_edits
 
+# Tab leaves a grid, and the arrows move within it.
+ONE_TAB_STOP = {"tabToNextCell": {"function": "false"}, "tabToNextHeader": {"function": "false"}}
+
 
 def button(
     label: Any,
@@ -115,7 +118,7 @@ def text_input(path: str, value: str, action: Mapping[str, Any] | None = None, *
 
 def number_input(path: str, value: float | None, **props: Any) -> Component:
     shown = "" if value is None else f"{value:.15g}"
-    return text_input(path, shown, {"name": "type_number", "path": path}, **props)
+    return text_input(path, shown, {"name": "type_number", "path": path}, **props | {"data-number": True})
 
 
 def named(title: str) -> dict[str, Any]:

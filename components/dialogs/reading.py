@@ -17,7 +17,19 @@ from ...core.shaping import file_table
 from ...core.table import Table
 from ...core.view.scene import Scene
 from ...core.view.state import recipe_edits
-from ..widgets import bound, button, div, fold, icon_button, multi_select, notice_line, number_input, select, switch
+from ..widgets import (
+    ONE_TAB_STOP,
+    bound,
+    button,
+    div,
+    fold,
+    icon_button,
+    multi_select,
+    notice_line,
+    number_input,
+    select,
+    switch,
+)
 
 PATH = "recipe.reading"
 
@@ -151,7 +163,7 @@ def _preview(scene: Scene, read: Table) -> Component | None:
         ],
         defaultColDef={"width": 130, "sortable": False, "cellDataType": False},
         rowClassRules={"header": "params.data.header", "aside": "params.data.aside"},
-        dashGridOptions={"rowHeight": 26, "headerHeight": 26, "animateRows": False},
+        dashGridOptions={"rowHeight": 26, "headerHeight": 26, "animateRows": False, **ONE_TAB_STOP},
         style={"height": "16rem"},
     )
     return div([grid, div(scene.t("dialogs.reading.legend"), "sentence")])

@@ -21,7 +21,7 @@ from ...core.prepare.prepared import SetAside
 from ...core.table import Column
 from ...core.view.scene import Scene
 from ..cards import Region, card
-from ..widgets import div, named, select, toggle
+from ..widgets import ONE_TAB_STOP, div, named, select, toggle
 
 COLUMNS_AT_ONCE = 100
 SCORE_COLUMNS = 5
@@ -109,6 +109,7 @@ def _table(scene: Scene) -> Component:
         defaultColDef={"width": 140, "cellRenderer": "Cell", "wrapHeaderText": True, "autoHeaderHeight": True},
         rowClassRules={"chosen": "params.data && params.data.chosen", "aside": "params.data && params.data.aside"},
         dashGridOptions={
+            **ONE_TAB_STOP,
             "pinnedTopRowData": [overview],
             "cacheBlockSize": BLOCK_ROWS,
             "maxBlocksInCache": 20,

@@ -6,7 +6,7 @@ from typing import Any
 from ..base.marks import Marks
 from ..lessons.script import open_lesson
 from ..view.state import Edits, State
-from . import coding, heat_map, naming, selecting, setting, shaping
+from . import coding, heat_map, kmeans_board, naming, selecting, setting, shaping
 
 # These point at something drawn, such as an area or a cluster's number, so they run on the result that was drawn.
 _ON_WHAT_IS_SEEN = (*selecting.ON_WHAT_IS_SEEN, *naming.ON_WHAT_IS_SEEN, *heat_map.ON_WHAT_IS_SEEN)
@@ -16,6 +16,7 @@ _ON_THE_STATE = (
     *setting.ON_THE_STATE,
     *coding.ON_THE_STATE,
     *shaping.ON_THE_STATE,
+    *kmeans_board.ON_THE_STATE,
     open_lesson,
 )
 ACTIONS: dict[str, Callable[..., Edits]] = {action.__name__: action for action in (*_ON_WHAT_IS_SEEN, *_ON_THE_STATE)}

@@ -8,6 +8,7 @@ from ..charts.parts.colouring import Colouring, Group, cluster_group
 from ..cluster.method import NOISE
 from ..pipeline import clustering
 from ..view.scene import Scene
+from ..view.state import Lesson
 from .plane import plane, plane_traces
 
 MOST_CENTRES = 10
@@ -30,9 +31,13 @@ def play(points: Floats, start: Floats, moves: int) -> tuple[list[Floats], Ints 
 
 
 def position(scene: Scene) -> tuple[Floats, int]:
-    place = scene.state.lesson
-    assert place is not None
+    place = scene.state.lesson or Lesson()
     return np.array(place.centres[:MOST_CENTRES]).reshape(-1, 2), place.moves if place.centres else 0
+
+
+def is_stuck(scene: Scene) -> bool:
+    start, moves = position(scene)
+    return not len(start) or play(plane(scene)[0], start, moves)[2]
 
 
 def draw_board(scene: Scene) -> Drawing:
@@ -54,11 +59,7 @@ def draw_board(scene: Scene) -> Drawing:
             line(theme, x, y, theme.ink),
             line(theme, x[-1:], y[-1:], team.colour, mode="markers", marker=star),
         ]
-    placing = (
-        {"place": {"path": "lesson.centres", "points": start.tolist()}}
-        if not moves and len(start) < MOST_CENTRES
-        else {}
-    )
+    placing = {"place": {"action": "place_centre", "path": "lesson.centres", "points": start.tolist()}}
     if groups is None:
         sentence = scene.t("lessons.board.placing", n=len(start))
     else:

@@ -9,12 +9,19 @@ from pathlib import Path
 
 from setup_environment import PROGRAMS, ROOT, install, run
 
-DEBIAN_PACKAGES = {"chromium": "chromium", "redis-server": "redis-server", "nginx": "nginx-light"}
+DEBIAN_PACKAGES = {
+    "chromium": "chromium",
+    "firefox-esr/firefox": "firefox-esr",
+    "redis-server": "redis-server",
+    "nginx": "nginx-light",
+}
 
 
 def install_programs() -> None:
     os.environ["PATH"] += f"{os.pathsep}/usr/sbin"  # nginx is there, and only root has it on the path
-    lacking = [package for program, package in DEBIAN_PACKAGES.items() if not shutil.which(program)]
+    lacking = [
+        package for program, package in DEBIAN_PACKAGES.items() if not any(map(shutil.which, program.split("/")))
+    ]
     if not lacking:
         return
     if not shutil.which("apt-get"):

@@ -61,12 +61,13 @@ def launch_chromium(playwright, *switches):
     return playwright.chromium.launch(executable_path=found, args=[*QUIET, "--enable-unsafe-swiftshader", *switches])
 
 
-def launch_firefox(playwright, **preferences):
-    """The stock browser, over WebDriver BiDi."""
+def launch_firefox(playwright, downloads):
+    """The stock browser, over WebDriver BiDi. Playwright is not told of the files that it saves in `downloads`."""
     return playwright.firefox.launch(
         channel="moz-firefox",
         executable_path=os.environ.get("FIREFOX") or shutil.which("firefox-esr") or shutil.which("firefox"),
-        firefox_user_prefs=QUIET_FIREFOX | preferences,
+        firefox_user_prefs=QUIET_FIREFOX,
+        downloads_path=downloads,
         env=os.environ | {"MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"},  # or it ignores `services.settings.server`
     )
 

@@ -85,6 +85,7 @@ class Screen(Lenient):
     language: Literal["en", "ja"] = "en"
     dark: bool = False
     projector: bool = False
+    text_scale: float = Field(1, ge=1, le=1.5)  # from the font size in the browser's settings
     webgl: bool = True  # until assets/charts.js finds that the browser has none
     unfolded: bool = False  # the steps, in projector mode
     tab: Tab = "map"

@@ -1,0 +1,76 @@
+"""The page by keyboard alone, and under the system's settings."""
+
+from driver import Dashboard
+
+
+def keys(dashboard, *names, on=None):
+    if on:
+        dashboard.page.locator("html").locator(on).first.focus()
+    for name in names:
+        dashboard.page.keyboard.press(name)
+        dashboard.settle()
+
+
+def focus_is(dashboard, selector):
+    return dashboard.page.evaluate("selector => document.activeElement.matches(selector)", selector)
+
+
+def screen(dashboard):
+    return dashboard.page.evaluate("dimlens.state().screen")
+
+
+def test_esc_closes_one_thing_and_the_focus_is_never_lost(dashboard):
+    page = dashboard.page
+    keys(dashboard, "Enter", "Escape", on="#open-columns")
+    assert focus_is(dashboard, "#open-columns")
+
+    keys(dashboard, "Enter", on="#map-controls summary")
+    keys(dashboard, "ArrowDown", "p", "Escape", on=dashboard.control("view.colour"))
+    assert focus_is(dashboard, ".menu[open] input") and not screen(dashboard).get("projector")
+    keys(dashboard, "Escape")
+    assert focus_is(dashboard, "#map-controls .menu:not([open]) > summary")
+
+    keys(dashboard, "Enter", on=".export > summary")
+    keys(dashboard, "Enter", "Escape", on="#export-figures")
+    page.wait_for_selector("#figure-editor", state="detached")
+    assert focus_is(dashboard, ".export > summary")
+
+    keys(dashboard, "Enter", on="#step-reduce .icon-minus")
+    assert dashboard.recipe()["reduce"]["components"] == 1 and focus_is(dashboard, "#step-reduce .stepper input")
+
+    keys(dashboard, "Enter", on="#tab-table")
+    page.wait_for_selector("#table .ag-cell")
+    keys(dashboard, "Tab", "ArrowDown", "ArrowDown", "ArrowRight", on="#analysed-only")
+    assert focus_is(dashboard, "[row-index='0'] [col-id=s0]")
+    keys(dashboard, "Shift+Tab")
+    assert focus_is(dashboard, "#analysed-only")
+
+
+def test_arrows_apply_at_once_and_a_conversions_keys_are_its_own(dashboard):
+    keys(dashboard, "Enter", on="#step-reduce .more > summary")
+    keys(dashboard, "ArrowUp", "ArrowUp", on=dashboard.control("recipe.seed"))
+    assert dashboard.recipe()["seed"] == 2
+    keys(dashboard, "Meta+z", on="#pin")
+    assert dashboard.recipe()["seed"] == 1
+
+    box = dashboard.control("recipe.reduce.components")
+    box.fill("3")
+    for converting in ({"isComposing": True}, {"keyCode": 229}):  # the second is Safari's
+        for key in ("ArrowUp", "Enter"):
+            box.dispatch_event("keydown", {"key": key, **converting})
+    dashboard.settle()
+    assert "components" not in dashboard.recipe().get("reduce", {})
+    keys(dashboard, "Enter")
+    assert dashboard.recipe()["reduce"]["components"] == 3
+
+
+def test_the_systems_scheme_and_font_size_hold_until_the_user_chooses(chromium, address):
+    dashboard = Dashboard(chromium, address, color_scheme="dark")
+    page = dashboard.page
+    assert dashboard.graph("map", "g._fullLayout.font.color") == "#e3e6ea"
+    assert page.locator("head > script[src*='scheme.js']").count() == 1, "or the first paint is white"
+    page.emulate_media(color_scheme="light")
+    page.wait_for_selector("html:not(.dark)")
+    dashboard.click("#theme")
+    assert screen(dashboard.second_tab())["dark"] and dashboard.faults == []
+    dashboard.context.close()

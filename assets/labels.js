@@ -1,56 +1,15 @@
-// Places a figure's `layout.meta.labels` so that none overlaps another. They come in order of importance, and one
-// that finds no room is left out. Done here because only the browser knows the size of the chart and of the text.
+// Writes a figure's `layout.meta.labels` where assets/placement.js finds room. They come in order of importance, and one
+// that finds none is left out. Done here because only the browser knows the size of the chart and of the text.
 (() => {
   const dimlens = (window.dimlens ??= {});
   const SVG = "http://www.w3.org/2000/svg";
-  const TURNS = [0, 1, -1, 2, -2, 3, -3, 4, -4, 5, -5, 6].map((step) => (step * Math.PI) / 6);
-  const NEAR = [1.4, 2.5]; // ems from its point, for a label on a leader
-  const FAR = [...NEAR, 4, 6]; // for one that must be shown
   const LINE = 1.2;
+  const FEW_ROWS = 60; // all of which may be named, on long leaders; more would make a thicket
+  const FEW_ARROWS = 16;
+  const ARROWS_SHARE = 0.14; // of a map's area, for their names
+  const ROWS_SHARE = 0.2; // of a chart's area: where rows' names would take more, their type shrinks
+  const SMALLEST = 0.8; // of the usual type
   const ruler = document.createElement("canvas").getContext("2d");
-
-  const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
-  const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
-  const around = ([x, y], reach) => ({ left: x - reach, right: x + reach, top: y - reach, bottom: y + reach });
-  const along = (from, to, steps) => Array.from({ length: steps }, (_, step) => around(from.map((start, j) => start + ((to[j] - start) * step) / steps), 1));
-
-  function boxAt([x, y], angle, distance, width, height) {
-    const [dx, dy] = [Math.cos(angle), Math.sin(angle)];
-    const left = x + dx * distance + ((clamp(2 * dx, -1, 1) - 1) * width) / 2;
-    const top = y + dy * distance + ((clamp(2 * dy, -1, 1) - 1) * height) / 2;
-    return { left, top, right: left + width, bottom: top + height, end: [x + dx * distance, y + dy * distance] };
-  }
-
-  const gap = (box, [x, y]) => Math.hypot(Math.max(box.left - x, 0, x - box.right), Math.max(box.top - y, 0, y - box.bottom));
-
-  const within = (box, frame) => box.left >= frame.left && box.right <= frame.right && box.top >= frame.top && box.bottom <= frame.bottom;
-  const centredOn = ([x, y], { width, height }) => ({ left: x - width / 2, right: x + width / 2, top: y - height / 2, bottom: y + height / 2, leader: [] });
-
-  // A label goes right beside its point only where it is nearest to that one. Otherwise it stands off, on a leader.
-  function findRoom(label, origin, frame, taken, rivals, size, { leaders = NEAR, crossing = false, beside = true } = {}) {
-    const isFree = (box) => within(box, frame) && !taken.some((other) => overlap(box, other));
-    if (label.centred && isFree(centredOn(label.pixel, label))) return centredOn(label.pixel, label);
-    const heading = label.outward ? Math.atan2(label.pixel[1] - origin[1], label.pixel[0] - origin[0]) : 0;
-    for (const distance of [label.outward ? 0.5 : 0.45, ...leaders].slice(beside ? 0 : 1)) {
-      for (const turn of TURNS) {
-        const box = boxAt(label.pixel, heading + turn, distance * size, label.width, label.height);
-        if (!isFree(box)) continue;
-        box.leader = distance > 1 && !label.centred ? along(label.pixel, box.end, 6).slice(1) : [];
-        const crosses = box.leader.some((dot) => taken.some((other) => other.leader && overlap(dot, other)));
-        if ((crossing || !crosses) && rivals.every((rival) => gap(box, rival) > 0.55 * size)) return box;
-      }
-    }
-    return null;
-  }
-
-  // Where the user has put it, `moved` ems from its point, but never off the chart.
-  function movedBox(label, chart, size) {
-    const middle = ["width", "height"].map((side, j) => clamp(label.pixel[j] + label.moved[j] * size, label[side] / 2, chart[side] - label[side] / 2));
-    const box = centredOn(middle, label);
-    box.end = [clamp(label.pixel[0], box.left, box.right), clamp(label.pixel[1], box.top, box.bottom)];
-    if (gap(box, label.pixel) > 0.8 * size && !label.centred) box.leader = along(label.pixel, box.end, 6).slice(1);
-    return box;
-  }
 
   function measure(text, font) {
     ruler.font = font;
@@ -76,64 +35,86 @@
     made.textContent = text;
     return made;
   }
-  dimlens.lettering = { measure, wrapped, element, overlap };
+  dimlens.lettering = { measure, wrapped, element };
+
+  const area = ({ width, height }) => width * height;
+  const isRow = ({ outward, centred }) => !outward && !centred;
+
+  function measured(label, size, family, plot) {
+    const [weight, type] = [label.outward || label.bold || label.centred ? 600 : 400, (label.size ?? 1) * size];
+    const font = `${weight} ${type}px ${family}`;
+    const lines = wrapped(label.text, font, Math.max(12 * size, 0.4 * plot.width));
+    return { ...label, weight, type, lines, width: Math.max(...lines.map((line) => measure(line, font))) + 4, height: (0.1 + LINE * lines.length) * type };
+  }
+
+  // Each with a `box`, if there is room for it.
+  function arranged(graph, points) {
+    const { font, meta, scene } = graph.layout;
+    const { frame, toPixels } = dimlens.plotly.projection(graph);
+    const plot = { width: frame.right - frame.left, height: frame.bottom - frame.top };
+    const size = Math.min(font.size, Math.max(12, plot.width / 28)); // large type needs a large chart
+    const inView = meta.labels.map((label) => ({ ...label, pixel: toPixels(label.at).slice(0, 2) })).filter(({ pixel }) => dimlens.placement.isNear(frame, pixel, 0));
+    const sized = (labels, type) => labels.map((label) => measured(label, type, font.family, plot));
+    const leading = sized(inView.filter((label) => !isRow(label)), size);
+    let rows = sized(inView.filter(isRow), size);
+
+    // A picture that moves cannot wait for the long search, and its leaders would flail.
+    const thorough = rows.length <= FEW_ROWS && !scene && !meta.film && !meta.unlisted;
+    if (thorough) {
+      const fits = Math.sqrt((ROWS_SHARE * area(plot)) / rows.reduce((sum, label) => sum + area(label), 0));
+      if (fits < 1 && size > 12 && !rows[0].key) rows = sized(rows, Math.max(12, size * Math.max(SMALLEST, fits)));
+      rows.sort((a, b) => a.pixel[0] - b.pixel[0] || a.row - b.row); // not by importance, so that selecting one moves none
+    }
+    const arrows = leading.filter(({ outward }) => outward);
+    let spare = meta.selects ? ARROWS_SHARE * area(plot) : Infinity;
+    const surplus = arrows.filter((label, place) => (spare -= area(label)) < 0 && place > 1 && !label.key); // a figure names them all
+    const labels = [...leading.filter((label) => !surplus.includes(label)), ...rows];
+
+    const room = { frame, size, points, chart: dimlens.plotly.size(graph), origin: toPixels([0, 0, 0].slice(0, scene ? 3 : 2)).slice(0, 2) };
+    const request = (label, insisting) => {
+      const { pixel, width, height, outward, centred, moved, row } = label;
+      const needed = Boolean(centred || (outward && arrows.length <= FEW_ARROWS) || (insisting && label.selected));
+      return { pixel, width, height, outward, centred, moved, row, needed, reach: needed ? "far" : thorough && isRow(label) ? "anywhere" : "near" };
+    };
+    const attempt = (insisting) => dimlens.placement.arrange(labels.map((label) => request(label, insisting)), room);
+    let boxes = attempt(!thorough);
+    if (thorough && labels.some(({ selected }, i) => selected && !boxes[i])) {
+      labels.sort((a, b) => (isRow(a) && !a.selected) - (isRow(b) && !b.selected));
+      boxes = attempt(true);
+    }
+    return [...labels.map((label, i) => ({ ...label, box: boxes[i] })), ...surplus];
+  }
+
+  // A selected row is ringed and named in heavy strokes, so that it can be seen in a crowd. A saved figure is plain.
+  function draw(label, group, { font: { color }, paper_bgcolor: paper }) {
+    const { box, type, lines, pixel: [x, y] } = label;
+    const marked = label.selected && !label.key;
+    if (box.leader) {
+      const [x2, y2] = box.leader.to;
+      group.prepend(element("line", { x1: x, y1: y, x2, y2, stroke: color, "stroke-width": type / (marked ? 6 : 16), opacity: marked ? 1 : 0.55 }));
+    }
+    if (marked) {
+      const outline = { fill: "none", stroke: color, "stroke-width": type / 8 };
+      group.append(element("circle", { cx: x, cy: y, r: 0.45 * type, ...outline }), element("rect", { x: box.left, y: box.top, width: label.width, height: label.height, rx: 3, fill: color }));
+    }
+    const halo = { stroke: paper, "stroke-width": 3, "stroke-opacity": 0.8, "stroke-linejoin": "round", "paint-order": "stroke" };
+    const ink = marked ? { fill: paper } : { fill: label.colour ?? color, ...halo };
+    const node = element("text", { x: box.left + 2, y: box.top + type, "font-size": type, "font-weight": label.weight, ...ink }, lines[0]);
+    node.append(...lines.slice(1).map((line) => element("tspan", { x: box.left + 2, dy: LINE * type }, line)));
+    return group.appendChild(node);
+  }
 
   // Returns those that it has placed, each with its `box` and its `node`. Where they can, rows' labels keep clear
   // of `points`, in pixels.
   dimlens.placeLabels = (graph, points = []) => {
     const { layout } = graph;
     const layer = graph.querySelector(".infolayer");
-    layer?.querySelector(".placed-labels")?.remove();
-    if (!layer || !layout.meta?.labels?.length) return [];
-    const { frame, toPixels } = dimlens.plotly.projection(graph);
-    const { family, color } = layout.font;
-    const size = Math.min(layout.font.size, Math.max(12, (frame.right - frame.left) / 28)); // large type needs a large chart
-    const measured = (label) => {
-      const [weight, type] = [label.outward || label.bold || label.centred ? 600 : 400, (label.size ?? 1) * size];
-      const font = `${weight} ${type}px ${family}`;
-      const lines = wrapped(label.text, font, Math.max(12 * size, 0.4 * (frame.right - frame.left)));
-      return { ...label, weight, type, lines, width: Math.max(...lines.map((line) => measure(line, font))) + 4, height: (0.1 + LINE * lines.length) * type };
-    };
-    const inView = layout.meta.labels.map((label) => ({ ...label, pixel: toPixels(label.at).slice(0, 2) })).filter(({ pixel }) => overlap(around(pixel, 0), frame));
-    const labels = [...inView.filter(({ moved }) => moved), ...inView.filter(({ moved }) => !moved)].map(measured);
-    const origin = toPixels([0, 0, 0].slice(0, layout.scene ? 3 : 2)).slice(0, 2);
-    // A label over other points would seem to be theirs. Only an arrow's or a selected row's may cover points.
-    const taken = [];
-    const marks = labels.filter(({ centred }) => !centred).map(({ pixel }) => around(pixel, 0.28 * size));
-    const arrows = labels.filter(({ outward }) => outward);
-    const shafts = arrows.flatMap(({ pixel }) => along(origin, pixel, 12));
-    const group = element("g", { class: "placed-labels", "font-family": family, "font-size": size, "pointer-events": "none" });
-    const placed = [];
-    for (const label of labels) {
-      const rivals = label.outward ? [] : labels.filter((other) => other !== label && !other.outward && !other.centred).map(({ pixel }) => pixel);
-      const needed = label.centred || label.selected || (label.outward && arrows.length <= 16);
-      const others = points.filter(([x, y]) => Math.hypot(x - label.pixel[0], y - label.pixel[1]) > 1);
-      const tries = [
-        [label.row && others.length, [...taken, ...marks, ...shafts], [...rivals, ...others], { leaders: needed ? FAR : NEAR }],
-        [!label.centred, [...taken, ...marks, ...shafts], rivals],
-        [!label.centred && !label.outward && labels.length <= 60, [...taken, ...marks], rivals],
-        [needed, taken, [], { leaders: FAR }],
-        [needed && label.key, taken, [], { leaders: FAR, crossing: true }], // in a figure, where it can be dragged
-      ];
-      let box = label.moved && movedBox(label, dimlens.plotly.size(graph), size);
-      for (const [turn, [allowed, avoided, nearby, reach]] of tries.entries()) {
-        const beside = !(turn && label.row && label.selected && others.length); // among other points, only a leader says whose it is
-        if (allowed) box ||= findRoom(label, origin, frame, avoided, nearby, size, { ...reach, beside });
-      }
-      if (!box) continue;
-      taken.push(box, ...box.leader);
-      const fill = label.colour ?? color;
-      if (box.leader.length) {
-        const [[x1, y1], [x2, y2]] = [label.pixel, box.end];
-        group.prepend(element("line", { x1, y1, x2, y2, stroke: color, "stroke-width": size / 14, opacity: 0.75 }));
-      }
-      const halo = { stroke: layout.paper_bgcolor, "stroke-width": 3, "stroke-opacity": 0.8, "stroke-linejoin": "round", "paint-order": "stroke" };
-      const node = element("text", { x: box.left + 2, y: box.top + label.type, fill, "font-size": label.type, "font-weight": label.weight, ...halo }, label.lines[0]);
-      node.append(...label.lines.slice(1).map((line) => element("tspan", { x: box.left + 2, dy: LINE * label.type }, line)));
-      group.append(node);
-      placed.push({ ...label, box, node });
-    }
-    layer.append(group);
-    return placed;
+    if (!layer) return [];
+    layer.querySelector(".placed-labels")?.remove();
+    const labels = layout.meta?.labels?.length ? arranged(graph, points) : [];
+    graph.dispatchEvent(new CustomEvent("dimlens:labelled", { bubbles: true, detail: labels }));
+    if (!labels.length) return [];
+    const group = layer.appendChild(element("g", { class: "placed-labels", "font-family": layout.font.family, "pointer-events": "none" }));
+    return labels.filter(({ box }) => box).map((label) => ({ ...label, node: draw(label, group, layout) }));
   };
 })();

@@ -121,7 +121,7 @@
     const signs = [
       scrolls,
       Object.entries(graph.layout).some(isThinned),
-      ticks.some((box, j) => j && dimlens.lettering.overlap(box, ticks[j - 1])),
+      ticks.some((box, j) => j && dimlens.placement.overlap(box, ticks[j - 1])),
       written(".heatmap-label text").some(({ style }) => parseFloat(style.fontSize) < dimlens.figureEdits.SMALLEST * graph.layout.font.size),
     ];
     return { crowded: signs.some(Boolean), left: beyond("left", -1), right: beyond("right", 1), top: beyond("top", -1), bottom: scrolls ? 0 : beyond("bottom", 1) };

@@ -12,7 +12,7 @@ from typing import Any
 LOCALES = Path(__file__).parents[2] / "locales"
 LANGUAGES = ("en", "ja")
 LISTED_AT_MOST = {"": 6, "few": 3, "all": None}  # by format: {names}, {names:few}, {names:all}
-SHARE_DECIMALS = {"share": 1, ".1%": 1, ".0%": 0}
+SHARE_DECIMALS = {"share": 1, ".2%": 2, ".1%": 1, ".0%": 0}
 
 
 @dataclass(frozen=True)
@@ -58,10 +58,11 @@ def number_text(value: float, digits: int = 3) -> str:
 
 
 def share_text(share: float, decimals: int = 1) -> str:
-    """With more decimals, up to two, where those asked for would pass for all or nothing."""
-    while decimals < 2 and 1e-9 < min(share, 1 - share) <= 0.005 / 10**decimals:
-        decimals += 1
-    return f"{share:.{decimals}%}"
+    """With more decimals, up to two, where those asked for would pass for all or nothing; beyond that, as a bound."""
+    for places in range(decimals, max(decimals, 2) + 1):
+        if not 1e-9 < min(share, 1 - share) <= 0.005 / 10**places:
+            return f"{share:.{places}%}"
+    return f">{1 - 0.01 / 10**places:.{places}%}" if share > 0.5 else f"<{0.01 / 10**places:.{places}%}"
 
 
 class _Wording(Formatter):

@@ -27,8 +27,7 @@ def draw_dendrogram(scene: Scene, detailed: bool = False) -> Drawing:
     sizes, first_rows = np.bincount(leaf_of_row), np.zeros(count, int)
     first_rows[leaf_of_row[::-1]] = np.arange(len(leaf_of_row))[::-1]
     clusters = found.labels[first_rows].tolist() if found else [1] * count
-    narrow = theme.projector and scene.screen.unfolded
-    sideways = detailed and (count < total or count > UPRIGHT_UP_TO / (1 + narrow))
+    sideways = detailed and (count < total or count > UPRIGHT_UP_TO)
     named = detailed or total <= NAMED_BESIDE_THE_MAP
     across, up = ("y", "x") if sideways else ("x", "y")
 

@@ -14,7 +14,7 @@ from .parts.colouring import Colouring, colouring, hidden_groups, legend_identit
 from .parts.column_points import column_marks
 from .parts.density import SAMPLE_POINTS, crowd
 from .parts.ellipses import COVERED, ellipse_traces
-from .parts.map_axes import extent_trace, plane_layout, space_layout
+from .parts.map_axes import extent_trace, plane_layout, room_for_names, space_layout
 from .parts.map_labels import labelled_on_paper, shows_labels
 from .parts.marks import SIZE_KEY_HEIGHT, size_key
 from .parts.new_rows import new_row_marks
@@ -29,6 +29,7 @@ EVERY_POINT_UP_TO = 80_000
 MOVING_POINTS = 20_000  # in 3D, while a fit unfolds, and where each has its own shape or size
 POINTS_WITHOUT_WEBGL = 5_000
 MOST_ARROWS = 16
+FANNED_ROWS = range(20, 61)  # enough for a crowd, and few enough for assets/labels.js to fan out all their names
 MOST_ENTRIES_ABOVE = 6  # a longer legend goes beside the map
 NOTABLE_CORRELATION = 0.1  # between the axes
 FAITHFUL_SHARE = 0.5  # with less of the variance, being near on the map says little
@@ -94,10 +95,12 @@ def draw_map(scene: Scene, alignment: Alignment | None = None, every_point_up_to
         new_traces, new_labels = new_row_marks(scene, kind, shows_labels(scene))
         still, labels = still + new_traces, labels + new_labels
 
+    row_labels, unlisted = rows.row_labels(shown, on_view, zoom_window(scene, picture))
     meta: Json = {
-        "labels": rows.group_labels(np.flatnonzero(on_view)) + labels + rows.row_labels(shown),
+        "labels": rows.group_labels(np.flatnonzero(on_view)) + labels + row_labels,
+        "unlisted": unlisted or 0,
         "selects": "pinned" if alignment else "current",
-        "refines": bool(crowded) and picture,
+        "refines": bool(crowded or unlisted is not None) and picture,
         "moment": time.values[time.now] if time and time.now is not None else "",
     }
     if time and every_point_up_to == EVERY_POINT_UP_TO and not (on_paper() or scene.draft):
@@ -111,6 +114,8 @@ def draw_map(scene: Scene, alignment: Alignment | None = None, every_point_up_to
         meta["hides"] = legend_identity(scene, colours)
         legend["uirevision"] = f"{meta['hides']}{rows.hidden}"
     layout |= space_layout(scene, picture) if dimensions == 3 else plane_layout(scene)
+    if dimensions == 2 and not time and len(places) in FANNED_ROWS and shows_labels(scene):
+        layout["xaxis"] |= room_for_names(places[:, 0])
     drawn = figure(
         scene.theme,
         moving + still,

@@ -19,6 +19,7 @@ from .map import draw_map
 from .outliers import draw_outliers
 from .pair_plot import draw_pair_plot
 from .parts.base import Drawing
+from .parts.slim import slim
 from .profile import draw_profile
 from .rank_errors import draw_rank_errors
 from .resolutions import draw_resolutions
@@ -59,11 +60,8 @@ CHARTS: dict[str, Draw] = {
     "truth_map": draw_truth_map,
     "cross_table": draw_cross_table,
 }
-BESIDE_THE_MAP: dict[str, Draw] = CHARTS | {
-    "scree": draw_scree,
-    "dendrogram": draw_dendrogram,
-    "weights": draw_leading_loadings,
-}
+_BRIEFER: dict[str, Draw] = {"scree": draw_scree, "dendrogram": draw_dendrogram, "weights": draw_leading_loadings}
+BESIDE_THE_MAP = {name: slim(draw) for name, draw in (CHARTS | _BRIEFER).items()}
 
 _OF_COLUMNS = ("loading_plot", "weights")  # which a table of distances does not have
 _OF_IMAGES = ("component_images", "cluster_images")

@@ -7,6 +7,8 @@ from ...view.scene import Scene
 from .base import Json, axis, short
 from .marks import LARGEST
 
+CROWD_AT, CROWD_MOVED_TO = 0.15, 0.28  # from a side of the map, as shares of its width
+
 
 def plane_layout(scene: Scene) -> Json:
     theme, flat = scene.theme, len(scene.axes) == 1
@@ -15,8 +17,17 @@ def plane_layout(scene: Scene) -> Json:
         "xaxis": axis(theme, x_title, fixedrange=False),
         "yaxis": axis(theme, y_title, fixedrange=False, scaleanchor="x", visible=not flat),
         "dragmode": "lasso",
-        "margin": {"l": 14 if flat else round(78 * theme.scale)},  # unscaled data has wide ticks
+        "margin": {"l": 14 if flat else 78},  # unscaled data has wide ticks; in large type Plotly makes room for them
     }
+
+
+def room_for_names(x: Floats) -> Json:
+    """Settings of the x axis. Where most rows crowd against one side, it goes on further there, for their names."""
+    middle = float(np.median(x))
+    near, far = sorted((float(x.min()), float(x.max())), key=lambda end: abs(end - middle))
+    if abs(near - middle) >= CROWD_AT * abs(far - near):
+        return {}
+    return {"autorangeoptions": {"include": middle - (far - middle) * CROWD_MOVED_TO / (1 - CROWD_MOVED_TO)}}
 
 
 def space_layout(scene: Scene, picture: str) -> Json:

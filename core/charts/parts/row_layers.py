@@ -10,10 +10,11 @@ from ...pipeline import prepared
 from ...view.scene import Scene
 from .base import Json, plain, short
 from .colouring import Colouring
-from .map_labels import group_labels, label_column, labelled_on_paper, row_labels, shows_group_names, shows_labels
+from .map_labels import LABEL_CANDIDATES, group_labels, label_column, labelled_on_paper, row_labels, shows_group_names, shows_labels
 from .marks import Marks, point_marks, shape_key
 from .paths import Paths, find_paths, last_rows, path_owners, path_traces
 from .points import colour_key, hover_texts, point_size, point_traces, trace_type
+from .thinning import Range
 from .timeline import Timeline
 
 FILM_ROWS = 12_000
@@ -90,17 +91,27 @@ class RowLayers:
     def group_labels(self, rows: Ints) -> list[Json]:
         return group_labels(self.scene, self.colours, self.places, rows) if shows_group_names(self.scene) else []
 
-    def row_labels(self, shown: Ints) -> list[Json]:
-        """A whole path is named once, at its end."""
-        scene, shown = self._following, shown[self.unhidden[shown]]
+    def row_labels(self, shown: Ints, on_view: Mask, window: tuple[Range, Range] | None) -> tuple[list[Json], int | None]:
+        """A whole path is named once, at its end.
+
+        Too many names are narrowed to the `window`, and then come with the number there that are still left out.
+        """
+        scene, shown, named = self._following, shown[self.unhidden[shown]], np.flatnonzero(on_view)
         column, owners = label_column(scene), path_owners(scene)
         if owners is not None and self.now is None and labelled_on_paper(scene) is None:
             ends = last_rows(owners, self.time, shown)
             if column and len(set(column.texts(scene[prepared].rows[shown[:FILM_ROWS]]))) <= len(ends):
-                shown = ends
+                shown = named = ends
             else:
                 scene = self.scene
-        return row_labels(scene, self.places, shown, column, shows_labels(scene))
+        wanted, unlisted = shows_labels(scene), None
+        if wanted and len(named) > LABEL_CANDIDATES and labelled_on_paper(scene) is None:
+            inside = np.ones(len(self.places), bool)
+            for values, ends_of_axis in zip(self.places.T, window or (), strict=False):
+                inside &= (values >= min(ends_of_axis)) & (values <= max(ends_of_axis))
+            shown = shown[(inside if scene.selected is None else inside | scene.selected)[shown]]
+            unlisted = int(inside[named].sum() - min(inside[shown].sum(), LABEL_CANDIDATES))
+        return row_labels(scene, self.places, shown, column, wanted), unlisted
 
     def moment_title(self, step: int | None) -> Json:
         """An annotation that says which moment is on view."""

@@ -74,7 +74,7 @@
     const request = (label, insisting) => {
       const { pixel, width, height, outward, centred, moved, row } = label;
       const needed = Boolean(centred || (outward && arrows.length <= FEW_ARROWS) || (insisting && label.selected));
-      return { pixel, width, height, outward, centred, moved, row, needed, reach: needed ? "far" : thorough && isRow(label) ? "anywhere" : "near" };
+      return { pixel, width, height, outward, centred, moved, row, needed, reach: needed || (outward && !meta.selects) ? "far" : thorough && isRow(label) ? "anywhere" : "near" };
     };
     const attempt = (insisting) => dimlens.placement.arrange(labels.map((label) => request(label, insisting)), room);
     let boxes = attempt(!thorough);

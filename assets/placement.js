@@ -2,13 +2,14 @@
 // the same question. Costs are in ems of leader.
 (() => {
   const dimlens = (window.dimlens ??= {});
-  const BESIDE = 0.5; // ems from its point, for a label without a leader
+  const BESIDE = 0.45; // ems from its point, for a label without a leader
+  const CLEAR = 0.55; // and from other points
   const LEADERS = { near: [1.4, 2.5], far: [1.4, 2.5, 4, 6], anywhere: [1.4, 2.5] };
   const DIRECTIONS = 12;
   const [LONGEST, COLUMN] = [15, 1.5]; // ems: of a leader to anywhere, and between the columns that it may end in
   const STEEPEST = 2.4; // slope of a leader to a label's side
   const COST = { shading: 0.7, turn: 0.15, passing: 0.3, misleading: 6, shaft: 3, unnamedPoint: 4, crossing: 4, covering: 40, cutting: 80 };
-  const SHOVES = 6; // for each label, at most
+  const SHOVES = 15; // for each label, at most
 
   const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
   const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
@@ -39,12 +40,12 @@
     const box = { left, right: left + width, top, bottom: top + height, leader: null, cost: length / size };
     if (!within(box, frame)) return null;
     // A label over or beside other points would seem to be theirs.
-    if (!label.centred && isBesideOthers(box, pixel, marks, (label.outward ? 0.28 : BESIDE) * size)) {
+    if (!label.centred && isBesideOthers(box, pixel, marks, (label.outward ? 0.28 : CLEAR) * size)) {
       if (!label.needed) return null;
       box.cost += COST.covering;
     }
     if (shafts.some((shaft) => cuts(shaft, box))) box.cost += COST.shaft;
-    if (label.row && isBesideOthers(box, pixel, points, BESIDE * size)) box.cost += COST.unnamedPoint;
+    if (label.row && isBesideOthers(box, pixel, points, CLEAR * size)) box.cost += COST.unnamedPoint * (length < size ? 2 : 1); // there only a leader says whose it is
     // Close to a crowd, it would bar the way of the others' leaders: by the angle that it takes up.
     const [dx, dy] = [left + width / 2 - pixel[0], top + height / 2 - pixel[1]];
     if (label.neighbours) box.cost += (COST.shading * label.neighbours * (Math.abs(dy) * width + Math.abs(dx) * height)) / (dx * dx + dy * dy);
@@ -101,10 +102,10 @@
   }
 
   function solve(labels, room) {
-    const options = labels.map((label) => (label.moved ? [movedBox(label, room)] : cheapFirst(...around(label, room))));
+    const options = labels.map((label) => cheapFirst(...around(label, room)));
     const onGridToo = new Set();
-    let boxes = labels.map(({ moved }, i) => (moved ? options[i][0] : null));
-    const crowd = [...labels.keys()].filter((i) => labels[i].reach === "anywhere" && !labels[i].moved);
+    let boxes = labels.map(() => null);
+    const crowd = [...labels.keys()].filter((i) => labels[i].reach === "anywhere");
 
     const isAlone = (i) => labels[i].neighbours < 3;
 
@@ -160,20 +161,26 @@
       if (total() >= old) [boxes[i], boxes[j]] = before;
     }
 
+    function place(i) {
+      boxes[i] = cheapest(i);
+      if (!boxes[i] && labels[i].needed) boxes[i] = cheapest(i, (j, box) => (overlap(box, boxes[j]) ? Infinity : COST.cutting));
+    }
+
     // A point that stands alone gets its name beside it before a crowd's leaders take the room.
     const turnOf = (i) => (crowd.includes(i) ? 2 - isAlone(i) : 0);
-    for (const i of [...labels.keys()].sort((i, j) => turnOf(i) - turnOf(j))) {
-      const { moved, needed } = labels[i];
-      if (moved) continue;
-      boxes[i] = cheapest(i);
-      if (!boxes[i] && needed) boxes[i] = cheapest(i, (j, box) => (overlap(box, boxes[j]) ? Infinity : COST.cutting));
-    }
+    [...labels.keys()].sort((i, j) => turnOf(i) - turnOf(j)).forEach(place);
     makeRoom();
     for (let pass = 0; pass < 3; pass++) {
       for (const i of crowd) {
         for (const j of crowd) if (cross(boxes[i]?.leader, boxes[j]?.leader)) uncross(i, j);
         boxes[i] = cheapest(i);
       }
+    }
+    // The user's moves come last, so that they shift only the labels that they land on.
+    const moved = labels.map((label) => label.moved && movedBox(label, room));
+    if (moved.some(Boolean)) {
+      boxes = boxes.map((box, i) => moved[i] || (box && moved.some((other) => other && overlap(box, other)) ? null : box));
+      for (const i of labels.keys()) if (!boxes[i]) place(i);
     }
     return boxes;
   }

@@ -38,6 +38,7 @@ def plotly_figure(drawing: Drawing) -> "go.Figure":
         if labels or layout.get("yaxis", {}).get("scaleanchor"):
             layout |= {"width": WIDTH, "height": MAP_HEIGHT}
         if labels:
+            layout["xaxis"] = layout["xaxis"] | {"autorangeoptions": None}  # room for long leaders, which these lack
             layout["annotations"] = [*layout.get("annotations", ()), *_placed(labels, traces, layout)]
     return go.Figure(traces, layout)
 
@@ -75,7 +76,7 @@ def _scales(labels: list[Json], traces: list[Json], layout: Json) -> Floats:
 
 
 def _placed(labels: list[Json], traces: list[Json], layout: Json) -> Iterator[Json]:
-    """As in assets/labels.js: in order of importance, each takes the first free place, or else is left out."""
+    """In order of importance, each takes the first free place close by. Only a page runs assets/placement.js."""
     size = layout["font"]["size"]
     points = np.array([label["at"] for label in labels]) * _scales(labels, traces, layout)
     # The boxes that are taken. A label keeps clear of other points, or it would seem to be theirs.

@@ -80,6 +80,8 @@ def test_a_radius_of_zero_is_not_taken_for_the_suggested_one(scene_for):
 def test_a_share_does_not_round_to_all_or_nothing():
     said = [say("chart.silhouettes.covered", share=share).text().split()[-4] for share in (1, 0.998, 0.9, 0.0003, 0)]
     assert said == ["100%", "99.8%", "90%", "0.03%", "0%"]
+    assert "holds >99.99% of" in say("checks.dominant", name="mass", share=0.99997).text()
+    assert "covers <0.01% of" in say("chart.silhouettes.covered", share=0.00003).text()
 
 
 def test_pictures_of_parts_count_those_that_are_not_shown(scene_for):

@@ -10,7 +10,15 @@ from ...pipeline import prepared
 from ...view.scene import Scene
 from .base import Json, plain, short
 from .colouring import Colouring
-from .map_labels import LABEL_CANDIDATES, group_labels, label_column, labelled_on_paper, row_labels, shows_group_names, shows_labels
+from .map_labels import (
+    LABEL_CANDIDATES,
+    group_labels,
+    label_column,
+    labelled_on_paper,
+    row_labels,
+    shows_group_names,
+    shows_labels,
+)
 from .marks import Marks, point_marks, shape_key
 from .paths import Paths, find_paths, last_rows, path_owners, path_traces
 from .points import colour_key, hover_texts, point_size, point_traces, trace_type
@@ -91,12 +99,15 @@ class RowLayers:
     def group_labels(self, rows: Ints) -> list[Json]:
         return group_labels(self.scene, self.colours, self.places, rows) if shows_group_names(self.scene) else []
 
-    def row_labels(self, shown: Ints, on_view: Mask, window: tuple[Range, Range] | None) -> tuple[list[Json], int | None]:
+    def row_labels(
+        self, shown: Ints, on_view: Mask, window: tuple[Range, Range] | None
+    ) -> tuple[list[Json], int | None]:
         """A whole path is named once, at its end.
 
         Too many names are narrowed to the `window`, and then come with the number there that are still left out.
         """
-        scene, shown, named = self._following, shown[self.unhidden[shown]], np.flatnonzero(on_view)
+        scene, shown = self._following, shown[self.unhidden[shown]]
+        named: Ints = np.flatnonzero(on_view)
         column, owners = label_column(scene), path_owners(scene)
         if owners is not None and self.now is None and labelled_on_paper(scene) is None:
             ends = last_rows(owners, self.time, shown)

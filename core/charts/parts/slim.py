@@ -16,6 +16,7 @@ def slim(draw: Callable[[Scene], Drawing]) -> Callable[[Scene], Drawing]:
         if not scene.theme.projector:
             return drawing
         layout = drawing.figure["layout"]
+        layout["xaxis"].setdefault("tickfont", {"size": 10.5 * scale})
         sides = {"yaxis": "left", "yaxis2": "right"}
         titled = [name for name in sides if layout.get(name, {}).get("title", {}).get("text")]
         for lines_below, name in enumerate(reversed(titled)):

@@ -11,6 +11,7 @@ from .parts.keys import MOST_KEYS, STILL_LEGEND, key_entry
 
 EVERY_ROW_UP_TO = 50
 EACH_END = 10
+FOR_NUMBERS = 0.25  # of the bars' span, beyond each end
 
 
 def chosen_component(scene: Scene) -> int:
@@ -35,6 +36,7 @@ def draw_score_bars(scene: Scene) -> Drawing:
         "texttemplate": "%{x:.2f}" if 0.1 < np.abs(scores).max() < 1000 else "%{x:.3s}",
         "textposition": "outside",
         "constraintext": "none",
+        "cliponaxis": False,  # a number cut short could lose its sign
         "hoverinfo": "none",
         "showlegend": False,
     }
@@ -48,7 +50,9 @@ def draw_score_bars(scene: Scene) -> Drawing:
         theme,
         [bars, *keys],
         xaxis=axis(
-            theme, scene.axis_title(position), range=[low - 0.14 * (high - low) * (low < 0), high + 0.14 * (high - low)]
+            theme,
+            scene.axis_title(position),
+            range=[low - FOR_NUMBERS * (high - low) * (low < 0), high + FOR_NUMBERS * (high - low)],
         ),
         yaxis=named_axis(theme, names, range=[len(rows) - 0.5, -0.5]),
         shapes=[] if whole else [rule(theme, "y", EACH_END - 0.5, theme.faint)],

@@ -57,10 +57,11 @@ def _longer_palette() -> list[str]:
 class Theme:
     dark: bool = False
     projector: bool = False
+    text_scale: float = 1.0  # the browser's font size, against the usual one
 
     @property
     def scale(self) -> float:
-        return 1.5 if self.projector else 1.0
+        return 1.5 if self.projector else self.text_scale
 
     @property
     def paper(self) -> str:

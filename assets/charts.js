@@ -12,7 +12,8 @@
 
   function setByClick(graph, event) {
     const { pick, place } = graph.layout.meta ?? {};
-    if (!(pick || place) || !event.target.closest(".draglayer")) return;
+    // Plotly sends a click of its own for every press that was no drag. After a tap the browser sends another.
+    if (!(pick || place) || event.isTrusted || !event.target.closest(".draglayer")) return;
     const { left, top } = graph.getBoundingClientRect();
     const [x, y] = dimlens.plotly.projection(graph).toData([event.clientX - left, event.clientY - top]);
     if (pick) dimlens.edit({ [pick.path]: pick.values[pick.edges.filter((edge) => edge < { x, y }[pick.axis]).length] });
@@ -91,7 +92,7 @@
     graph.on("plotly_restyle", () => hideGroups(graph));
     graph.on("plotly_click", (event) => selectRow(graph, event));
     graph.on("plotly_selected", (event) => selectArea(graph, event));
-    graph.addEventListener("pointerdown", (event) => resetOnDoubleClick(graph, event));
+    graph.addEventListener("mousedown", (event) => resetOnDoubleClick(graph, event), true); // a tap is one, a swipe is not
     graph.addEventListener("click", (event) => setByClick(graph, event));
     requestAnimationFrame(place);
   }
@@ -102,6 +103,7 @@
       if (graph.on && !wired.has(graph)) wire(graph);
       checkWebGL(graph);
       graph.toggleAttribute("data-picks", Boolean(graph.layout?.meta?.pick ?? graph.layout?.meta?.place));
+      graph.toggleAttribute("data-zooms", Boolean(graph.layout?.scene) || graph.layout?.xaxis?.fixedrange === false);
     }
   }).observe(document.documentElement, { childList: true, subtree: true });
 })();

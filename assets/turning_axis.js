@@ -1,6 +1,7 @@
 // The first lesson's toy: an axis through a cloud of points, their projections on it, and the variance of those.
 (() => {
   const REACH = 100;
+  const SLOP = 8; // pixels that a finger moves without meaning to
   const SNAP_MS = 700;
 
   function add(parent, name, attributes = {}, text = "") {
@@ -62,12 +63,24 @@
     }
     const grab = (to) => (cancelAnimationFrame(animation), turn(to));
 
-    cloud.onpointerdown = cloud.onpointermove = (event) => {
-      if (event.type === "pointerdown") cloud.setPointerCapture(event.pointerId);
-      if (!event.buttons) return;
-      const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(cloud.getScreenCTM().inverse());
+    function pointAt({ clientX, clientY }) {
+      const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(cloud.getScreenCTM().inverse());
       grab(Math.atan2(-y, x));
+    }
+    // A finger turns the axis by a tap, by its handle, or by setting off sideways. Up or down, it scrolls the page.
+    let press, turning;
+    cloud.onpointerdown = (event) => {
+      [press, turning] = [event, event.pointerType !== "touch" || event.target === handle];
+      cloud.setPointerCapture(event.pointerId);
+      if (turning) pointAt(event);
     };
+    cloud.onpointermove = (event) => {
+      if (!event.buttons || !press) return;
+      turning ||= Math.abs(event.clientX - press.clientX) > SLOP + Math.abs(event.clientY - press.clientY);
+      if (turning) pointAt(event);
+    };
+    cloud.onclick = pointAt;
+    handle.addEventListener("touchstart", (event) => event.preventDefault(), { passive: false });
     slider.oninput = () => grab((Math.min(slider.value, 179.9) * Math.PI) / 180);
     snap.onclick = () => {
       const [from, started] = [angle, performance.now()];

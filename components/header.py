@@ -18,12 +18,8 @@ def header(scene: Scene) -> list[Any]:
     t, screen, pinned = scene.t, scene.screen, scene.state.pinned is not None
     pinning: Any = {"edits": {"pinned": None}} if pinned else {"action": {"name": "pin"}}
     languages = [(code, say("common.language").text(code), {"screen.language": code}) for code in LANGUAGES]
-    return [
-        html.H1("Dimlens"),
-        button(dataset_title(scene), {"screen.dialog": "reading"}, look="dataset", title=t("page.how_read")),
-        div([], "spacer"),
-        icon_button("undo", t("page.undo"), id="undo", command="undo", repeats=True),
-        icon_button("redo", t("page.redo"), id="redo", command="redo", repeats=True),
+    history = [icon_button(way, t(f"page.{way}"), id=way, command=way, repeats=True) for way in ("undo", "redo")]
+    tools = [
         toggle(t("page.pin"), pinned, **pinning, look="quiet", id="pin", title=t("page.pin_help")),
         export_menu(scene),
         button(t("page.share"), {"screen.dialog": "share"}, look="quiet", id="share"),
@@ -39,6 +35,14 @@ def header(scene: Scene) -> list[Any]:
             "theme", t("page.light" if screen.dark else "page.dark"), {"screen.dark": not screen.dark}, id="theme"
         ),
         choices(t("page.language"), screen.language, languages, "language"),
+    ]
+    return [
+        html.H1("Dimlens"),
+        button(dataset_title(scene), {"screen.dialog": "reading"}, look="dataset", title=t("page.how_read")),
+        div([], "spacer"),
+        div(history, id="history"),
+        toggle(t("touch.menu"), screen.menu, {"screen.menu": not screen.menu}, "quiet", id="menu"),
+        div(tools, id="header-tools"),
     ]
 
 
@@ -60,11 +64,4 @@ def tabs(scene: Scene) -> list[Any]:
     groups = button(scene.t("page.groups", n=saved), {"screen.dialog": "groups"}, look="quiet", id="open-groups")
     unfolded = scene.screen.unfolded
     unfold = toggle(scene.t("page.controls"), unfolded, {"screen.unfolded": not unfolded}, "quiet", id="unfold")
-    return [
-        *buttons,
-        div([], "spacer"),
-        clear,
-        groups if saved else None,
-        leave,
-        unfold if scene.screen.projector else None,
-    ]
+    return [*buttons, div([], "spacer"), div([clear, groups if saved else None, leave, unfold], id="tab-tools")]

@@ -87,7 +87,8 @@ class Screen(Lenient):
     projector: bool = False
     text_scale: float = Field(1, ge=1, le=1.5)  # from the font size in the browser's settings
     webgl: bool = True  # until assets/charts.js finds that the browser has none
-    unfolded: bool = False  # the steps, in projector mode
+    unfolded: bool = False  # the steps, in projector mode and on a small screen
+    menu: bool = False  # the header's tools, on a phone
     tab: Tab = "map"
     dialog: str | None = None
     figure: str | None = None  # the chart that is open in the figure editor

@@ -17,7 +17,7 @@
     const { left, top } = graph.getBoundingClientRect();
     const [x, y] = dimlens.plotly.projection(graph).toData([event.clientX - left, event.clientY - top]);
     if (pick) dimlens.edit({ [pick.path]: pick.values[pick.edges.filter((edge) => edge < { x, y }[pick.axis]).length] });
-    else dimlens.edit({ [place.path]: [...place.points, [x, y]] });
+    else dimlens.act({ name: place.action, x, y }, slotOf(graph));
   }
 
   function selectRow(graph, { points }) {
@@ -78,7 +78,7 @@
   function wire(graph) {
     wired.add(graph);
     let labelled;
-    const place = () => ((labelled = graph.layout), (hasWebGL === false && graph.layout.scene) || dimlens.placeLabels(graph));
+    const place = () => graph.layout && ((labelled = graph.layout), (hasWebGL === false && graph.layout.scene) || dimlens.placeLabels(graph));
     const drawn = () => (graph.layout.scene ? requestAnimationFrame(place) : place());
     graph.on("plotly_afterplot", drawn);
     const tidy = () => requestAnimationFrame(() => graph.layout && graph.offsetParent && liftLegend(graph));

@@ -3,6 +3,7 @@
 // the finger, to select or to turn.
 (() => {
   const dimlens = (window.dimlens ??= {});
+  const SCROLLING_LEGEND = '.legend:has(.scrollbar:not([height="0"]))';
   const graphOf = ({ target }) => target.closest?.("[data-slot] .js-plotly-plot");
   const lender = (graph) => graph.closest(".card").querySelector('.drag[aria-pressed="true"]');
   const lend = (button, on) => button.setAttribute("aria-pressed", on);
@@ -62,7 +63,7 @@
 
   addEventListener("touchstart", (event) => {
     const graph = graphOf(event);
-    if (!graph || lender(graph)) return;
+    if (!graph || lender(graph) || event.target.closest(SCROLLING_LEGEND)) return;
     event.stopPropagation();
     const fingers = [...event.touches];
     if (!pinching && fingers.length === 2 && fingers.every((finger) => graphOf(finger) === graph) && "zooms" in graph.dataset) pinch(graph, fingers);

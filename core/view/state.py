@@ -88,6 +88,7 @@ class Screen(Lenient):
     text_scale: float = Field(1, ge=1, le=1.5)  # from the font size in the browser's settings
     webgl: bool = True  # until assets/charts.js finds that the browser has none
     unfolded: bool = False  # the steps, in projector mode and on a small screen
+    narrow: bool = False  # as an upright phone is, which assets/phone.js finds out
     menu: bool = False  # the header's tools, on a phone
     tab: Tab = "map"
     dialog: str | None = None

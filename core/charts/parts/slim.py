@@ -13,7 +13,7 @@ def slim(draw: Callable[[Scene], Drawing]) -> Callable[[Scene], Drawing]:
 
     def drawn(scene: Scene) -> Drawing:
         drawing, scale = draw(scene), scene.theme.scale
-        if not scene.theme.projector:
+        if not scene.theme.projector or scene.screen.tab != "map":  # a lesson gives it half of the page
             return drawing
         layout = drawing.figure["layout"]
         layout["xaxis"].setdefault("tickfont", {"size": 10.5 * scale})

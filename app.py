@@ -69,6 +69,9 @@ def create_app(services: "Services") -> "Dash":
 @cache
 def running_app() -> "Dash":
     """The app on the environment's settings, with its job workers started."""
+    from dimlens.core.base.machine import limit_library_threads
+
+    limit_library_threads()
     from dimlens.core.base.settings import Settings
     from dimlens.core.hosting.logs import keep_values_out_of_logs
     from dimlens.core.hosting.services import Services

@@ -26,6 +26,12 @@ def _spare_the_collector() -> None:
     atexit.register(gc.freeze)
 
 
+def _limit_threads() -> None:
+    from .core.base.machine import limit_library_threads
+
+    limit_library_threads()
+
+
 @click.group(help=_help("dimlens"))
 @click.version_option(package_name="dimlens")
 def commands() -> None:
@@ -41,6 +47,7 @@ def commands() -> None:
 def serve(context: click.Context, file: Path | None, host: str, port: int, no_browser: bool) -> None:
     if file:
         file.open("rb").close()  # so that a mistake is told before the server loads
+    _limit_threads()
     from .server import serve_locally
 
     any_port = bool(file) and context.get_parameter_source("port") is click.core.ParameterSource.DEFAULT
@@ -80,6 +87,7 @@ def run(
     lang: str,
 ) -> None:
     _spare_the_collector()
+    _limit_threads()
     from .core.dataset import file_dataset
     from .core.export.formats import save
     from .core.export.opening import opened_scene
@@ -108,6 +116,7 @@ def run(
 
 @commands.command(help=_help("worker"))
 def worker() -> None:
+    _limit_threads()
     from .server import work
 
     work()

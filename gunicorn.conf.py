@@ -2,8 +2,9 @@
 
 import os
 
-# Drawing a page holds the interpreter, so a second process is what lets a class use a second core.
-workers = int(os.environ.get("WEB_CONCURRENCY") or 2)
+from dimlens.core.base.settings import web_processes
+
+workers = int(os.environ.get("WEB_CONCURRENCY") or web_processes())
 worker_class = "gthread"  # a slow upload must not hold up the other users
 threads = 16
 graceful_timeout = 8  # Docker kills a container ten seconds after asking it to stop

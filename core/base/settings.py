@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-import psutil
 from platformdirs import user_data_path
 from pydantic import (
     Field,
@@ -18,9 +17,24 @@ from pydantic import (
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from .hosts import is_loopback
+from .machine import cores, memory_bytes
 from .messages import say
 
 MEGABYTE = 1_000_000
+
+
+def _memory_mb() -> int:
+    return memory_bytes() // MEGABYTE
+
+
+def web_processes() -> int:
+    """Drawing a page holds the interpreter, so a second process is what lets a class use a second core."""
+    return 2 if cores() > 1 and _memory_mb() >= 3_000 else 1
+
+
+def _job_workers() -> int:
+    """One more than the cores, so that a short job need not wait; but each wants a gigabyte."""
+    return max(1, min(3, cores() + 1, _memory_mb() // 1_000))
 
 
 class Limits(BaseSettings):
@@ -51,14 +65,14 @@ class Settings(Limits):
     user_quota_mb: PositiveInt = 5_000
     reserve_mb: NonNegativeInt = 100
     upload_days: PositiveFloat | None = None
-    memory_cache_mb: PositiveInt = 700
+    memory_cache_mb: PositiveInt = Field(default_factory=lambda: min(700, _memory_mb() // 8))
     disk_cache_mb: PositiveInt = 5_000
 
     redis_url: str | None = Field(None, pattern="^(rediss?|unix)://", repr=False)
-    workers: NonNegativeInt = 3
+    workers: NonNegativeInt = Field(default_factory=_job_workers)
     jobs_per_user: PositiveInt = 1
     job_seconds: PositiveInt = 1_800
-    job_memory_mb: PositiveInt = Field(default_factory=lambda: psutil.virtual_memory().total // (2 * MEGABYTE))
+    job_memory_mb: PositiveInt = Field(default_factory=lambda: _memory_mb() // 2)
     warm: bool = True
 
     @field_validator("password")

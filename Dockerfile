@@ -1,26 +1,36 @@
 FROM python:3.11-slim-bookworm AS build
 WORKDIR /source
+# pip installs into /opt/dimlens from outside, so that it stays behind in this stage.
+ENV PIP_NO_CACHE_DIR=1 PIP_PYTHON=/opt/dimlens/bin/python
 # The libraries first, so that a change to Dimlens does not install them again.
 COPY requirements.txt .
-RUN python -m venv /opt/dimlens \
+RUN python -m venv /opt/pip && python -m venv --without-pip /opt/dimlens \
  && grep -v '^-e' requirements.txt > libraries.txt \
- && /opt/dimlens/bin/pip install --no-cache-dir --requirement libraries.txt \
- && find /opt/dimlens \( -type d -name tests -o -name '*.js.map' \) -prune -exec rm -r {} +
+ && /opt/pip/bin/pip install --no-compile --only-binary :all: --requirement libraries.txt
+# What no part of Dimlens loads: tests, sources and headers; Arrow's network and cloud parts; Jupyter's widgets; and
+# scripts for debugging and for components that the page does not have. Plotly's classes are only for Python callers.
+RUN cd /opt/dimlens/lib/python3.11/site-packages \
+ && find . -type d -name tests -prune -exec rm -r {} + \
+ && find . -type f -regextype posix-extended -regex '.*\.(js\.map|dev\.js|c|cc|cpp|h|pyx|pxd|pxi|tp|a)' -delete \
+ && rm -rf pyarrow/*flight* pyarrow/libarrow_s3* pyarrow/libarrow_gcs* pyarrow/libarrow_azure* \
+      pyarrow/_s3fs* pyarrow/_gcsfs* pyarrow/_azurefs* pyarrow/libarrow_python.so pyarrow/libarrow_python.so.*.0.0 \
+      plotly/labextension plotly/package_data/widgetbundle.js /opt/dimlens/share \
+      dash_ag_grid/async-enterprise.js \
+ && /opt/dimlens/bin/python -m compileall -q -j 0 -x plotly/graph_objs/ .
 COPY . .
-RUN /opt/dimlens/bin/pip install --no-cache-dir --no-deps . \
+RUN /opt/pip/bin/pip install --no-deps . \
+ && /opt/dimlens/bin/dimlens warm \
  && cp gunicorn.conf.py /opt/dimlens/
 
 FROM python:3.11-slim-bookworm
 COPY --from=build /opt/dimlens /opt/dimlens
-# numba reads a cache only from a folder that it could also write to.
 ENV PATH=/opt/dimlens/bin:$PATH \
     DIMLENS_DATA_DIR=/data \
-    NUMBA_CACHE_DIR=/var/cache/dimlens
+    NUMBA_CACHE_LOCATOR_CLASSES=dimlens.core.kernels.image_cache.Locator
 RUN useradd --uid 10001 --no-create-home dimlens \
- && install -d -o dimlens -g dimlens -m 700 /data /var/cache/dimlens
+ && install -d -o dimlens -g dimlens -m 700 /data
 USER 10001
 WORKDIR /opt/dimlens
-RUN dimlens warm
 VOLUME /data
 EXPOSE 8050
 HEALTHCHECK --interval=30s --timeout=5s --start-period=20s \

@@ -6,6 +6,8 @@ x-dimlens: &dimlens
       required: false
   volumes:
     - data:/data
+    - /tmp # on disk, since archives are unpacked there
+  read_only: true
   init: true
   restart: unless-stopped
   cap_drop: [ALL]

@@ -50,8 +50,13 @@ def stage(
     return lambda compute: Stage(compute, uses, seconds, check, instead)
 
 
+def short_id(dataset_id: str) -> str:
+    """Several whole ids in a folder's name would pass the 260 characters of a path on Windows."""
+    return dataset_id[:12]
+
+
 def dataset_ids(folder: str) -> list[str]:
-    """Those from which the results in this part of the cache derive."""
+    """Those from which the results in this part of the cache derive. All but the first are short."""
     return folder.split("+")
 
 
@@ -110,7 +115,7 @@ class Analysis:
                 else:
                     parts.append(part)
             text = orjson.dumps([RESULT_FORMAT, self.dataset.digest, parts], default=lambda model: model.model_dump())
-            folder = "+".join(dict.fromkeys(ids))
+            folder = "+".join(dict.fromkeys(one if one == self.dataset.id else short_id(one) for one in ids))
             self._keys[stage.name] = f"{folder}/{stage.name}-{hashlib.sha256(text).hexdigest()[:24]}"
         return self._keys[stage.name]
 

@@ -11,7 +11,7 @@ from math import inf
 from pathlib import Path
 from typing import IO, Any
 
-from ..analysis import Analysis, Stage, T, dataset_ids
+from ..analysis import Analysis, Stage, T, dataset_ids, short_id
 from ..base import Progress, UserError
 from ..base.cache import Cache
 from ..base.settings import MEGABYTE, Settings
@@ -20,7 +20,7 @@ from ..pipeline import fitted, table
 from ..reading.cells.spelling import forget_cells
 from ..reading.formats.cost import unpacked_size
 from ..recipe import Recipe
-from ..samples import sample_name
+from ..samples import PREFIX, SAMPLES
 from ..shaping import file_table
 from .jobs.compiling import load_in_background
 from .jobs.queue import Jobs
@@ -104,7 +104,7 @@ class Services:
 
     def _forget(self, dataset_id: str) -> None:
         for folder in self.cache.datasets():
-            if dataset_id in dataset_ids(folder):
+            if {dataset_id, short_id(dataset_id)} & set(dataset_ids(folder)):
                 self.cache.forget(folder)
         forget_cells()
 
@@ -124,11 +124,10 @@ class Services:
         self.uploads.sweep()
         self.links.sweep()
         self.jobs.sweep()
-        for dataset_id in {
-            one for folder in self.cache.datasets() for one in dataset_ids(folder)
-        } - self.uploads.origins():
-            if not sample_name(dataset_id):
-                self._forget(dataset_id)
+        cached = {one for folder in self.cache.datasets() for one in dataset_ids(folder)}
+        held = self.uploads.origins() | {PREFIX + name for name in SAMPLES}
+        for dataset_id in cached - held - set(map(short_id, held)):
+            self._forget(dataset_id)
         self.cache.make_room(0)
 
     def _keep_sweeping(self) -> None:

@@ -3,14 +3,17 @@ import re
 import pytest
 from hosting.users import User
 
-from dimlens.core.recipe import with_edits
+from dimlens.core.analysis import short_id
+from dimlens.core.base.shape_options import MOST_JOINS
+from dimlens.core.pipeline import fitted
+from dimlens.core.recipe import Recipe, with_edits
 
 SHOPS = ("shop,a,b\n" + "".join(f"shop {n},{n * n % 17}.5,{n * 7 % 11}.25\n" for n in range(12))).encode()
 OWNERS = ("name,owner\n" + "".join(f"shop {n},{['Ann', 'Bob'][n % 2]}\n" for n in range(12))).encode()
 
 
-def add_columns(user, content=OWNERS):
-    action = user.http.put("/open/columns?name=owners.csv", data=content).json["action"]
+def add_columns(user, content=OWNERS, name="owners.csv"):
+    action = user.http.put(f"/open/columns?name={name}", data=content).json["action"]
     user.act(action["name"], dataset=action["dataset"])
     return action["dataset"]
 
@@ -31,7 +34,7 @@ def test_deleting_the_second_file_loses_nothing_else_and_adding_it_again_mends_a
     recipe = user.state["recipe"]
     assert "12 of 12 matched" in user.text("dialog") and "6 of 12" in user.text("headline")
     user.act("delete", dataset=user.second)
-    assert not [folder for folder in services.cache.datasets() if user.second in folder]
+    assert not [folder for folder in services.cache.datasets() if short_id(user.second) in folder]
     assert not sees_the_owners(user) and "owners.csv are left out" in user.text("banner")
     assert user.state["recipe"] == recipe
     add_columns(user)
@@ -66,3 +69,22 @@ def test_a_corrected_file_takes_the_place_of_one_with_duplicates(user):
     assert "has shop 3 more than once" in user.settle().text("dialog")
     add_columns(user)
     assert len(user.state["recipe"]["join"]) == 1 and sees_the_owners(user)
+
+
+def test_the_most_joined_files_leave_room_in_windowss_260_characters(user, services):
+    added = [add_columns(user, OWNERS.replace(b"owner", b"owner%d" % n), f"{n}.csv") for n in range(MOST_JOINS - 1)]
+    recipe = Recipe.model_validate(user.state["recipe"])
+    owner = next(services.uploads.folder.iterdir()).name
+    key = services.analysis(owner, user.state["dataset"], recipe).key(fitted)
+    assert len(recipe.join) == MOST_JOINS
+    services.cache.store(key, "result")
+    services.jobs.board.job(key).watch(f"{owner}.{'0' * 32}")
+    data = services.settings.data_dir
+    longest = max(len(str(path.relative_to(data))) for path in data.rglob("*"))
+    assert len(r"C:\Users\twenty.letters.long.\AppData\Local\dimlens") + 1 + longest < 260
+
+    services.sweep()
+    assert (data / "cache" / key).exists()
+    services.uploads.remove(owner, added[-1])  # as when it expires
+    services.sweep()
+    assert not (data / "cache" / key).exists()

@@ -12,6 +12,7 @@ short job passes long ones, but none waits for ever.
 All but three are empty, so that they can be written on a full disk.
 """
 
+import hashlib
 import os
 import shutil
 import time
@@ -123,7 +124,8 @@ class Board:
     folder: Path
 
     def job(self, key: str) -> Job:
-        return Job(self.folder / key.replace("/", "."))
+        datasets, _, result = key.partition("/")  # hashed, since Windows allows a path only 260 characters
+        return Job(self.folder / f"{hashlib.sha256(datasets.encode()).hexdigest()[:24]}.{result}")
 
     def jobs(self, with_mark: str = "") -> list[Job]:
         return [job for job in map(Job, matching(self.folder, "[!.]*")) if job.has(with_mark)]

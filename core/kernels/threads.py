@@ -11,14 +11,14 @@ from contextlib import AbstractContextManager
 from functools import cache
 from typing import Any, TypeVar
 
-from joblib import cpu_count
+from ..base.machine import cores
 
 T = TypeVar("T")
 
 
 @cache
 def thread_count() -> int:
-    return min(cpu_count(), 16)
+    return min(cores(), 16)
 
 
 @cache

@@ -2,6 +2,7 @@ import io
 import os
 import time
 from dataclasses import dataclass
+from pathlib import Path
 
 import psutil
 import pytest
@@ -88,6 +89,7 @@ def test_a_job_reports_progress_and_a_draft_and_then_its_result(server):
     assert (page.want(7).phase, page.want(7).fraction) == ("running", 0.5)
     assert page.services.jobs.draft(page.analysis(7).key(gated)) == "so far"
     assert process.nice() > psutil.Process().nice() or process.nice() >= 10
+    assert not psutil.LINUX or int(Path(f"/proc/{process.pid}/oom_score_adj").read_bytes()) == 1000
     assert page.finish(7) == 7
 
 

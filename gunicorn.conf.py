@@ -1,5 +1,6 @@
 """gunicorn's settings for Dimlens. It reads this file by itself when started in this folder."""
 
+import gc
 import os
 
 from dimlens.core.base.settings import web_processes
@@ -10,3 +11,7 @@ threads = 16
 graceful_timeout = 8  # Docker kills a container ten seconds after asking it to stop
 keepalive = 30
 control_socket_disable = True
+
+
+def worker_exit(_arbiter: object, _worker: object) -> None:
+    gc.freeze()  # searching the libraries' objects for garbage on the way out would hold up a stop by seconds

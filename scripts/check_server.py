@@ -18,6 +18,7 @@ from dimlens.core.cluster import CLUSTERERS
 from dimlens.core.reduce import REDUCERS
 
 PATIENCE_SECONDS = 600
+COLUMNS = {"mca": {"features": ["地方", "規模"]}}  # where a method does not take them all
 FIGURE = """<svg xmlns="http://www.w3.org/2000/svg" width="80mm" height="20mm" viewBox="0 0 320 80">
 <text x="10" y="45" font-family="Noto Sans JP" font-size="18">都道府県の主成分（第1軸）</text></svg>"""
 
@@ -54,8 +55,8 @@ def check(address: str, restart: bool) -> None:
     try:
         for part, methods in (("reduce", REDUCERS), ("cluster", CLUSTERERS)):
             for method in methods:
-                asked = {"state": state | {"recipe": {part: {"method": method}}}}
-                summary = ask("POST", "export/summary", json=asked).json()
+                recipe = {part: {"method": method}, **COLUMNS.get(method, {})}
+                summary = ask("POST", "export/summary", json={"state": state | {"recipe": recipe}}).json()
                 if (summary["recipe"][part]["method"], summary["rows_used"]) != (method, 150):
                     raise SystemExit(f"FAILED: {method} did not run on every row")
                 print(f"ok: {method}", flush=True)

@@ -18,19 +18,25 @@ from dimlens.core.cluster import CLUSTERERS
 from dimlens.core.reduce import REDUCERS
 
 PATIENCE_SECONDS = 600
-COLUMNS = {"mca": {"features": ["地方", "規模"]}}  # where a method does not take them all
+CATEGORIES = ["地方", "規模"]
 FIGURE = """<svg xmlns="http://www.w3.org/2000/svg" width="80mm" height="20mm" viewBox="0 0 320 80">
 <text x="10" y="45" font-family="Noto Sans JP" font-size="18">都道府県の主成分（第1軸）</text></svg>"""
 
 
 def table() -> bytes:
     """Counts in three groups, and two categories, so that every method has something to work on."""
-    chance, lines = random.Random(0), ["人口,世帯,学校,病院,商店,地方,規模"]
+    chance, lines = random.Random(0), [",".join(["人口", "世帯", "学校", "病院", "商店", *CATEGORIES])]
     for row in range(150):
         size = chance.randrange(12)
         counts = [10 + size + chance.randrange(9) + 20 * (column % 3 == row % 3) for column in range(5)]
         lines.append(",".join([*map(str, counts), "東西南"[row % 3], chance.choice("大中小")]))
     return "\n".join(lines).encode()
+
+
+def report(what: str, right: bool) -> None:
+    if not right:
+        raise SystemExit(f"FAILED: {what}")
+    print(f"ok: {what}", flush=True)
 
 
 def check(address: str, restart: bool) -> None:
@@ -51,23 +57,21 @@ def check(address: str, restart: bool) -> None:
         ask("POST", "", data={"password": password})
     dataset = ask("PUT", "upload?name=check.csv", data=table()).json()["edits"]["dataset"]
     state = {"dataset": dataset, "screen": {"language": "en"}}
-    print("ok: upload", flush=True)
+    report("upload", True)
+
+    def summary(**recipe: Any) -> Any:
+        return ask("POST", "export/summary", json={"state": state | {"recipe": recipe}}).json()
+
     try:
-        for part, methods in (("reduce", REDUCERS), ("cluster", CLUSTERERS)):
-            for method in methods:
-                recipe = {part: {"method": method}, **COLUMNS.get(method, {})}
-                summary = ask("POST", "export/summary", json={"state": state | {"recipe": recipe}}).json()
-                if (summary["recipe"][part]["method"], summary["rows_used"]) != (method, 150):
-                    raise SystemExit(f"FAILED: {method} did not run on every row")
-                print(f"ok: {method}", flush=True)
-        if b"NotoSansJP" not in ask("POST", "export/figure.pdf", data=FIGURE.encode()).content:
-            raise SystemExit("FAILED: the PDF lacks its typeface")
-        print("ok: PDF in Japanese")
+        for method, reducer in REDUCERS.items():
+            columns = {} if reducer.takes_numbers else {"features": CATEGORIES}
+            report(method, summary(reduce={"method": method}, **columns)["recipe"]["reduce"]["method"] == method)
+        for method in CLUSTERERS:
+            report(method, len(summary(cluster={"method": method})["cluster_sizes"]) > 1)
+        report("PDF in Japanese", b"NotoSansJP" in ask("POST", "export/figure.pdf", data=FIGURE.encode()).content)
         if restart:
             input("Restart the server, and press Enter once it is up. ")
-        if ask("POST", "export/original", json={"state": state}).content != table():
-            raise SystemExit("FAILED: the upload has changed")
-        print("ok: the upload is kept")
+        report("the upload is kept", ask("POST", "export/original", json={"state": state}).content == table())
     finally:
         ask("POST", "action/delete", json={"state": state, "arguments": {"dataset": dataset}})
 

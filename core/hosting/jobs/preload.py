@@ -1,5 +1,6 @@
 """Imported once by the process that jobs are forked from, so that each starts with the kernels loaded."""
 
+import gc
 import signal
 from contextlib import suppress
 
@@ -15,3 +16,5 @@ signal.signal(signal.SIGINT, signal.SIG_IGN)  # the forkserver does this too, bu
 with suppress(NotCompiled), cached_code_only():
     warm()
     child.preloaded = True
+
+gc.freeze()  # or this process outlives the server by seconds, searching the libraries for garbage

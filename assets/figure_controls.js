@@ -14,6 +14,7 @@
   const button = (label, onclick, look = "", more = {}) => make("button", { type: "button", className: `button ${look}`, onclick, ...more }, label);
   const iconButton = (icon, title, onclick, more = {}) => button("", onclick, `icon icon-${icon}`, { title, ariaLabel: title, ...more });
   const refusal = (message) => Object.assign(new Error(), { told: message });
+  const filled = (text, values) => text.replace(/\{(\w+)\}/g, (_, name) => values[name]);
   const rounded = (value) => Number(value.toPrecision(3));
 
   // `editor` has the `words`, the `edits` as stored, the figure as `drawn`, and the ways to change them.
@@ -52,7 +53,7 @@
       const [low, high] = ranges[name];
       const read = (text) => {
         const value = parsed(text);
-        if (value !== null && (value < low || value > high)) throw refusal(`${words.out_of_range} ${low}–${high} ${sign}`);
+        if (value !== null && (value < low || value > high)) throw refusal(filled(words.out_of_range, { low, high, unit: sign }));
         return { [name]: value };
       };
       return unit(box(name.replace("_", "-"), () => editor.edits[name], usual, read, { inputMode: "decimal" }), sign);
@@ -87,19 +88,15 @@
     }
 
     function entry(one, position) {
-      const listed = offers.entries.filter(({ trace }) => trace !== undefined).map(({ key }) => key);
       const move = (way, step) => {
-        const order = listed.toSpliced(position, 1).toSpliced(position + step, 0, one.key);
-        const more = { id: `figure-${way}-${encodeURIComponent(one.key)}`, disabled: !listed[position + step] };
-        return iconButton(way, `${words[way]}: ${one.text}`, ({ target }) => editor.change(() => ({ order }), target), more);
+        const more = { id: `figure-${way}-${encodeURIComponent(one.key)}`, disabled: !editor.neighbour(one.key, step) };
+        return iconButton(way, `${words[way]}: ${one.text}`, () => editor.reorder(one.key, step), more);
       };
       const swatch = make("input", { id: `figure-colour-${position}`, type: "color", title: words.colour, ariaLabel: `${words.colour}: ${one.text}`, disabled: !one.colour });
       swatch.onchange = () => editor.recolour({ [one.key]: swatch.value });
       swatch.show = () => (swatch.value = editor.drawn.offers.entries[position].colour ?? "#ffffff");
-      const name = one.trace === undefined
-        ? [make("span", { className: "words" }, one.text || words.all_points)]
-        : [wording(`entry-${position}`, one, { ariaLabel: `${words.entry}: ${one.text}` }), move("up", -1), move("down", 1)];
-      return setting(make("div", { className: "figure-entry" }, swatch, name));
+      const name = one.trace === undefined && !one.onAxis ? make("span", { className: "words" }, one.text || words.all_points) : wording(`entry-${position}`, one, { ariaLabel: `${words.entry}: ${one.text}` });
+      return setting(make("div", { className: "figure-entry" }, swatch, name, one.among !== undefined && one.text && [move("up", -1), move("down", 1)]));
     }
 
     function groups() {
@@ -149,13 +146,13 @@
       section("text", true, setting(line(words.title, title)), offers.texts.map((text, j) => setting(line(words[text.role], wording(`text-${j}`, text))))),
       section("groups", false, groups()),
       section("points", false,
-        marks()?.point_size && setting(line(words.point_size, number("point_size", "pt", () => marks().point_size))),
+        marks() && setting(line(words[marks().largest ? "largest" : "point_size"], number("point_size", "pt", () => marks().point_size))),
         marks() && setting(line(words.opacity, number("opacity", "%", () => marks().opacity))),
         selects && tick("highlight")),
       rows && section("labels", false,
         setting(oneOf("labels", ["none", "all", "chosen"])),
         chosenRows(),
-        rows.selected.length && link("label_selection", (edits) => editor.labelling(edits, rows.selected, true), () => true)),
+        rows.selected.length && link("label_selection", (edits) => editor.labelling({ ...edits, labels: "chosen" }, rows.selected, true), () => true)),
       section("axes", false, offers.limits.map(limit), offers.grid !== undefined && tick("grid", offers.grid)),
       section("more", false,
         tick("caption"),
@@ -168,7 +165,7 @@
 
   // Differs whenever the panel would have other controls.
   const outline = ({ name, content: { words, rows, selects }, drawn: { offers } }) =>
-    JSON.stringify([name, words.size, selects, rows?.table, rows?.names.length, rows?.selected, Object.keys(offers.points ?? {}), offers.grid, [offers.texts, offers.entries, offers.limits].flat().map(({ key, text }) => [key, text])]);
+    JSON.stringify([name, words.size, selects, rows?.table, rows?.names.length, rows?.selected, offers.points?.largest, offers.grid, [offers.texts, offers.entries, offers.limits].flat().map(({ key, text }) => [key, text])]);
 
-  dimlens.figureControls = { make, button, iconButton, refusal, panel, outline };
+  dimlens.figureControls = { make, button, iconButton, refusal, filled, panel, outline };
 })();

@@ -2,10 +2,11 @@
 // only if it could be drawn. The server (components/figures.py) is asked again only for those that take the data.
 (() => {
   const dimlens = (window.dimlens ??= {});
-  const { make, button, iconButton, refusal, panel, outline } = dimlens.figureControls;
+  const { make, button, iconButton, refusal, filled, panel, outline } = dimlens.figureControls;
   const TAKE_THE_DATA = ["caption", "labels", "labelled", "highlight"];
-  const ABOUT_TEXTS = ["words", "order", "limits", "moved"];
+  const ABOUT_TEXTS = ["words", "limits"];
   const COMPLAINT_MS = 700; // "8" on the way to "85" is no mistake
+  const MOST_NAMED = 8; // of the names left out
   const REACH = 12; // of a click around a point, in pixels
   const NUDGES = { ArrowLeft: [-0.5, 0], ArrowRight: [0.5, 0], ArrowUp: [0, -0.5], ArrowDown: [0, 0.5] };
 
@@ -21,7 +22,7 @@
     get edits() { return dimlens.state().view?.figures?.[editor.name] ?? {}; },
     isTyping: (input) => unsettled.has(input) || Boolean(input.closest(".figure-setting")?.querySelector("[aria-invalid]")),
     chosen: ({ labelled }) => (labelled?.table === editor.content.rows.table ? (labelled.rows ?? []) : []),
-    tryOut, change, labelling, recolour,
+    tryOut, change, labelling, recolour, neighbour, reorder,
   };
 
   // One thing at a time, and each on the outcome of the one before.
@@ -101,15 +102,35 @@
     for (const message of parts.panel.querySelectorAll(".figure-refusal")) refuse(message, null);
   }
 
-  // The first choice starts from the labels on show, so that taking one away leaves the others.
+  // The first choice starts from the labels on show.
+  const labelledRows = (edits) => (edits.labels === "chosen" ? editor.chosen(edits) : editor.drawn.labels.map(({ row }) => row).filter(Boolean));
+
   function labelling(edits, rows, wanted) {
-    const before = edits.labels === "chosen" ? editor.chosen(edits) : wanted ? [] : editor.drawn.labels.map(({ row }) => row).filter(Boolean);
+    const before = labelledRows(edits);
     const after = wanted ? [...new Set([...before, ...rows])] : before.filter((row) => !rows.includes(row));
     return { labels: "chosen", labelled: { rows: after, table: editor.content.rows.table } };
   }
 
   function recolour(colours) {
     dimlens.edit({ "view.group_colours": pruned({ ...dimlens.state().view?.group_colours, ...colours }) });
+  }
+
+  function neighbour(key, step) {
+    const { entries } = editor.content.spec;
+    const row = entries.filter(({ among }) => among === entries.find((entry) => entry.key === key)?.among);
+    return row[row.findIndex((entry) => entry.key === key) + step]?.key;
+  }
+
+  // Groups that this chart does not show keep their places.
+  function reorder(key, step) {
+    inTurn(async () => {
+      await fetchContent();
+      const [other, { order }] = [neighbour(key, step), editor.content.spec];
+      if (!other) return;
+      const elsewhere = (dimlens.state().view?.group_order ?? []).filter((each) => !order.includes(each));
+      dimlens.edit({ "view.group_order": [...order.map((each) => (each === key ? other : each === other ? key : each)), ...elsewhere] });
+      await dimlens.settled();
+    });
   }
 
   function subject() {
@@ -154,17 +175,24 @@
     for (const part of [parts.panel, parts.hint]) part.replaceChildren();
   }
 
+  // What the figure lacks, or else what can be done to it.
+  function advice({ lost, crowded, labels, leftOut }) {
+    const { words, rows, spec } = editor.content;
+    const names = lost.slice(0, MOST_NAMED).join(words.comma) + (lost.length > MOST_NAMED ? `${words.comma}…` : "");
+    if (lost.length || crowded) return make("span", { className: "notice warning", title: lost.join("\n") }, lost.length ? filled(words.lost, { n: lost.length, names }) : words.crowded);
+    const hints = [spec.figure.layout.images?.length && spec.caption[0], leftOut.length && words.some_named, rows && words.click_hint, labels.length && words.drag_hint];
+    return make("span", {}, hints.filter(Boolean).join(" "));
+  }
+
   function show(drawn) {
     if (!parts) return;
-    const { words, rows, spec } = editor.content;
+    const { words } = editor.content;
     const focused = document.activeElement;
     editor.drawn = drawn;
     const preview = drawn.svg?.cloneNode(true) ?? make("p", { className: "notice explanation" }, words.cramped);
     for (const label of preview.querySelectorAll("[data-label]")) label.tabIndex = 0;
     parts.sheet.replaceChildren(preview);
-    const hints = [spec.figure.layout.images?.length && spec.caption[0], rows && words.click_hint, drawn.labels?.length && words.drag_hint].filter(Boolean).join(" ");
-    const dimensions = drawn.svg && `${drawn.edits.width} × ${drawn.edits.height} mm`;
-    parts.hint.replaceChildren(make("b", {}, dimensions), make("span", { className: drawn.crowded ? "notice warning" : "" }, drawn.crowded ? words.crowded : hints));
+    parts.hint.replaceChildren(...(drawn.svg ? [make("b", {}, `${drawn.edits.width} × ${drawn.edits.height} mm`), advice(drawn)] : []));
     if (built !== (built = outline(editor))) {
       const folds = new Map([...parts.panel.children].map(({ id, open }) => [id, open]));
       parts.panel.replaceChildren(...panel(editor).map((fold) => Object.assign(fold, { open: folds.get(fold.id) ?? fold.open })));
@@ -208,10 +236,7 @@
     const [x, y] = pointer(click);
     const away = ({ pixel }) => Math.hypot(pixel[0] - x, pixel[1] - y);
     const [nearest] = editor.content.rows ? editor.drawn.points.filter((point) => away(point) < REACH).toSorted((one, other) => away(one) - away(other)) : [];
-    if (!nearest) return;
-    const shown = editor.drawn.labels.map(({ row }) => row).filter(Boolean);
-    if (editor.edits.labels === "chosen") setLabel(nearest.row, !editor.chosen(editor.edits).includes(nearest.row));
-    else change((edits) => (shown.includes(nearest.row) ? labelling(edits, [nearest.row], false) : labelling(edits, [...shown, nearest.row], true)));
+    if (nearest) setLabel(nearest.row, !labelledRows(editor.edits).includes(nearest.row));
   }
 
   function keyed(event) {

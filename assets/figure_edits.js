@@ -3,6 +3,8 @@
   const dimlens = (window.dimlens ??= {});
   const MM_PER_POINT = 25.4 / 72;
   const SMALLEST = 0.55; // type that can be read, as a share of the figure's
+  const SIZE_KEY = "size key"; // the name of its parts, from charts/parts/marks.py
+  const ROLES = { xaxis: "xaxis", yaxis: "yaxis", zaxis: "zaxis", [SIZE_KEY]: "size_key" }; // of annotations, by name
   const SIGNS = { "&": "&amp;", "<": "&lt;", ">": "&gt;", "%": "&#37;", $: "&#36;" }; // as `plain` in charts/parts/base.py
   const LEGENDS = {
     top: { orientation: "h", xref: "paper", x: 0, xanchor: "left", y: 1.01, yanchor: "bottom" },
@@ -24,26 +26,33 @@
 
   function completed(edits) {
     const width = edits.width ?? 180;
-    return { title: "", words: {}, order: [], limits: {}, moved: {}, dpi: 300, font_size: width < 120 ? 7 : width < 220 ? 9 : 14, ...edits, width };
+    return { title: "", words: {}, limits: {}, moved: {}, dpi: 300, font_size: width < 120 ? 7 : width < 220 ? 9 : 14, ...edits, width };
   }
 
   // Each title that can be reworded, with its `role` and the `key` of its edit.
-  function titles({ data, layout }, { figure }) {
+  function titles({ data, layout }) {
     const headings = data.map((trace) => trace.legendgrouptitle).filter((title) => title?.text);
     if (headings.length && layout.legend.title?.text) headings.unshift(layout.legend.title);
     const found = [
       ...axesOf(layout).map(([name, axis]) => [roleOf(name), axis.title]).filter(([role, title]) => title && (title.text || (role !== "other_axis" && !layout.xaxis2))),
-      ...(layout.annotations ?? []).filter(({ text }) => /\p{L}/u.test(text ?? "")).map((note) => [figure.layout.scene ? note.name : "name", note]),
+      ...(layout.annotations ?? []).filter(({ text }) => /\p{L}/u.test(text ?? "")).map((note) => [ROLES[note.name] ?? "name", note]),
       ...data.map((trace) => ["key", (trace.marker ?? trace).colorbar?.title]).filter(([, title]) => title),
       ...(layout.showlegend ? (headings.length ? headings : [(layout.legend.title ??= { text: "" })]).map((title) => ["legend_title", title]) : []),
     ];
     return found.map(([role, title]) => ({ role, title, text: readable(title.text ?? ""), key: `${role}:${title.text ?? ""}` }));
   }
 
+  // A group that is named along an axis, and not in the legend, is reworded there.
+  function rewordTicks(layout, entry, words) {
+    const ticks = axesOf(layout).map(([, axis]) => axis.ticktext).find((texts) => texts?.includes(entry.name));
+    entry.onAxis = Boolean(ticks);
+    if (ticks && Object.hasOwn(words, entry.key)) ticks[ticks.indexOf(entry.name)] = plain(words[entry.key]);
+  }
+
   function legend({ data, layout }, spec, edits, width) {
-    const rank = ({ key }) => (edits.order.includes(key) ? edits.order.indexOf(key) : edits.order.length);
-    const entries = spec.entries.map((entry) => ({ ...entry, text: readable(entry.name) })).toSorted((one, other) => rank(one) - rank(other));
+    const entries = spec.entries.map((entry) => ({ ...entry, text: readable(entry.name) }));
     const listed = entries.filter(({ trace }) => trace !== undefined);
+    for (const entry of entries.filter(({ trace }) => trace === undefined)) rewordTicks(layout, entry, edits.words);
     for (const trace of data) if (trace.visible === "legendonly") trace.visible = false;
     layout.showlegend &&= edits.legend !== "none" && listed.length > 0;
     if (!layout.showlegend) return { entries, above: 0, beside: 0, tall: 0 };
@@ -77,17 +86,39 @@
     return { entries, above: Math.max(1, Math.ceil(blocks.length / inRow)) * Math.max(...blocks) + top + 12, beside: 0, tall: 0 };
   }
 
-  // Sizes that stand for a column are left alone, or their key would be false.
-  function points({ data }, edits, width, unit) {
+  // Lays the key of sizes out afresh, its circles `factor` times as large. Returns the height that it takes.
+  function sizeKey(layout, factor, width) {
+    const [circles, [title, ...texts]] = [layout.shapes, layout.annotations].map((all) => (all ?? []).filter(({ name }) => name === SIZE_KEY));
+    if (!title) return 0;
+    const depth = ({ text }) => linesOf(text).length * 1.3 * layout.font.size;
+    const diameters = circles.map(({ x0, x1 }) => factor * (x1 - x0));
+    for (const one of texts) one.text = broken(one.text, layout, Math.max(40, (width - 80 - sum(diameters)) / texts.length - 20));
+    const [top, tall] = [-title.yshift - 8, Math.max(0, ...diameters, ...texts.map(depth))];
+    const middle = -top - depth(title) - 4 - tall / 2;
+    let left = 0;
+    for (const [j, diameter] of diameters.entries()) {
+      Object.assign(circles[j], { x0: left, x1: left + diameter, y0: middle - diameter / 2, y1: middle + diameter / 2 });
+      Object.assign(texts[j], { xshift: left + diameter + 2, yshift: middle, align: "left" });
+      left += diameter + widthOf(texts[j].text, layout) + 20;
+    }
+    Object.assign(title, { yshift: -top - depth(title) / 2, align: "left" });
+    layout.margin.b = tall / 2 - middle + 6;
+    return layout.margin.b - top;
+  }
+
+  // Where sizes stand for a column, `point_size` is the largest one's. `factor` is by how much all have grown.
+  function points({ data, layout }, edits, width, unit) {
     const traces = data.filter(({ meta, marker, mode }) => meta?.group !== undefined && marker?.size && mode?.includes("markers"));
     if (!traces.length) return null;
     if (edits.opacity) for (const { marker } of traces) marker.opacity = edits.opacity / 100;
-    const opacity = Math.round(100 * (traces[0].marker.opacity ?? 1));
-    if (traces.some(({ marker }) => typeof marker.size !== "number")) return { opacity };
-    const usual = (traces[0].marker.size * unit) / MM_PER_POINT;
+    const keyed = (layout.shapes ?? []).filter(({ name }) => name === SIZE_KEY).map(({ x0, x1 }) => x1 - x0);
+    const usual = ((keyed.length ? Math.max(...keyed) : traces[0].marker.size) * unit) / MM_PER_POINT;
     const size = edits.point_size ?? Math.max(0.5, Math.round(2 * 0.85 * usual * Math.min(1, Math.sqrt(width / 680))) / 2);
-    for (const marker of traces.flatMap((trace) => [trace.marker, trace.selected?.marker])) if (marker?.size) marker.size *= size / usual;
-    return { opacity, point_size: size };
+    const factor = size / usual;
+    for (const marker of traces.flatMap((trace) => [trace.marker, trace.selected?.marker])) {
+      if (marker?.size) Object.assign(marker, keyed.length ? { sizeref: 1 / factor } : { size: marker.size * factor });
+    }
+    return { opacity: Math.round(100 * (traces[0].marker.opacity ?? 1)), point_size: size, factor, largest: keyed.length > 0 };
   }
 
   function setRange(layout, name, range) {
@@ -159,31 +190,41 @@
     return { across: Math.max(...across), down: Math.max(...down) };
   }
 
+  // Those of a 3D view lie among the points, where other labels must keep clear of them and the user may move them.
+  function axisTitlesAsLabels(layout) {
+    const { true: axisTitles = [], false: others } = Object.groupBy(layout.annotations, ({ name }) => /^[xyz]axis$/.test(name));
+    layout.annotations = others;
+    layout.meta.labels.unshift(...axisTitles.filter(({ text }) => text).map(({ text, x, y }) => ({ text: readable(text), at: [x, y], centred: true })));
+  }
+
   // Changes `figure`, for a chart `width` pixels wide, each of `unit` mm.
   function applied(figure, spec, edits, width, unit) {
     const { data, layout } = figure;
     const ruled = axes(figure, edits);
-    const texts = titles(figure, spec);
+    const texts = titles(figure);
     for (const { key, title } of texts) if (Object.hasOwn(edits.words, key)) title.text = plain(edits.words[key]);
+    if (spec.figure.layout.scene) axisTitlesAsLabels(layout);
     const { entries, above, beside, tall } = legend(figure, spec, edits, width);
     const { across, down } = names(figure, width - beside);
     const plot = layout.yaxis?.scaleanchor ? Math.min(0.8 * (width - beside - 60), Math.max(spec.height, 0.5 * width) - 20) : Math.min(spec.height - 50, 0.6 * width);
     const inner = Math.max(plot, down, tall);
     const upright = edits.height ? edits.height / unit - above - across - 70 : inner;
     for (const { role, title } of texts.filter(({ role }) => role !== "legend_title")) {
-      const room = { xaxis: width - beside - 80, name: layout.xaxis2 ? 0.22 * width : width - 80 }[role] ?? upright;
-      Object.assign(title, { text: broken(title.text ?? "", layout, Math.max(80, spec.figure.layout.scene ? 0.3 * width : room)), font: { ...title.font, ...(role.endsWith("axis") && { size: layout.font.size }) } });
+      const room = { xaxis: width - beside - 80, size_key: width - 80, name: layout.xaxis2 ? 0.22 * width : width - 80 }[role] ?? upright;
+      Object.assign(title, { text: broken(title.text ?? "", layout, Math.max(80, room)), font: { ...title.font, ...(role.endsWith("axis") && { size: layout.font.size }) } });
     }
     for (const trace of data) trace.type = trace.type === "scattergl" ? "scatter" : trace.type;
-    for (const label of layout.meta?.labels ?? []) {
-      label.key = `${label.text}@${(label.source ?? label.at).map((value) => value.toPrecision(3))}`;
-      label.moved = edits.moved[label.key];
+    // A label is known by its point, so that it stays where it was put when its text changes.
+    const pointOf = ({ row, source, at }) => `${row ?? ""}@${(source ?? at).map((value) => value.toPrecision(3))}`;
+    for (const [point, labels] of Map.groupBy(layout.meta?.labels ?? [], pointOf)) {
+      labels.forEach((label, j) => Object.assign(label, { key: `${point}/${j}`, moved: edits.moved[`${point}/${j}`] }));
     }
     if (layout.yaxis?.title?.text) layout.margin.l = Math.min(layout.margin.l, 50);
     if (spec.figure.layout.showlegend) layout.margin.t = above || 8;
     const offers = { texts: [...new Map(texts.map((text) => [text.key, text])).values()], entries, ...ruled, points: points(figure, edits, width, unit) };
-    return { figure, offers, suitingHeight: inner + above + across + 56 };
+    const below = sizeKey(layout, offers.points?.factor ?? 1, width);
+    return { figure, offers, suitingHeight: inner + above + across + below + 56 };
   }
 
-  dimlens.figureEdits = { completed, applied, SMALLEST };
+  dimlens.figureEdits = { completed, applied, readable, SMALLEST };
 })();

@@ -6,6 +6,7 @@
   const MARGIN = 6;
   const LEAST_STAMPED = 50;
   const MOST_AVOIDED = 500; // points that labels keep clear of
+  const LABEL_TYPES = [1, 0.85, 0.72]; // as shares of the figure's, to be tried in turn
   const LEAST_FRAME = 30;
   const element = (...parts) => dimlens.lettering.element(...parts);
 
@@ -30,7 +31,7 @@
     const farFirst = ends.map((pair, j) => pair.toSorted((a, b) => seen(middle.with(j, b))[2] - seen(middle.with(j, a))[2]));
     const [far, near] = [0, 1].map((side) => farFirst.map((pair) => pair[side]));
     const quiet = { showlegend: false, cliponaxis: false };
-    const annotations = [];
+    const annotations = [...(layout.annotations ?? [])];
     const frame = [0, 1, 2].flatMap((j) => {
       const axis = layout.scene[`${"xyz"[j]}axis`];
       const { ticks } = sides[j];
@@ -42,17 +43,19 @@
       const beside = (at, gap) => far.with(j, at).with(first, near[first] + gap * (near[first] - far[first]));
       const words = ticks.map(({ at, text }) => [beside(at, 0.07), text]);
       const [x, y] = seen(beside(middle[j], 0.26));
+      const reach = { ...quiet, type: "scatter", x: [x], y: [y], mode: "markers", marker: { size: 40, opacity: 0 } }; // keeps its title in range
       annotations.push({ name: `${"xyz"[j]}axis`, text: axis.title.text.replaceAll("&", "&amp;").replaceAll("＜", "&lt;"), x, y, showarrow: false });
       return [
         { ...flat(grid), ...quiet, mode: "lines", line: { color: axis.gridcolor, width: 0.6 } },
         { ...flat(words.map(([at]) => at)), ...quiet, mode: "text", text: words.map(([, text]) => text) },
+        reach,
       ];
     });
     const traces = data.map(({ z, ...trace }, index) => {
       const { x, y, z: depths, marker } = dimlens.plotly.decoded(graph)[index];
       const points = Array.from(x ?? [], (_, row) => [x[row], y[row], depths[row]]);
       const line = trace.line ? { ...trace.line, width: trace.line.width / 2 } : {};
-      return { ...trace, ...flat(points), line, marker: marker ? { ...trace.marker, size: marker.size.length ? Array.from(marker.size, (size) => size / 0.6) : marker.size / 0.6 } : {} };
+      return { ...trace, ...flat(points), line, marker: marker ? { ...trace.marker, size: marker.size.length ? Array.from(marker.size) : marker.size / 0.6 } : {} };
     });
     const labels = (layout.meta?.labels ?? []).map((label) => ({ ...label, source: label.at, at: seen(label.at).slice(0, 2) }));
     const { scene, ...rest } = layout;
@@ -107,7 +110,8 @@
     return flats.get(figure);
   }
 
-  // How many pixels of text lie beyond each edge; and whether any is `crowded` out, too small or run into the next.
+  // How many pixels of text lie beyond each edge; the names that an axis has `skipped`; and whether
+  // any text is `crowded`: too small, or run into the next.
   function fit(graph) {
     const edges = graph.querySelector(".main-svg").getBoundingClientRect();
     const written = (selector) => [...graph.querySelectorAll(selector)].filter((node) => node.textContent.trim());
@@ -116,15 +120,17 @@
     const beyond = (side, sign) => Math.ceil(Math.max(0, ...texts.map((box) => sign * (box[side] - edges[side]))));
     const inner = ({ left, right, top, bottom }) => ({ left: left + 3, right: right - 3, top: top + 3, bottom: bottom - 3 });
     const ticks = boxes("[class*=tick] text:not([transform*=rotate]), [class*=tick] text[transform*='90,']").map(inner);
-    const isThinned = ([name, axis]) => axis?.labelalias && axis.showticklabels !== false && written(`.${name.replace("axis", "")}tick text`).length < Object.values(axis.labelalias).filter(Boolean).length;
+    const skipped = Object.entries(graph.layout).filter(([, axis]) => axis?.labelalias && axis.showticklabels !== false).flatMap(([name, axis]) => {
+      const shown = new Set(written(`.${name.replace("axis", "")}tick text`).map(({ dataset }) => dataset.unformatted));
+      return Object.values(axis.labelalias).filter((text) => text && !shown.has(text)).map(dimlens.figureEdits.readable);
+    });
     const scrolls = Number(graph.querySelector(".legend .scrollbar")?.getAttribute("height")) > 0;
     const signs = [
       scrolls,
-      Object.entries(graph.layout).some(isThinned),
       ticks.some((box, j) => j && dimlens.placement.overlap(box, ticks[j - 1])),
       written(".heatmap-label text").some(({ style }) => parseFloat(style.fontSize) < dimlens.figureEdits.SMALLEST * graph.layout.font.size),
     ];
-    return { crowded: signs.some(Boolean), left: beyond("left", -1), right: beyond("right", 1), top: beyond("top", -1), bottom: scrolls ? 0 : beyond("bottom", 1) };
+    return { skipped, crowded: signs.some(Boolean), left: beyond("left", -1), right: beyond("right", 1), top: beyond("top", -1), bottom: scrolls ? 0 : beyond("bottom", 1) };
   }
 
   // Office programs ignore `paint-order`, and would paint a label's halo over its letters. So it gets a backing instead.
@@ -137,52 +143,100 @@
   }
 
   function numbers({ dtype, bdata }) {
-    const kind = { f4: Float32Array, f8: Float64Array, u4: Uint32Array }[dtype];
-    return new kind(Uint8Array.from(atob(bdata), (sign) => sign.charCodeAt()).buffer);
+    const [text, kind] = [atob(bdata), { f4: Float32Array, f8: Float64Array, u4: Uint32Array }[dtype]];
+    return new kind(new Uint8Array(text.length).map((_, j) => text.charCodeAt(j)).buffer);
   }
 
-  // Plotly takes 0.1 ms a point. Of many that look alike it is left only the outermost, which set the axes' ranges,
-  // and `stamp` copies its drawing of one to all the places. Returns the traces that were so thinned, whole.
+  // As Plotly reads a scale of evenly spaced "#rrggbb" colours.
+  function shading({ colorscale, cmin, cmax }) {
+    const stops = colorscale.map(([, colour]) => colour.match(/\w\w/g).map((pair) => parseInt(pair, 16)));
+    return (value) => {
+      const at = (stops.length - 1) * (cmax > cmin ? (value - cmin) / (cmax - cmin) : 0.5);
+      const below = Math.min(Math.floor(at), stops.length - 2);
+      return `rgb(${stops[below].map((low, j) => Math.round(low + (at - below) * (stops[below + 1][j] - low)))})`;
+    };
+  }
+
+  // Plotly takes 0.1 ms a point. So of many it is left only the outermost, which set the axes' ranges, and a model of
+  // each look, for `stamp` to copy. Returns the traces that were so thinned, whole.
   function thinned(data) {
-    const isUniform = ({ marker, selectedpoints }) => !selectedpoints && Object.values(marker).every((value) => typeof value !== "object");
-    const alike = data.filter((trace) => trace.mode === "markers" && trace.x?.bdata && trace.customdata?.bdata && !trace.xaxis && trace.visible !== false && trace.cliponaxis !== false && isUniform(trace));
-    return alike.flatMap((trace, j) => {
-      const [x, y, customdata] = [trace.x, trace.y, trace.customdata].map(numbers);
+    const ofRows = data.filter((trace) => trace.mode === "markers" && trace.customdata?.bdata && !trace.xaxis && trace.visible !== false && trace.cliponaxis !== false);
+    return ofRows.flatMap((trace, position) => {
+      const { marker } = trace;
+      const [x, y, customdata, sizes, shades] = [trace.x, trace.y, trace.customdata, marker.size, marker.color].map((values) => (values?.bdata ? numbers(values) : Array.isArray(values) && values));
       if (x.length < LEAST_STAMPED || ![x, y].every((values) => values.every(Number.isFinite))) return [];
-      const ends = [x, y].flatMap((values) => [Math.min, Math.max].map((end) => values.indexOf(end(...values))));
-      Object.assign(trace, { uid: `stamped${j}`, x: ends.map((end) => x[end]), y: ends.map((end) => y[end]), customdata: undefined, text: undefined });
-      return [{ uid: trace.uid, x, y, customdata }];
+      const [symbols, selected] = [Array.isArray(marker.symbol) && marker.symbol, new Set(trace.selectedpoints)];
+      const models = new Map(); // by look, its first point: the largest, where sizes differ
+      const modelOf = Array.from(x, (_, j) => {
+        const look = `${symbols && symbols[j]}${selected.has(j)}`;
+        return models.get(look) ?? models.set(look, j).get(look);
+      });
+      const kept = [...models.values(), ...[x, y].flatMap((values) => [Math.min, Math.max].map((end) => values.indexOf(end(...values))))];
+      const few = (values) => kept.map((j) => values[j]);
+      Object.assign(trace, { uid: `stamped${position}`, x: few(x), y: few(y), customdata: undefined, text: undefined });
+      Object.assign(marker, sizes && { size: few(sizes) }, shades && { color: few(shades) }, symbols && { symbol: few(symbols) });
+      trace.selectedpoints &&= [...kept.keys()].filter((place) => selected.has(kept[place]));
+      return [{ uid: trace.uid, x, y, customdata, kept, modelOf, sizes, shades, shade: shades && shading(marker) }];
     });
   }
 
-  function stamp(chart, { uid, x, y }, { frame, toPixels }) {
+  // Puts all the points of one that was thinned into the `chart`'s SVG.
+  function stamp(chart, { uid, x, y, kept, modelOf, sizes, shades, shade }, { frame, toPixels }) {
     const group = chart.querySelector(`.trace${uid} .points`);
-    const model = group.firstElementChild;
-    // Shared, but for the opacity: that must tell where points overlap.
-    const { opacity } = model.style;
-    model.style.opacity = "";
-    group.setAttribute("style", model.getAttribute("style"));
-    const own = { class: "point", d: model.getAttribute("d"), opacity };
-    const places = Array.from(x, (_, j) => toPixels([x[j], y[j]]));
+    const looks = new Map([...group.children].map((node, place) => {
+      // Attributes, since a point's own would give way to a style. Its opacity is never shared, to show overlaps.
+      const paint = Object.fromEntries([...node.style].map((name) => [name, node.style.getPropertyValue(name)]));
+      return [kept[place], { ...paint, d: node.getAttribute("d") }];
+    }));
+    const shared = Object.entries(looks.get(0)).filter(([name, value]) => !["d", "opacity"].includes(name) && [...looks.values()].every((look) => look[name] === value));
+    for (const [name, value] of shared) {
+      group.setAttribute(name, value);
+      for (const look of looks.values()) delete look[name];
+    }
     group.replaceChildren();
-    for (const [left, top] of places) group.append(element("path", { ...own, transform: `translate(${(left - frame.left).toFixed(2)},${(top - frame.top).toFixed(2)})` }));
+    for (const [j, model] of modelOf.entries()) {
+      const [[left, top], own] = [toPixels([x[j], y[j]]), { ...looks.get(model), class: "point" }];
+      own.transform = `translate(${(left - frame.left).toFixed(2)},${(top - frame.top).toFixed(2)})`;
+      if (shades) own[(own.fill ?? group.getAttribute("fill")) === "none" ? "stroke" : "fill"] = shade(shades[j]);
+      if (sizes) {
+        const scale = sizes[j] / sizes[model];
+        own.transform += `scale(${scale.toFixed(3)})`;
+        own["stroke-width"] = (parseFloat(own["stroke-width"] ?? group.getAttribute("stroke-width") ?? 0) / scale).toFixed(2);
+      }
+      group.append(element("path", own));
+    }
   }
 
-  async function finished(graph, stamped) {
+  // Smaller type, within reason, is better than a name left out.
+  function labelled(graph, points, isWanted) {
+    const { frame, toPixels } = dimlens.plotly.projection(graph);
+    const isInView = ([x, y]) => x > frame.left && x < frame.right && y > frame.top && y < frame.bottom;
+    const inView = (graph.layout.meta?.labels ?? []).filter(({ at }) => isInView(toPixels(at)));
+    const sizes = inView.map(({ size }) => size ?? 1);
+    let outcome;
+    for (const share of LABEL_TYPES) {
+      inView.forEach((label, j) => (label.size = share * sizes[j]));
+      const labels = dimlens.placeLabels(graph, points);
+      outcome = { labels, leftOut: inView.filter(({ key }) => !labels.some((label) => label.key === key)) };
+      if (!outcome.leftOut.some(isWanted)) break;
+    }
+    return outcome;
+  }
+
+  async function finished(graph, stamped, isWanted) {
     await vectoriseHeatMap(graph);
     if (graph.layout.legend?.title?.side === "left") graph.querySelector(".legendtitletext")?.setAttribute("transform", "translate(0 3)"); // onto the entries' line
     const { frame, toPixels } = dimlens.plotly.projection(graph);
-    const isInView = ([x, y]) => x > frame.left && x < frame.right && y > frame.top && y < frame.bottom;
     const ofRows = [...stamped, ...dimlens.plotly.decoded(graph).filter(({ meta, customdata, visible }) => meta && customdata && visible === true)];
     const points = ofRows.flatMap(({ x, y, customdata }) => Array.from(customdata, (row, j) => ({ row, pixel: toPixels([x[j], y[j]]) })));
-    const labels = dimlens.placeLabels(graph, points.length > MOST_AVOIDED ? [] : points.map(({ pixel }) => pixel));
+    const { labels, leftOut } = labelled(graph, points.length > MOST_AVOIDED ? [] : points.map(({ pixel }) => pixel), isWanted);
     for (const label of labels) backed(label, graph.layout.paper_bgcolor);
     const measured = fit(graph); // before making the SVG takes the graph apart
     const chart = new DOMParser().parseFromString(dimlens.plotly.svg(graph), "image/svg+xml").documentElement;
     for (const trace of stamped) stamp(chart, trace, { frame, toPixels });
     return {
       labels,
-      leftOut: (graph.layout.meta?.labels ?? []).filter(({ at, key }) => isInView(toPixels(at)) && !labels.some((label) => label.key === key)),
+      leftOut,
       area: dimlens.plotly.area(graph),
       ranges: Object.fromEntries(Object.entries(graph.layout).map(([name, part]) => [name, part?.range])),
       points,
@@ -222,10 +276,11 @@
     if (height - around < LEAST_FRAME) return { cramped: true, offers, edits };
 
     const stamped = thinned(figure.data);
+    const isWanted = ({ row, selected }) => !row || selected || edits.labels === "all"; // other rows are named where there is room
     // Plotly makes room for most text. What still sticks out gets a second drawing, further from the edge.
     const draw = ({ left, right, top, bottom }) => {
       const size = { width: Math.max(LEAST_FRAME, Math.floor(width - left - right)), height: Math.max(LEAST_FRAME, Math.floor(height - around - top - bottom)) };
-      return offScreen({ data: figure.data, layout: { ...structuredClone(figure.layout), ...size } }, (graph) => finished(graph, stamped));
+      return offScreen({ data: figure.data, layout: { ...structuredClone(figure.layout), ...size } }, (graph) => finished(graph, stamped, isWanted));
     };
     const sides = ["left", "right", "top", "bottom"];
     let inset = { left: 0, right: 0, top: 0, bottom: 0 };
@@ -237,10 +292,10 @@
     caption.group.setAttribute("transform", `translate(0 ${height - caption.height})`);
     const svg = element("svg", { width: `${edits.width}mm`, height: `${millimetres}mm`, viewBox: `0 0 ${width} ${height}` });
     svg.append(element("rect", { width, height, fill: paper }), title.group, placed, caption.group);
-    const wanted = ({ outward, selected }) => outward || selected || edits.labels === "all";
-    const crowded = drawn.crowded || drawn.leftOut.some(wanted) || sides.some((side) => drawn[side] > inset[side] + 2);
+    const lost = [...drawn.skipped, ...drawn.leftOut.filter(isWanted).map(({ text }) => text)];
+    const crowded = drawn.crowded || sides.some((side) => drawn[side] > inset[side] + 2);
     const cramped = Math.min(drawn.area.width, drawn.area.height) < LEAST_FRAME;
-    return { ...drawn, svg, crowded, cramped, offers, em: font.size, edits: { ...edits, height: millimetres } };
+    return { ...drawn, svg, lost, crowded, cramped, offers, em: font.size, edits: { ...edits, height: millimetres } };
   };
   dimlens.flattened = flattened;
 })();

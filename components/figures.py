@@ -23,7 +23,11 @@ _WORDS = "figure.editor."
 
 def editor_content(scene: Scene, name: str) -> Json:
     """With a `message` in place of the `spec` where the chart cannot be drawn."""
-    words = {key.removeprefix(_WORDS): scene.t(key) for key in catalogue("en") if key.startswith(_WORDS)}
+    words = {
+        key.removeprefix(_WORDS): text
+        for key, text in catalogue(scene.screen.language).items()
+        if key.startswith(_WORDS)
+    }
     content: dict[str, Any] = {"words": words, "ranges": RANGES, "longestText": LONGEST_TEXT, "charts": _charts(scene)}
     content["selects"] = bool(scene.attempt(lambda: scene.selected_rows.any()))
 

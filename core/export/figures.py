@@ -8,6 +8,7 @@ import orjson
 from ..base import Mask
 from ..base.rowset import RowSet
 from ..charts.parts.base import Drawing, Json, plain, short
+from ..charts.parts.own_colours import own_order
 from ..charts.parts.paper import Paper, drawing_on
 from ..charts.parts.viewpoint import as_viewed
 from ..charts.registry import CHARTS
@@ -48,27 +49,48 @@ def figure_spec(scene: Scene, name: str, draw: Callable[[Scene], Drawing] | None
     with drawing_on(paper):
         drawing = (draw or CHARTS[name])(scene)
         figure = as_viewed(scene, drawing.figure)
-        entries = _entries(figure, paper)
+        _head_the_colours(figure)
+        entries = _entries(scene, figure, paper)
     return {
         "figure": figure,
         "height": drawing.height,
         "entries": entries,
+        "order": list(dict.fromkeys(filter(None, [*paper.ordered, *(entry["key"] for entry in entries)]))),
         "caption": [drawing.sentence, chart_caption(scene) if edits.caption else ""],
         "edits": edits.model_dump(mode="json", exclude_defaults=True),
     }
 
 
-def _entries(figure: Json, paper: Paper) -> list[Json]:
-    """The legend's entries, with their traces; then the groups that the chart shows by their colour alone."""
+def _head_the_colours(figure: Json) -> None:
+    """In a legend that has sections, its title heads only the entries that are in none."""
+    listed = [trace for trace in figure["data"] if trace.get("showlegend")]
+    loose = [trace for trace in listed if "legendgrouptitle" not in trace]
+    if len(loose) < len(listed):
+        title = figure["layout"]["legend"].pop("title", {})
+        for trace in loose:
+            trace |= {"legendgroup": "colours", "legendgrouptitle": title}
+
+
+def _entries(scene: Scene, figure: Json, paper: Paper) -> list[Json]:
+    """The legend's entries, with their traces; then the groups that the chart shows by their colour alone.
+
+    Those with the same `among` can change places.
+    """
     groups = [
         {"key": key, "name": plain(short(name)), "colour": colour} for key, (name, colour) in paper.groups.items()
     ]
-    entries = []
+    entries: list[Json] = []
     for position, trace in enumerate(figure["data"] if figure["layout"].get("showlegend") else ()):
         if trace.get("showlegend", True) and (name := trace.get("name")) and trace.get("visible") != "legendonly":
             colour = trace.get("marker", {}).get("color")
-            own = next((one for one in groups if (one["name"], one["colour"]) == (name, colour)), None)
+            free = (one for one in groups if all(one["key"] != entry["key"] for entry in entries))
+            own = next((one for one in free if (one["name"], one["colour"]) == (name, colour)), None)
             heading = trace.get("legendgrouptitle", {}).get("text", "")
-            entries.append({"key": f"entry:{heading}:{name}", "name": name, "trace": position} | (own or {}))
+            entries.append(
+                {"key": f"entry:{heading}:{name}", "name": name, "trace": position, "among": heading} | (own or {})
+            )
     listed, drawn = {entry["key"] for entry in entries}, orjson.dumps(figure["data"], option=orjson.OPT_SERIALIZE_NUMPY)
-    return entries + [one for one in groups if one["key"] not in listed and str(one["colour"]).encode() in drawn]
+    unlisted = {one["key"]: one for one in groups if one["key"] not in listed and str(one["colour"]).encode() in drawn}
+    movable = [unlisted.pop(key) | {"among": ""} for key in paper.ordered if key in unlisted]
+    entries = [entries[j] for j in own_order(scene, [entry["key"] for entry in entries])]
+    return entries + movable + list(unlisted.values())

@@ -39,7 +39,6 @@ class FigureEdits(Lenient):
     dpi: float | None = None
     grid: bool | None = None
     legend: Literal["top", "right", "none"] | None = None
-    order: tuple[str, ...] = ()  # of the legend's entries
     limits: dict[str, tuple[float | None, float | None]] = Field(default_factory=dict)
     labels: Literal["none", "all", "chosen"] | None = None  # of rows
     labelled: RowSet = RowSet()

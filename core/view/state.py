@@ -56,6 +56,7 @@ class View(Lenient):
     viewpoints: tuple[Viewpoint, ...] = ()
     figures: dict[str, FigureEdits] = Field(default_factory=dict)  # by chart
     group_colours: dict[str, Colour] = Field(default_factory=dict)  # by the keys of charts/parts/own_colours.py
+    group_order: tuple[str, ...] = ()  # likewise, and those of a figure's other legend entries
 
 
 class Hidden(BaseModel):

@@ -46,7 +46,7 @@ def test_a_biplot_is_edited_refused_undone_and_saved(dashboard):
     expect(preview.locator(".legendtext")).to_have_text(["<i>P. adeliae", "Chinstrap", "Gentoo"])
 
     dashboard.settle()
-    label = preview.locator("[data-label^=bill_depth_mm]")
+    label = preview.locator("[data-label]", has_text="bill_depth_mm")
     before = label.bounding_box()
     page.mouse.move(before["x"] + 9, before["y"] + 5)
     page.mouse.down()

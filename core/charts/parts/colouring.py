@@ -1,6 +1,7 @@
 """Which colour and shape each row has. One answer serves every chart, so that a group looks the same in all."""
 
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,7 +14,8 @@ from ...pipeline import clustering, prepared, table, table_identity
 from ...table import Column
 from ...view.scene import Scene
 from ...view.theme import NOISE_COLOUR, SYMBOLS, group_colour
-from .own_colours import own_cluster_colour, own_colour
+from .own_colours import cluster_key, level_key, own_order, rows_key
+from .paper import on_paper
 
 MOST_GROUPS = 20
 COLUMN = "column:"
@@ -25,6 +27,7 @@ class Group:
     colour: str
     symbol: str = "circle"
     leftovers: bool = False  # of many small groups, which lie in no one place
+    key: str = ""  # of the colour and the place that the user may give it
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,15 +45,27 @@ def nth_group(name: str, position: int) -> Group:
 
 
 def _own_group(scene: Scene, key: str, name: str, position: int) -> Group:
-    group = nth_group(name, position)
-    return replace(group, colour=own_colour(scene, key, name, group.colour))
+    usual = nth_group(name, position)
+    group = replace(usual, key=key, colour=scene.view.group_colours.get(key, usual.colour))
+    if key and (paper := on_paper()):
+        paper.groups[key] = name, group.colour
+    return group
 
 
 def cluster_group(scene: Scene, number: int) -> Group:
     if number == NOISE:
         return Group(scene.cluster(NOISE), NOISE_COLOUR, "x")
-    group = nth_group(scene.cluster(number), scene.cluster_colours.get(number, number) - 1)
-    return replace(group, colour=own_cluster_colour(scene, number, group.colour))
+    position = scene.cluster_colours.get(number, number) - 1
+    return _own_group(scene, cluster_key(scene, number), scene.cluster(number), position)
+
+
+def ordered_groups(scene: Scene, groups: Sequence[Group]) -> list[tuple[int, Group]]:
+    """Each with its position in `groups`, in the user's order."""
+    return [(j, groups[j]) for j in own_order(scene, [group.key for group in groups])]
+
+
+def ordered_clusters(scene: Scene, numbers: Sequence[int]) -> list[int]:
+    return [numbers[j] for j in own_order(scene, [cluster_key(scene, number) for number in numbers])]
 
 
 def chosen_column(scene: Scene, choice: str | None) -> Column | None:
@@ -140,7 +155,7 @@ def by_column(scene: Scene, column: Column) -> Colouring:
         return _shaded(title, column.numbers[rows], empty)
     levels, codes = commonest_levels(column, MOST_GROUPS)
     groups = [
-        _own_group(scene, f"column:{column.name}={level}", scene.word(level), position)
+        _own_group(scene, level_key(scene, column.name, level), scene.word(level), position)
         for position, level in enumerate(levels)
     ]
     groups += [
@@ -158,7 +173,9 @@ def _shaded(title: str, values: Floats, without_value: str) -> Colouring:
 def _by_saved_group(scene: Scene) -> Colouring:
     saved = scene.recipe.groups
     codes = np.full(scene[table].row_count, len(saved))
-    for position, members in enumerate(saved.values()):
-        codes[members.mask(len(codes), table_identity(scene.analysis))] = position
-    groups = [_own_group(scene, f"saved:{name}", name, position) for position, name in enumerate(saved)]
+    groups = []
+    for position, (name, members) in enumerate(saved.items()):
+        rows = np.flatnonzero(members.mask(len(codes), table_identity(scene.analysis)))
+        codes[rows] = position
+        groups.append(_own_group(scene, rows_key(scene, "saved", rows), name, position))
     return Colouring("", [*groups, Group(scene.t("chart.others"), NOISE_COLOUR)], codes[scene[prepared].rows])

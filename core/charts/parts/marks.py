@@ -14,6 +14,7 @@ from ...view.theme import SYMBOLS
 from .base import Json, plain, short
 from .colouring import Colouring, chosen_column, colour_choice, commonest_levels
 from .ordering import ordered_levels
+from .paper import on_paper
 
 SIZE_KEY_HEIGHT = 52
 NO_VALUE, SMALLEST, LARGEST = 2.5, 5.0, 28.0  # diameters in pixels
@@ -102,15 +103,15 @@ def legend_entry(name: str, marker: Json, dimensions: int, **settings: object) -
 
 
 def shape_key(scene: Scene, shapes: Shapes, dimensions: int) -> list[Json]:
-    return [
-        legend_entry(
-            scene.t("chart.named", code=short(shapes.title, 16), name=short(shapes.names[code], 20)),
-            {"color": scene.theme.ink, "symbol": shapes.symbols[code]},
-            dimensions,
-            meta={"key": True},
-        )
-        for code in np.flatnonzero(np.bincount(shapes.codes))
-    ]
+    """On paper they go under a heading. The page's legend cannot be in sections, as it hides rows by `legendgroup`."""
+    entries = []
+    for code in np.flatnonzero(np.bincount(shapes.codes)):
+        name, title = short(shapes.names[code], 20), short(shapes.title, 16)
+        marker = {"color": scene.theme.ink, "symbol": shapes.symbols[code]}
+        section = {"legendgroup": "shapes", "legendgrouptitle": {"text": plain(title)}} if on_paper() else {}
+        name = name if section else scene.t("chart.named", code=title, name=name)
+        entries.append(legend_entry(name, marker, dimensions, meta={"key": True}, **section))
+    return entries
 
 
 def size_key(scene: Scene, sizes: Sizes, below: float) -> tuple[list[Json], list[Json]]:

@@ -14,6 +14,7 @@ VECTOR_POINTS = 10_000  # on paper; more are drawn as their density
 class Paper:
     labelled: Mask | None = None  # the rows of the table to label, where the user has chosen them
     groups: dict[str, tuple[str, str]] = field(default_factory=dict)  # gathers each one's name and colour, by key
+    ordered: list[str] = field(default_factory=list)  # gathers the keys of those that the chart puts in order
 
 
 _PAPER: ContextVar[Paper | None] = ContextVar("paper", default=None)

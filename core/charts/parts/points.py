@@ -11,7 +11,7 @@ from ...pipeline import clustering, prepared, table
 from ...view.scene import Scene
 from ...view.theme import VIRIDIS
 from .base import Json, binary, colour_scale, plain, short
-from .colouring import Colouring, chosen_column, has_certainty
+from .colouring import Colouring, chosen_column, has_certainty, ordered_groups
 from .marks import Marks, legend_entry
 
 VECTOR_POINTS = 2_000  # above this, WebGL draws faster than SVG
@@ -50,7 +50,7 @@ def point_traces(
     shapes, sizes = (marks.shapes, marks.sizes) if marks else (None, None)
     numbers, selected = scene[prepared].rows[shown] + 1, scene.selected
     traces = []
-    for code, group in enumerate(colours.groups):
+    for code, group in ordered_groups(scene, colours.groups):
         if not len(members := np.flatnonzero(codes == code)):
             continue
         marker: Json = {"color": group.colour, "symbol": group.symbol, "size": size, "opacity": 0.85}

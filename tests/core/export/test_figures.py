@@ -12,6 +12,7 @@ import pytest
 from fontTools.ttLib import TTFont
 
 from dimlens.core.base import UserError
+from dimlens.core.charts.map import draw_map
 from dimlens.core.charts.parts.base import short
 from dimlens.core.export import figure_files
 from dimlens.core.export.figure_files import figure_file
@@ -59,6 +60,34 @@ def test_a_colour_stays_with_its_group_and_lapses_with_it(scene_for):
     assert colours(kmeans(3), group_colours=own) == ["#123456", *colours(kmeans(3))[1:]]
     assert colours(kmeans(3), "silhouettes", group_colours=own)[0] == "#123456"
     assert colours(kmeans(2), group_colours=own) == colours(kmeans(2))
+
+
+def entry_keys(scene, name="map"):
+    return [entry["key"] for entry in figure_spec(scene, name)["entries"]]
+
+
+def test_a_groups_colour_follows_a_renamed_column_or_saved_group(scene_for):
+    for before, after, colour in [
+        ({}, {"rename": {"species": "種"}}, None),
+        ({"groups": {"odd": {"rows": [1, 3]}}}, {"groups": {"uneven": {"rows": [1, 3]}}}, "groups"),
+    ]:
+        own = {entry_keys(scene_for("iris", before, view={"colour": colour}))[0]: "#123456"}
+        drawn = figure_spec(scene_for("iris", after, view={"colour": colour, "group_colours": own}), "map")["figure"]
+        assert drawn["data"][0]["marker"]["color"] == "#123456"
+
+
+def test_groups_are_drawn_in_the_users_order_and_others_keep_their_places(scene_for):
+    first, second, third = entry_keys(scene_for("iris", kmeans(3)))
+    scene = scene_for("iris", kmeans(3), view={"group_order": [third, "gone", first]})
+    drawn = [trace["name"] for trace in draw_map(scene).figure["data"] if "customdata" in trace]
+    assert drawn == ["Cluster 3", "Cluster 2", "Cluster 1"]
+    assert entry_keys(scene) == [third, second, first]
+
+
+def test_shapes_and_colours_have_a_heading_each(scene_for):
+    spec = figure_spec(scene_for("penguins", view={"colour": "column:species", "shape": "column:island"}), "map")
+    listed = [(entry["among"], entry["name"]) for entry in spec["entries"]]
+    assert listed[2:4] == [("species", "Gentoo"), ("island", "Biscoe")]
 
 
 @pytest.mark.parametrize(("table", "rows"), [(None, [2, 7]), ("another", [])])

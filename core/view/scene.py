@@ -46,7 +46,8 @@ class Scene:
 
     @cached_property
     def theme(self) -> Theme:
-        return Theme(self.screen.dark, self.screen.projector)
+        """A phone has no room for charts in large type."""
+        return Theme(self.screen.dark, self.screen.projector and not self.screen.narrow)
 
     def with_view(self, **changes: Any) -> "Scene":
         return replace(self, state=self.state.model_copy(update={"view": self.view.model_copy(update=changes)}))

@@ -147,7 +147,7 @@ def by_cluster(scene: Scene, labels: Ints) -> Colouring:
     return Colouring("", groups, np.where(labels == NOISE, count + 1, np.minimum(labels - 1, count)))
 
 
-def by_column(scene: Scene, column: Column) -> Colouring:
+def by_column(scene: Scene, column: Column, first_colour: int = 0) -> Colouring:
     rows, title, empty = scene[prepared].rows, scene.word(column.name), scene.t("chart.missing")
     if column.numbers is not None and column_roles(scene[table], scene.recipe)[column.name] != "group":
         return _shaded(title, column.numbers[rows], empty)
@@ -156,7 +156,7 @@ def by_column(scene: Scene, column: Column) -> Colouring:
     levels, codes = commonest_levels(column, MOST_GROUPS)
     groups = [
         _own_group(scene, level_key(scene, column.name, level), scene.word(level), position)
-        for position, level in enumerate(levels)
+        for position, level in enumerate(levels, first_colour)
     ]
     groups += [
         Group(scene.t("chart.others"), scene.theme.faint, "circle-open", leftovers=True),

@@ -9,6 +9,7 @@
   const ARROWS_SHARE = 0.14; // of a map's area, for their names
   const ROWS_SHARE = 0.2; // of a chart's area: where rows' names would take more, their type shrinks
   const SMALLEST = 0.8; // of the usual type
+  const SAMPLED_POINTS = 500;
   const ruler = document.createElement("canvas").getContext("2d");
 
   function measure(text, font) {
@@ -47,6 +48,13 @@
     return { ...label, weight, type, lines, width: Math.max(...lines.map((line) => measure(line, font))) + 4, height: (0.1 + LINE * lines.length) * type };
   }
 
+  // A sample of the rows' points, in pixels.
+  function drawnPoints(graph, toPixels) {
+    const traces = dimlens.plotly.decoded(graph).filter(({ customdata, x, visible }) => customdata && x && visible === true);
+    const step = Math.ceil(traces.reduce((sum, { x }) => sum + x.length, 0) / SAMPLED_POINTS);
+    return traces.flatMap(({ x, y }) => Array.from({ length: x.length / step }, (_, j) => toPixels([x[j * step], y[j * step]])));
+  }
+
   // Each with a `box`, if there is room for it.
   function arranged(graph, points) {
     const { font, meta, scene } = graph.layout;
@@ -70,6 +78,9 @@
     const surplus = arrows.filter((label, place) => (spare -= area(label)) < 0 && place > 1 && !label.key); // a figure names them all
     const labels = [...leading.filter((label) => !surplus.includes(label)), ...rows];
 
+    // Where the rows have no names, their points are still to be kept in sight.
+    const nameless = arrows.length && meta.selects && !scene && !meta.film && rows.every(({ selected }) => selected);
+    points ??= nameless ? drawnPoints(graph, toPixels) : [];
     const room = { frame, size, points, chart: dimlens.plotly.size(graph), origin: toPixels([0, 0, 0].slice(0, scene ? 3 : 2)).slice(0, 2) };
     const request = (label, insisting) => {
       const { pixel, width, height, outward, centred, moved, row } = label;
@@ -104,9 +115,9 @@
     return group.appendChild(node);
   }
 
-  // Returns those that it has placed, each with its `box` and its `node`. Where they can, rows' labels keep clear
+  // Returns those that it has placed, each with its `box` and its `node`. Where they can, labels keep clear
   // of `points`, in pixels.
-  dimlens.placeLabels = (graph, points = []) => {
+  dimlens.placeLabels = (graph, points) => {
     const { layout } = graph;
     const layer = graph.querySelector(".infolayer");
     if (!layer) return [];

@@ -27,7 +27,7 @@ def draw_dendrogram(scene: Scene, detailed: bool = False) -> Drawing:
     sizes, first_rows = np.bincount(leaf_of_row), np.zeros(count, int)
     first_rows[leaf_of_row[::-1]] = np.arange(len(leaf_of_row))[::-1]
     clusters = found.labels[first_rows].tolist() if found else [1] * count
-    sideways = detailed and (count < total or count > UPRIGHT_UP_TO)
+    sideways = detailed and (count < total or count > UPRIGHT_UP_TO or scene.screen.narrow)
     named = detailed or total <= NAMED_BESIDE_THE_MAP
     across, up = ("y", "x") if sideways else ("x", "y")
 

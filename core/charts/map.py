@@ -106,8 +106,11 @@ def draw_map(scene: Scene, alignment: Alignment | None = None, every_point_up_to
     if time and every_point_up_to == EVERY_POINT_UP_TO and not (on_paper() or scene.draft):
         meta["film"] = rows.film(time) | {"stillTraces": len(still), "stillLabels": labels}
     entries = sum(bool(trace.get("showlegend")) for trace in moving + still)
-    beside = entries > MOST_ENTRIES_ABOVE and colours.values is None  # or the colour bar is there
+    # No room is left there by a colour bar, or on a phone, where a long legend scrolls.
+    beside = entries > MOST_ENTRIES_ABOVE and colours.values is None and not scene.screen.narrow
     legend: Json = ({"itemsizing": "constant"} if beside else LEGEND_ABOVE) | {"traceorder": "normal"}
+    if scene.screen.narrow:
+        legend["maxheight"] = 0.25
     if alignment:
         legend |= {"itemclick": False, "itemdoubleclick": False}
     else:

@@ -20,8 +20,8 @@
   // Lines of at most `width`, broken between words where that is enough.
   function wrapped(text, font, width) {
     if (measure(text, font) <= width) return [text];
-    // Pieces keep their closing punctuation, so that no line starts with it.
-    const words = text.match(/(?:[\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}!-,.-^`-~]+[-_]*|.)[、。）」ー,.]*\s*/gsu) ?? [];
+    // Pieces keep their brackets and closing punctuation, so that none is left alone at a line's end or start.
+    const words = text.match(/[（「]*(?:[\p{sc=Katakana}ー]+|[\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}!-,.-^`-~]+[-_]*|.)[、。）」ー,.]*\s*/gsu) ?? [];
     const lines = [""];
     for (const piece of words.flatMap((word) => (measure(word.trim(), font) > width ? [...word] : word))) {
       if (lines.at(-1) && measure(lines.at(-1) + piece.trimEnd(), font) > width) lines.push("");

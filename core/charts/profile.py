@@ -9,6 +9,7 @@ from ..pipeline import clustering, prepared
 from ..view.scene import Scene
 from .parts.base import Drawing, figure, named_axis, short
 from .parts.cells import KEY_PIXELS, keyed_cells
+from .parts.colouring import ordered_clusters
 
 MOST_FEATURES = 24
 MOST_CLUSTERS = 10
@@ -51,7 +52,8 @@ def _brief_text(scene: Scene, feature: int, mean: float) -> str:
 
 def draw_profile(scene: Scene) -> Drawing:
     found, theme = scene[clustering], scene.theme
-    clusters = [*range(1, min(len(found.sizes), MOST_CLUSTERS) + 1), *([NOISE] if found.noise else [])]
+    clusters = ordered_clusters(scene, range(1, min(len(found.sizes), MOST_CLUSTERS) + 1))
+    clusters += [NOISE] if found.noise else []
     scores = scene[profiles].moments.standard_scores[clusters]
     farthest = np.abs(scores[np.array(clusters) != NOISE]).max(axis=0, initial=0)
     telling = np.argsort(-farthest, kind="stable")

@@ -7,7 +7,7 @@ from ..explain.supplementary import Groups, chosen_columns, largest, supplements
 from ..pipeline import embedding, prepared, reducer, table
 from ..view.scene import Scene
 from .parts.base import Drawing, Json, axis, figure, named_axis, plain, short
-from .parts.colouring import MOST_GROUPS, by_column
+from .parts.colouring import MOST_GROUPS, by_column, ordered_groups
 from .score_bars import chosen_component
 
 WHISKER = 1.5  # interquartile ranges
@@ -33,11 +33,13 @@ def draw_score_boxes(scene: Scene) -> Drawing:
     column, fit = scene[table].by_name[groups.name], scene[embedding]
     codes, colours = column.levels[1][scene[prepared].rows], by_column(scene, column)
     shown, means = largest(groups.sizes, MOST_GROUPS), groups.centres[:, position]
+    rows_of = {level: np.flatnonzero(codes == groups.codes[level]) for level in shown}
+    drawn_as = [colours.groups[colours.codes[rows[0]]] for rows in rows_of.values()]
+    ordered = ordered_groups(scene, drawn_as)
+    shown = shown[[j for j, _ in ordered]]
     names, traces = [scene.word(groups.levels[level]) for level in shown], []
-    for place, level in enumerate(shown):
-        rows = np.flatnonzero(codes == groups.codes[level])
-        colour = colours.groups[colours.codes[rows[0]]].colour
-        traces += _box(scene, fit.scores[rows, position], place, colour)
+    for place, (level, (_, group)) in enumerate(zip(shown, ordered, strict=True)):
+        traces += _box(scene, fit.scores[rows_of[level], position], place, group.colour)
     counts = [t("supplementary.boxes.facts", n=int(groups.sizes[level]), mean=means[level]) for level in shown]
     traces.append(
         {

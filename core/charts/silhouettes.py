@@ -6,20 +6,23 @@ from ..explain.stages import silhouette
 from ..pipeline import clustering
 from ..view.scene import Scene
 from .parts.base import Drawing, axis, figure, line, plain, rule, short
-from .parts.colouring import MOST_GROUPS, cluster_group
+from .parts.colouring import MOST_GROUPS, cluster_group, ordered_clusters
 
 OUTLINE_POINTS = 150
+LEAST_BAND = 0.08  # of the rows: room for a name
 
 
 def draw_silhouettes(scene: Scene) -> Drawing:
     found, theme = scene[silhouette], scene.theme
     labels = scene[clustering].labels[found.rows]
-    numbers = np.unique(labels)[:MOST_GROUPS].tolist()
+    numbers = ordered_clusters(scene, np.unique(labels)[:MOST_GROUPS].tolist())
     gap, start, traces, ticks = 0.02 * len(labels), 0.0, [], {}
     for number in numbers:
         members = np.flatnonzero(labels == number)
         members = members[np.argsort(-found.values[members])]
         values, group = found.values[members], cluster_group(scene, number)
+        padding = max(0, LEAST_BAND * len(labels) - len(values)) / 2
+        start += padding
         steps = np.unique(np.linspace(0, len(values) - 1, OUTLINE_POINTS).astype(int))
         x, y = [0, *values[steps], values[-1], 0], start + np.array([0, *steps, len(values), len(values)])
         outline = {"width": 0, "shape": "vh"}
@@ -30,9 +33,8 @@ def draw_silhouettes(scene: Scene) -> Drawing:
             marked = np.flatnonzero(scene.selected[found.rows[members]])
             marked = marked[:: 1 + len(marked) // OUTLINE_POINTS]
             traces.append(line(theme, values[marked], start + marked + 0.5, theme.ink, mode="markers"))
-        if len(values) > 0.06 * len(labels):  # thinner bands have no room for a name
-            ticks[start + len(values) / 2] = plain(short(group.name, 16))
-        start += len(values) + gap
+        ticks[start + len(values) / 2] = plain(short(group.name, 16))
+        start += len(values) + padding + gap
     drawn = figure(
         theme,
         traces,
@@ -54,4 +56,4 @@ def draw_silhouettes(scene: Scene) -> Drawing:
         sentences.append(scene.t("chart.sampled", rows=len(found.rows)))
     if len(numbers) < len(np.unique(labels)):
         sentences.append(scene.t("chart.largest_only", n=len(numbers)))
-    return Drawing(drawn, scene.sentences(sentences), 340)
+    return Drawing(drawn, scene.sentences(sentences), max(340, 60 + 26 * len(numbers)))

@@ -103,8 +103,9 @@ def point_traces(
     return traces
 
 
-def colour_key(colours: Colouring, marks: Marks, dimensions: int) -> list[Json]:
+def colour_key(scene: Scene, colours: Colouring, marks: Marks, dimensions: int) -> list[Json]:
     """Legend entries of their own, for points that come and go or have many shapes. They join by `legendgroup`."""
+    counts = np.bincount(colours.codes, minlength=len(colours.groups))
     return [
         legend_entry(
             short(group.name, 30),
@@ -112,8 +113,8 @@ def colour_key(colours: Colouring, marks: Marks, dimensions: int) -> list[Json]:
             dimensions,
             meta={"group": code},
         )
-        for code in np.flatnonzero(np.bincount(colours.codes)).tolist()
-        if (group := colours.groups[code]).name and (code or colours.values is None)
+        for code, group in ordered_groups(scene, colours.groups)
+        if counts[code] and group.name and (code or colours.values is None)
     ]
 
 

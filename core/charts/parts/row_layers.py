@@ -85,7 +85,9 @@ class RowLayers:
 
     def keys(self) -> list[Json]:
         dimensions, shapes = self.places.shape[1], self.marks.shapes
-        colours = self._with_legend(colour_key(self.colours, self.marks, dimensions), True) if self._keyed else []
+        colours = (
+            self._with_legend(colour_key(self.scene, self.colours, self.marks, dimensions), True) if self._keyed else []
+        )
         return colours + (shape_key(self.scene, shapes, dimensions) if shapes else [])
 
     def _with_legend(self, traces: list[Json], are_keys: bool = False) -> list[Json]:

@@ -86,7 +86,7 @@ def draw_cluster_images(scene: Scene) -> Drawing:
     name_lines(drawn, [scene.cluster(number) for number in numbers], down, pixels.side)
     heads = [scene.t("chart.cluster_images.mean"), scene.t("chart.cluster_images.examples")]
     drawn["layout"]["xaxis"] |= {
-        "tickvals": [middle, middle + across],
+        "tickvals": [middle, middle + across * (1 + EXAMPLES) / 2],
         "ticktext": heads,
         "side": "top",
         "tickangle": 0,

@@ -26,9 +26,9 @@ class Boxes(NamedTuple):
     highs: Floats
 
 
-def build_boxes(points: Floats) -> tuple[Boxes, Ints]:
+def build_boxes(points: Floats, between_ties: bool) -> tuple[Boxes, Ints]:
     """The tree, and the position in `points` of each of its rows."""
-    tree = arrange(points, *frame_of(points), LEAF).tree
+    tree = arrange(points, *frame_of(points), LEAF, between_ties).tree
     ordered = np.array(points[tree.order], np.float64, order="C")
     return Boxes(ordered.T.copy(), tree.start, tree.stop, tree.after, *bounding_boxes(tree, ordered)), tree.order
 

@@ -12,6 +12,7 @@ from .simd import WIDTH
 Singles = NDArray[np.float32]
 Positions = NDArray[np.int64]
 SPREAD_SAMPLE = 48
+LOPSIDED = 4  # a moved split leaves at least one in so many points on each side, which bounds the depth
 
 
 class Tree(NamedTuple):
@@ -41,21 +42,22 @@ def frame_of(points: Floats, *others: Floats) -> tuple[int, Floats]:
     return exponent, np.median(np.ldexp(points[:: len(points) // 100 + 1], -exponent, dtype=np.float64), axis=0)
 
 
-def arrange(points: Floats, exponent: int, centre: Floats, leaf_size: int) -> Arranged:
+def arrange(points: Floats, exponent: int, centre: Floats, leaf_size: int, between_ties: bool = False) -> Arranged:
     exact = np.ldexp(points, -exponent, dtype=np.float64, order="C")
     rough = np.subtract(exact, centre, out=np.empty(exact.shape, np.float32))
-    tree = build_tree(rough, leaf_size)
+    tree = build_tree(rough, leaf_size, between_ties)
     rough = rough.take(tree.order, axis=0)
     return Arranged(tree, exact.take(tree.order, axis=0), rough)
 
 
 @njit(cache=True, nogil=True)
-def build_tree(points: Singles, leaf_size: int) -> Tree:
+def build_tree(points: Singles, leaf_size: int, between_ties: bool) -> Tree:
+    """`between_ties` keeps equal values on one side of a split: boxes that touch rule nothing out."""
     count = len(points)
     order, keys = np.empty(count, np.int64), np.empty(count, np.float32)
     for point in range(count):
         order[point] = point
-    nodes = np.empty((4, 4 * (count // leaf_size) + 8), np.int64)
+    nodes = np.empty((4, 2 * LOPSIDED * (count // leaf_size + 1)), np.int64)
     start, stop, after, axis = nodes[0], nodes[1], nodes[2], nodes[3]
     waiting, size = [(0, count)], 0
     while waiting:
@@ -68,6 +70,8 @@ def build_tree(points: Singles, leaf_size: int) -> Tree:
             unit = WIDTH if last - first > WIDTH else leaf_size
             middle = first + (last - first + unit - 1) // unit // 2 * unit
             _partition(keys, order, first, last - 1, middle)
+            if between_ties:
+                middle = _end_of_ties(keys, order, first, last, middle)
             waiting.append((middle, last))
             waiting.append((first, middle))
         size += 1
@@ -111,6 +115,19 @@ def _partition(keys: Singles, order: Positions, low: int, high: int, middle: int
             low = left
         if middle < left:
             high = right
+
+
+@njit(cache=True, nogil=True)
+def _end_of_ties(keys: Singles, order: Positions, first: int, last: int, middle: int) -> int:
+    """Moves a split from `middle` to the better end of the keys equal to that one, unless it would be lopsided."""
+    begin = end = first
+    for position in range(first, last):
+        begin, end = begin + (keys[position] < keys[middle]), end + (keys[position] <= keys[middle])
+    split = begin if begin - first >= last - end else end
+    if begin == middle or LOPSIDED * min(split - first, last - split) < last - first:
+        return middle
+    _partition(keys, order, first, last - 1, split)
+    return split
 
 
 @njit(cache=True, nogil=True)

@@ -12,7 +12,7 @@ from .spectrum import WELL_CONDITIONED, Axes, Count, spectrum_seconds
 LEAST_SIDE = 500  # below this the whole spectrum costs as little
 WIDTH = 8  # directions added in a round
 FEWEST_ROUNDS, MOST_ROUNDS = 4, 80
-ANGLE = 1e-9  # at most, between an axis and the true one
+ANGLE = 1e-7  # at most, between an axis and the true one
 SETTLED = 1e-3  # a variance with a residual below this share of it is known that well; any other, within a factor of 2
 OFF_CENTRE = 30  # deviations; the products of columns farther from zero lose digits
 SECONDS_PER_CELL = 1.5e-9  # in a round

@@ -25,19 +25,20 @@ PRODUCTS_PER_SECOND = 8e10
 
 
 def nearest_neighbours(
-    points: Floats, k: int, queries: Floats | None = None, progress: Progress = unwatched
+    points: Floats, k: int, queries: Floats | None = None, progress: Progress = unwatched, between_ties: bool = False
 ) -> tuple[Indices, Floats]:
     """Positions in `points` of the `k` nearest to each query, nearest first, and their Euclidean distances.
 
     Without `queries`, the neighbours of each point among the others. Distances that agree to nine digits
-    may count as ties, which are broken arbitrarily but repeatably.
+    may count as ties, which are broken arbitrarily but repeatably. `between_ties` is quicker on ratings, and
+    breaks them in another way.
     """
     among_themselves = queries is None
     if not 0 < k <= len(points) - among_themselves:
         raise ValueError(f"{len(points)} points do not give {k} neighbours")
     exponent, centre = frame_of(points) if queries is None else frame_of(points, queries)
     # Testing a box costs as much as several points, and rarely pays with many columns.
-    known = arrange(points, exponent, centre, WIDTH * min(points.shape[1] // 6 + 1, 8))
+    known = arrange(points, exponent, centre, WIDTH * min(points.shape[1] // 6 + 1, 8), between_ties)
     asked = known if queries is None else arrange(queries, exponent, centre, WIDTH)
     count = len(asked.exact)
     indices, distances = np.empty((count, k), np.int32), np.empty((count, k))

@@ -66,10 +66,10 @@ def _measure_lists(points: Floats, found: Ints, rows: Ints, squares: Floats) -> 
             rows[row, place], squares[row, place] = other, square
 
 
-def _lists(points: Floats, others: int, progress: Progress) -> tuple[Ints, Floats]:
+def _lists(points: Floats, others: int, progress: Progress, between_ties: bool) -> tuple[Ints, Floats]:
     rows, squares = np.zeros((len(points), others + 1), np.int32), np.zeros((len(points), others + 1))
     if others:
-        _measure_lists(points, nearest_neighbours(points, others, progress=progress)[0], rows, squares)
+        _measure_lists(points, nearest_neighbours(points, others, None, progress, between_ties)[0], rows, squares)
     return rows, squares
 
 
@@ -177,11 +177,15 @@ def _shortest_links(boxes: Boxes, rows: Ints, squares: Floats, cores: Floats, pa
     return lengths, ends
 
 
-def density_links(points: Floats, counts: Ints | None, min_samples: int, progress: Progress) -> Links:
+def density_links(
+    points: Floats, counts: Ints | None, min_samples: int, progress: Progress, between_ties: bool = False
+) -> Links:
     """A point may stand for `counts` equal rows."""
-    boxes, order = build_boxes(points)
+    boxes, order = build_boxes(points, between_ties)
     others = min(min_samples + SPARE_NEIGHBOURS, len(points)) - 1
-    rows, squares = _lists(boxes.columns.T.copy(), others, lambda fraction, draft=None: progress(0.6 * fraction, draft))
+    rows, squares = _lists(
+        boxes.columns.T.copy(), others, lambda fraction, draft=None: progress(0.6 * fraction, draft), between_ties
+    )
     nearest, near_squares = counted(rows, squares, None if counts is None else counts[order], min_samples)
     cores = near_squares[:, -1].copy()
     parts, count = np.arange(len(points)), len(points)

@@ -48,7 +48,7 @@ def padded_affinities(affinities: csr_array, dimensions: int) -> PaddedAffinitie
 
 def tree_of(layout: Singles) -> Tree:
     """It stays correct as the points move, since nodes are measured afresh for each use. It only gets slower."""
-    return build_tree(layout, LEAF_SIZE)
+    return build_tree(layout, LEAF_SIZE, between_ties=False)
 
 
 def forces_on(layout: Singles, padded: PaddedAffinities, tree: Tree) -> Forces:

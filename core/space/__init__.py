@@ -12,7 +12,7 @@ from ..base import Floats, Ints, Progress, unwatched
 from . import all_pairs
 from .measured import Measured, Points, UnitRows, distances_to, values_of
 from .principal import coordinates as coordinates
-from .repeats import repeats_in
+from .repeats import FEWEST_ROWS, repeats_in
 
 if TYPE_CHECKING:
     from ..kernels.spanning import DensityTree
@@ -106,17 +106,18 @@ def find_centres(points: Floats, k: int, restarts: int, seed: int) -> tuple[Floa
 
 
 def density_tree(
-    points: Points, min_samples: int, progress: Progress = unwatched, repeats_once: bool = True
+    points: Points, min_samples: int, progress: Progress = unwatched, shortcuts: bool = True
 ) -> "DensityTree":
-    """DBSCAN's clusters at every radius. Searching equal rows only once changes just the order of tied merges."""
+    """DBSCAN's clusters at every radius. The `shortcuts` for equal values change just the order of tied merges."""
     from ..kernels import spanning
 
-    repeats = repeats_in(compared(points)) if repeats_once else None
+    repeats = repeats_in(compared(points)) if shortcuts else None
+    between_ties = shortcuts and len(points) >= FEWEST_ROWS
     kinds, counts = (points[repeats.firsts], repeats.counts) if repeats else (points, None)
     if isinstance(kinds, Measured) and not isinstance(kinds, UnitRows):
         links = all_pairs.density_links(kinds, counts, min_samples, progress)
     else:
-        links = spanning.density_links(values_of(kinds), counts, min_samples, progress)
+        links = spanning.density_links(values_of(kinds), counts, min_samples, progress, between_ties)
     if isinstance(kinds, UnitRows):
         links = links._replace(
             heights=kinds.from_euclidean(links.heights), distances=kinds.from_euclidean(links.distances)
@@ -135,13 +136,13 @@ def has_means(points: Points) -> bool:
 
 
 def linkage_tree(
-    points: Points, weights: Floats, radii: Floats, linkage: str, progress: Progress, repeats_once: bool = True
+    points: Points, weights: Floats, radii: Floats, linkage: str, progress: Progress, shortcuts: bool = True
 ) -> Floats:
     """SciPy's linkage matrix. With `has_means`, a point may stand for `weights` rows, with mean squared `radii`."""
     from ..kernels.linkage import pairwise_merges, ward_merges
 
     if linkage == "single":
-        return density_tree(points, 1, progress, repeats_once).merges
+        return density_tree(points, 1, progress, shortcuts).merges
     if isinstance(points, Measured) and not has_means(points):
         return all_pairs.linkage_tree(points, linkage, progress)
     if linkage == "ward":

@@ -11,7 +11,7 @@ from .identical import identical_rows
 if TYPE_CHECKING:
     from ..kernels.spanning import Links
 
-FEWEST_ROWS = 3_000  # below this the repeats cost little
+FEWEST_ROWS = 3_000  # below this repeats and ties cost little
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,7 +20,7 @@ from dimlens.core.explain import faithfulness, row_order, stages
 from dimlens.core.export.delimited import csv_chunks
 from dimlens.core.export.rows import result_table
 from dimlens.core.export.script_reading import deciding_columns, pandas_call
-from dimlens.core.kernels import leading
+from dimlens.core.kernels import kdtree, leading
 from dimlens.core.pipeline import fitted, prepared
 from dimlens.core.reading.given import Stretch
 from dimlens.core.recipe import parse_recipe
@@ -128,6 +128,25 @@ def test_repeated_rows_give_the_tree_of_all_rows(monkeypatch, measure, min_sampl
         peer = DBSCAN(eps, min_samples=min_samples, p=2 if measure is np.asarray else 1, metric="minkowski")
         found = dbscan.cut(values, curve, dbscan.DbscanOptions(eps=eps), 0)
         assert_array_equal(found.labels, by_falling_size(peer.fit_predict(values))[0])
+
+
+@pytest.mark.parametrize(("between_ties", "share"), [(True, 1), (False, 0)])
+def test_ratings_are_split_between_their_steps(between_ties, share):
+    ratings = np.random.default_rng(0).integers(1, 6, (2_000, 8)).astype(np.float32)
+    tree = kdtree.build_tree(ratings, 32, between_ties)
+    low, high = kdtree.bounding_boxes(tree, ratings[tree.order])
+    inner = np.flatnonzero(tree.stop - tree.start > 32)
+    apart = high[inner + 1, tree.axis[inner]] < low[tree.after[inner + 1], tree.axis[inner]]
+    assert apart.mean() == pytest.approx(share, abs=0.2)  # a split that would be lopsided stays where it is
+    assert_array_equal(np.sort(tree.order), np.arange(2_000))
+
+
+@pytest.mark.parametrize("steps", [[0.5, 0.5], [0.9, 0.1], [0.05, 0.1, 0.3, 0.35, 0.2]])
+def test_mostly_different_answers_give_the_same_tree_by_the_short_cut(steps):
+    answers = np.random.default_rng(0).choice(len(steps), (3_000, 14), p=steps) * np.linspace(1, 2, 14)
+    quick, slow = (space.density_tree(answers, 5, shortcuts=shortcuts) for shortcuts in (True, False))
+    assert_allclose(quick.merges[:, 2], slow.merges[:, 2], rtol=1e-12)
+    assert_allclose(quick.distances, slow.distances, rtol=1e-12)
 
 
 def test_rows_that_are_all_alike_merge_at_zero():

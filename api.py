@@ -48,7 +48,7 @@ class Result:
         self._index, self._inputs = index, inputs
         # Copies, so that `result.clusters -= 1` does not change what is exported.
         self.used_rows: Ints = analysis[prepared].rows.copy()
-        self.scores: Floats = analysis[embedding].scores.copy()
+        self.scores: Floats = analysis[embedding].scores.copy("K")
         self.clusters: Ints | None = analysis[clustering].labels.copy() if analysis.recipe.clustered else None
 
     def __repr__(self) -> str:

@@ -17,6 +17,7 @@ from .settings import MEGABYTE, Settings
 
 log = logging.getLogger(__name__)
 ABSENT: Any = object()
+WEIGHED_AT_MOST = 250  # items of a list
 MOST_IN_MEMORY = 2_000
 # What one analysis is using stays even over the limit, or its stages would evict each other without end.
 IN_USE_SECONDS = 3
@@ -136,12 +137,11 @@ class Cache:
 
 def _weight(value: Any) -> int:
     """Roughly the bytes that a result holds."""
-    if type(value) is str:  # a wide table has thousands of names
-        return 50
     if hasattr(value, "nbytes"):
         return int(value.nbytes)
     if dataclasses.is_dataclass(value):
         return 1000 + sum(_weight(part) for part in vars(value).values() if not (part is None or type(part) is str))
     if isinstance(value, tuple | list):
-        return sum(map(_weight, value))
+        step = len(value) // WEIGHED_AT_MOST + 1  # a wide table has thousands of like columns
+        return step * sum(map(_weight, value[step - 1 :: step]))
     return 50

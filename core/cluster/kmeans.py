@@ -25,7 +25,7 @@ SWAPS = 10
 JOINS = 4
 SAMPLE_ROWS = 4_000  # above this the restarts run on a sample, and the best is refined on every row
 SAMPLE_ROWS_PER_CLUSTER = 100
-SILHOUETTE_ROWS = 2_000
+SILHOUETTE_ROWS, WIDE_SILHOUETTE_ROWS = 2_000, 1_000
 SILHOUETTE_TIE = 0.01
 SHARP_BEND = 3
 PROBES = (14, 20, 28, 40)  # values of k that are tried once, to see whether the search should go on
@@ -71,7 +71,7 @@ def sweep(given: Points, options: KmeansOptions, seed: int, progress: Progress) 
     if sketching:
         fits: Iterable[Fit] = settled(points, placed)
         labelings = [fit.groups + 1 for fit in fits if _has_silhouette(fit.groups)]
-        in_turn = silhouettes_of_each(given, labelings, seed, SILHOUETTE_ROWS)
+        in_turn = silhouettes_of_each(given, labelings, seed, WIDE_SILHOUETTE_ROWS)
     else:
         further = (Fit(one, *_groups_and_inertia(points, one)) for one in placed[USUAL_REACH:])
         fits = chain(refine_each(points, placed[:USUAL_REACH]), further)

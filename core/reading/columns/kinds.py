@@ -18,6 +18,7 @@ from ..cells.spelling import MISSING_TEXT, sort_of, spelling
 SAMPLE = 5_000
 MOST_CATEGORIES = 50
 EXACT_DIGITS = 15
+NO_ROWS, NO_EVIDENCE = np.empty(0, int), Evidence()
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +26,7 @@ class Typed:
     """A column, with what its spelling showed."""
 
     column: Column
-    unreadable: Ints = field(default_factory=lambda: np.empty(0, int))
+    unreadable: Ints = field(default_factory=lambda: NO_ROWS)
     code: bool = False  # digits that name something: they have leading zeros, or too many to count with
     spelled: Mark | None = None  # the decimal mark, where `float` could not read the cells
     distinct: float = 1.0  # the share of its texts that differ
@@ -36,9 +37,9 @@ class Draft:
 
     def __init__(self, name: str, cells: Cells, missing_codes: Sequence[str] = ()) -> None:
         self.name, self.cells = name, cells
-        self.missing_codes = [code.strip() for code in missing_codes]
+        self.missing_codes = tuple(map(str.strip, missing_codes))
         self.shapes: Shapes | None = None
-        self.evidence = Evidence()
+        self.evidence = NO_EVIDENCE
         self.code = False
         self.coding: Mapping[str, float | None] | None = None
         self.looks_measured = self.looks_ordered = False  # and yet could not be read so
@@ -87,14 +88,15 @@ class Draft:
         given = self.cells.given
         if given is None and keep_given and typed.column.cells is None and self.cells.texts is not None:
             given = self.cells.written()
-        if given is None and self.cells.stored is None and self.coding is None:
+        if given is None and self.cells.stored is typed.column.stored and self.coding is None:
             return typed
         return replace(typed, column=replace(typed.column, given=given, stored=self.cells.stored, coding=self.coding))
 
     def _numbers(self, mark: Mark) -> Typed:
         numbers, shapes = self.cells.numbers, self.shapes
         if shapes is None and not self.missing_codes:
-            return Typed(Column(self.name, "number", numbers, None))
+            # As it will most likely end up, which spares a wide table thousands of copies.
+            return Typed(Column(self.name, "number", numbers, None, role="feature", stored=self.cells.stored))
         numbers = np.full(len(self.cells), np.nan) if numbers is None else numbers.copy()
         unreadable, plain, lossless = np.empty(0, int), True, True
         if shapes is not None:

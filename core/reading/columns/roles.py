@@ -53,7 +53,9 @@ def assign_roles(columns: Sequence[Typed], totals: Ints, row_names: str | None, 
     if rules > 1:
         _label_by_words(columns, verdicts)
     return tuple(
-        replace(typed.column, role=role, reason=say(f"reading.reason.{why}") if why else None)
+        typed.column
+        if role == typed.column.role and not why
+        else replace(typed.column, role=role, reason=say(f"reading.reason.{why}") if why else None)
         for typed, (role, why) in zip(columns, verdicts, strict=True)
     )
 

@@ -148,9 +148,14 @@ def _is_sum(values: list[Floats], has_labels: bool) -> bool:
         # The cheap comparison with the row above spares most columns a pass over every row.
         exact = sum(
             abs(numbers[-1]) > abs(np.nan_to_num(numbers[-2]))
-            and abs(np.nansum(numbers[:-1]) - numbers[-1]) < 1e-6 * abs(numbers[-1])
+            and abs(_sum(numbers[:-1]) - numbers[-1]) < 1e-6 * abs(numbers[-1])
             for numbers in filled
         )
     # A name left blank is a sign in itself. A table without names needs more to rule out chance.
     fewest_columns, fewest_rows = (1, 4) if has_labels else (2, 6)
     return exact >= max(len(filled) / 2, fewest_columns) and len(values[0]) >= fewest_rows
+
+
+def _sum(numbers: Floats) -> float:
+    """`nansum` copies the column, and most have no gaps."""
+    return float(np.nansum(numbers) if np.isnan(total := numbers.sum()) else total)

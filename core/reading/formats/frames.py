@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -45,9 +46,9 @@ def _plain_numbers(frame: pd.DataFrame) -> Iterator[tuple[int, Cells]]:
     for dtype, some in places.items():
         part = frame if len(some) == frame.shape[1] else frame.iloc[:, some]
         block, stored = np.array(part.to_numpy().T, float, order="C"), pa.from_numpy_dtype(dtype)
-        for at, numbers in zip(some, block, strict=True):
-            if dtype.kind == "f" or np.abs(numbers).max() < EXACT_BELOW:
-                yield at, Cells(numbers, stored=stored)
+        sizes = np.zeros(len(some)) if dtype.kind == "f" else np.maximum(block.max(axis=1), -block.min(axis=1))
+        for at, numbers in compress(zip(some, block, strict=True), sizes < EXACT_BELOW):
+            yield at, Cells(numbers, stored=stored)
 
 
 def _name(label: object) -> str:

@@ -1,4 +1,4 @@
-"""MDS beside R's vegan, which must be installed, and t-SNE by cosine beside the Euclidean. Reading is not timed."""
+"""MDS beside R's vegan, which must be installed, and t-SNE by cosine beside the Euclidean. All from a data frame."""
 
 import subprocess
 from collections.abc import Iterator
@@ -7,13 +7,9 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-from harness import Row, blobs, timed
+from harness import Row, analysed, blobs, timed
 
-from dimlens.core.analysis import Analysis
-from dimlens.core.dataset import Dataset
 from dimlens.core.pipeline import fitted
-from dimlens.core.reading.formats.frames import table_from_frame
-from dimlens.core.recipe import parse_recipe
 from dimlens.core.reduce.method import Embedding
 
 # The sizes that the peers manage in about 15 s.
@@ -60,8 +56,7 @@ def abundances(rows: int) -> pd.DataFrame:
 
 
 def fit_of(table: pd.DataFrame, recipe: dict, repeats: int = 1) -> tuple[float, Embedding]:
-    dataset = Dataset("frame", "frame", table_from_frame(table), "frame")
-    return timed(lambda: Analysis(dataset, parse_recipe({"features": list(table), **recipe}))[fitted], repeats)
+    return timed(lambda: analysed(table, features=list(table), **recipe)[fitted], repeats)
 
 
 def in_r(table: pd.DataFrame, call: str, result: str) -> list[float]:

@@ -1,4 +1,4 @@
-"""Factor analysis, CA and MCA beside R's psych and FactoMineR, which must be installed. Reading is not timed."""
+"""Factor analysis, CA and MCA beside R's psych and FactoMineR, which must be installed. From a data frame."""
 
 import subprocess
 from collections.abc import Iterator
@@ -7,13 +7,9 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-from harness import Row, timed
+from harness import Row, analysed, timed
 
-from dimlens.core.analysis import Analysis
-from dimlens.core.dataset import Dataset
 from dimlens.core.pipeline import fitted
-from dimlens.core.reading.formats.frames import table_from_frame
-from dimlens.core.recipe import parse_recipe
 
 ROWS = 10_000
 IN_R = """
@@ -43,9 +39,7 @@ def rows() -> Iterator[Row]:
 
 
 def compare(work: str, frame: pd.DataFrame, options: dict, call: str, shares: str) -> Row:
-    dataset = Dataset("frame", "frame", table_from_frame(frame), "frame")
-    recipe = parse_recipe({"version": 2, "reduce": options})
-    ours, fit = timed(lambda: Analysis(dataset, recipe)[fitted], 5)
+    ours, fit = timed(lambda: analysed(frame, reduce=options)[fitted], 5)
     with TemporaryDirectory() as folder:
         frame.to_csv(path := Path(folder, "table.csv"), index=False)
         program = IN_R.format(path=path.as_posix(), call=call, shares=shares)

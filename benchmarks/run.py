@@ -28,6 +28,7 @@ PARTS = (
     "figures",
     "interfaces",
     "export",
+    "sweep",
     "load",
 )
 

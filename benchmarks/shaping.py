@@ -1,4 +1,4 @@
-"""Joining, dividing and thinning out a table that has been read, against pandas."""
+"""Joining, dividing and thinning out a table that has been read, against pandas with a frame that has."""
 
 from collections.abc import Iterator
 

@@ -7,14 +7,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from harness import Row, blobs, timed
+from harness import Row, analysed, blobs, timed
 
 from dimlens.core.analysis import Analysis
-from dimlens.core.dataset import Dataset
 from dimlens.core.explain.supplementary import p_values, supplements
 from dimlens.core.pipeline import fitted
-from dimlens.core.reading.formats.frames import table_from_frame
-from dimlens.core.recipe import parse_recipe
 
 ENVFIT = """suppressMessages(library(vegan))
 given <- read.csv(commandArgs(TRUE), stringsAsFactors = TRUE)
@@ -23,17 +20,21 @@ cat(seconds, sprintf("%.12f", c(fit$vectors$r, fit$factors$r)))"""
 
 
 def _ours(count: int) -> tuple[float, list[float], pd.DataFrame]:
-    """The seconds, the strengths, and the scores beside the columns."""
+    """The seconds from the data frame on, which include the PCA that envfit is given; the strengths; envfit's input."""
     values, random = blobs(count, 8), np.random.default_rng(0)
     measured = pd.DataFrame(values[:, :5], columns=list("abcde"))
     others = pd.DataFrame(values[:, 5:], columns=["depth", "heat", "rain"])
     others["soil"] = np.where(values[:, 0] > 0, "clay", "sand")
     others["plot"] = [f"p{number}" for number in random.integers(200, size=count)]
-    dataset = Dataset("frame", "frame.csv", table_from_frame(measured.join(others)), "frame")
-    recipe = {"features": list(measured), "supplementary": list(others), "reduce": {"components": 2}}
-    analysis = Analysis(dataset, parse_recipe(recipe))
+    given = measured.join(others)
+
+    def work() -> Analysis:
+        analysis = analysed(given, features=list(measured), supplementary=list(others), reduce={"components": 2})
+        analysis[p_values([0, 1])]
+        return analysis
+
+    seconds, analysis = timed(work)
     scores = pd.DataFrame(analysis[fitted].scores)
-    seconds, _ = timed(lambda: analysis[p_values([0, 1])])
     return seconds, [one.strength([0, 1]) for one in supplements(analysis).columns], scores.join(others)
 
 

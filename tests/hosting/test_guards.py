@@ -111,14 +111,15 @@ def test_compose_tells_dimlens_where_it_is_published():
 
 
 @pytest.mark.parametrize("depth", [100, 300, 900])
-def test_deeply_nested_json_is_a_400_on_every_route(site, depth):
+def test_deeply_nested_json_is_refused_on_every_route(site, depth):
     user, nested = User(site), '{"a":' * depth + "1" + "}" * depth
     user.upload(csv_bytes())
     body = user.render_body() | {"state": user.state | {"pinned": "NESTED"}, "arguments": {}}
     text = json.dumps(body).replace('"NESTED"', nested)
     for method, path in routes_of(site):
         if method == "POST":
-            assert user.http.post(path, data=text, content_type="application/json").status_code == 400, path
+            refusal = 422 if path.startswith("/export/figure.") else 400  # a figure comes as SVG, and this is none
+            assert user.http.post(path, data=text, content_type="application/json").status_code == refusal, path
     assert user.http.put(f"/open/recipe/{user.state['dataset']}", data=nested).status_code in (400, 422)
 
 

@@ -2,7 +2,7 @@
 (() => {
   const dimlens = (window.dimlens ??= {});
   const CONTROL = "button, summary, input, select, textarea, a[href], [tabindex]";
-  const DIALOG = "dialog[open], [role=dialog]";
+  const DIALOG = (dimlens.DIALOG = "dialog[open], [role=dialog]");
   const places = { page: null, dialog: null }; // the page's is what opened the dialog, while there is one
   let byKeys = false;
   let hadDialog = false;

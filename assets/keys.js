@@ -4,18 +4,27 @@
   const { closePopovers, commitTyped } = dimlens.controls;
   const OPEN_LIST = "[aria-haspopup=listbox][data-expanded]";
   const TEXT_BOX = "input:not([type=checkbox], [type=file], [type=range], [type=color], [readonly]), textarea";
+  const { DIALOG } = dimlens; // from focus.js, which Dash loads earlier, by its name
   const SIGNS = { ArrowUp: 1, ArrowDown: -1 };
+
+  // Lists and dialogs close themselves.
+  function closeUppermost(event) {
+    const popover = [...document.querySelectorAll("details.popover[open]")].at(-1);
+    if (popover) {
+      event.stopImmediatePropagation(); // or the dialog under it would close too
+      popover.open = false;
+      popover.querySelector("summary").focus();
+    } else if (dimlens.state().screen.unfolded && !document.querySelector(DIALOG)) {
+      dimlens.edit({ "screen.unfolded": false });
+      document.getElementById("unfold").focus();
+    }
+  }
 
   // First of all listeners, since Mantine would also act on these keys.
   addEventListener("keydown", (event) => {
     // Safari ends a conversion before its Enter, which then has only this code to tell it by.
     if (event.isComposing || event.keyCode === 229) return event.stopImmediatePropagation();
-    // Esc closes one thing: a list, else a popover, else a dialog.
-    const popover = [...document.querySelectorAll("details.popover[open]")].at(-1);
-    if (event.key !== "Escape" || !popover || event.target.matches(OPEN_LIST)) return;
-    event.stopImmediatePropagation();
-    popover.open = false;
-    popover.querySelector("summary").focus();
+    if (event.key === "Escape" && !event.target.matches(OPEN_LIST)) closeUppermost(event);
   }, true);
 
   function stepNumber(box, sign) {
@@ -51,7 +60,7 @@
     if (((ctrlKey || metaKey) && key === "z") || (ctrlKey && key === "y")) {
       event.preventDefault();
       dimlens.commands[key === "y" || shiftKey ? "redo" : "undo"]();
-    } else if (key === "p" && !(ctrlKey || metaKey || repeat) && !target.closest("[aria-haspopup], .popover[open], dialog, [role=dialog]")) {
+    } else if (key === "p" && !(ctrlKey || metaKey || repeat) && !target.closest(`[aria-haspopup], .popover[open], ${DIALOG}`)) {
       dimlens.edit({ "screen.projector": !dimlens.state().screen.projector });
     }
   }

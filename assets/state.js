@@ -142,6 +142,7 @@
     const asked = [reloaded && saved.screen.language, address.searchParams.get("lang"), saved.screen.language];
     saved.screen.language = [...asked, ...navigator.languages.map((tag) => tag.slice(0, 2))].find((code) => ["en", "ja"].includes(code)) ?? "en";
     saved.screen.dark = dimlens.isDark();
+    saved.screen.text_scale = Math.min(Math.max(parseFloat(getComputedStyle(root).fontSize) / 16, 1), 1.5); // for charts, which know no rem
     state = saved;
     await (working = work()); // what a reload cut short
     for (const opener of dimlens.openers) state = withEdits(state, (await opener(address).catch(() => void dimlens.toast(dimlens.word("failed")))) ?? {});

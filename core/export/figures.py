@@ -16,6 +16,7 @@ from ..pipeline import table, table_identity
 from ..view.figure_edits import FigureEdits
 from ..view.headline import dataset_title, headline
 from ..view.scene import Scene
+from ..view.state import ON_PAPER
 from .methods import method_sentences
 
 
@@ -26,8 +27,7 @@ def edits_of(scene: Scene, name: str) -> FigureEdits:
 def paper_scene(scene: Scene, name: str) -> Scene:
     """On white, at normal size, in the figure's language, and with no row faded unless that is asked for."""
     edits = edits_of(scene, name)
-    language = edits.language or scene.screen.language
-    screen = {"dark": False, "projector": False, "narrow": False, "language": language}
+    screen = ON_PAPER | {"language": edits.language or scene.screen.language}
     state = {"screen": scene.screen.model_copy(update=screen), **({} if edits.highlight else {"selection": RowSet()})}
     scene = replace(scene, state=scene.state.model_copy(update=state), draft_of=lambda _: None)
     return scene.with_view(labels=edits.labels != "none") if edits.labels else scene

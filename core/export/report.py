@@ -26,6 +26,7 @@ from ..pipeline import clustering, embedding, prepared, reducer
 from ..samples import glossary, sample_name
 from ..view.headline import dataset_title, finding, settings
 from ..view.scene import Scene
+from ..view.state import ON_PAPER
 from ..view.theme import FONT
 from .figures import figure_spec
 from .methods import CHECKS, methods_paragraph
@@ -45,7 +46,7 @@ Block = str | Json  # a paragraph, or the terms, chart or table that the templat
 
 
 def report(scene: Scene) -> str:
-    screen = scene.screen.model_copy(update={"dark": False, "projector": False, "webgl": True})
+    screen = scene.screen.model_copy(update=ON_PAPER | {"webgl": True})
     scene = replace(scene, state=scene.state.model_copy(update={"screen": screen}), draft_of=lambda _: None)
     t, cards = scene.t, segments(scene)
     warnings = [notice for notice in notices(scene.analysis) if notice.warning]

@@ -59,7 +59,6 @@ def draw_board(scene: Scene) -> Drawing:
             line(theme, x, y, theme.ink),
             line(theme, x[-1:], y[-1:], team.colour, mode="markers", marker=star),
         ]
-    placing = {"place": {"action": "place_centre", "path": "lesson.centres", "points": start.tolist()}}
     if groups is None:
         sentence = scene.t("lessons.board.placing", n=len(start))
     else:
@@ -71,4 +70,4 @@ def draw_board(scene: Scene) -> Drawing:
             else None
         )
         sentence = scene.sentences([scene.t(f"lessons.board.{key}", inertia=inertia), against])
-    return Drawing(figure(theme, traces, meta=placing, **axes), sentence)
+    return Drawing(figure(theme, traces, meta={"place": {"action": "place_centre"}}, **axes), sentence)

@@ -47,7 +47,8 @@ class Scene:
     @cached_property
     def theme(self) -> Theme:
         """A phone has no room for charts in large type."""
-        return Theme(self.screen.dark, self.screen.projector and not self.screen.narrow)
+        screen = self.screen
+        return Theme(screen.dark) if screen.narrow else Theme(screen.dark, screen.projector, screen.text_scale)
 
     def with_view(self, **changes: Any) -> "Scene":
         return replace(self, state=self.state.model_copy(update={"view": self.view.model_copy(update=changes)}))

@@ -106,6 +106,9 @@ class Screen(Lenient):
     pivot: PivotDraft = PivotDraft()
 
 
+ON_PAPER = {"dark": False, "projector": False, "narrow": False, "text_scale": 1.0}  # for whatever is saved
+
+
 class Lesson(Lenient):
     name: str = ""
     step: NonNegativeInt = 0

@@ -101,10 +101,12 @@ def test_axe_finds_nothing_serious(dashboard, dark):
         dashboard.click("#language", "日本語")
     dashboard.click("#clusterers", "k-means")
     dashboard.type("find", 5)
-    visits = ["#tab-map", "#tab-components", "#tab-clusters", "#tab-table", "#tab-learn", "#start-pca"]
-    for selector in [*visits, "#open-columns", "#done", "#open-reading", "#done", "#open-filters"]:
+    tabs = [f"#tab-{tab}" for tab in ("components", "clusters", "heat_map", "table", "learn")]
+    visits = ["#map-controls summary", *tabs, "#start-pca"]
+    dialogs = ["#open-columns", "#done", "#open-reading", "#done", "#open-filters"]
+    for selector in ["#edit-figure", "#figure-section-groups summary", "#figure-close", *visits, *dialogs]:
         dashboard.click(selector)
-        if selector == "#done":
+        if selector in ("#edit-figure", "#figure-close", "#done"):
             continue
         dashboard.page.mouse.move(0, 0)
         violations = Axe().run(dashboard.page).response["violations"]

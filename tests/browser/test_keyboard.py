@@ -1,6 +1,9 @@
 """The page by keyboard alone, and under the system's settings."""
 
+import pytest
 from driver import Dashboard
+
+from dimlens.core.export.figures import paper_scene
 
 
 def keys(dashboard, *names, on=None):
@@ -45,6 +48,11 @@ def test_esc_closes_one_thing_and_the_focus_is_never_lost(dashboard):
     keys(dashboard, "Shift+Tab")
     assert focus_is(dashboard, "#analysed-only")
 
+    keys(dashboard, "p")
+    keys(dashboard, "Enter", on="#unfold")
+    keys(dashboard, "Escape", on="#open-columns")
+    assert focus_is(dashboard, "#unfold[aria-pressed=false]")
+
 
 def test_arrows_apply_at_once_and_a_conversions_keys_are_its_own(dashboard):
     keys(dashboard, "Enter", on="#step-reduce .more > summary")
@@ -64,7 +72,7 @@ def test_arrows_apply_at_once_and_a_conversions_keys_are_its_own(dashboard):
     assert dashboard.recipe()["reduce"]["components"] == 3
 
 
-def test_the_systems_scheme_and_font_size_hold_until_the_user_chooses(chromium, address):
+def test_the_systems_scheme_holds_until_the_user_chooses(chromium, address):
     dashboard = Dashboard(chromium, address, color_scheme="dark")
     page = dashboard.page
     assert dashboard.graph("map", "g._fullLayout.font.color") == "#e3e6ea"
@@ -73,4 +81,27 @@ def test_the_systems_scheme_and_font_size_hold_until_the_user_chooses(chromium, 
     page.wait_for_selector("html:not(.dark)")
     dashboard.click("#theme")
     assert screen(dashboard.second_tab())["dark"] and dashboard.faults == []
+    dashboard.context.close()
+
+
+def test_charts_follow_the_browsers_font_size_and_saved_figures_do_not(dashboard, scene_for):
+    usual = dashboard.graph("map", "g._fullLayout.font.size")
+    dashboard.context.new_cdp_session(dashboard.page).send("Page.setFontSizes", {"fontSizes": {"standard": 20}})
+    dashboard.page.reload()
+    dashboard.settle()
+    assert dashboard.graph("map", "g._fullLayout.font.size") == pytest.approx(1.25 * usual, abs=0.5)
+    assert paper_scene(scene_for("iris", screen=screen(dashboard)), "map").theme.scale == 1
+
+
+def test_the_kmeans_board_keeps_every_click_when_answers_are_slow(chromium, address):
+    dashboard = Dashboard(chromium, address, "?lesson=kmeans&lang=en")
+    spots = [dashboard.pixel("lesson-chart-0", x, y) for x, y in [(-4, -2), (3, 3)]]
+    dashboard.network(600)
+    for spot in spots:
+        dashboard.page.mouse.click(*spot, delay=30)
+    for _ in range(2):
+        dashboard.press("#board-move", 30)
+    dashboard.settle()
+    lesson = dashboard.page.evaluate("dimlens.state().lesson")
+    assert ([[round(at) for at in centre] for centre in lesson["centres"]], lesson["moves"]) == ([[-4, -2], [3, 3]], 2)
     dashboard.context.close()

@@ -36,11 +36,16 @@ def test_an_upload_is_lassoed_undone_saved_and_its_long_job_cancelled(dashboard,
 
     customers.to_csv(tmp_path / "顧客.csv", index=False)
     dashboard.upload(tmp_path / "顧客.csv")
-    inside = "g._fullData.flatMap(({x,y}) => [...x].filter((at, j) => at > 0 && at < 2 && Math.abs(y[j]) < 1.5)).length"
-    expected = dashboard.graph("map", inside)
+    points = dashboard.graph(
+        "map", "g._fullData.flatMap(({x, y, customdata}) => [...customdata ?? []].map((row, j) => [row, x[j], y[j]]))"
+    )
+
+    def within(slack):
+        return {row for row, x, y in points if abs(x - 1) < 1 + slack and abs(y) < 1.5 + slack}
+
     dashboard.lasso([(0, -1.5), (2, -1.5), (2, 1.5), (0, 1.5)])
     rows = dashboard.page.evaluate("dimlens.state().selection.rows")
-    assert len(rows) == pytest.approx(expected, abs=6) and expected > 50
+    assert within(-0.03) <= set(rows) <= within(0.03) and len(rows) > 50
     assert len(saved("#download-selection", "顧客-selection.csv").read_text("utf-8").splitlines()) == len(rows) + 1
     dashboard.click("#set-aside")
     assert dashboard.text("#headline .caption").startswith(f"{598 - len(rows)} of 600")

@@ -32,10 +32,12 @@ def rows(scale: float = 1.0) -> Iterator[Row]:
     yield _elbow("uneven clusters and a distant 0.1%", distant)
     yield _elbow("five clusters", blobs(many // 50, 3_000), target=5)
     yield _ward(blobs(many // 5, 20))
-    yield _dbscan(blobs(many, 2))
-    yield _dbscan(blobs(many, 20))
+    yield from _dbscan(blobs(many, 2))
+    yield from _dbscan(blobs(many, 20))
     for kind, columns in (("ratings", 5), ("ratings", 10), ("yes/no", 12)):
         yield from _tied(kind, blobs(many // 2, columns))
+    for kind, columns in (("ratings", 10), ("yes/no", 20)):  # in which few rows repeat
+        yield from _tied(kind, 3 * np.random.default_rng(0).normal(size=(many // 2, columns)))
     yield from _million(blobs(10 * many, 20))
     yield from _penguins()
     for count, columns, target in ((many // 100, 10, 1), (many, 20, 5), (10 * many, 20, 15)):
@@ -90,8 +92,8 @@ def _ward(points: np.ndarray) -> Row:
     return Row(f"Ward, {_size(points)}", ours, "scikit-learn", theirs, 4, quality, same and peak < 20 * points.nbytes)
 
 
-def _dbscan(points: np.ndarray) -> Row:
-    """Ours is the time of a change of eps. The sweep, which comes once, is given with the quality."""
+def _dbscan(points: np.ndarray) -> Iterator[Row]:
+    """The first answer, which finds the clusters at every radius, and then a change of eps."""
     once, analysis = timed(_call(points, "dbscan"))
     curve = analysis[sweep]
     ours, theirs, same = 0.0, 0.0, True
@@ -105,11 +107,11 @@ def _dbscan(points: np.ndarray) -> Row:
         same &= np.array_equal(np.flatnonzero(curve.tree.distances[:, -1] <= eps), peer.core_sample_indices_)
     peak = _peak_bytes(_call(points, "dbscan", eps=1e9))
     quality = (
-        f"{'the same' if same else 'different'} core points and labels; first sweep {once:.2f} s; "
-        f"{peak / 1e6:.0f} MB with every row in reach"
+        f"{'the same' if same else 'different'} core points and labels; {peak / 1e6:.0f} MB with every row in reach"
     )
     holds = same and peak < 2 * GIGABYTE
-    return Row(f"DBSCAN, retuning eps, {_size(points)}", ours, "scikit-learn refit", theirs, 2, quality, holds)
+    yield Row(f"DBSCAN, {_size(points)}", once, "scikit-learn, given eps", theirs)
+    yield Row(f"DBSCAN, retuning eps, {_size(points)}", ours, "scikit-learn refit", theirs, 2, quality, holds)
 
 
 def _tied(kind: str, points: np.ndarray) -> Iterator[Row]:

@@ -1,4 +1,4 @@
-"""Joining, dividing and thinning out a table that has been read, against pandas with a frame that has."""
+"""Joining, dividing and thinning out a table that has been read, against pandas. Neither side's reading is timed."""
 
 from collections.abc import Iterator
 
@@ -25,11 +25,19 @@ def tall() -> Iterator[Row]:
     ours, joined = timed(lambda: join(first, second, Join(file="second")))
     theirs, merged = timed(lambda: left.merge(right, how="left", left_on="id", right_on="code", validate="m:1"))
     same = np.array_equal(joined.by_name["size"].numbers, merged["size"])
-    yield Row("Join 1M rows to 1M, guessing the key", ours, "pandas, given the key", theirs, 0.5, "same values", same)
+    yield Row(
+        "Join 1M rows to 1M once read, guessing the key",
+        ours,
+        "pandas, given the key",
+        theirs,
+        0.5,
+        "same values",
+        same,
+    )
     ours, divided = timed(lambda: divide(first, Divide(by="x0"), names))
     theirs, ratios = timed(lambda: left[names[1:]].div(left["x0"], axis=0))
     same = np.array_equal(divided.by_name["x1"].numbers, ratios["x1"])
-    yield Row("Divide 1M x 20 by a column", ours, "pandas", theirs, 0.5, "same values", same)
+    yield Row("Divide 1M x 20 by a column, once read", ours, "pandas", theirs, 0.5, "same values", same)
 
 
 def wide() -> Row:
@@ -41,7 +49,9 @@ def wide() -> Row:
     ours, kept = timed(lambda: thinned(columns, np.arange(500), recipe, names, None, []))
     theirs, top = timed(lambda: np.log1p(frame.loc[:, frame.max() >= 10]).var().nlargest(500))
     same = {column.name for column in kept} == set(top.index)
-    return Row("The 500 most variable of 500 x 60,000 counts", ours, "pandas", theirs, 0.5, "same columns", same)
+    return Row(
+        "The 500 most variable of 500 x 60,000 counts, once read", ours, "pandas", theirs, 0.5, "same columns", same
+    )
 
 
 def rows() -> Iterator[Row]:

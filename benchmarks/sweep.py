@@ -1,6 +1,6 @@
 """Every method, chart and export, through Python, the page and the command line, at one and ten times the size.
 
-`python benchmarks/sweep.py [WORD ...]` prints each item whose name has every word, as in `tied page` or `long kmeans`.
+`python benchmarks/sweep.py [WORD ...]` prints the items of a table, way in or method, as in `tied page` or `kmeans`.
 As a part of run.py it gives the worst items of each table and way in. The page is timed as the server's answer, with
 no job's start and no browser.
 """
@@ -44,7 +44,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from hosting.users import User
 
 SIZES = (1, 10)
-CAP = 0.5  # CPU seconds; what takes longer at one size is not run at the next
+CAP, PEER_CAP = 2.0, 0.25  # CPU seconds; what takes longer at one size is not run at the next
 NOTICED = 0.1  # seconds; nobody waits for less, so it is no gap
 Work = Callable[[], object]
 Items = Iterator[tuple[str, Work, Work | None]]  # a name, our work and the peer's
@@ -61,6 +61,7 @@ def _traits(rows: int, columns: int) -> np.ndarray:
 def _named(values: np.ndarray) -> pd.DataFrame:
     rows = np.arange(len(values))
     words = {"name": [f"店 {row}" for row in rows], "area": np.array(["north", "south", "west"])[rows % 3]}
+    words["size"] = np.where(values[:, 0] > np.median(values[:, 0]), "large", "small")
     return pd.DataFrame(words).join(pd.DataFrame(values).add_prefix("v"))
 
 
@@ -72,7 +73,7 @@ TABLES: dict[str, Callable[[int], pd.DataFrame]] = {
 
 
 def _scaled(frame: pd.DataFrame) -> np.ndarray:
-    return StandardScaler().fit_transform(frame.iloc[:, 2:])
+    return StandardScaler().fit_transform(frame.iloc[:, 3:])
 
 
 def _fitting(model, scale=_scaled) -> Callable[[pd.DataFrame], object]:
@@ -82,7 +83,7 @@ def _fitting(model, scale=_scaled) -> Callable[[pd.DataFrame], object]:
 # What a user of a library would run for the same answer, with the same search for k.
 PEERS: dict[str, Callable[[pd.DataFrame], object]] = {
     "pca": lambda frame: decomposition.PCA(2).fit_transform(_scaled(frame)),
-    "nmf": _fitting(decomposition.NMF(2), lambda frame: MinMaxScaler().fit_transform(frame.iloc[:, 2:])),
+    "nmf": _fitting(decomposition.NMF(2), lambda frame: MinMaxScaler().fit_transform(frame.iloc[:, 3:])),
     "tsne": lambda frame: manifolds_rs.TSNE(n_epochs=750).fit_transform(_scaled(frame).astype(np.float32)),
     "umap": lambda frame: manifolds_rs.UMAP(min_dist=0.1).fit_transform(_scaled(frame).astype(np.float32)),
     "mds": _fitting(manifold.ClassicalMDS()),
@@ -103,7 +104,7 @@ PEER_SCRIPT = """
 import sys, pandas as pd
 from sklearn import cluster, decomposition, preprocessing
 frame = pd.read_csv(sys.argv[1])
-values = preprocessing.scale(frame.iloc[:, 2:])
+values = preprocessing.scale(frame.iloc[:, 3:])
 frame[["PC1", "PC2"]] = decomposition.PCA(2).fit_transform(values)
 frame["cluster"] = [cluster.KMeans(k, n_init=10).fit_predict(values) for k in range(1, 11)][3]
 frame.to_csv(sys.argv[2])
@@ -112,6 +113,7 @@ RECIPES = {name: {"reduce": {"method": name}} for name in REDUCERS} | {
     name: {"cluster": {"method": name}} for name in CLUSTERERS
 }
 RECIPES["nmf"] |= {"scaling": "minmax"}
+RECIPES["mca"] |= {"features": ["area", "size"]}
 EXPORTS = [name for name, kind in FORMATS.items() if kind.section]
 
 
@@ -139,17 +141,28 @@ class _WithoutJobs(Services):
         return super().analysis(owner, dataset_id, recipe, max(patience, 1e9))
 
 
+def _download(user: User, export: str) -> bytes:
+    response = user.post(f"export/{export}")
+    assert response.status_code == 200, response.text
+    return response.data
+
+
 def page(path: Path, _frame: pd.DataFrame) -> Items:
     user = User(create_app(_WithoutJobs(Settings(data_dir=path.parent / "data"))).server)
     yield "upload", lambda: (user.upload(path.read_bytes()), user.render()), None
     for name, recipe in RECIPES.items():
-        edits = {"reduce": {"method": "pca"}, "cluster": {"method": "none"}, "scaling": "standard"} | recipe
+        edits = {
+            "reduce": {"method": "pca"},
+            "cluster": {"method": "none"},
+            "scaling": "standard",
+            "features": None,
+        } | recipe
         edits = {f"recipe.{key}": value for key, value in edits.items()}
         tabs = ["map", "components" if name in REDUCERS else "clusters"]
         for tab in tabs + ["heat_map", "table"] * (name == "kmeans"):
             yield f"{name} {tab}", partial(user.render, edits | {"screen.tab": tab}), None
         for export in EXPORTS if name == "kmeans" else ():
-            yield f"{name} export {export}", lambda export=export: user.post(f"export/{export}").data, None
+            yield f"{name} export {export}", partial(_download, user, export), None
 
 
 def command(path: Path, _frame: pd.DataFrame) -> Items:
@@ -221,19 +234,19 @@ def _rehearse(way: str, words: tuple[str, ...]) -> None:
 def _measure(
     items: dict[str, Item], table: str, way: str, frame: pd.DataFrame, words: tuple[str, ...], peers: bool = True
 ) -> None:
-    cap = inf if way == "command" else CAP  # a program's start does not grow
+    cap, peer_cap = (inf, inf) if way == "command" else (CAP, PEER_CAP)  # a program's start does not grow
     for name, ours, theirs in _items(way, frame):
         if name != "upload" and not all(word in name for word in words):
             continue
         item = items.setdefault(name, Item(f"{table} {way} {name}", [], []))
-        if item.ours and item.ours[-1].cpu > 4 * cap:
+        if item.ours and item.ours[-1].cpu > cap:
             continue
         try:
             item.ours.append(_time(ours))
         except dimlens.UserError:
             item.refused = True
             continue
-        if theirs and peers and not (item.theirs and item.theirs[-1].cpu > cap):
+        if theirs and peers and not (item.theirs and item.theirs[-1].cpu > peer_cap):
             item.theirs.append(_time(theirs))
 
 

@@ -49,7 +49,21 @@
     if (ticks && Object.hasOwn(words, entry.key)) ticks[ticks.indexOf(entry.name)] = plain(words[entry.key]);
   }
 
-  function legend({ data, layout }, spec, edits, width) {
+  // Plotly would give a legend that is too tall a scroll bar, so it becomes several, side by side. Returns their width.
+  function inColumns(layout, traces, widths, rows, width) {
+    const columns = Math.ceil(traces.length / rows);
+    const [each, across] = [Math.ceil(traces.length / columns), Math.max(...widths)];
+    const { title, ...look } = layout.legend;
+    traces.forEach((trace, j) => {
+      const column = Math.floor(j / each);
+      trace.legend = column ? `legend${column + 1}` : "legend";
+      const place = { xref: "container", xanchor: "left", x: Math.max(0, 1 - ((columns - column) * across) / width) };
+      layout[trace.legend] = { ...look, ...place, title: { ...title, text: column ? title.text && " " : title.text } };
+    });
+    return columns * across;
+  }
+
+  function legend({ data, layout }, spec, edits, width, height) {
     const entries = spec.entries.map((entry) => ({ ...entry, text: readable(entry.name) }));
     const listed = entries.filter(({ trace }) => trace !== undefined);
     for (const entry of entries.filter(({ trace }) => trace === undefined)) rewordTicks(layout, entry, edits.words);
@@ -80,7 +94,12 @@
     const sections = Object.values(Object.groupBy(traces, ({ legendgroup }) => (grouped ? legendgroup : "")));
     const depths = sections.map((section) => sum(section.map(({ name }) => heightOf(name))) + heightOf(section[0].legendgrouptitle?.text) + 10);
     const top = side === "top" ? heightOf(heading) : 0;
-    if (place === "right") return { entries, above: 0, beside: stays ? 0 : Math.max(...widths), tall: sum(depths) + top + 10 };
+    const tall = sum(depths) + top + 10;
+    if (place === "right" && !stays && tall > height) {
+      const rows = Math.floor((height - top - 10) / ((1.04 * sum(depths)) / traces.length));
+      return { entries, above: 0, beside: inColumns(layout, traces, widths, Math.max(1, rows), width), tall: 0 };
+    }
+    if (place === "right") return { entries, above: 0, beside: stays ? 0 : Math.max(...widths), tall };
     const inRow = inOneRow ? Infinity : Math.max(1, Math.floor((width - 70) / Math.max(...widths)));
     const blocks = grouped ? depths : traces.map(({ name }) => heightOf(name));
     return { entries, above: Math.max(1, Math.ceil(blocks.length / inRow)) * Math.max(...blocks) + top + 12, beside: 0, tall: 0 };
@@ -197,18 +216,18 @@
     layout.meta.labels.unshift(...axisTitles.filter(({ text }) => text).map(({ text, x, y }) => ({ text: readable(text), at: [x, y], centred: true })));
   }
 
-  // Changes `figure`, for a chart `width` pixels wide, each of `unit` mm.
-  function applied(figure, spec, edits, width, unit) {
+  // Changes `figure`, for a chart of `width` by `height` pixels, each of `unit` mm. A height that is free is infinite.
+  function applied(figure, spec, edits, { width, height, unit }) {
     const { data, layout } = figure;
     const ruled = axes(figure, edits);
     const texts = titles(figure);
     for (const { key, title } of texts) if (Object.hasOwn(edits.words, key)) title.text = plain(edits.words[key]);
     if (spec.figure.layout.scene) axisTitlesAsLabels(layout);
-    const { entries, above, beside, tall } = legend(figure, spec, edits, width);
+    const { entries, above, beside, tall } = legend(figure, spec, edits, width, height - 10);
     const { across, down } = names(figure, width - beside);
     const plot = layout.yaxis?.scaleanchor ? Math.min(0.8 * (width - beside - 60), Math.max(spec.height, 0.5 * width) - 20) : Math.min(spec.height - 50, 0.6 * width);
     const inner = Math.max(plot, down, tall);
-    const upright = edits.height ? edits.height / unit - above - across - 70 : inner;
+    const upright = edits.height ? height - above - across - 70 : inner;
     for (const { role, title } of texts.filter(({ role }) => role !== "legend_title")) {
       const room = { xaxis: width - beside - 80, size_key: width - 80, name: layout.xaxis2 ? 0.22 * width : width - 80 }[role] ?? upright;
       Object.assign(title, { text: broken(title.text ?? "", layout, Math.max(80, room)), font: { ...title.font, ...(role.endsWith("axis") && { size: layout.font.size }) } });

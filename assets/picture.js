@@ -124,7 +124,7 @@
       const shown = new Set(written(`.${name.replace("axis", "")}tick text`).map(({ dataset }) => dataset.unformatted));
       return Object.values(axis.labelalias).filter((text) => text && !shown.has(text)).map(dimlens.figureEdits.readable);
     });
-    const scrolls = Number(graph.querySelector(".legend .scrollbar")?.getAttribute("height")) > 0;
+    const scrolls = [...graph.querySelectorAll(".scrollbar")].some((bar) => Number(bar.getAttribute("height")) > 0);
     const signs = [
       scrolls,
       ticks.some((box, j) => j && dimlens.placement.overlap(box, ticks[j - 1])),
@@ -269,8 +269,8 @@
     const width = edits.width / unit;
     const title = paragraph([edits.title], font, 1.25 * font.size, 700, width);
     const caption = paragraph(captions, font, 0.9 * font.size, 400, width);
-    const { figure, offers, suitingHeight } = dimlens.figureEdits.applied(source, spec, edits, width, unit);
     const around = title.height + caption.height;
+    const { figure, offers, suitingHeight } = dimlens.figureEdits.applied(source, spec, edits, { width, height: (edits.height ?? Infinity) / unit - around, unit });
     const millimetres = edits.height ?? Math.min(1200, Math.ceil((suitingHeight + around) * unit));
     const height = millimetres / unit;
     if (height - around < LEAST_FRAME) return { cramped: true, offers, edits };

@@ -3,6 +3,8 @@
   const dimlens = (window.dimlens ??= {});
   const MM_PER_POINT = 25.4 / 72;
   const SMALLEST = 0.55; // type that can be read, as a share of the figure's
+  const PAGE_MM = 230; // the height that a figure keeps within, if it can
+  const MARGINS = 56; // pixels above and below a plot
   const SIZE_KEY = "size key"; // the name of its parts, from charts/parts/marks.py
   const ROLES = { xaxis: "xaxis", yaxis: "yaxis", zaxis: "zaxis", [SIZE_KEY]: "size_key" }; // of annotations, by name
   const SIGNS = { "&": "&amp;", "<": "&lt;", ">": "&gt;", "%": "&#37;", $: "&#36;" }; // as `plain` in charts/parts/base.py
@@ -168,8 +170,9 @@
     return { limits, grid };
   }
 
-  // Names are broken into lines, never cut. Returns the height that those along each axis need.
-  function names({ data, layout }, width) {
+  // Names are broken into lines, never cut. Returns the height that those along each axis need, which is made
+  // no more than `height` where smaller type will do that.
+  function names({ data, layout }, width, height) {
     const holder = (axis) => axis.ticktext ?? axis.labelalias ?? [];
     const named = (letter) => axesOf(layout).filter(([name, axis]) => name[0] === letter && axis.showticklabels !== false && Object.keys(holder(axis)).length);
     const described = ([, axis]) => {
@@ -186,27 +189,34 @@
       };
     };
     const places = ({ axis, texts }) => (axis.labelalias && axis.range ? Math.abs(axis.range[1] - axis.range[0]) : texts().length);
-    const [across, down] = [[0], [0]];
+    // Smaller type, within reason, is better than every second name.
+    const shrunk = ({ axis, type }, pitch) => {
+      const size = Math.min(type.font.size, pitch / 1.1);
+      return size >= SMALLEST * layout.font.size && Object.assign(axis, { tickfont: { ...axis.tickfont, size } }, axis.labelalias && { tickmode: "linear", dtick: 1 });
+    };
+    const across = [0];
     const keyBeside = data.some(({ colorbar }) => colorbar && colorbar.orientation !== "h");
     let left = width - (named("y").length ? 30 : 75) - (keyBeside ? 80 : 0);
     for (const side of named("y").map(described)) {
       side.breakAt(() => 0.38 * width);
       left -= side.widest();
-      down.push(places(side) * (side.deepest() * side.line + 1));
     }
     for (const side of named("x").map(described)) {
       const room = left / places(side) - 4;
       const fits = (word) => widthOf(`<b>${plain(word)}`, side.type) <= room;
       const level = side.axis.tickangle !== -90 && (room > 6 * side.line || side.texts().every((text) => readable(text).split(" ").every(fits)));
       const lines = Math.max(1, Math.floor(room / side.line));
-      // Smaller type, within reason, is better than every second name.
-      const size = Math.min(side.type.font.size, (room + 4) / 1.1);
-      if (!level && size >= SMALLEST * layout.font.size) Object.assign(side.axis, { tickfont: { ...side.axis.tickfont, size } }, side.axis.labelalias && { tickmode: "linear", dtick: 1 });
+      if (!level) shrunk(side, room + 4);
       side.breakAt((text) => (level ? room : Math.max(10 * side.line, (1.3 * widthOf(text, side.type)) / lines)));
       side.axis.tickangle = level ? 0 : -90;
       across.push(level ? side.deepest() * side.line : side.widest());
     }
-    return { across: Math.max(...across), down: Math.max(...down) };
+    const room = height - Math.max(...across);
+    const down = named("y").map(described).map((side) => {
+      const [[low, high], needed] = [side.axis.domain ?? [0, 1], places(side) * (side.deepest() * side.line + 1)];
+      return needed > room && shrunk(side, ((high - low) * room) / places(side) / side.deepest()) ? room : needed;
+    });
+    return { across: Math.max(...across), down: Math.max(0, ...down) };
   }
 
   // Those of a 3D view lie among the points, where other labels must keep clear of them and the user may move them.
@@ -224,7 +234,7 @@
     for (const { key, title } of texts) if (Object.hasOwn(edits.words, key)) title.text = plain(edits.words[key]);
     if (spec.figure.layout.scene) axisTitlesAsLabels(layout);
     const { entries, above, beside, tall } = legend(figure, spec, edits, width, height - 10);
-    const { across, down } = names(figure, width - beside);
+    const { across, down } = names(figure, width - beside, (edits.height ? height : PAGE_MM / unit) - above - MARGINS);
     const plot = layout.yaxis?.scaleanchor ? Math.min(0.8 * (width - beside - 60), Math.max(spec.height, 0.5 * width) - 20) : Math.min(spec.height - 50, 0.6 * width);
     const inner = Math.max(plot, down, tall);
     const upright = edits.height ? height - above - across - 70 : inner;
@@ -242,7 +252,7 @@
     if (spec.figure.layout.showlegend) layout.margin.t = above || 8;
     const offers = { texts: [...new Map(texts.map((text) => [text.key, text])).values()], entries, ...ruled, points: points(figure, edits, width, unit) };
     const below = sizeKey(layout, offers.points?.factor ?? 1, width);
-    return { figure, offers, suitingHeight: inner + above + across + below + 56 };
+    return { figure, offers, suitingHeight: inner + above + across + below + MARGINS, tall };
   }
 
   dimlens.figureEdits = { completed, applied, readable, SMALLEST };

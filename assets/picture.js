@@ -7,6 +7,7 @@
   const LEAST_STAMPED = 50;
   const MOST_AVOIDED = 500; // points that labels keep clear of
   const LABEL_TYPES = [1, 0.85, 0.72]; // as shares of the figure's, to be tried in turn
+  const LEAST_PLOT = 120; // that a free height leaves, for an axis's title
   const LEAST_FRAME = 30;
   const element = (...parts) => dimlens.lettering.element(...parts);
 
@@ -237,6 +238,7 @@
     return {
       labels,
       leftOut,
+      frame,
       area: dimlens.plotly.area(graph),
       ranges: Object.fromEntries(Object.entries(graph.layout).map(([name, part]) => [name, part?.range])),
       points,
@@ -270,23 +272,27 @@
     const title = paragraph([edits.title], font, 1.25 * font.size, 700, width);
     const caption = paragraph(captions, font, 0.9 * font.size, 400, width);
     const around = title.height + caption.height;
-    const { figure, offers, suitingHeight } = dimlens.figureEdits.applied(source, spec, edits, { width, height: (edits.height ?? Infinity) / unit - around, unit });
-    const millimetres = edits.height ?? Math.min(1200, Math.ceil((suitingHeight + around) * unit));
-    const height = millimetres / unit;
-    if (height - around < LEAST_FRAME) return { cramped: true, offers, edits };
+    const { figure, offers, suitingHeight, tall } = dimlens.figureEdits.applied(source, spec, edits, { width, height: (edits.height ?? Infinity) / unit - around, unit });
+    const suiting = (chart) => edits.height ?? Math.min(1200, Math.ceil((chart + around) * unit));
+    let millimetres = suiting(suitingHeight);
+    if (millimetres / unit - around < LEAST_FRAME) return { cramped: true, offers, edits };
 
     const stamped = thinned(figure.data);
     const isWanted = ({ row, selected }) => !row || selected || edits.labels === "all"; // other rows are named where there is room
     // Plotly makes room for most text. What still sticks out gets a second drawing, further from the edge.
     const draw = ({ left, right, top, bottom }) => {
-      const size = { width: Math.max(LEAST_FRAME, Math.floor(width - left - right)), height: Math.max(LEAST_FRAME, Math.floor(height - around - top - bottom)) };
+      const size = { width: Math.max(LEAST_FRAME, Math.floor(width - left - right)), height: Math.max(LEAST_FRAME, Math.floor(millimetres / unit - around - top - bottom)) };
       return offScreen({ data: figure.data, layout: { ...structuredClone(figure.layout), ...size } }, (graph) => finished(graph, stamped, isWanted));
     };
     const sides = ["left", "right", "top", "bottom"];
     let inset = { left: 0, right: 0, top: 0, bottom: 0 };
     let drawn = await draw(inset);
-    if (sides.some((side) => drawn[side] > 2)) drawn = await draw((inset = Object.fromEntries(sides.map((side) => [side, drawn[side] > 2 ? drawn[side] + MARGIN : 0]))));
+    // Limits on axes of equal units can leave bands of white above and below the plot.
+    const spare = edits.height || !figure.layout.yaxis?.scaleanchor ? 0 : drawn.area.height - Math.max(drawn.frame.bottom - drawn.frame.top, tall, LEAST_PLOT);
+    if (spare > MARGIN) millimetres = suiting(suitingHeight - spare);
+    if (spare > MARGIN || sides.some((side) => drawn[side] > 2)) drawn = await draw((inset = Object.fromEntries(sides.map((side) => [side, drawn[side] > 2 ? drawn[side] + MARGIN : 0]))));
 
+    const height = millimetres / unit;
     const placed = element("g", { transform: `translate(${inset.left} ${title.height + inset.top})`, class: "chart" });
     placed.append(...[...drawn.chart.children].filter((node) => !node.matches("rect"))); // but for its background
     caption.group.setAttribute("transform", `translate(0 ${height - caption.height})`);

@@ -189,9 +189,9 @@
     const { words } = editor.content;
     const focused = document.activeElement;
     editor.drawn = drawn;
-    const preview = drawn.svg?.cloneNode(true) ?? make("p", { className: "notice explanation" }, words.cramped);
+    const preview = drawn.svg ?? make("p", { className: "notice explanation" }, words.cramped);
     for (const label of preview.querySelectorAll("[data-label]")) label.tabIndex = 0;
-    parts.sheet.replaceChildren(preview);
+    if (!preview.isConnected) parts.sheet.replaceChildren(preview);
     parts.hint.replaceChildren(...(drawn.svg ? [make("b", {}, `${drawn.edits.width} × ${drawn.edits.height} mm`), advice(drawn)] : []));
     if (built !== (built = outline(editor))) {
       const folds = new Map([...parts.panel.children].map(({ id, open }) => [id, open]));
@@ -212,7 +212,7 @@
     const { key, pixel, box } = editor.drawn.labels.find((label) => label.key === node.dataset.label);
     const middle = [(box.left + box.right) / 2, (box.top + box.bottom) / 2];
     const place = middle.map((at, j) => Number(((at + step[j] - pixel[j]) / editor.drawn.em).toFixed(2)));
-    change(({ moved }) => ({ moved: { ...moved, [key]: place } }));
+    return change(({ moved }) => ({ moved: { ...moved, [key]: place } }));
   }
 
   const setLabel = (row, wanted) => change((edits) => labelling(edits, [row], wanted));
@@ -224,10 +224,10 @@
     const step = (event) => pointer(event).map((at, j) => at - start[j]);
     node.setPointerCapture(press.pointerId);
     node.onpointermove = (event) => node.setAttribute("transform", `translate(${step(event)})`);
-    node.onpointercancel = () => ((node.onpointermove = null), node.removeAttribute("transform"));
-    node.onpointerup = (event) => {
-      node.onpointermove = node.onpointerup = null;
-      if (Math.hypot(...step(event)) > 2) moveLabel(node, step(event));
+    node.onpointerup = node.onpointercancel = async (event) => {
+      node.onpointermove = node.onpointerup = node.onpointercancel = null;
+      if (event.type === "pointerup" && Math.hypot(...step(event)) > 2) await moveLabel(node, step(event)).then(() => work);
+      node.removeAttribute("transform");
     };
   }
 

@@ -8,7 +8,7 @@
 
   async function typeset(svg, kind) {
     const bare = svg.cloneNode(true);
-    for (const name of ["data-label", "data-row", "data-unformatted"]) for (const node of bare.querySelectorAll(`[${name}]`)) node.removeAttribute(name);
+    for (const name of ["data-label", "data-row", "data-unformatted", "tabindex"]) for (const node of bare.querySelectorAll(`[${name}]`)) node.removeAttribute(name);
     const body = new XMLSerializer().serializeToString(bare);
     const response = await dimlens.request(`export/figure.${kind}`, { method: "POST", headers: { "Content-Type": "image/svg+xml" }, body });
     return new Blob([await (await dimlens.files.accepted(response)).blob()], { type: kind === "pdf" ? "application/pdf" : "image/svg+xml" });

@@ -194,18 +194,18 @@
       group.setAttribute(name, value);
       for (const look of looks.values()) delete look[name];
     }
-    group.replaceChildren();
-    for (const [j, model] of modelOf.entries()) {
-      const [[left, top], own] = [toPixels([x[j], y[j]]), { ...looks.get(model), class: "point" }];
-      own.transform = `translate(${(left - frame.left).toFixed(2)},${(top - frame.top).toFixed(2)})`;
-      if (shades) own[(own.fill ?? group.getAttribute("fill")) === "none" ? "stroke" : "fill"] = shade(shades[j]);
-      if (sizes) {
-        const scale = sizes[j] / sizes[model];
-        own.transform += `scale(${scale.toFixed(3)})`;
-        own["stroke-width"] = (parseFloat(own["stroke-width"] ?? group.getAttribute("stroke-width") ?? 0) / scale).toFixed(2);
-      }
-      group.append(element("path", own));
-    }
+    const models = new Map([...looks].map(([j, look]) => {
+      const { fill, "stroke-width": outline } = { ...Object.fromEntries(shared), ...look };
+      return [j, { node: element("path", { ...look, class: "point" }), shaded: fill === "none" ? "stroke" : "fill", outline: parseFloat(outline) }];
+    }));
+    group.replaceChildren(...modelOf.map((model, j) => {
+      const { node, shaded, outline } = models.get(model);
+      const [point, [left, top], scale] = [node.cloneNode(), toPixels([x[j], y[j]]), sizes && sizes[j] / sizes[model]];
+      point.setAttribute("transform", `translate(${(left - frame.left).toFixed(2)},${(top - frame.top).toFixed(2)})${sizes ? `scale(${scale.toFixed(3)})` : ""}`);
+      if (shades) point.setAttribute(shaded, shade(shades[j]));
+      if (sizes && outline) point.setAttribute("stroke-width", (outline / scale).toFixed(2));
+      return point;
+    }));
   }
 
   // Smaller type, within reason, is better than a name left out.
@@ -232,8 +232,9 @@
     const points = ofRows.flatMap(({ x, y, customdata }) => Array.from(customdata, (row, j) => ({ row, pixel: toPixels([x[j], y[j]]) })));
     const { labels, leftOut } = labelled(graph, points.length > MOST_AVOIDED ? [] : points.map(({ pixel }) => pixel), isWanted);
     for (const label of labels) backed(label, graph.layout.paper_bgcolor);
-    const measured = fit(graph); // before making the SVG takes the graph apart
-    const chart = new DOMParser().parseFromString(dimlens.plotly.svg(graph), "image/svg+xml").documentElement;
+    const measured = fit(graph);
+    graph.remove(); // making the SVG garbles its gradients' addresses, which the page would then try to fetch
+    const chart = document.adoptNode(new DOMParser().parseFromString(dimlens.plotly.svg(graph), "image/svg+xml").documentElement);
     for (const trace of stamped) stamp(chart, trace, { frame, toPixels });
     return {
       labels,

@@ -24,14 +24,12 @@ def _measured(dashboard: Dashboard, size: str) -> Iterator[Row]:
     dashboard.click("#edit-figure")
     page.wait_for_selector("#figure-preview svg")
     seconds = median(page.evaluate(TO_PREVIEW, edit) / 1000 for edit in EDITS)
-    yield Row(f"Figure of {size} rows, edit to preview", seconds, target=0.2)
+    yield Row(f"Figure of {size}, edit to preview", seconds, target=0.2)
     start = time.perf_counter()
     with page.expect_download() as download:
         page.click("#save-pdf")
     kilobytes = Path(download.value.path()).stat().st_size / 1000
-    yield Row(
-        f"Figure of {size} rows, click to PDF", time.perf_counter() - start, target=5, quality=f"{kilobytes:,.0f} kB"
-    )
+    yield Row(f"Figure of {size}, click to PDF", time.perf_counter() - start, target=5, quality=f"{kilobytes:,.0f} kB")
     dashboard.click("#figure-close")
 
 
@@ -43,8 +41,12 @@ def rows() -> Iterator[Row]:
         opened(launch_chromium(playwright), address) as dashboard,
     ):
         wait_until_idle(server)
-        yield from _measured(dashboard, "342")
+        yield from _measured(dashboard, "342 rows")
         for count in (VECTOR_POINTS, 1_000_000):
             dashboard.upload(write_csv(blobs(count, 4), Path(folder) / f"{count}.csv"))
             wait_until_idle(server)
-            yield from _measured(dashboard, f"{count:,}")
+            yield from _measured(dashboard, f"{count:,} rows")
+            if count == VECTOR_POINTS:
+                dashboard.page.evaluate("dimlens.edit({'view.colour': 'column:v0', 'view.size': 'column:v1'})")
+                dashboard.settle()
+                yield from _measured(dashboard, f"{count:,} shaded bubbles")

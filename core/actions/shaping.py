@@ -5,6 +5,7 @@ from typing import Any
 from ..base import UserError, say
 from ..base.shape_options import LONGEST_COLUMN_NAME
 from ..charts.parts.colouring import COLUMN
+from ..charts.parts.viewpoint import carried_over
 from ..choose.roles import role_edits
 from ..pipeline import table
 from ..recipe import Recipe, parse_leniently
@@ -38,6 +39,8 @@ def rename_column(scene: Scene, column: str, value: str) -> Edits:
         edits["view.boxes"] = new
     if old in view.pair:
         edits["view.pair"] = [new if name == old else name for name in view.pair]
+    renamed = parse_leniently(scene.recipe.as_json() | _changes(scene.recipe, old, new))[0]
+    edits |= scene.attempt(lambda: carried_over(scene, scene.analysis.with_recipe(renamed))) or {}
     if scene.state.pinned is not None:
         pinned = parse_leniently(scene.state.pinned)[0]
         edits["pinned"] = scene.state.pinned | _changes(pinned, pinned.rename.get(column, column), new)

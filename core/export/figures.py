@@ -63,10 +63,14 @@ def figure_spec(scene: Scene, name: str, draw: Callable[[Scene], Drawing] | None
 
 
 def _head_the_colours(figure: Json) -> None:
-    """In a legend that has sections, its title heads only the entries that are in none."""
+    """In a legend that has a section for shapes, the title heads only the colours."""
     listed = [trace for trace in figure["data"] if trace.get("showlegend")]
     loose = [trace for trace in listed if "legendgrouptitle" not in trace]
-    if len(loose) < len(listed):
+    if listed and not loose:  # one section needs no more room than a plain legend
+        figure["layout"]["legend"]["title"] = listed[0]["legendgrouptitle"]
+        for trace in listed:
+            del trace["legendgrouptitle"]
+    elif len(loose) < len(listed):
         title = figure["layout"]["legend"].pop("title", {})
         for trace in loose:
             trace |= {"legendgroup": "colours", "legendgrouptitle": title}

@@ -1,8 +1,13 @@
 """A figure made one's own, by hand."""
 
+import numpy as np
+import orjson
+import pandas as pd
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
+
+from dimlens.core.export.figures import figure_spec
 
 expect.set_options(timeout=30_000)
 
@@ -73,3 +78,39 @@ def test_a_biplot_is_edited_refused_undone_and_saved(dashboard):
     page.evaluate("dimlens.edit({'view.x': 2, 'view.y': 1})")
     expect(preview.locator(".xtitle")).to_have_text("PC2 (19.3%)")
     expect(preview.locator(".xtick").first).to_contain_text("−")
+
+
+# Draws a figure as the editor would, and gives the value of the expression READ.
+DRAWN = """async ([spec, edits]) => {
+  const drawn = await dimlens.drawFigure(spec, edits), svg = document.body.appendChild(drawn.svg);
+  const all = (selector) => [...svg.querySelectorAll(selector)];
+  try { return READ } finally { svg.remove() }
+}"""
+
+
+def test_keys_are_true_and_whole_and_lost_names_are_told(dashboard, scene_for):
+    def drawn(scene, chart, read, **edits):
+        spec = orjson.loads(orjson.dumps(figure_spec(scene, chart), option=orjson.OPT_SERIALIZE_NUMPY))
+        return dashboard.page.evaluate(DRAWN.replace("READ", read), [spec, edits])
+
+    rows = np.arange(60)
+    frame = pd.DataFrame({"u": rows / 7, "v": rows % 7 / 3, "w": rows % 4 / 3, "land": [f"L{j % 18}" for j in rows]})
+    frame["name"] = [f"row {j}" for j in rows]
+    widths = "(selector) => all(selector).map((node) => node.getBoundingClientRect().width)"
+    sizes = f'["[class*=stamped] .point", ".shapelayer path"].map({widths})'
+    fills = 'all("[class*=stamped] .point").map((node) => getComputedStyle(node).fill)'
+    bubbles = scene_for(frame, view={"colour": "column:u", "size": "column:u"})
+    (points, key), colours = drawn(bubbles, "map", f"[{sizes}, {fills}]", point_size=30)
+    assert len(points) == 60 and max(points) == pytest.approx(30 * 96 / 72, abs=0.1)
+    assert (min(points), max(points)) == pytest.approx((min(key), max(key)), abs=0.1)
+    assert (colours[0], colours[-1]) == ("rgb(253, 231, 37)", "rgb(68, 1, 84)")
+
+    lands = scene_for(frame, view={"colour": "column:land"})
+    read = '[drawn.crowded, all("[class^=legend] .traces").length]'
+    assert drawn(lands, "map", read, width=254, height=110) == [False, 18]
+
+    tree = scene_for(frame, {"cluster": {"method": "agglomerative", "k": 2}})
+    read = '[drawn.edits.height, drawn.lost, all("[class*=tick] text").map((node) => node.textContent)]'
+    assert drawn(tree, "dendrogram", read)[:2] == [230, []]
+    _, lost, written = drawn(tree, "dendrogram", read, height=50)
+    assert lost and sorted(lost + [text for text in written if "row" in text]) == sorted(frame["name"])

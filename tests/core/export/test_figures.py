@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 from fontTools.ttLib import TTFont
 
+from dimlens.core.actions.shaping import rename_column
 from dimlens.core.base import UserError
 from dimlens.core.charts.map import draw_map
 from dimlens.core.charts.parts.base import short
@@ -82,6 +83,16 @@ def test_groups_are_drawn_in_the_users_order_and_others_keep_their_places(scene_
     drawn = [trace["name"] for trace in draw_map(scene).figure["data"] if "customdata" in trace]
     assert drawn == ["Cluster 3", "Cluster 2", "Cluster 1"]
     assert entry_keys(scene) == [third, second, first]
+
+
+def test_a_zoom_and_limits_follow_a_renamed_column(scene_for):
+    def view(recipe):
+        picture = draw_map(scene_for("iris", recipe)).figure["layout"]["uirevision"]
+        limits = {f"xaxis:PC1:{picture}": [0.0, 2.0]}
+        return {"viewpoints": [{"of": picture, "x": [0, 1], "y": [-1, 1]}], "figures": {"map": {"limits": limits}}}
+
+    edits = rename_column(scene_for("iris", view=view({})), "species", "kind")
+    assert {part: edits[f"view.{part}"] for part in ("viewpoints", "figures")} == view({"rename": {"species": "kind"}})
 
 
 def test_shapes_and_colours_have_a_heading_each(scene_for):

@@ -109,8 +109,9 @@ def draw_map(scene: Scene, alignment: Alignment | None = None, every_point_up_to
     # No room is left there by a colour bar, or on a phone, where a long legend scrolls.
     beside = entries > MOST_ENTRIES_ABOVE and colours.values is None and not scene.screen.narrow
     legend: Json = ({"itemsizing": "constant"} if beside else LEGEND_ABOVE) | {"traceorder": "normal"}
+    title = {"text": plain(short(colours.title)) if colours.values is None else ""}
     if scene.screen.narrow:
-        legend["maxheight"] = 0.25
+        legend["maxheight"], title["side"] = 0.3, "top"  # beside the entries, it would push the last off the screen
     if alignment:
         legend |= {"itemclick": False, "itemdoubleclick": False}
     else:
@@ -123,7 +124,7 @@ def draw_map(scene: Scene, alignment: Alignment | None = None, every_point_up_to
         scene.theme,
         moving + still,
         showlegend=entries > 0,
-        legend={**legend, "title": {"text": plain(short(colours.title)) if colours.values is None else ""}},
+        legend={**legend, "title": title},
         uirevision=picture,
         selectionrevision=zlib.crc32(f"{scene.state.selection.model_dump_json()}{rows.now}".encode()),
         meta=meta,

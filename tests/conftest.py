@@ -35,8 +35,13 @@ def chromium(playwright):
 
 
 @pytest.fixture
-def dashboard(chromium, address):
-    opened = Dashboard(chromium, address)
+def browser(chromium):
+    return chromium
+
+
+@pytest.fixture
+def dashboard(browser, address):
+    opened = Dashboard(browser, address)
     yield opened
     opened.context.close()
     assert opened.faults == []

@@ -1,9 +1,9 @@
-"""The core of the page in Firefox. The imported tests run here on this file's `dashboard`."""
+"""The core of the page in Firefox. The imported tests run here in this file's `browser`."""
 
 import pytest
 from browser.test_keyboard import test_esc_closes_one_thing_and_the_focus_is_never_lost  # noqa: F401
 from browser.test_main_job import test_each_reducer_has_its_map_and_charts  # noqa: F401
-from driver import Dashboard, launch_firefox
+from driver import launch_firefox
 from hosting.users import csv_bytes, until
 from PIL import Image
 
@@ -14,17 +14,9 @@ def downloads(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def firefox(playwright, downloads):
-    with launch_firefox(playwright, downloads) as browser:
-        yield browser
-
-
-@pytest.fixture
-def dashboard(firefox, address):
-    opened = Dashboard(firefox, address)
-    yield opened
-    opened.context.close()
-    assert opened.faults == []
+def browser(playwright, downloads):
+    with launch_firefox(playwright, downloads) as firefox:
+        yield firefox
 
 
 def test_an_upload_is_lassoed_undone_saved_and_its_long_job_cancelled(dashboard, downloads, customers, tmp_path):

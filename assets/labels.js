@@ -48,12 +48,13 @@
     return { ...label, weight, type, lines, width: Math.max(...lines.map((line) => measure(line, font))) + 4, height: (0.1 + LINE * lines.length) * type };
   }
 
-  // A sample of the rows' points, in pixels.
-  function drawnPoints(graph, toPixels) {
+  // A sample of the rows' points in view, in pixels.
+  dimlens.drawnPoints = (graph) => {
+    const { frame, toPixels } = dimlens.plotly.projection(graph);
     const traces = dimlens.plotly.decoded(graph).filter(({ customdata, x, visible }) => customdata && x && visible === true);
     const step = Math.ceil(traces.reduce((sum, { x }) => sum + x.length, 0) / SAMPLED_POINTS);
-    return traces.flatMap(({ x, y }) => Array.from({ length: x.length / step }, (_, j) => toPixels([x[j * step], y[j * step]])));
-  }
+    return traces.flatMap(({ x, y }) => Array.from({ length: x.length / step }, (_, j) => toPixels([x[j * step], y[j * step]]))).filter((pixel) => dimlens.placement.isNear(frame, pixel, 0));
+  };
 
   // Each with a `box`, if there is room for it.
   function arranged(graph, points) {
@@ -80,7 +81,7 @@
 
     // Where the rows have no names, their points are still to be kept in sight.
     const nameless = arrows.length && meta.selects && !scene && !meta.film && rows.every(({ selected }) => selected);
-    points ??= nameless ? drawnPoints(graph, toPixels) : [];
+    points ??= nameless ? dimlens.drawnPoints(graph) : [];
     const room = { frame, size, points, chart: dimlens.plotly.size(graph), origin: toPixels([0, 0, 0].slice(0, scene ? 3 : 2)).slice(0, 2) };
     const request = (label, insisting) => {
       const { pixel, width, height, outward, centred, moved, row } = label;

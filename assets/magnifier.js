@@ -63,7 +63,7 @@
     say(closer, zooms && crowded.length && (hidden || !zoomed) && dimlens.word("magnify"));
     say(back, zoomed && dimlens.word("show_all"));
     if (focused && document.activeElement.hidden) (back.hidden ? closer : back).focus();
-    closer.onclick = () => magnify(graph, crowded.map(({ pixel }) => pixel));
+    closer.onclick = () => magnify(graph, meta.unlisted ? dimlens.drawnPoints(graph) : crowded.map(({ pixel }) => pixel)); // the listed are the outermost
     back.onclick = () => showAll(graph);
     keepClear(graph, bar);
     followSelection(graph, zoomed ? labels : (meta?.labels ?? []));

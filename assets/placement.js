@@ -8,8 +8,8 @@
   const DIRECTIONS = 12;
   const [LONGEST, COLUMN] = [15, 1.5]; // ems: of a leader to anywhere, and between the columns that it may end in
   const STEEPEST = 2.4; // slope of a leader to a label's side
-  const COST = { shading: 0.7, turn: 0.15, passing: 0.3, misleading: 6, shaft: 3, hiding: 0.6, unnamedPoint: 4, crossing: 4, covering: 40, cutting: 80 };
-  const MOST_HIDDEN = 10; // points under an arrow's label, beyond which it is no worse
+  const COST = { shading: 0.7, turn: 0.15, passing: 0.3, misleading: 6, shaft: 3, hiding: 0.5, unnamedPoint: 4, crossing: 4, covering: 40, cutting: 80 };
+  const MOST_HIDDEN = 5; // points under an arrow's label, beyond which it is no worse
   const SHOVES = 15; // for each label, at most
 
   const clamp = (value, low, high) => Math.max(low, Math.min(high, value));

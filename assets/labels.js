@@ -100,7 +100,7 @@
   // A selected row is ringed and named in heavy strokes, so that it can be seen in a crowd. A saved figure is plain.
   function draw(label, group, { font: { color }, paper_bgcolor: paper }) {
     const { box, type, lines, pixel: [x, y] } = label;
-    const marked = label.selected && !label.key;
+    const marked = label.selected && label.row && !label.key;
     if (box.leader) {
       const [x2, y2] = box.leader.to;
       group.prepend(element("line", { x1: x, y1: y, x2, y2, stroke: color, "stroke-width": type / (marked ? 6 : 16), opacity: marked ? 1 : 0.55 }));

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base import Floats, Ints, Mask
-from ..pipeline import fitted, prepared, reducer
+from ..pipeline import prepared, reducer
 from ..view.scene import Scene
 from .parts.arrows import arrow_labels, arrow_traces, longest
 from .parts.base import LEGEND_ABOVE, Drawing, Json, figure, plain, short
@@ -23,7 +23,7 @@ from .parts.points import trace_type
 from .parts.row_layers import RowLayers
 from .parts.supplementary import supplementary_marks
 from .parts.timeline import timeline
-from .parts.viewpoint import zoom_window
+from .parts.viewpoint import fit_identity, zoom_window
 
 EVERY_POINT_UP_TO = 80_000
 MOVING_POINTS = 20_000  # in 3D, while a fit unfolds, and where each has its own shape or size
@@ -70,9 +70,7 @@ def draw_map(scene: Scene, alignment: Alignment | None = None, every_point_up_to
     colours = (alignment and alignment.colours) or colouring(scene)
     places, time = map_coordinates(scene, signs), timeline(scene)
     rows = RowLayers(scene, places, colours, () if alignment else hidden_groups(scene, colours), time)
-    picture = (
-        f"{scene.analysis.key(fitted)[-12:]}{scene.axes}{scene.fit.flipped}{every_point_up_to}{alignment and signs}"
-    )
+    picture = f"{fit_identity(scene.analysis)}{scene.axes}{scene.fit.flipped}{every_point_up_to}{alignment and signs}"
     dimensions, limit = places.shape[1], _most_points(rows, every_point_up_to)
     present = time.on_view() if time else np.ones(len(places), bool)
     on_view, crowded = present & rows.unhidden, np.count_nonzero(present) > limit

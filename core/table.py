@@ -36,6 +36,7 @@ class Column:
     conventions: tuple[Message, ...] = ()  # how cells that are no plain numbers became numbers
     unit: str = ""  # that of the numbers, where the cells name one
     undetected: float | None = None  # the number that its "not detected" cells got
+    outcome: bool = False  # such as churn: it is compared between clusters, and no method takes it by default
 
     def absent(self) -> Mask:
         if self.numbers is not None:

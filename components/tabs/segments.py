@@ -6,7 +6,7 @@ from dash.development.base_component import Component
 from ...core.analysis import Pending
 from ...core.base import UserError
 from ...core.charts.parts.colouring import cluster_group
-from ...core.charts.segment_tables import SHOWN_RATES, member_parts, rate_sheet, rule_sheet, shown_rates
+from ...core.charts.segment_tables import SHOWN_RATES, member_parts, member_table, rate_sheet, rule_sheet, shown_rates
 from ...core.explain.segments.outcomes import Rate
 from ...core.explain.segments.portraits import Member, Portrait, portraits
 from ...core.explain.segments.rules import rules
@@ -81,12 +81,10 @@ def _members(scene: Scene, members: list[Member]) -> Component:
     if scene[portraits].by_text:
         whole = [div([lead, html.Small(rest)], "quote") for lead, rest in (member_parts(scene, m) for m in members)]
         return div([*texts[:1], fold(scene.t("segments.texts"), whole)], "members")
-    rows = [
-        [scene.word(cells[0][0]), *(scene.word(value) for _, value in cells)]
-        for cells in zip(*(member.cells for member in members), strict=True)
-    ]
     names = [member.name for member in members]
-    return fold(scene.t("clusters.typical", names=names), [plain_table(["", *names], rows), *texts], "members")
+    return fold(
+        scene.t("clusters.typical", names=names), [plain_table(*member_table(scene, members)), *texts], "members"
+    )
 
 
 def _rules(scene: Scene) -> Component:

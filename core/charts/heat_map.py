@@ -18,7 +18,8 @@ from .parts.base import Drawing, Json, axis, binary, colour_scale, figure, line,
 from .parts.colouring import Colouring, Group
 from .parts.keys import STILL_LEGEND
 from .parts.names import axis_holder, name_keys, thinning_axis
-from .parts.strips import line_shares, strip_choices, strip_colouring, strip_traces
+from .parts.paper import on_paper
+from .parts.strips import line_shares, strip_colourings, strip_traces
 
 USUAL_COLUMNS, PROJECTED_COLUMNS, MOST_COLUMNS = 40, 20, 500
 NAMED_COLUMNS, NAMED_ROWS, FEW_NAMES = 120, 80, 20
@@ -27,6 +28,7 @@ FULL_COLOUR = 2  # standard deviations
 TREE, STRIP, GUTTER = 0.13, 0.024, 0.012  # shares of the frame's width
 LEAST_PIXELS, NAMED_LINE_PIXELS = 270, 13  # of the cells
 TREE_PIXELS, USUAL_NAME_PIXELS, LONGEST_NAME_PIXELS = 56, 110, 170
+PAPER_PIXELS, PAPER_COLUMNS, LEAST_SHRINK = 700, 30, 0.65  # past these, names on paper shrink so that all are written
 MOST_FRAMES = 12
 LIGHT = ("#2166ac", "#67a9cf", "#f7f7f7", "#ef8a62", "#b2182b")  # ColorBrewer's RdBu
 DARK = ("#7cc4ee", "#2f74ad", "#262a31", "#b2541c", "#ffb27a")
@@ -86,7 +88,11 @@ def draw_heat_map(scene: Scene) -> Drawing:
     lines, columns = scores.shape
     named = len(order.rows) <= NAMED_ROWS
     pixels = max(LEAST_PIXELS / theme.scale, NAMED_LINE_PIXELS * lines * named)
-    strips = [strip_colouring(scene, choice) for choice in strip_choices(scene)]
+    row_shrink = column_shrink = 1.0
+    if on_paper():
+        row_shrink, column_shrink = min(1, PAPER_PIXELS / pixels), max(LEAST_SHRINK, min(1, PAPER_COLUMNS / columns))
+        pixels *= row_shrink
+    strips = strip_colourings(scene)
 
     share = STRIP * theme.scale
     whole = columns / (1 - TREE - GUTTER - share * len(strips))
@@ -125,7 +131,7 @@ def draw_heat_map(scene: Scene) -> Drawing:
         "xaxis": thinning_axis(
             theme,
             [scene.feature(j) for j in features],
-            size + (columns <= FEW_NAMES),
+            size * column_shrink + (columns <= FEW_NAMES),
             range=ranges["x"],
             showticklabels=columns <= NAMED_COLUMNS,
             autotickangles=[0, -90],
@@ -133,7 +139,7 @@ def draw_heat_map(scene: Scene) -> Drawing:
         "yaxis": thinning_axis(
             theme,
             _line_names(scene, order),
-            size * (1.2 if lines <= FEW_NAMES else 1),
+            size * (1.2 if lines <= FEW_NAMES else row_shrink),
             width=24 if named else 48,
             range=ranges["y"],
             side="right",
@@ -232,13 +238,16 @@ def _sentence(scene: Scene, order: RowOrder, features: Ints) -> str:
     distance = clustered_distance(scene.analysis) if clustered else scene[prepared].distance
     tree = "own" if has_own_tree(scene.analysis) else "within" if clustered else "whole"
     shown, per_line = len(features), int(np.diff(order.lines).max())
+    crowded = shown > USUAL_COLUMNS or len(order.rows) > NAMED_ROWS
+    logged = int(scene[prepared].transform.logged[features].sum())
     return scene.sentences(
         [
             t(f"heat_map.chosen.{ranking(scene)}", n=shown, columns=columns) if shown < columns else None,
+            t("heat_map.logged", n=logged, shown=shown) if logged else None,
             t(f"heat_map.tree.{tree}", distance=distance.phrase),
             t("heat_map.sampled") if order.sampled else None,
             t("heat_map.averaged", n=per_line, rows=len(order.rows)) if per_line > 1 else None,
             t("heat_map.gaps") if np.isnan(order.scores[:, features]).any() else None,
-            t("heat_map.unnamed") if shown > USUAL_COLUMNS or len(order.rows) > NAMED_ROWS else None,
+            t("heat_map.unnamed") if crowded and not on_paper() else None,
         ]
     )

@@ -55,6 +55,13 @@ def member_parts(scene: Scene, member: Member) -> tuple[str, str]:
     return member.text or member.name, " · ".join(filter(None, [name, scene.text(member_cells(member))]))
 
 
+def member_table(scene: Scene, members: list[Member]) -> tuple[list[str], list[list[str]]]:
+    """Its head and its lines: the members side by side, with a line for each column."""
+    by_column = zip(*(member.cells for member in members), strict=True)
+    lines = [[scene.word(cells[0][0]), *(scene.word(value) for _, value in cells)] for cells in by_column]
+    return ["", *(member.name for member in members)], lines
+
+
 def segment_sheets(analysis: Analysis) -> Iterator[Sheet]:
     yield from (sheet for sheet in (_portrait_sheet(analysis), rate_sheet(analysis)) if sheet.rows)
     if found := analysis.get(rules):

@@ -18,6 +18,11 @@ def wants_categories(recipe: Recipe) -> bool:
     return by_distance or REDUCERS[recipe.reduce.method].needs_categories
 
 
+def is_plain_category(column: Column) -> bool:
+    """One that a method for categories takes unasked."""
+    return column.numbers is None and not column.outcome
+
+
 def column_roles(table: Table, recipe: Recipe) -> dict[str, Role]:
     roles = _chosen_roles(table, recipe)
     if recipe.truth in roles and recipe.roles.get(recipe.truth) != "feature":
@@ -38,7 +43,7 @@ def _chosen_roles(table: Table, recipe: Recipe) -> dict[str, Role]:
         for name, role in roles.items():
             roles[name] = "feature" if name in chosen else "ignored" if role == "feature" else role
     elif wants_categories(recipe):
-        categories = [c.name for c in table.columns if c.role == "group" and c.numbers is None]
+        categories = [c.name for c in table.columns if c.role == "group" and is_plain_category(c)]
         roles.update({name: "feature" for name in categories if name not in recipe.roles})
     return roles
 

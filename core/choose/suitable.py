@@ -5,7 +5,7 @@ from ..prepare.prepared import Prepared
 from ..recipe import Recipe
 from ..reduce import REDUCERS
 from ..table import Table
-from .roles import columns_with, feature_edits, role_edits
+from .roles import columns_with, feature_edits, is_plain_category, role_edits
 from .takers import require_reducer_takes
 
 
@@ -20,7 +20,9 @@ def require_suitable(data: Prepared, table: Table, recipe: Recipe) -> None:
         ]
         raise UserError(say("prepare.needs_numbers", method=title, names=categories), "reduce.method", fixes)
     if method.needs_categories and not categories:
-        groups = [c.name for c in columns_with("group", table, recipe) if c.numbers is None and c.name != recipe.truth]
+        groups = [
+            c.name for c in columns_with("group", table, recipe) if is_plain_category(c) and c.name != recipe.truth
+        ]
         fixes = [Fix(say("prepare.use_pca"), as_pca(recipe))]
         if groups:
             fixes.insert(0, Fix(say("prepare.add", names=groups), role_edits(table, recipe, groups, "feature")))

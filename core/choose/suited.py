@@ -9,7 +9,7 @@ from ..prepare.kinds import KINDS, Candidate
 from ..recipe import Recipe
 from ..reduce import REDUCERS
 from ..table import Table
-from .roles import columns_with
+from .roles import columns_with, is_plain_category
 from .takers import reducer_for
 
 
@@ -18,7 +18,7 @@ def suited(table: Table, recipe: Recipe, kinds: Iterable[str] = KINDS) -> tuple[
     if (distance := DISTANCES.get(recipe.distance or "")) and distance not in WITH_COORDINATES:
         return reducer_for(distance), say("distance.suits", distance=distance.phrase)
     plain = recipe.model_copy(update={"reduce": Recipe().reduce})  # whichever method is chosen now
-    groups = [one for one in columns_with("group", table, plain) if one.numbers is None and one.name != recipe.truth]
+    groups = [c for c in columns_with("group", table, plain) if is_plain_category(c) and c.name != recipe.truth]
     unassigned = [column for column in groups if recipe.features is None and column.name not in recipe.roles]
     candidate = Candidate(table, columns_with("feature", table, plain), unassigned)
     kind = next((kind for kind in kinds if KINDS[kind].test(candidate)), None)

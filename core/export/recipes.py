@@ -8,18 +8,17 @@ from ..base.reading_options import Reading
 from ..base.shape_options import Join
 from ..choose.roles import columns_with
 from ..pipeline import resolved_recipe, table
+from ..reading.columns.settle import decided_scales
 from ..recipe import LAYOUT, Origin
-from ..shape.shaped import shaped
+from ..shape.shaped import shaped, undivided
 
 
 def portable_recipe(analysis: Analysis) -> dict[str, Any]:
     """The user's settings with the features spelled out, so that a file that lacks one is not analysed without it."""
     recipe = analysis.recipe.applied_to(analysis[table])
-    # The next file may have too few of them to show that they are codes.
-    codes = recipe.reading.column_missing_codes | analysis[table].reading.column_missing_codes
     changes = {
         "features": tuple(column.name for column in columns_with("feature", analysis[table], recipe)) or None,
-        "reading": without_layout(recipe.reading).model_copy(update={"column_missing_codes": codes}),
+        "reading": without_layout(recipe.reading).model_copy(update=_meanings(analysis)),
         "made_on": _origin(analysis, recipe.reading),
         "new_rows_sheet": None,
         "join": _with_keys(analysis),
@@ -30,9 +29,22 @@ def portable_recipe(analysis: Analysis) -> dict[str, Any]:
 def settings(analysis: Analysis) -> dict[str, Any]:
     """Every automatic choice spelled out, except where the table ends."""
     recipe = resolved_recipe(analysis).applied_to(analysis[table])
-    reading = recipe.reading.model_copy(update={"last_row": analysis.recipe.reading.last_row})
+    reading = recipe.reading.model_copy(update={"last_row": analysis.recipe.reading.last_row, **_meanings(analysis)})
     changes = {"reading": reading, "made_on": _origin(analysis, reading), "join": _with_keys(analysis)}
     return recipe.model_copy(update=changes).as_json()
+
+
+def _meanings(analysis: Analysis) -> dict[str, Any]:
+    """What this file showed its cells to mean. The next may have too few to show it, or suggest another scale."""
+    read, asked = undivided(analysis[table]), analysis.recipe.applied_to(analysis[table]).reading
+    features = (read.by_name[column.name] for column in columns_with("feature", analysis[table], analysis.recipe))
+    decided = decided_scales(tuple(features))
+    return {
+        "column_missing_codes": asked.column_missing_codes | analysis[table].reading.column_missing_codes,
+        "codings": decided.codings | asked.codings,
+        "as_numbers": tuple(dict.fromkeys((*asked.as_numbers, *decided.units))),
+        "units": decided.units | asked.units,
+    }
 
 
 def _with_keys(analysis: Analysis) -> tuple[Join, ...]:

@@ -20,6 +20,7 @@ from ..charts.registry import CHARTS, component_charts
 from ..charts.segment_tables import rate_sheet, rule_sheet, titled_cluster_charts
 from ..charts.supplementary_tables import supplementary_sheets
 from ..explain import stages
+from ..explain.segments.portraits import portraits
 from ..explain.segments.rules import rules
 from ..explain.supplementary import supplementary_notices, supplements
 from ..pipeline import clustering, embedding, prepared, reducer
@@ -28,7 +29,7 @@ from ..view.headline import dataset_title, finding, settings
 from ..view.scene import Scene
 from ..view.state import ON_PAPER
 from ..view.theme import FONT
-from .figures import figure_spec
+from .figures import edits_of, figure_spec
 from .methods import CHECKS, methods_paragraph
 from .report_summary import SUMMARY_SEGMENTS, SUMMARY_WARNINGS, cautions, left_off, segments
 from .rows import saved_groups
@@ -42,10 +43,12 @@ MOST_HEIGHT, MAP_FONT = 860, 10.5
 TABLE_ROWS, WHOLE_TABLE_ROWS, TABLE_COLUMNS = 30, 200, 8
 SUMMARY_COMPONENTS, DESCRIBED_COMPONENTS = 4, 10
 CHECKED_ROWS = 100_000
+AS_SAVED = ("heat_map",)  # as on the screen, it would print only every second name
 Block = str | Json  # a paragraph, or the terms, chart or table that the template knows
 
 
 def report(scene: Scene) -> str:
+    scene = scene.with_view(three_d=scene.view.three_d and scene.screen.webgl)  # the map that its author saw
     screen = scene.screen.model_copy(update=ON_PAPER | {"webgl": True})
     scene = replace(scene, state=scene.state.model_copy(update={"screen": screen}), draft_of=lambda _: None)
     t, cards = scene.t, segments(scene)
@@ -104,7 +107,9 @@ def _about_the_map(scene: Scene) -> Iterator[Block]:
 
 def _meanings(scene: Scene, at_most: int) -> Iterator[Block]:
     if (loadings := scene[embedding].loadings) is not None:
-        yield {"terms": [(scene.axis_title(j), component_sentence(scene, j)) for j in range(len(loadings))[:at_most]]}
+        with drawing_on(Paper()):  # so that no name is cut
+            terms = [(scene.axis_title(j), component_sentence(scene, j)) for j in range(len(loadings))[:at_most]]
+        yield {"terms": terms}
         if at_most < len(loadings):
             yield scene.t("chart.weights.first_only", n=at_most)
 
@@ -139,6 +144,8 @@ def _clusters(scene: Scene, cards: list[Json]) -> Iterator[Block]:
         yield {"segments": cards, "whole": True}
     if cards and _from_the_page(scene) and (found := scene.ready(rules)):
         yield _table(scene, rule_sheet(scene.analysis, found), WHOLE_TABLE_ROWS)
+    elif cards and not _from_the_page(scene) and not scene[portraits].by_text:
+        yield scene.t("segments.rules.in_workbook")
     titles = titled_cluster_charts(scene)
     yield from _charts(scene, list(titles), titles)
 
@@ -161,20 +168,19 @@ def _methods(scene: Scene) -> Iterator[Block]:
 
 def _charts(scene: Scene, names: list[str], titles: dict[str, str] | None = None) -> Iterator[Block]:
     for name in names:
-        draw = _edited_chart if name in scene.view.figures else _plain_chart
+        draw = _saved_chart if name in (*scene.view.figures, *AS_SAVED) else _plain_chart
         # None where it is undefined for this data; or slow, and then the whole report is asked for again.
         if block := scene.attempt(partial(draw, scene, name)):
             if name == "map" and len(scene.axes) == 3:
-                plane = _plain_chart(scene.with_view(three_d=False), name)
-                block["figure"]["without_webgl"] = plane | {"caption": scene.t("map.no_webgl")}
+                block["figure"]["without_webgl"] = _plain_chart(scene.with_view(three_d=False), name)
             text = orjson.dumps(block["figure"], option=orjson.OPT_SERIALIZE_NUMPY).decode()
             title = (titles or {}).get(name, scene.t(f"chart.{name}.title"))
             yield {"title": title} | block | {"figure": text.replace("<", "\\u003c")}  # no text can end its script
 
 
-def _edited_chart(scene: Scene, name: str) -> Json:
+def _saved_chart(scene: Scene, name: str) -> Json:
     """A title or a caption that the figure has is not given twice."""
-    spec, edits = figure_spec(scene, name), scene.view.figures[name]
+    spec, edits = figure_spec(scene, name), edits_of(scene, name)
     remarks = [] if edits.caption else spec["caption"][:1]
     if edits.highlight and scene.selected is not None:
         remarks.append(scene.t("report.highlighted", n=int(scene.selected.sum())))

@@ -6,7 +6,7 @@ from ..base import Notice
 from ..charts.findings import verdict_sentence
 from ..charts.parts.base import Json
 from ..charts.parts.colouring import cluster_group
-from ..charts.segment_tables import member_parts, shown_rates
+from ..charts.segment_tables import member_parts, member_table, shown_rates
 from ..choose.roles import columns_with
 from ..explain.segments.portraits import portraits
 from ..explain.stages import verdict
@@ -34,7 +34,12 @@ def segments(scene: Scene) -> list[Json]:
             ],
             "typical": t("clusters.typical", names=[member.name for member in one.members]) if by_name else "",
             "quote": one.members[0].text if described.by_text else "",
-            "members": [member_parts(scene, member) for member in one.members],
+            "member_table": None if described.by_text else member_table(scene, one.members),
+            "texts": [
+                member_parts(scene, m) if described.by_text else (m.text, m.name)
+                for m in one.members
+                if m.text or described.by_text
+            ],
         }
         for one in described.each
     ]

@@ -95,6 +95,8 @@ def settings(scene: Scene) -> str:
         parts = [t("components.matrix", n=used)]
     if data.transform.row_totals and data.totals is None:
         parts.append(t("scaling.evened_briefly"))
+    if logged := int(data.transform.logged.sum()):
+        parts.append(t("scaling.logged_briefly", n=logged))
     if data.distance not in (EUCLIDEAN, GIVEN):
         parts.append(t("distance.headline", name=data.distance.title))
     if fit:

@@ -11,9 +11,10 @@ from ...base.messages import number_text, share_text
 from ...choose.roles import column_roles
 from ...pipeline import prepared, table
 from ...table import Column
-from .variables import Variable, group_means, level_counts, variable
+from .variables import Variable, group_means, level_counts, variable, varies
 
 MOST_COLUMNS, MOST_LEVELS = 20, 12
+# Looser than the reader's test, as it only decides the order.
 _OUTCOME = re.compile(
     r"churn|default|attrit|outcome|target|fraud|conver|respon[sd]e|surviv|cancel|exited|^(y|class|label)$"
     r"|^((loan|account|customer).?)?status$|解約|退会|離反|離職|延滞|不履行|成約|結果",
@@ -62,7 +63,7 @@ def outcomes(analysis: Analysis, labels: Ints, groups: int) -> list[list[Rate]]:
         return wanted and (column.kind == "number" or len(column.levels[0]) <= MOST_LEVELS)
 
     def singled_out(column: Column) -> bool:
-        return column.name in chosen or bool(_OUTCOME.search(column.name))
+        return column.outcome or column.name in chosen or bool(_OUTCOME.search(column.name))
 
     found = []
     for column in sorted(filter(is_candidate, analysis[table].columns), key=singled_out, reverse=True)[:MOST_COLUMNS]:
@@ -74,7 +75,7 @@ def outcomes(analysis: Analysis, labels: Ints, groups: int) -> list[list[Rate]]:
 
 
 def _rates(of: Variable, labels: Ints, groups: int) -> list[Rate]:
-    if not np.fmin.reduce(of.values) < np.fmax.reduce(of.values):
+    if not varies(of.values):
         return []
     bare = Variable(of.name, np.empty(0), {}, of.ordered, of.unit)
     if not of.levels:

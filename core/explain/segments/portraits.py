@@ -13,8 +13,8 @@ from ...pipeline import clustering, prepared, table
 from ...table import Column
 from ..profiles import feature_columns, profiles
 from .outcomes import Rate, outcomes
-from .traits import Trait, traits_in
-from .variables import Variable, variable
+from .traits import Trait, strongest, traits_in
+from .variables import Variable, variable, varies
 from .words import distinctive_words, is_embedding, wordiest
 
 TRAITS, MEMBERS = 3, 3
@@ -119,15 +119,16 @@ def _traits(analysis: Analysis, labels: Ints, sizes: Ints, sample: Ints) -> list
         of = source_variable(analysis, evened.get(name) or analysis[table].by_name[name], data.rows)
         for group, trait in traits_in(of, labels, sizes, sample):
             found[group].append(trait)
-    return [sorted(traits, key=lambda trait: -trait.strength)[:TRAITS] for traits in found]
+    return [strongest(traits, TRAITS) for traits in found]
 
 
 def _members(analysis: Analysis, rows: Ints, text: Column | None, with_features: bool) -> list[Member]:
     read = analysis[table]
     roles, rows = column_roles(read, analysis.recipe), rows[:MEMBERS]
     columns = [column for column in read.columns if roles[column.name] != "label" and column is not text]
-    if not with_features:  # nor a cell that holds them all
+    if not with_features:  # nor a cell that holds them all, nor those that were left out for never varying
         columns = [column for column in columns if roles[column.name] != "feature" and column.kind != "text"]
+        columns = [column for column in columns if column.numbers is None or varies(column.numbers)]
     cells = {column.name: (column.original or column).texts(rows) for column in columns[:MEMBER_COLUMNS]}
     texts = text.texts(rows) if text else [""] * len(rows)
     return [

@@ -159,7 +159,10 @@ def grow(variables: list[Variable], labels: Ints, seed: int) -> list[Leaf]:
     """Every row meets the conditions of exactly one leaf."""
     from sklearn.tree import DecisionTreeClassifier
 
-    inputs = [one for of in variables for one in _inputs(of)]
+    distinct: dict[bytes, tuple[Variable, float | None, Any]] = {}
+    for one in (one for of in variables for one in _inputs(of)):
+        distinct.setdefault(one[2].tobytes(), one)  # among equal columns the tree would pick at random
+    inputs = list(distinct.values())
     matrix, groups = np.column_stack([values for _, _, values in inputs]), len(np.unique(labels))
     tree = DecisionTreeClassifier(
         criterion="entropy",

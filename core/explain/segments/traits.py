@@ -24,6 +24,7 @@ class Trait:
     words: Message
     figures: Message | None = None
     strength: float = 0.0
+    rows: bytes = b""  # those of the sample that have its level: two columns may say the same of them
 
 
 def traits_in(of: Variable, labels: Ints, sizes: Ints, sample: Ints) -> Iterator[tuple[int, Trait]]:
@@ -31,7 +32,7 @@ def traits_in(of: Variable, labels: Ints, sizes: Ints, sample: Ints) -> Iterator
     known = np.bincount(labels[~np.isnan(of.values)], minlength=len(sizes))
     groups = np.flatnonzero((2 * known > sizes) & (known < known.sum())).tolist()
     if of.levels:
-        return _level_traits(of, level_counts(of, labels, len(sizes)), groups)
+        return _level_traits(of, level_counts(of, labels, len(sizes)), groups, sample)
     deltas = _deltas(of.values[sample], labels[sample], known)
     return _amount_traits(of, deltas, *group_means(of, labels, len(sizes)), groups)
 
@@ -64,9 +65,10 @@ def _amount_texts(of: Variable, mean: float, overall: float) -> list[str]:
     return [of.amount(number_text(value, int(np.clip(digits, 3, 15)))) for value in (mean, overall)]
 
 
-def _level_traits(of: Variable, counts: Ints, groups: list[int]) -> Iterator[tuple[int, Trait]]:
+def _level_traits(of: Variable, counts: Ints, groups: list[int], sample: Ints) -> Iterator[tuple[int, Trait]]:
     used = counts.sum(axis=0) > 0
     names, counts = [name for name, kept in zip(of.levels.values(), used, strict=True) if kept], counts[:, used]
+    values = np.array(list(of.levels))[used]
     totals, width = counts.sum(axis=0), len(names)
     if of.ordered:  # the answers up to each one, and from each one
         spans = [*(slice(0, end) for end in range(1, width)), *(slice(start, width) for start in range(1, width))]
@@ -86,7 +88,16 @@ def _level_traits(of: Variable, counts: Ints, groups: list[int]) -> Iterator[tup
             how = "less" if deltas[best] < 0 else next(word for word, over in HOW_OFTEN if shares[best] > over)
             words = say(f"segments.trait.{how}", name=of.name, level=answers_text(names[spans[best]], of.ordered))
             figures = say("segments.trait.share", share=shares[best], overall=overall[best] / totals.sum())
-            yield group, Trait(words, figures, abs(deltas[best]))
+            rows = np.isin(of.values[sample], values[spans[best]]) ^ (deltas[best] < 0)
+            yield group, Trait(words, figures, abs(deltas[best]), np.packbits(rows).tobytes())
+
+
+def strongest(traits: list[Trait], count: int) -> list[Trait]:
+    """Of those that are true of the same rows, only the first."""
+    distinct: dict[object, Trait] = {}
+    for place, trait in enumerate(traits):
+        distinct.setdefault(trait.rows or place, trait)
+    return sorted(distinct.values(), key=lambda trait: -trait.strength)[:count]
 
 
 def answers_text(names: list[str], ordered: bool) -> Message:

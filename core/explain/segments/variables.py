@@ -43,6 +43,10 @@ def variable(column: Column, rows: Ints, as_category: bool = False) -> Variable:
     return Variable(column.name, values, {}, True, column.unit)
 
 
+def varies(values: Floats) -> bool:
+    return bool(np.fmin.reduce(values) < np.fmax.reduce(values))
+
+
 def level_counts(of: Variable, labels: Ints, groups: int) -> Ints:
     """Groups by levels, without the blanks."""
     known, width = ~np.isnan(of.values), len(of.levels)

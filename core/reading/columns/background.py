@@ -1,4 +1,4 @@
-"""Numbers that tell where, when or from whom a row came, and measure nothing."""
+"""Columns that tell where, when or from whom a row came, or what became of it, and measure nothing."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from ...base import Floats
-from ...table import Role
+from ...table import Column, Role
 
 # Each pattern is matched against the whole name, in lower case and with its words set apart.
 _TOOL = re.compile(
@@ -31,6 +31,11 @@ _CODED = re.compile(
 _IDENTIFIER = re.compile(r"(.* )?id ?(#|no|number|num)|(case|record|customer|member|account|sample|order) ?#")
 _DAY = re.compile(r"(.* )?(date|datetime|timestamp)( .*)?|.*(日付|日時|年月日)|(測定|採取|調査|回答)日|タイムスタンプ")
 _HOUR = re.compile(r"time|time of day|時刻")
+_OUTCOME = re.compile(
+    r"((is|has|did|will|customer|loan|credit) )?(churn(ed)?|default(ed)?|attrition|exited|fraud|converted"
+    r"|outcome|target)( (flag|label|status|yn|payment next month))?"
+    r"|(解約|退会|離反|離職|延滞|不履行|成約)の?(有無|フラグ)?"
+)
 SERIAL_DAYS = (15_000, 60_000)  # as spreadsheets count them: 1941 to 2064
 WIDE = 2_000  # more columns than this are genes or words, whatever they are called
 MOST_CODES = 12
@@ -56,6 +61,11 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
             numbers, PREFECTURES if re.search("pref|都道", name) else MOST_CODES
         ):
             yield name, "group", "coded_group"
+
+
+def is_outcome(name: str, column: Column) -> bool:
+    """Segments that were formed with churn would differ in churn by construction."""
+    return bool(_OUTCOME.fullmatch(name)) and len(column.levels[0]) == 2
 
 
 def is_from_tool(name: str, names: list[str]) -> bool:

@@ -72,11 +72,17 @@ def with_codings(drafts: Sequence[Draft], reading: Reading) -> list[Draft]:
     coded: dict[Draft, Draft] = {}
     for item in items:
         declared = {text: float(at) for at, text in enumerate(item.draft.cells.order, 1)}
-        if coding := reading.codings.get(item.draft.name) or declared or codings.get(item):
+        if coding := _completed(reading.codings.get(item.draft.name, {}), declared or codings.get(item, {})):
             coded[item.draft] = Coded(item, coding)
         else:
             item.draft.looks_ordered = len(item.counts) > 2 and 0.6 < max(_shares(item).values()) < 1 - STRAYS
     return [coded.get(draft, draft) for draft in drafts]
+
+
+def _completed(given: Coding, found: Coding) -> Coding:
+    """A coding made on another file lacks the answers that nobody gave there. This file's adds them, if it agrees."""
+    agrees = all(found.get(text, number) == number for text, number in given.items() if number is not None)
+    return {**found, **given} if agrees and (not given or given.keys() & found.keys()) else given
 
 
 def _may_be_ordered(draft: Draft, reading: Reading) -> bool:

@@ -11,8 +11,9 @@ from ...base import Floats, Ints, arrow, sample_rows, say
 from ...table import Column, Role
 from ..cells.conventions import is_decorated
 from ..cells.spelling import YEARS, to_ascii
-from .background import WIDE, background, is_from_tool
+from .background import WIDE, background, is_from_tool, is_outcome
 from .kinds import Typed
+from .ordered import BATTERY, HIGHEST_STEP
 
 MOST_GROUPS = 20
 LONGEST_LABEL = 60
@@ -55,7 +56,9 @@ def assign_roles(columns: Sequence[Typed], totals: Ints, row_names: str | None, 
     return tuple(
         typed.column
         if role == typed.column.role and not why
-        else replace(typed.column, role=role, reason=say(f"reading.reason.{why}") if why else None)
+        else replace(
+            typed.column, role=role, reason=say(f"reading.reason.{why}") if why else None, outcome=why == "outcome"
+        )
         for typed, (role, why) in zip(columns, verdicts, strict=True)
     )
 
@@ -70,7 +73,9 @@ def _set_background_aside(columns: Sequence[Typed], verdicts: list[tuple[Role, s
         if len(features) - len(found) > 1 or why not in ("coordinate", "coded_group"):
             verdicts[features[name]] = (role, why)
     for at, typed in enumerate(columns):
-        if verdicts[at][0] == "group" and typed.column.numbers is None:
+        if verdicts[at][0] != "ignored" and is_outcome(names[at], typed.column):
+            verdicts[at] = ("group", "outcome")
+        elif verdicts[at][0] == "group" and typed.column.numbers is None:
             if is_from_tool(names[at], names):
                 verdicts[at] = ("ignored", "survey_tool")
             elif re.fullmatch(r"column \d+", names[at]) and typed.column.absent().mean() > 0.5:
@@ -78,7 +83,10 @@ def _set_background_aside(columns: Sequence[Typed], verdicts: list[tuple[Role, s
 
 
 def _label_by_words(columns: Sequence[Typed], verdicts: list[tuple[Role, str]]) -> None:
-    """Names that repeat, as in a panel, are better than none, and a long text is better than a timestamp."""
+    """Names that repeat, as in a panel, are better than none, and a long text is better than a timestamp.
+
+    That names a reading, but not a respondent.
+    """
     label = next((at for at, (role, _) in enumerate(verdicts) if role == "label"), None)
     if label is not None and not (
         columns[label].column.kind == "date" and ":" in columns[label].column.texts(np.arange(1))[0]
@@ -92,6 +100,16 @@ def _label_by_words(columns: Sequence[Typed], verdicts: list[tuple[Role, str]]) 
                 verdicts[label] = ("ignored", "date")
             verdicts[at] = ("label", "label")
             return
+    features = [columns[at].column for at, (role, _) in enumerate(verdicts) if role == "feature"]
+    if label is not None and _is_survey(features):
+        verdicts[label] = ("ignored", "date")
+
+
+def _is_survey(features: list[Column]) -> bool:
+    """Mostly worded answers or ratings."""
+    starts = (column.numbers[:1_000] for column in features if column.numbers is not None)
+    ratings = sum(np.isin(values[~np.isnan(values)], range(HIGHEST_STEP + 1)).all() for values in starts)
+    return bool(ratings >= BATTERY and ratings > len(features) / 2)
 
 
 def _verdict(typed: Typed, totals: Ints, first: bool, row_names: bool) -> tuple[Role, str]:

@@ -40,13 +40,21 @@ def settled(table: Table, limits: Limits) -> Table:
     return replace(table, columns=tuple(_as_asked(column, table) for column in table.columns))
 
 
+def decided_scales(columns: Sequence[Column]) -> Reading:
+    return Reading(
+        codings={column.name: dict(column.coding) for column in columns if column.coding},
+        units={column.name: column.unit for column in columns if column.unit},
+    )
+
+
 def decided_alike(reading: Reading, first: Table) -> Reading:
     """For further rows of the `first` table, which may be too few to show its scales, limits and codes."""
+    scales = decided_scales(first.columns)
     return reading.model_copy(
         update={
-            "codings": {column.name: dict(column.coding) for column in first.columns if column.coding},
+            "codings": scales.codings,
             "as_numbers": tuple(column.name for column in first.columns if (column.original or column).conventions),
-            "units": {column.name: column.unit for column in first.columns if column.unit},
+            "units": scales.units,
             "undetected": {column.name: low for column in first.columns if (low := _undetected(column)) is not None},
             "column_missing_codes": reading.column_missing_codes
             | first.reading.column_missing_codes

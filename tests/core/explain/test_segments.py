@@ -50,12 +50,12 @@ def test_answers_are_told_in_their_own_words_even_when_reversed(analysis_for, tm
     keen = np.arange(60) < 40
     answers = np.where(keen, np.resize(["Agree", "Strongly agree"], 60), np.resize(["Disagree", "Neutral"], 60))
     frame = pd.DataFrame({"likes": answers, "score": np.where(keen, 4, 1) + np.arange(60) % 2})
-    frame.assign(plan=np.where(keen, "gold", "free")).to_csv(tmp_path / "t.csv", index=False)
+    frame.assign(plan=np.where(np.arange(60) < 41, "gold", "free")).to_csv(tmp_path / "t.csv", index=False)
     reading = {"reversed": {"likes": [1, 5], "score": [1, 5]}}
     recipe = kmeans(2, reduce={"method": "famd"}, reading=reading)
     assert traits(analysis_for(tmp_path / "t.csv", recipe), 1) == {
         "likes: “Agree” or “Strongly agree”": "100% (all: 67%)",
-        "plan: “gold”": "100% (all: 67%)",
+        "plan: “gold”": "100% (all: 68%)",
         "score: high": "average 4.5 (all: 3.5)",
     }
 

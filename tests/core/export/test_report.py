@@ -60,9 +60,11 @@ def test_report_has_findings_and_charts_and_no_address(exported, scene_for):
     assert all(part in text for part in ("88.2%", verdict_sentence(scene)[:20], "KMO is", "ARI", "adjusted Rand index"))
     assert not re.search(r"https?:|src=", text)
     assert len(figures) > 8
-    assert {(figure["layout"]["paper_bgcolor"], figure["config"]["showSendToCloud"]) for figure in figures} == {
-        ("#ffffff", False)
-    }
+    (still,) = [figure["edited"]["figure"] for figure in figures if "edited" in figure]  # the heat map
+    live = [figure for figure in figures if "edited" not in figure]
+    assert {figure["layout"]["paper_bgcolor"] for figure in [still, *live]} == {"#ffffff"}
+    assert {figure["config"]["showSendToCloud"] for figure in live} == {False}
+    assert "are in the workbook" in text
 
 
 def test_markup_in_the_data_stays_text(exported, scene_for):
@@ -91,7 +93,7 @@ def test_the_summary_comes_first_and_has_no_table(exported, scene_for):
     summary, rest = text_and_figures(exported("report", scene))[0].split("</section>")
     assert f"<h1>{finding(scene)}</h1>" in summary and "<table" not in summary
     assert all(part in summary for part in ("flipper_length_mm: high", "species: Gentoo", "Keep in mind"))
-    assert rest.index("<h2>Methods") < rest.index("<table")
+    assert rest.index('<table class="members"') < rest.index("<h2>Methods") < rest.index('<table class="rates"')
 
 
 def test_a_selection_does_not_fade_the_map(exported, scene_for):

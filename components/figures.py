@@ -8,6 +8,7 @@ from ..core.base import UserError, say
 from ..core.base.messages import catalogue
 from ..core.charts.parts.base import Drawing, Json
 from ..core.charts.registry import CHARTS, cluster_charts, component_charts, side_charts
+from ..core.charts.score_boxes import has_score_boxes
 from ..core.export.figures import figure_spec, labelled_rows
 from ..core.export.formats import download_stem
 from ..core.pipeline import prepared, table_identity
@@ -53,7 +54,8 @@ def _on_the_page(scene: Scene) -> dict[str, Region]:
 
 def _charts(scene: Scene) -> dict[str, str]:
     """Titles by name: of every chart that suits the analysis, whichever tab it is on."""
-    names = ["map", *side_charts(scene), *component_charts(scene), *cluster_charts(scene), "heat_map"]
+    boxes = ["score_boxes"] if has_score_boxes(scene) else []
+    names = ["map", *side_charts(scene), *component_charts(scene), *boxes, *cluster_charts(scene), "heat_map"]
     titles = {name: scene.t(f"chart.{name}.title") for name in names}
     return titles | {name: region.title for name, region in _on_the_page(scene).items() if name not in titles}
 

@@ -64,7 +64,9 @@ def restore_project(project: Project, upload: Upload, delete: Callable[[str], No
             undo.callback(delete, dataset.id)
             return dataset.id
 
-        edits = opening(store(DATA, manifest.name)) | saved_state(manifest).model_dump(mode="json", include=SHARED)
+        saved = saved_state(manifest)
+        edits = opening(store(DATA, manifest.name)) | saved.model_dump(mode="json", include=SHARED)
+        edits["view"] = saved.view.model_dump(mode="json", exclude_defaults=True)  # the page's scripts expect no nulls
         if manifest.new_rows_name is not None:
             edits["new_rows"] = store(NEW_ROWS, manifest.new_rows_name)
         for member, name in manifest.joined_members().items():

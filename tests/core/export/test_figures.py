@@ -124,8 +124,18 @@ def test_a_project_keeps_the_edits_and_the_zoom(client):
     project = client.post("/export/project", json={"state": state}).data
     other = client.application.test_client()
     edits = other.put("/open/project", data=project).json["edits"]
+    assert edits["view"] == state["view"]  # with nothing spelt out as null, which the editor would take for a size
     spec = content(other, {key: edits[key] for key in ("dataset", "recipe", "view")})["spec"]
     assert (spec["edits"], spec["figure"]["layout"]["xaxis"]["range"]) == ({"title": "図1"}, [0, 1])
+
+
+def test_the_boxes_are_offered_from_any_tab_and_can_change_places(client):
+    offered = content(client, {"recipe": {"supplementary": ["species"]}}, "score_boxes")
+    assert [(entry["name"], entry["among"]) for entry in offered["spec"]["entries"]] == [
+        ("Adelie", ""),
+        ("Chinstrap", ""),
+        ("Gentoo", ""),
+    ]
 
 
 def test_a_pinned_map_is_a_figure_for_as_long_as_it_is_pinned(client):

@@ -23,15 +23,6 @@ AGREEMENT = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agre
 
 
 @pytest.fixture
-def written(tmp_path):
-    def write(frame, name="table.csv"):
-        frame.to_csv(tmp_path / name, index=False)
-        return tmp_path / name
-
-    return write
-
-
-@pytest.fixture
 def subscribers():
     """Four columns say of the same 20 rows that they are offline."""
     online, noise = np.arange(60) < 40, np.random.default_rng(0).normal(size=(2, 60))
@@ -49,8 +40,8 @@ def test_an_outcome_forms_no_segments_unless_it_is_asked_to(analysis_for, subscr
         assert "Churned" in analysis_for(frame, MIXED | recipe)[prepared].transform.sources
 
 
-def test_an_outcome_stays_a_feature_in_a_stored_analysis(analysis_for, written, subscribers):
-    path = written(subscribers.assign(churn=np.resize([0, 0, 1], 60), default=np.resize(["no", "yes"], 60)))
+def test_an_outcome_stays_a_feature_in_a_stored_analysis(analysis_for, file_of, subscribers):
+    path = file_of(subscribers.assign(churn=np.resize([0, 0, 1], 60), default=np.resize(["no", "yes"], 60)))
     assert {"churn", "default"} <= set(analysis_for(path, MIXED | {"version": 1})[prepared].transform.sources)
 
 
@@ -72,9 +63,9 @@ def test_a_typical_text_comes_without_the_embeddings_dead_columns(analysis_for):
 @pytest.mark.parametrize(
     ("values", "name"), [(AGREEMENT, "#1"), (range(1, 6), "#1"), ([20.5, 21.25, 19.0], "2026-03-01 09:00:00")]
 )
-def test_a_time_names_a_reading_but_not_a_respondent(analysis_for, written, values, name):
+def test_a_time_names_a_reading_but_not_a_respondent(analysis_for, file_of, values, name):
     random, times = np.random.default_rng(0), pd.date_range("2026-03-01 09:00", periods=30, freq="7min")
-    analysis = analysis_for(written(pd.DataFrame({"Timestamp": times} | {q: random.choice(values, 30) for q in "abc"})))
+    analysis = analysis_for(file_of(pd.DataFrame({"Timestamp": times} | {q: random.choice(values, 30) for q in "abc"})))
     assert row_names(analysis[table], analysis.recipe, np.arange(1)) == [name]
 
 
@@ -88,9 +79,9 @@ def test_a_time_names_a_reading_but_not_a_respondent(analysis_for, written, valu
         ([f"{n}.5 kg" for n in range(30)], ["500 g", "750 g", "2 kg"], [0.5, 0.75, 2]),
     ],
 )
-def test_a_recipe_gives_next_months_answers_the_same_numbers(analysis_for, written, saved, first, second, numbers):
+def test_a_recipe_gives_next_months_answers_the_same_numbers(analysis_for, file_of, saved, first, second, numbers):
     def month(answers, name):
-        return written(pd.DataFrame({q: np.roll(np.resize(answers, 30), -n) for n, q in enumerate("abc")}), name)
+        return file_of(pd.DataFrame({q: np.roll(np.resize(answers, 30), -n) for n, q in enumerate("abc")}), name)
 
     later = analysis_for(month(second, "june.csv"), saved(analysis_for(month(first, "may.csv"))))
     assert later[table].by_name["a"].numbers[: len(second)].tolist() == numbers

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from ..base import Floats, Ints, Notice, Progress, parameter, sample_rows, say
+from ..base import Floats, Ints, Mask, Notice, Progress, parameter, sample_rows, say
 from ..base.distances import WITH_COORDINATES
 from ..space import Points, count_distinct, find_centres, nearest_centres, values_of
 from ..space.measured import is_long_and_wide, measured_like
@@ -131,9 +131,10 @@ def _reach(points: Floats, narrowest: Floats, seed: int) -> int:
     """
     rows = sample_rows(len(points), PROBED_ROWS, seed)
     sample = points[rows]
-    rare = rare_columns(sample)
-    wide = np.count_nonzero(~rare) > 4 * PROBED_AXES
-    sample = values_of(without(sample, rare)) if rare.any() else narrowest[rows]
+    marks = rare_columns(sample)
+    marks = both if not (both := marks | _lattice_columns(sample)).all() else marks
+    wide = np.count_nonzero(~marks) > 4 * PROBED_AXES
+    sample = values_of(without(sample, marks)) if marks.any() else narrowest[rows]
     most = count_distinct(sample, PROBES[-1] * ROWS_PER_PROBED_CLUSTER) // ROWS_PER_PROBED_CLUSTER
     if most < PROBES[0]:
         return USUAL_REACH
@@ -147,6 +148,13 @@ def _reach(points: Floats, narrowest: Floats, seed: int) -> int:
     if max(scores.values()) < SOME_STRUCTURE or any(score(k) >= enough for k in (3, 2, 5, 7)):
         return USUAL_REACH
     return min(SUGGESTED_AT_MOST, next(k for k in scores if scores[k] >= enough) * 3 // 2)
+
+
+def _lattice_columns(sample: Floats) -> Mask:
+    """Those with two values, if they combine in few ways. Each way is then a clump, and more clusters always fit."""
+    paired = ((sample == sample.min(axis=0)) | (sample == sample.max(axis=0))).all(axis=0)
+    most = len(sample) // ROWS_PER_PROBED_CLUSTER
+    return paired & (paired.any() and count_distinct(sample[:, paired], most + 1) <= most)
 
 
 def _suggest(inertia: Floats, means: tuple[float | None, ...], usable: list[bool], rows: int) -> tuple[int, bool]:

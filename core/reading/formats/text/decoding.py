@@ -22,7 +22,7 @@ class Decoded:
     def __init__(self, stream: IO[bytes], encoding: str | None) -> None:
         self.stream = stream
         self.size = 0
-        self.garbled = False  # some bytes were not text in this encoding
+        replaced = False
         self.quoting = Quoting()
         encoding = encoding or detect(_sample(stream))
         try:
@@ -31,15 +31,25 @@ class Decoded:
             for chunk in self.chunks():
                 self.size += len(chunk)
                 self.quoting.add(chunk)
+                replaced |= not chunk.isascii() and "\ufffd".encode() in chunk
         except (LookupError, ValueError) as error:
             fix = Fix(say("reading.fix.automatic"), {"reading.encoding": None})
             raise UserError(say("reading.wrong_encoding", encoding=encoding), "reading.encoding", [fix]) from error
+        self.garbled = replaced and not self._is_valid()  # scraped text may hold the replacement character itself
+
+    def _texts(self, errors: str) -> Iterator[str]:
+        self.stream.seek(0)
+        return codecs.iterdecode(iter(lambda: self.stream.read(CHUNK), b""), self.encoding, errors)
+
+    def _is_valid(self) -> bool:
+        try:
+            return all(self._texts("strict"))
+        except UnicodeError:
+            return False
 
     def chunks(self) -> Iterator[bytes]:
         """Without byte-order marks, NUL padding and DOS's end-of-file mark."""
-        self.stream.seek(0)
-        for text in codecs.iterdecode(iter(lambda: self.stream.read(CHUNK), b""), self.encoding, "replace"):
-            self.garbled |= "\ufffd" in text
+        for text in self._texts("replace"):
             yield text.replace("\ufeff", "").encode(errors="replace").replace(b"\0", b"").removesuffix(b"\x1a")
 
 

@@ -25,7 +25,7 @@ def test_six_segments_and_a_3d_map_print_on_one_page(opened, scene_for):
     recipe = {"reduce": {"components": 3}, "cluster": {"method": "kmeans", "k": 6}}
     view = {"three_d": True, "figures": {"scree": {"title": "寄与率 <b>", "width": 85}}}
     page = opened(scene_for("penguins", recipe, view=view, screen={"language": "ja"}))
-    edited = page.locator("main .chart > svg")
+    edited = page.locator("main .chart > svg").last  # after the heat map
     assert edited.get_attribute("width") == "85mm" and "寄与率 <b>" in edited.text_content()
     page.emulate_media(media="print")
     assert page.locator("#summary .traits li:visible").count() == page.locator("main .traits li").count()

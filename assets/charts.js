@@ -3,12 +3,18 @@
   const dimlens = (window.dimlens ??= {});
   const wired = new WeakSet();
   const DOUBLE_CLICK_MS = 300;
+  const STILL_PIXELS = 5;
   const isZoomed = ({ layout: { xaxis } }) => xaxis?.fixedrange === false && xaxis.autorange === false;
   const slotOf = (graph) => graph.closest("[data-slot]").id;
   let shift = false;
   let lastPress = 0;
   let justReset, pendingClick;
-  addEventListener("pointerdown", (event) => (shift = event.shiftKey), true);
+  let stayed; // settles when the last press ends, on whether it did so where it began
+  addEventListener("pointerdown", (press) => {
+    shift = press.shiftKey;
+    const isNear = ({ clientX, clientY }) => Math.hypot(clientX - press.clientX, clientY - press.clientY) < STILL_PIXELS;
+    stayed = new Promise((settle) => addEventListener("pointerup", (event) => settle(isNear(event)), { once: true, capture: true }));
+  }, true);
 
   function setByClick(graph, event) {
     const { pick, place } = graph.layout.meta ?? {};
@@ -24,7 +30,10 @@
     const row = points[0]?.customdata;
     if (!graph.layout.meta?.selects || !row) return;
     const select = () => dimlens.act({ name: "select_rows", rows: [row], add: shift }, slotOf(graph));
-    if (!justReset) pendingClick = setTimeout(select, isZoomed(graph) ? DOUBLE_CLICK_MS : 0);
+    const soon = () => (pendingClick = setTimeout(select, isZoomed(graph) ? DOUBLE_CLICK_MS : 0));
+    // In 3D Plotly reports the press, which may be the start of a turn.
+    if (graph.layout.scene) stayed.then((still) => still && soon());
+    else if (!justReset) soon();
   }
 
   // With the lasso in hand, Plotly's double click only clears its own selection.

@@ -185,11 +185,12 @@
   function stamp(chart, { uid, x, y, kept, modelOf, sizes, shades, shade }, { frame, toPixels }) {
     const group = chart.querySelector(`.trace${uid} .points`);
     const looks = new Map([...group.children].map((node, place) => {
-      // Attributes, since a point's own would give way to a style. Its opacity is never shared, to show overlaps.
-      const paint = Object.fromEntries([...node.style].map((name) => [name, node.style.getPropertyValue(name)]));
+      // As attributes, which can be shared. An opacity of the whole would make each point a layer, slow to draw and save.
+      const { opacity = 1, ...paint } = Object.fromEntries([...node.style].map((name) => [name, node.style.getPropertyValue(name)]));
+      for (const name of ["fill-opacity", "stroke-opacity"]) paint[name] = opacity * (paint[name] ?? 1);
       return [kept[place], { ...paint, d: node.getAttribute("d") }];
     }));
-    const shared = Object.entries(looks.get(0)).filter(([name, value]) => !["d", "opacity"].includes(name) && [...looks.values()].every((look) => look[name] === value));
+    const shared = Object.entries(looks.get(0)).filter(([name, value]) => name !== "d" && [...looks.values()].every((look) => look[name] === value));
     for (const [name, value] of shared) {
       group.setAttribute(name, value);
       for (const look of looks.values()) delete look[name];

@@ -98,12 +98,12 @@ def test_keys_are_true_and_whole_and_lost_names_are_told(dashboard, scene_for):
     frame["name"] = [f"row {j}" for j in rows]
     widths = "(selector) => all(selector).map((node) => node.getBoundingClientRect().width)"
     sizes = f'["[class*=stamped] .point", ".shapelayer path"].map({widths})'
-    fills = 'all("[class*=stamped] .point").map((node) => getComputedStyle(node).fill)'
+    fills = 'all("[class*=stamped] .point").map((node) => getComputedStyle(node)).map((s) => s.fill + s.fillOpacity)'
     bubbles = scene_for(frame, view={"colour": "column:u", "size": "column:u"})
     (points, key), colours = drawn(bubbles, "map", f"[{sizes}, {fills}]", point_size=30)
     assert len(points) == 60 and max(points) == pytest.approx(30 * 96 / 72, abs=0.1)
     assert (min(points), max(points)) == pytest.approx((min(key), max(key)), abs=0.1)
-    assert (colours[0], colours[-1]) == ("rgb(253, 231, 37)", "rgb(68, 1, 84)")
+    assert (colours[0], colours[-1]) == ("rgb(253, 231, 37)0.7", "rgb(68, 1, 84)0.7")
 
     lands = scene_for(frame, view={"colour": "column:land"})
     read = '[drawn.crowded, all("[class^=legend] .traces").length]'

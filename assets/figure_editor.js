@@ -204,7 +204,7 @@
 
   // In the chart's own pixels.
   function pointer({ clientX, clientY }) {
-    const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(parts.sheet.querySelector(".chart").getScreenCTM().inverse());
+    const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(parts.sheet.querySelector(".figure-plot").getScreenCTM().inverse());
     return [x, y];
   }
 

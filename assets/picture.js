@@ -295,7 +295,7 @@
     if (spare > MARGIN || sides.some((side) => drawn[side] > 2)) drawn = await draw((inset = Object.fromEntries(sides.map((side) => [side, drawn[side] > 2 ? drawn[side] + MARGIN : 0]))));
 
     const height = millimetres / unit;
-    const placed = element("g", { transform: `translate(${inset.left} ${title.height + inset.top})`, class: "chart" });
+    const placed = element("g", { transform: `translate(${inset.left} ${title.height + inset.top})`, class: "figure-plot" });
     placed.append(...[...drawn.chart.children].filter((node) => !node.matches("rect"))); // but for its background
     caption.group.setAttribute("transform", `translate(0 ${height - caption.height})`);
     const svg = element("svg", { width: `${edits.width}mm`, height: `${millimetres}mm`, viewBox: `0 0 ${width} ${height}` });

@@ -59,7 +59,7 @@ def point_traces(
         if sizes:  # the small ones on top, and all of one shape, or their areas could not be compared
             members = members[np.argsort(-sizes.diameters[shown[members]], kind="stable")]
             marker |= {"size": binary(sizes.diameters[shown[members]]), "symbol": "circle", "opacity": 0.7}
-            marker["line"] = {"width": 0.5, "color": scene.theme.paper}
+            marker["line"] = {"width": 0.5 if len(shown) <= VECTOR_POINTS else 0, "color": scene.theme.paper}
         if shapes:
             marker["symbol"] = [shapes.symbols[shape] for shape in shapes.codes[shown[members]].tolist()]
             marker["line"] = {"width": 0}

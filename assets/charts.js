@@ -32,8 +32,9 @@
     const select = () => dimlens.act({ name: "select_rows", rows: [row], add: shift }, slotOf(graph));
     const soon = () => (pendingClick = setTimeout(select, isZoomed(graph) ? DOUBLE_CLICK_MS : 0));
     // In 3D Plotly reports the press, which may be the start of a turn.
-    if (graph.layout.scene) stayed.then((still) => still && soon());
+    if (graph.layout.scene) stayed?.then((still) => still && soon());
     else if (!justReset) soon();
+    stayed = null; // it reports that again at every redraw
   }
 
   // With the lasso in hand, Plotly's double click only clears its own selection.

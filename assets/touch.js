@@ -43,6 +43,7 @@
     let changes, frame;
     function move(event) {
       if (event.cancelable) event.preventDefault();
+      event.stopPropagation();
       changes = changesFor(spread(graph, event.touches));
       // Only the last change is a "relayout", which is stored and may ask the server for more points.
       frame ??= requestAnimationFrame(() => ((frame = null), Plotly.update(graph, {}, structuredClone(changes))));
@@ -61,9 +62,15 @@
     }
   }
 
-  addEventListener("touchstart", (event) => {
+  function withheldFrom(event) {
     const graph = graphOf(event);
-    if (!graph || lender(graph) || event.target.closest(SCROLLING_LEGEND)) return;
+    return graph && !lender(graph) && !event.target.closest(SCROLLING_LEGEND) && graph;
+  }
+
+  addEventListener("touchmove", (event) => pinching || (withheldFrom(event) && event.stopPropagation()), true); // for 3D
+  addEventListener("touchstart", (event) => {
+    const graph = withheldFrom(event);
+    if (!graph) return;
     event.stopPropagation();
     const fingers = [...event.touches];
     if (!pinching && fingers.length === 2 && fingers.every((finger) => graphOf(finger) === graph) && "zooms" in graph.dataset) pinch(graph, fingers);
@@ -72,7 +79,9 @@
   // One selection, and the finger scrolls again. Turning takes several strokes, so it lasts until it is switched off.
   addEventListener("touchend", (event) => {
     const graph = graphOf(event);
-    if (graph && lender(graph) && !graph.layout.scene) lend(lender(graph), false);
+    if (!graph || !lender(graph)) return;
+    if (graph.layout.scene) event.target.dispatchEvent(new MouseEvent("mouseup", { bubbles: true })); // on which Plotly tells of a turn
+    else lend(lender(graph), false);
   }, true);
 
   // A slider jumps to a finger as that lands, even for a swipe. It is held until the finger goes sideways or lifts.

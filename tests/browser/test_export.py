@@ -87,7 +87,9 @@ def test_tables_selection_and_report(dashboard, saved, chromium):
         page.on("pageerror", lambda error: trouble.append(error))
         page.on("request", lambda request: re.match("file:|data:|blob:", request.url) or trouble.append(request.url))
         page.goto(report.as_uri())
-        page.wait_for_function("[...document.querySelectorAll('.chart')].every((chart) => chart.querySelector('svg'))")
+        page.wait_for_function(
+            "[...document.querySelectorAll('div.chart')].every((chart) => chart.querySelector('svg'))"
+        )
         page.locator(".chart").first.locator(".placed-labels").get_by_text("body_mass_g").wait_for()
         assert "These clusters look real" in page.inner_text("body")
     assert trouble == []

@@ -79,7 +79,7 @@
       turning ||= Math.abs(event.clientX - press.clientX) > SLOP + Math.abs(event.clientY - press.clientY);
       if (turning) pointAt(event);
     };
-    cloud.onclick = pointAt;
+    cloud.onclick = (event) => turning || pointAt(event);
     handle.addEventListener("touchstart", (event) => event.preventDefault(), { passive: false });
     slider.oninput = () => grab((Math.min(slider.value, 179.9) * Math.PI) / 180);
     snap.onclick = () => {

@@ -25,11 +25,14 @@ FOLLOWS_TOTALS = 0.8  # correlation
 UNEXPLAINED = 0.005  # 1 - R squared
 REGRESSED_COLUMNS = 100
 MOST_DERIVED = 3
+ROUNDED_COPY = 5e-5  # 1 - |r|
+FEW_COLUMNS = 50
 RANK_LIKE_NAME = re.compile(r"rank|place|position|順位|ランク", re.I)
 CLASS_LIKE_NAME = re.compile(
     r"(class(es)?|label|target|type|group|category|cluster|origin|digit)(?![a-z])|区分|分類|種別|群|クラス(?!ター)",
     re.I,
 )
+COUNT_LIKE_NAME = re.compile(r"^(n|nb|num|number)[ ._]|(?<![a-z])count$|数$", re.I)
 SHARE_LIKE_NAME = re.compile(r"[%％]|percent|割合|率$", re.I)  # shares have no place in a row's total
 
 Outlier = tuple[int, str, dict[str, float]]  # the row, and the key and numbers of what is said about it
@@ -143,7 +146,9 @@ def _duplicates(sample: Floats, names: list[str], table: Table, recipe: Recipe) 
     unit = _standardised(sample)
     # Copies have the same projection on any direction, so sorting by one brings them together.
     order = np.argsort(np.abs(np.random.default_rng(0).normal(size=len(unit)) @ unit), kind="stable")
-    alike = np.abs(np.mean(unit[:, order[:-1]] * unit[:, order[1:]], axis=0)) > 1 - 1e-6
+    unlike = 1 - np.abs(np.mean(unit[:, order[:-1]] * unit[:, order[1:]], axis=0))
+    # A copy in another unit is rounded. In a spectrum, though, all neighbours are that alike.
+    alike = unlike < (ROUNDED_COPY if len(names) <= FEW_COLUMNS and np.mean(unlike < ROUNDED_COPY) <= 0.5 else 1e-6)
     # Columns that differ from their usual value in only a few rows coincide by chance too.
     alike &= np.mean(np.square(unit * unit), axis=0)[order[1:]] < max(len(unit) / 5, 6)
     runs = np.split(order, np.flatnonzero(~alike) + 1)
@@ -209,7 +214,8 @@ def _most_derived(correlations: Floats, rows: int) -> int | None:
     by_one_column = 1 - np.square(correlations - identity).max(axis=1, initial=0)
     suspects = np.flatnonzero(unexplained < np.minimum(UNEXPLAINED, by_one_column / 20))
     slopes = (identity - inverse / inverse.diagonal()[:, None])[suspects]
-    rises, falls = slopes.max(axis=1, initial=0) > 0.02, slopes.min(axis=1, initial=0) < -0.02
+    up, down = slopes.max(axis=1, initial=0), -slopes.min(axis=1, initial=0)
+    rises, falls = up > np.maximum(0.02, down / 5), down > 0.02
     # A sum rises with all its parts. Shares of a whole only fall with each other, and none of them is the derived one.
     ranked = suspects[rises][np.lexsort((unexplained[suspects][rises], falls[rises]))]
     return int(ranked[0]) if len(ranked) else None
@@ -251,7 +257,8 @@ def _class_codes(raw: Floats, names: list[str], table: Table, recipe: Recipe) ->
     if codes := [
         names[j]
         for j in consecutive
-        if (alone or CLASS_LIKE_NAME.search(names[j])) and not table.by_name[names[j]].coding
+        if (alone or CLASS_LIKE_NAME.search(names[j]))
+        and not (table.by_name[names[j]].coding or COUNT_LIKE_NAME.search(names[j]))
     ]:
         fix = Fix(say("checks.use_as_group"), role_edits(table, recipe, codes, "group"))
         yield Notice(say("checks.class_code", names=codes), "features", [fix], warning=True)

@@ -15,6 +15,7 @@ ROWS_LOOKED_AT, COLUMNS_LOOKED_AT = 500, 200
 MOST_STEPS = 10  # of a rating scale, as from 0 to 10
 FEWEST_ITEMS, ROWS_AN_ITEM = 6, 3
 MANY_COLUMNS = 20
+FEW_GROUPINGS = 3
 ROUNDING = 0.011  # between the two halves of a matrix that was printed with two decimals
 FEWEST_COORDINATES, VECTORS_LOOKED_AT = 8, 60
 MODEL_WIDTHS = (300, 384, 512, 768, 1024, 1536, 2048, 3072, 4096)
@@ -85,6 +86,9 @@ def _are_counts(found: Candidate) -> bool:
     # Ratings, marks and pixels are whole too, but their columns share a ceiling.
     if np.count_nonzero(cells.max(axis=0) == cells.max()) > max(1, cells.shape[1] / 5):
         return False
+    # A count that is often 1 is sometimes 2, unlike a yes.
+    if np.mean((cells.max(axis=0) == 1) & (cells.sum(axis=0) > max(5, len(cells) / 10))) > 0.5:
+        return False
     # Species, genes and words: mostly absent, or many columns of which some are common and others rare.
     rare, common = np.quantile(cells.mean(axis=0), [0.1, 0.9])
     if np.mean(cells == 0) > 0.4 or (cells.shape[1] >= MANY_COLUMNS and common > 10 * rare):
@@ -118,7 +122,9 @@ def _are_categories(found: Candidate) -> bool:
 
 
 def _are_mixed(found: Candidate) -> bool:
-    return len({column.numbers is None for column in found.features}) == 2
+    """Among the features; or with more categories on offer than the few that tell a table's groups."""
+    many = len(found.categories) > max(min(FEW_GROUPINGS, len(found.features)), len(found.features) / 3, 1)
+    return len({column.numbers is None for column in (*found.features, *(found.categories if many else ()))}) == 2
 
 
 @dataclass(frozen=True)
@@ -132,7 +138,7 @@ KINDS = {
     "distances": Kind(lambda found: distance_matrix(found.table) is not None, decides=True),
     "correlations": Kind(lambda found: correlation_cells(found.table) is not None, decides=True),
     "categories": Kind(_are_categories, decides=True),
-    "mixed": Kind(_are_mixed),
     "ratings": Kind(_are_ratings),
     "counts": Kind(_are_counts),
+    "mixed": Kind(_are_mixed),
 }

@@ -16,6 +16,7 @@ from .variables import Variable, group_means, level_counts
 
 LEAST_DELTA = 0.3
 LISTED_ANSWERS = 2
+YES_NO = (say("segments.no"), say("segments.yes"))
 HOW_OFTEN = (("all", 0.95), ("mostly", 0.5), ("more", 0))
 
 
@@ -86,7 +87,8 @@ def _level_traits(of: Variable, counts: Ints, groups: list[int], sample: Ints) -
         best = int(deltas.argmax() if deltas.max() >= LEAST_DELTA else deltas.argmin())
         if abs(deltas[best]) >= LEAST_DELTA:
             how = "less" if deltas[best] < 0 else next(word for word, over in HOW_OFTEN if shares[best] > over)
-            words = say(f"segments.trait.{how}", name=of.name, level=answers_text(names[spans[best]], of.ordered))
+            level = YES_NO[best] if of.yes_no else answers_text(names[spans[best]], of.ordered)
+            words = say(f"segments.trait.{how}", name=of.name, level=level)
             figures = say("segments.trait.share", share=shares[best], overall=overall[best] / totals.sum())
             rows = np.isin(of.values[sample], values[spans[best]]) ^ (deltas[best] < 0)
             yield group, Trait(words, figures, abs(deltas[best]), np.packbits(rows).tobytes())

@@ -16,6 +16,7 @@ class Variable:
     levels: dict[float, str]  # what each value stands for, rising; empty for an amount
     ordered: bool
     unit: str = ""
+    yes_no: bool = False  # its levels are 0 and 1, and no codes for two groups
 
     def amount(self, number: str) -> str:
         if self.unit and unicodedata.category(self.unit[-1]) == "Sc":  # a currency sign
@@ -39,7 +40,8 @@ def variable(column: Column, rows: Ints, as_category: bool = False) -> Variable:
             return Variable(column.name, values, dict(sorted(answers.items())), len(answers) > 2)
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
     if low < high and not ((values > low) & (values < high)).any():
-        return Variable(column.name, values, {low: f"{low:.15g}", high: f"{high:.15g}"}, False)
+        yes_no = (low, high) == (0, 1) and (column.role == "feature" or column.outcome)
+        return Variable(column.name, values, {low: f"{low:.15g}", high: f"{high:.15g}"}, False, yes_no=yes_no)
     return Variable(column.name, values, {}, True, column.unit)
 
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from math import isfinite
@@ -27,6 +28,9 @@ _TO_ASCII = (
 )
 # Shift_JIS has the yen sign where ASCII has the backslash.
 _CURRENCY = r"(?:(?:US|R|A|C|HK|NZ)?\$|[€£¥￥￡₹₩₽₺\\円元]|USD|EUR|GBP|JPY|CHF|kr|zł)"
+_SAME_CURRENCY = {"US$": "$", "USD": "$", "EUR": "€", "GBP": "£", "￡": "£", "JPY": "¥"} | dict.fromkeys(
+    "￥\\円元", "¥"
+)
 _NUMBER = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+▲△])? *(?:{_CURRENCY} *(?P<inner>[-+(])? *)?(?P<digits>[\d.,](?:[\d.,' ]*[\d.,])?)"
     rf"(?P<exponent>[eE][-+]?\d+)?(?P<after>-)? *(?:{_CURRENCY}|%)?(?P<close>\))?",
@@ -111,6 +115,12 @@ def sort_of(cell: str) -> Sort:
     if _MISSING.fullmatch(text.strip("$€£¥ ") or text):
         return "missing"
     return "date" if _DATE.fullmatch(text) else "words"
+
+
+def currencies(shapes: Iterable[str]) -> tuple[str, ...]:
+    """Those in which these amounts are given, each by its sign."""
+    signs = {sign for shape in shapes if re.search(r"\d", shape) for sign in re.findall(_CURRENCY, shape)}
+    return tuple(sorted({_SAME_CURRENCY.get(sign, sign) for sign in signs}))
 
 
 def forget_cells() -> None:

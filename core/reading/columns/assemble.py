@@ -14,7 +14,7 @@ from ..cells.spelling import MARKS, spelling
 from .kinds import Draft, Typed
 from .measured import with_measurements
 from .ordered import labelled, with_codings
-from .remarks import decisions, doubts
+from .remarks import decisions, doubts, mixed_currencies
 from .roles import assign_roles
 from .totals import summary_rows, total_rows
 
@@ -51,6 +51,7 @@ def assemble(names: Sequence[str], columns: Sequence[Cells], reading: Reading, o
     totals = total_rows(typed, count)
     if reading.rules > 1:
         totals = np.union1d(totals, summary_rows(typed, count))
+        notices += mixed_currencies(typed)
     notices += decisions([one.column for one in typed], reading)
     notices += _unreadable(typed, totals, origin.row_numbers, reading)
     row_names = unique[0] if not names[0] and any(names) else None

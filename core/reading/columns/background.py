@@ -7,6 +7,7 @@ import numpy as np
 
 from ...base import Floats
 from ...table import Column, Role
+from ..cells.spelling import YEARS
 
 # Each pattern is matched against the whole name, in lower case and with its words set apart.
 _TOOL = re.compile(
@@ -25,10 +26,16 @@ _CODED = re.compile(
     r"([a-z]{1,2}\d+ )?(sex|gender|region|channel|race|ethnicity|education( level)?|educ|marital( status)?"
     r"|marriage|religion|occupation|employment( status)?|nationality|country|state|province|prefecture"
     r"|district|department|site|batch|(age )?group|class|label|category|treatment|condition|cohort|species|type"
+    r"|trt|rep|replicate|block"
     r"|性別|地域|地区|都道府県|居住地|職業|職種|学歴|最終学歴|婚姻状況|未既婚|学年|学部|所属"
     r"|年代|年齢層|区分|群|クラス)( ?\(.*\))?"
 )
 _IDENTIFIER = re.compile(r"(.* )?id ?(#|no|number|num)|(case|record|customer|member|account|sample|order) ?#")
+_PERSON = re.compile(r"subj(ect)?|participant|respondent|patient|panell?ist|assessor|judge|rater|被験者|回答者")
+_OCCASION = re.compile(r"time|day|week|month|period|wave|visit|session|trial|occasion|時点|週")
+_POSITION = re.compile(r"index|idx|no|obs|番号|連番")
+_CALENDAR = {"year": YEARS, "quarter": range(1, 5), "month": range(1, 13), "day": range(1, 32)}
+_CALENDAR |= {"年": YEARS, "月": _CALENDAR["month"], "日": _CALENDAR["day"]}
 _DAY = re.compile(r"(.* )?(date|datetime|timestamp)( .*)?|.*(日付|日時|年月日)|(測定|採取|調査|回答)日|タイムスタンプ")
 _HOUR = re.compile(r"time|time of day|時刻")
 _OUTCOME = re.compile(
@@ -46,15 +53,21 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
     """Which of `columns` are such, with a role and the reason. `names` are those of the whole table."""
     mapped = any(map(_LATITUDE.fullmatch, names)) and any(map(_LONGITUDE.fullmatch, names))
     dated = any(map(_DAY.fullmatch, names))
+    calendar = len(_CALENDAR.keys() & names) > 1
     for name, numbers in columns.items():
         if is_from_tool(name, names):
             yield name, "ignored", "survey_tool"
         elif mapped and (_LATITUDE.fullmatch(name) or _LONGITUDE.fullmatch(name)):
             yield name, "ignored", "coordinate"
-        elif _IDENTIFIER.fullmatch(name):
+        elif _IDENTIFIER.fullmatch(name) or (_PERSON.fullmatch(name) and _are_whole(numbers)):
             yield name, "ignored", "identifier"
-        elif (dated and _DAY.fullmatch(name) and _within(numbers, *SERIAL_DAYS)) or (
-            dated and _HOUR.fullmatch(name) and _within(numbers, 0, 1)
+        elif _POSITION.fullmatch(name) and _follow_a_schedule(numbers):
+            yield name, "ignored", "counter"
+        elif (
+            (_DAY.fullmatch(name) and (_within(numbers, *SERIAL_DAYS) or _within(numbers, YEARS.start, YEARS.stop)))
+            or (dated and _HOUR.fullmatch(name) and _within(numbers, 0, 1))
+            or (calendar and name in _CALENDAR and np.isin(numbers[~np.isnan(numbers)], _CALENDAR[name]).all())
+            or (_OCCASION.fullmatch(name) and _follow_a_schedule(numbers))
         ):
             yield name, "ignored", "date"
         elif _CODED.fullmatch(name) and _are_codes(
@@ -78,6 +91,17 @@ def is_from_tool(name: str, names: list[str]) -> bool:
 
 def _within(numbers: Floats, low: float, high: float) -> bool:
     return bool(low <= np.fmin.reduce(numbers) and np.fmax.reduce(numbers) <= high)
+
+
+def _are_whole(numbers: Floats) -> bool:
+    return np.array_equal(numbers, numbers.round(), equal_nan=True)
+
+
+def _follow_a_schedule(numbers: Floats) -> bool:
+    """Values that recur and only rise, but for starting afresh, as the occasions of a panel do."""
+    falls = np.flatnonzero(numbers[1:] < numbers[:-1]) + 1
+    afresh = np.count_nonzero(numbers[falls] == np.fmin.reduce(numbers)) >= 0.9 * len(falls)
+    return bool(afresh and 2 < len(np.unique(numbers)) <= len(numbers) / (2 if len(falls) else 5))
 
 
 def _are_codes(numbers: Floats, most: int) -> bool:

@@ -13,7 +13,7 @@ from ...base.reading_options import Mark
 from ...table import Column, Kind
 from ..cells.numbers import Evidence, Shapes, evidence
 from ..cells.raw import Cells
-from ..cells.spelling import MISSING_TEXT, sort_of, spelling
+from ..cells.spelling import MISSING_TEXT, currencies, sort_of, spelling
 
 SAMPLE = 5_000
 MOST_CATEGORIES = 50
@@ -30,6 +30,7 @@ class Typed:
     code: bool = False  # digits that name something: they have leading zeros, or too many to count with
     spelled: Mark | None = None  # the decimal mark, where `float` could not read the cells
     distinct: float = 1.0  # the share of its texts that differ
+    currencies: tuple[str, ...] = ()
 
 
 class Draft:
@@ -99,6 +100,7 @@ class Draft:
             return Typed(Column(self.name, "number", numbers, None, role="feature", stored=self.cells.stored))
         numbers = np.full(len(self.cells), np.nan) if numbers is None else numbers.copy()
         unreadable, plain, lossless = np.empty(0, int), True, True
+        money = currencies(shape for shape in shapes.shapes if spelling(shape)) if shapes else ()
         if shapes is not None:
             numbers[self.rows] = values = shapes.values(mark)
             unreadable = self.rows[self.words & np.isnan(values)]
@@ -109,7 +111,7 @@ class Draft:
         if (coded := self._coded(numbers, mark)) is not None:
             numbers[coded], lossless = np.nan, False
         column = Column(self.name, "number", numbers, None if lossless else self.cells.written(), coded)
-        return Typed(column, unreadable, self.code, None if plain else mark)
+        return Typed(column, unreadable, self.code, None if plain else mark, currencies=money)
 
     def _coded(self, numbers: Floats, mark: Mark) -> Mask | None:
         """The cells that hold a missing code, by its value or by its text; None if none does."""

@@ -10,14 +10,16 @@ import pyarrow as pa
 from ...base import Floats, arrow, sample_rows, say
 from ...base.reading_options import Mark, Reading
 from ..cells.conventions import Decorated, is_decorated, says_undetected, undecorate
+from ..cells.numbers import Shapes
 from ..cells.raw import Cells
-from ..cells.spelling import sort_of
+from ..cells.spelling import currencies, sort_of
 from .kinds import Draft, Typed
 
 READABLE = 0.8  # of its filled cells, for a column of words to become one of numbers
 FEW_DOSES = 4  # so few values with a unit name the groups of an experiment
 _WITH_A_UNIT = re.compile(r"\W{0,3}\d[\d.,]*(?![A-Z]{2}) ?[^\d]{1,10}\d?")
-_NAMING = re.compile(r"\d+[BT]|(1\d|20)\d0s")  # seats, sizes and decades, if all cells are such
+_NAMING = re.compile(r"\d+[BT]|(1\d|20)\d0s|\dS?L?D?K")  # seats, decades, screens and flats, if all cells are such
+_NAMED_BY_K = re.compile(r"resolution|解像度|画質|間取", re.IGNORECASE)  # where 4K is no 4,000
 _CLOCK = re.compile(r"\d+(:\d\d){1,2}([.,]\d+)?")
 _DATED = re.compile(r"date|day|日", re.IGNORECASE)
 _TIMED = re.compile(
@@ -34,6 +36,7 @@ class Measured(Draft):
         """`low` is the number for "not detected", unless that follows from the other cells."""
         self.written, self.found, self.low = draft.cells, found, low
         self.places = arrow.view(encoded.indices, np.int32)
+        self.currencies = currencies(Shapes(encoded.dictionary.drop_null()).shapes)
         super().__init__(
             draft.name, Cells(draft.cells.numbers, arrow.take(found.bare, self.places)), draft.missing_codes
         )
@@ -61,7 +64,7 @@ class Measured(Draft):
             undetected=low if undetected.any() else None,
             conventions=tuple(say(f"reading.convention.{one}", unit=found.unit) for one in sorted(found.conventions)),
         )
-        return replace(typed, column=column, code=False, spelled=None)
+        return replace(typed, column=column, code=False, spelled=None, currencies=self.currencies)
 
 
 def below_all(measured: Floats, halved_limits: Floats) -> float:
@@ -95,7 +98,7 @@ def _measured(draft: Draft, sample: list[str], reading: Reading, lab: bool, date
     else:
         dates = sum(sort_of(cell) == "date" and not re.fullmatch(r"[\d:.,]+", cell) for cell in sample)
         hopeful = decorated - dates > len(sample) / 2 and not draft.code
-    if not (hopeful or insist):
+    if not insist and (not hopeful or (_NAMED_BY_K.search(draft.name) and any(map(_NAMING.fullmatch, sample)))):
         return draft
     encoded = draft.cells.written().dictionary_encode(null_encoding="encode")
     counts = np.bincount(arrow.view(encoded.indices, np.int32))

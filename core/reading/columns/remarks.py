@@ -6,7 +6,7 @@ from ...base import Fix, Message, Notice, say
 from ...base.reading_options import Reading
 from ...table import Column
 from ..cells.raw import cell_text
-from .kinds import Draft
+from .kinds import Draft, Typed
 from .ordered import Coding
 
 SHOWN_CODINGS = 2
@@ -65,6 +65,13 @@ def decisions(columns: Sequence[Column], reading: Reading) -> Iterator[Notice]:
         ways = [say("reading.convention_in", names=names, how=how) for names, how in found]
         names = [column.name for column in columns if column.conventions]
         yield Notice(say("reading.conventions", ways=ways), "reading.as_written", undo("reading.fix.as_written", names))
+
+
+def mixed_currencies(columns: Sequence[Typed]) -> Iterator[Notice]:
+    for typed in columns:
+        if len(typed.currencies) > 1:
+            message = say("reading.currencies", name=typed.column.name, signs=typed.currencies)
+            yield Notice(message, "features", warning=True)
 
 
 def doubts(drafts: Sequence[Draft], reading: Reading) -> Iterator[Notice]:

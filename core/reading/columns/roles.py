@@ -70,10 +70,12 @@ def _set_background_aside(columns: Sequence[Typed], verdicts: list[tuple[Role, s
     numbers = {name: values for name, at in features.items() if (values := columns[at].column.numbers) is not None}
     found = list(background(numbers, names))
     for name, role, why in found:
-        if len(features) - len(found) > 1 or why not in ("coordinate", "coded_group"):
+        if len(features) - len(found) > 1 or why in ("survey_tool", "identifier"):
             verdicts[features[name]] = (role, why)
     for at, typed in enumerate(columns):
-        if verdicts[at][0] != "ignored" and is_outcome(names[at], typed.column):
+        if len(typed.currencies) > 1:
+            verdicts[at] = ("ignored", "currencies")
+        elif verdicts[at][0] != "ignored" and is_outcome(names[at], typed.column):
             verdicts[at] = ("group", "outcome")
         elif verdicts[at][0] == "group" and typed.column.numbers is None:
             if is_from_tool(names[at], names):

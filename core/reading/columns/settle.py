@@ -1,6 +1,6 @@
 """What is decided once the table has its final shape: vectors, missing codes, blanks and reversed scales."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -30,6 +30,7 @@ NEIGHBOURS: dict[float, tuple[int, ...]] = {
 }
 _CODES = MISSING_CODES.union(*NEIGHBOURS.values())
 _VECTOR = r"^\s*[\[({]\s*[-+.\d][-+.\deE]*([\s,;]+[-+.\d][-+.\deE]*)+\s*[\])}]\s*$"
+BEYOND_DOUBT = 5  # how many times the range of the other values a code is away from them
 SHORTEST_VECTOR = 3  # a pair is likelier a place or a range
 
 
@@ -122,13 +123,31 @@ def _are_ratings(values: Floats) -> bool:
     return bool(np.ptp(values) <= 10 and (values % 1 == 0).all())
 
 
-def _stands_apart(code: float, others: Floats) -> bool:
+def _stands_apart(code: float, others: Floats, ranges_away: int | None = None) -> bool:
     if len(others) < 5:
         return False
     low, high = float(others.min()), float(others.max())
-    only_negative = code < -9 and low >= 0
-    ranges_away = 1 if code < 0 else 2  # a high value is likelier to be real
+    only_negative = code < -9 and low >= 0 and not ranges_away
+    ranges_away = ranges_away or (1 if code < 0 else 2)  # a high value is likelier to be real
     return only_negative or min(abs(code - low), abs(code - high)) > ranges_away * (high - low) > 0
+
+
+def _certain_codes(suspects: dict[Column, list[float]]) -> set[float]:
+    """One that occurs only once in the table may be a value, and so may a price of 99 among 5 to 29."""
+    counts = Counter[float]()
+    for column, codes in suspects.items():
+        counts.update({code: int(np.count_nonzero(column.numbers == code)) for code in codes})
+    certain = set()
+    for column, codes in suspects.items():
+        assert column.numbers is not None
+        others = column.numbers[np.isfinite(column.numbers) & ~np.isin(column.numbers, codes)]
+        remote = _stands_apart(codes[0], others, BEYOND_DOUBT)
+        if sum(counts[code] for code in codes) > 1:
+            if remote or codes[0] < 0 or len(codes) > 1 or _are_ratings(others):
+                certain.update(codes)
+        elif remote and codes[0] <= -999:
+            certain.update(codes)
+    return certain
 
 
 def _suspects(table: Table) -> Iterator[tuple[Column, list[float]]]:
@@ -155,19 +174,12 @@ def _offers(suspects: dict[Column, list[float]], reading: Reading) -> Iterator[N
 
 
 def _without_codes(table: Table) -> Table:
-    """A code that occurs only once in the table may be a value, so it is only offered."""
+    """A code that may be a value is only offered."""
     suspects = dict(_suspects(table))
-    counts: dict[float, int] = defaultdict(int)
-    for column, codes in suspects.items():
-        for code in codes:
-            counts[code] += int(np.count_nonzero(column.numbers == code))
-    rare = {
-        one: codes
-        for one, codes in suspects.items()
-        if table.reading.rules == 1 or sum(map(counts.__getitem__, codes)) < 2
-    }
-    table = replace(table, notices=(*table.notices, *_offers(rare, table.reading)))
-    if not (suspects := {column: codes for column, codes in suspects.items() if column not in rare}):
+    certain = _certain_codes(suspects) if table.reading.rules > 1 else set()
+    doubtful = {column: codes for column, codes in suspects.items() if certain.isdisjoint(codes)}
+    table = replace(table, notices=(*table.notices, *_offers(doubtful, table.reading)))
+    if not (suspects := {column: codes for column, codes in suspects.items() if column not in doubtful}):
         return table
     reading, found = table.reading, {one.name: tuple(map(cell_text, codes)) for one, codes in suspects.items()}
     known = {name: (*reading.column_missing_codes.get(name, ()), *codes) for name, codes in found.items()}

@@ -1,0 +1,132 @@
+"""What everyday tables get by default: panels, price lists, questionnaires and customers."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from dimlens import analyse
+from dimlens.core.base.reading_options import Reading
+from dimlens.core.choose.suited import suited
+from dimlens.core.explain.segments.portraits import portraits
+from dimlens.core.reading.read import read_table
+from dimlens.core.recipe import Recipe
+
+ROWS = 120
+
+
+def measurements(count=3):
+    return pd.DataFrame(np.random.default_rng(0).normal(50, 9, (ROWS, count)).round(2)).add_prefix("m")
+
+
+def drawn(values, seed=1):
+    return np.random.default_rng(seed).choice(values, ROWS)
+
+
+def notes(frame):
+    return " ".join(analyse(frame).summary()["notes"])
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(frame, **options):
+        frame.to_csv(tmp_path / "table.csv", index=False)
+        return read_table(tmp_path / "table.csv", Reading(**options))
+
+    return read
+
+
+def features(table):
+    return [column.name for column in table.columns if column.role == "feature"]
+
+
+@pytest.mark.parametrize(
+    "design",
+    [
+        {"index": np.tile(np.arange(1, 31), 4)},
+        {"subject": drawn([3, 10, 15, 31, 86]), "rep": drawn([1, 2])},
+        {"time": np.repeat(np.arange(1, 11), 12)},
+        {"Week": np.tile([0, 2, 4, 8], 30)},
+        {"year": drawn([2000, 2001]), "month": drawn(range(1, 13)), "date": 2000 + drawn(range(24)) / 12},
+        {"Month": drawn(range(5, 10)), "Day": drawn(range(1, 32))},
+    ],
+)
+def test_the_design_of_a_study_is_not_measured(read, design):
+    assert features(read(measurements().assign(**design))) == ["m0", "m1", "m2"]
+
+
+@pytest.mark.parametrize("name", ["time", "index", "day", "month"])
+def test_measurements_of_the_same_names_stay(read, name):
+    assert name in features(read(measurements().assign(**{name: drawn(range(1, 12))})))
+
+
+def test_a_high_price_is_no_missing_code(read):
+    prices = measurements().assign(price=drawn([5, 9, 19, 29, 99]))
+    table = read(prices)
+    assert table.by_name["price"].numbers.tolist() == prices.price.tolist()
+    assert [notice.message.key for notice in table.notices] == ["reading.missing_code"]
+
+
+def test_a_code_that_is_beyond_doubt_in_one_column_holds_in_the_others(read):
+    table = read(measurements().assign(mood=drawn([1, 2, 3, 99]), schooling=drawn([6, 9, 12, 20, 99], 2)))
+    assert table.reading.column_missing_codes == {"mood": ("99",), "schooling": ("99",)}
+
+
+def test_a_single_minus_999_among_small_values_is_missing(read):
+    frame = measurements()
+    frame.loc[7, "m1"] = -999
+    assert np.flatnonzero(read(frame).by_name["m1"].absent()).tolist() == [7]
+
+
+def test_screens_and_flats_are_not_thousands(read):
+    names = {"tv": drawn(["2K", "4K", "5K", "6K", "8K"]), "flat": drawn(["1K", "2K", "3K", "4K"] * 4 + ["2LDK"])}
+    table = read(
+        pd.DataFrame(names).assign(
+            resolution=drawn(["720", "1080", "1440", "4K"]), fans=drawn(["9", "80", "700", "2K", "4K"])
+        )
+    )
+    assert [table.by_name[name].kind for name in names] == ["category", "category"]
+    assert np.nanmax(table.by_name["resolution"].numbers) == 1440
+    assert table.by_name["fans"].numbers.max() == 4000
+
+
+@pytest.mark.parametrize("prices", [["$5", "€7", "$12.50", "9"], ["$5K", "£7K", "$1M", "$2K", "$30K"]])
+def test_amounts_in_several_currencies_are_not_compared(read, prices):
+    table = read(measurements().assign(price=drawn(prices), fee=drawn(["$5", "US$7", "12 USD"])))
+    assert features(table) == ["m0", "m1", "m2", "fee"]
+    assert [notice.message.values["name"] for notice in table.notices if notice.warning] == ["price"]
+
+
+def test_famd_is_suggested_where_much_of_a_table_is_categories(read):
+    frame = measurements().assign(**{f"c{at}": drawn(["red", "blue", "green"], at) for at in range(4)})
+    assert suited(read(frame), Recipe())[0] == "famd"
+    assert suited(read(frame.iloc[:, :5]), Recipe()) is None
+
+
+def test_yes_and_no_are_not_counts(read):
+    hobbies = pd.DataFrame({f"hobby{at}": drawn([0, 0, 1], at) for at in range(12)})
+    assert suited(read(hobbies.assign(hours=drawn(range(5)))), Recipe()) is None
+
+
+def test_a_flag_is_told_as_yes_or_no(analysis_for):
+    partner = (np.arange(ROWS) < 70).astype(int)
+    frame = (measurements() + 90 * partner[:, None]).assign(partner=partner)
+    each = analysis_for(frame, {"cluster": {"method": "kmeans", "k": 2}, "features": ["partner", "m0"]})[portraits].each
+    for portrait, words in zip(each, ["partner: yes", "partner: no"], strict=True):
+        assert words in [trait.words.text() for trait in portrait.traits]
+
+
+def test_a_rounded_copy_is_a_copy():
+    frame = measurements()
+    assert "charge repeats m0" in notes(frame.assign(charge=(frame.m0 * 0.09).round(2)))
+
+
+def test_a_count_is_no_class_code():
+    assert "class code" in notes(measurements().assign(shelf=drawn(range(4))))
+    assert "class code" not in notes(measurements().assign(number_of_calls=drawn(range(4))))
+
+
+def test_a_share_of_a_whole_is_no_total():
+    shares = measurements(5)
+    shares = shares.div(shares.sum(axis=1), axis=0) * 100
+    density, error = np.random.default_rng(3).normal(size=(2, ROWS))
+    assert "like a total" not in notes(shares.assign(m0=shares.m0 + 0.15 * density + 0.1 * error, density=density))

@@ -46,9 +46,15 @@
     let fixed = false;
     for (let outer = line.element; outer !== document.body && !fixed; outer = outer.parentElement) {
       const style = getComputedStyle(outer);
-      if (outer.matches(".legend:has(.scrollbar:not([height='0']))")) {
-        scrolls[1] = true;
-        keepWithin(outer.querySelector(".bg").getBoundingClientRect(), 1);
+      scrolls[1] ||= outer.matches(".legend:has(.scrollbar:not([height='0'])) *");
+      const clip = outer.ownerSVGElement && document.getElementById(style.clipPath.match(/#([^"]+)/)?.[1])?.querySelector("rect");
+      if (clip) {
+        const [x, y, width, height] = ["x", "y", "width", "height"].map((side) => clip[side].baseVal.value);
+        const toScreen = outer.getScreenCTM().multiply(clip.transform.baseVal.consolidate()?.matrix ?? outer.ownerSVGElement.createSVGMatrix());
+        const corners = cornersOf({ left: x, top: y, right: x + width, bottom: y + height }).map((corner) => new DOMPoint(...corner).matrixTransform(toScreen));
+        const edges = boxOf(corners.map((corner) => [corner.x, corner.y]));
+        if (SIDES.some(([start, end]) => box[end] <= edges[start] || box[start] >= edges[end])) return false; // outside the axes' ranges
+        for (const j of [0, 1]) keepWithin(edges, j, "its plot");
       }
       if (outer.ownerSVGElement || style.display === "contents") continue;
       const edges = outer.getBoundingClientRect();

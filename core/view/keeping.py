@@ -21,7 +21,8 @@ def snapshot(state: State, parts: set[str]) -> dict[str, Any]:
 def linked(state: State) -> dict[str, Any]:
     """What a link carries. Never the analysis that the sender put by for a lesson."""
     lesson = state.lesson and state.lesson.model_copy(update={"own": {}})
-    return snapshot(state.model_copy(update={"lesson": lesson}), SHARED | {"new_rows", "lesson"})
+    tab = {} if state.screen.tab == "map" else {"tab": state.screen.tab}  # as in links made without one
+    return snapshot(state.model_copy(update={"lesson": lesson}), SHARED | {"new_rows", "lesson"}) | tab
 
 
 def joined_digests(kept: Mapping[str, Any]) -> set[str]:

@@ -13,7 +13,7 @@ from ..core.charts.parts.base import CONFIG, Json
 from ..core.charts.parts.viewpoint import as_viewed
 from ..core.charts.registry import BESIDE_THE_MAP, CHARTS, Draw
 from ..core.view.scene import Scene
-from .touch import drag_toggle
+from .touch import drag_toggle, gestures
 from .widgets import button, div, help_mark, icon_button, named, notice_line
 
 MAP_TOOLS = ("lasso2d", "select2d", "zoom2d", "pan2d", "autoScale2d")
@@ -55,12 +55,12 @@ def chart_region(
     figure = name if draw in (None, BESIDE_THE_MAP.get(name)) or not graph_id else graph_id
 
     def build() -> Component:
-        tools: list[Any] = [help_mark(scene, scene.t(f"chart.{name}.help"))]
+        about = scene.t(f"chart.{name}.help")
         try:
             drawing = (draw or CHARTS[name])(scene)
         except UserError as error:
             message = div(notice_line(scene, error.notice, "explanation"), "card-message")
-            return card(heading, [scene.attempt(controls), message], tools)
+            return card(heading, [scene.attempt(controls), message], [help_mark(scene, about)])
         least_height = 0 if fills else round(drawing.height * scene.theme.scale)
         graph = dcc.Graph(
             id=graph_id or name,
@@ -76,7 +76,8 @@ def chart_region(
             div(drawing.sentence, "sentence"),
         ]
         look = "chart narrow" if drawing.narrow else "chart"
-        tools = [drag_toggle(scene, drawing.figure), _edit_button(scene, figure), *tools]
+        helping = help_mark(scene, [about, *gestures(scene, drawing.figure)])
+        tools = [drag_toggle(scene, drawing.figure), _edit_button(scene, figure), helping]
         return card(heading, body, tools, look, **{"data-chart": name})
 
     return Region(name, build, heading, figure, draw)

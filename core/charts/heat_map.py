@@ -21,15 +21,16 @@ from .parts.names import axis_holder, name_keys, thinning_axis
 from .parts.paper import on_paper
 from .parts.strips import line_shares, strip_colourings, strip_traces
 
-USUAL_COLUMNS, PROJECTED_COLUMNS, MOST_COLUMNS = 40, 20, 500
+USUAL_COLUMNS, PROJECTED_COLUMNS, PHONE_COLUMNS, MOST_COLUMNS = 40, 20, 12, 500
 NAMED_COLUMNS, NAMED_ROWS, FEW_NAMES = 120, 80, 20
 WIDE = 200  # columns
 FULL_COLOUR = 2  # standard deviations
 TREE, STRIP, GUTTER = 0.13, 0.024, 0.012  # shares of the frame's width
 LEAST_PIXELS, NAMED_LINE_PIXELS = 270, 13  # of the cells
-TREE_PIXELS, USUAL_NAME_PIXELS, LONGEST_NAME_PIXELS = 56, 110, 170
+TREE_PIXELS, BRIEF_NAME_PIXELS, USUAL_NAME_PIXELS, LONGEST_NAME_PIXELS = 56, 95, 110, 170
 PAPER_PIXELS, PAPER_COLUMNS, LEAST_SHRINK = 700, 30, 0.65  # past these, names on paper shrink so that all are written
 MOST_FRAMES = 12
+KEY_LINE_PIXELS, MOST_KEY_LINES = 20, 12  # under the cells, on a phone
 LIGHT = ("#2166ac", "#67a9cf", "#f7f7f7", "#ef8a62", "#b2182b")  # ColorBrewer's RdBu
 DARK = ("#7cc4ee", "#2f74ad", "#262a31", "#b2541c", "#ffb27a")
 
@@ -61,7 +62,7 @@ def asked_count(scene: Scene) -> int | None:
 
 
 def column_count(scene: Scene) -> int:
-    usual = PROJECTED_COLUMNS if scene.theme.projector else USUAL_COLUMNS
+    usual = PHONE_COLUMNS if scene.screen.narrow else PROJECTED_COLUMNS if scene.theme.projector else USUAL_COLUMNS
     return min(asked_count(scene) or usual, len(scene[prepared].features))
 
 
@@ -86,15 +87,15 @@ def draw_heat_map(scene: Scene) -> Drawing:
     features = chosen[across]
     scores = order.scores[:, features]
     lines, columns = scores.shape
-    named = len(order.rows) <= NAMED_ROWS
-    pixels = max(LEAST_PIXELS / theme.scale, NAMED_LINE_PIXELS * lines * named)
+    named, narrow = len(order.rows) <= NAMED_ROWS, scene.screen.narrow
+    pixels = max(LEAST_PIXELS / theme.scale, NAMED_LINE_PIXELS * lines * _names_every_row(scene, order))
     row_shrink = column_shrink = 1.0
     if on_paper():
         row_shrink, column_shrink = min(1, PAPER_PIXELS / pixels), max(LEAST_SHRINK, min(1, PAPER_COLUMNS / columns))
         pixels *= row_shrink
     strips = strip_colourings(scene)
 
-    share = STRIP * theme.scale
+    share = STRIP * (2 if narrow else theme.scale)
     whole = columns / (1 - TREE - GUTTER - share * len(strips))
     left, strip = columns - 0.5 - whole, share * whole
     foot, top = left + TREE * whole, -0.5 - lines * TREE_PIXELS / pixels
@@ -132,6 +133,7 @@ def draw_heat_map(scene: Scene) -> Drawing:
             theme,
             [scene.feature(j) for j in features],
             size * column_shrink + (columns <= FEW_NAMES),
+            width=16 if theme.projector else 24,
             range=ranges["x"],
             showticklabels=columns <= NAMED_COLUMNS,
             autotickangles=[0, -90],
@@ -140,7 +142,7 @@ def draw_heat_map(scene: Scene) -> Drawing:
             theme,
             _line_names(scene, order),
             size * (1.2 if lines <= FEW_NAMES else row_shrink),
-            width=24 if named else 48,
+            width=48 if not named else 16 if narrow else 24,
             range=ranges["y"],
             side="right",
             showticklabels=named,
@@ -161,25 +163,35 @@ def draw_heat_map(scene: Scene) -> Drawing:
         ),
     }
     traces = [
-        _cells(scene, scores),
+        _cells(scene, scores, TREE + share * narrow * bool(strips)),
         *(one | {"xaxis": "x2", "yaxis": "y2"} for one in drawn_over),
         axis_holder(xaxis="x3"),
     ]
     legend = {"xref": "container", "x": 1, "xanchor": "right", "y": lines / (lines - 0.5 - top), "yanchor": "top"}
+    beneath = LONGEST_NAME_PIXELS if named and lines > FEW_NAMES else USUAL_NAME_PIXELS  # so that every row is named
+    if theme.projector:
+        beneath = BRIEF_NAME_PIXELS
+    if narrow and strips:
+        legend = {"orientation": "h", "x": 0, "yref": "container", "y": 0, "yanchor": "bottom"}
+        beneath += KEY_LINE_PIXELS * (1 + min(MOST_KEY_LINES, max(len(colours.groups) for colours in strips)))
     legend |= STILL_LEGEND | {"font": {"size": 1.1 * size}}
     legend["grouptitlefont"] = {"size": 1.1 * size, "weight": 700}
     meta = {"ordered_rows": {"edges": order.lines.tolist(), "foot": foot, "branches": row_tree}}
     drawn = figure(theme, traces, **layout, shapes=shapes, showlegend=True, legend=legend, meta=meta)
-    beneath = LONGEST_NAME_PIXELS if named and lines > FEW_NAMES else USUAL_NAME_PIXELS  # so that every row is named
     return Drawing(drawn, _sentence(scene, order, features), round(pixels + TREE_PIXELS + beneath))
 
 
-def _cells(scene: Scene, scores: Floats) -> Json:
+def _names_every_row(scene: Scene, order: RowOrder) -> bool:
+    """A class cannot scroll, so on a projector the whole pattern comes before the names."""
+    return len(order.rows) <= (FEW_NAMES if scene.theme.projector else NAMED_ROWS)
+
+
+def _cells(scene: Scene, scores: Floats, key_width: float) -> Json:
     theme, (lines, columns) = scene.theme, scores.shape
-    gap = int(lines <= NAMED_ROWS and columns <= 60)
+    gap = int(_names_every_row(scene, scene[row_order]) and columns <= 60)
     small = {"size": 10 * theme.scale}
     key = {"orientation": "h", "x": 0, "xanchor": "left", "y": 1, "yanchor": "top", "xpad": 6, "ypad": 0}
-    key |= {"len": TREE, "thickness": 9 * theme.scale, "outlinewidth": 0, "tickfont": small, "tickangle": 0}
+    key |= {"len": key_width, "thickness": 9 * theme.scale, "outlinewidth": 0, "tickfont": small, "tickangle": 0}
     key |= {"tickvals": [-FULL_COLOUR, 0, FULL_COLOUR]}
     return {
         "type": "heatmap",
@@ -238,7 +250,7 @@ def _sentence(scene: Scene, order: RowOrder, features: Ints) -> str:
     distance = clustered_distance(scene.analysis) if clustered else scene[prepared].distance
     tree = "own" if has_own_tree(scene.analysis) else "within" if clustered else "whole"
     shown, per_line = len(features), int(np.diff(order.lines).max())
-    crowded = shown > USUAL_COLUMNS or len(order.rows) > NAMED_ROWS
+    crowded = shown > USUAL_COLUMNS or not _names_every_row(scene, order)
     logged = int(scene[prepared].transform.logged[features].sum())
     return scene.sentences(
         [

@@ -7,7 +7,7 @@ from ..cluster.method import NOISE
 from ..explain.profiles import NOTABLE_DEVIATIONS, profiles
 from ..pipeline import clustering, prepared
 from ..view.scene import Scene
-from .parts.base import Drawing, figure, named_axis, short
+from .parts.base import Drawing, Json, figure, named_axis, short
 from .parts.cells import KEY_PIXELS, keyed_cells
 from .parts.colouring import ordered_clusters
 
@@ -15,6 +15,7 @@ MOST_FEATURES = 24
 MOST_CLUSTERS = 10
 FEW_CLUSTERS, ROOMY_CLUSTERS = 2, 6
 BRIEF_FROM = 100_000
+NAME_PIXELS, KEY_ROOM = 20, 90  # on a phone
 FULL_COLOUR = 1.5  # standard deviations
 
 
@@ -36,7 +37,7 @@ def profile_texts(scene: Scene, features: list[int], clusters: list[int]) -> lis
 
 
 def _is_crowded(scene: Scene, clusters: list[int]) -> bool:
-    return len(clusters) * scene.theme.scale > ROOMY_CLUSTERS
+    return len(clusters) * (1.5 if scene.screen.narrow else scene.theme.scale) > ROOMY_CLUSTERS
 
 
 def _brief_text(scene: Scene, feature: int, mean: float) -> str:
@@ -48,6 +49,19 @@ def _brief_text(scene: Scene, feature: int, mean: float) -> str:
         if fitting
         else mean_text(scene, feature, mean)
     )
+
+
+def _stack(drawn: Json) -> None:
+    """Gives the cells a phone's whole width: each name goes over its line, and the key under them all."""
+    layout, cells = drawn["layout"], drawn["data"][0]
+    names = layout["yaxis"]["ticktext"]
+    at_left = {"xref": "paper", "x": 0, "xanchor": "left", "yshift": -1, "showarrow": False}
+    layout["annotations"] = [{"text": name, "y": line - 0.5, **at_left} for line, name in enumerate(names)]
+    layout["yaxis"] |= {"visible": False, "autorange": False, "range": [len(names) - 0.5, -0.8]}
+    layout["xaxis"]["tickfont"] = {"size": 11}
+    cells["ygap"] = NAME_PIXELS
+    cells["colorbar"] |= {"orientation": "h", "x": 0.5, "y": 0, "len": 2 * KEY_PIXELS}
+    cells["colorbar"]["title"]["side"] = "bottom"
 
 
 def draw_profile(scene: Scene) -> Drawing:
@@ -76,7 +90,7 @@ def draw_profile(scene: Scene) -> Drawing:
         yaxis=named_axis(
             theme,
             [scene.feature(j) for j in features],
-            width=40 if len(clusters) > FEW_CLUSTERS and not crowded else 28,
+            width=40 if scene.screen.narrow or (len(clusters) > FEW_CLUSTERS and not crowded) else 28,
             tickfont=small,
             autorange="reversed",
         ),
@@ -92,4 +106,7 @@ def draw_profile(scene: Scene) -> Drawing:
     if len(found.sizes) > MOST_CLUSTERS:
         sentences.append(scene.t("chart.largest_only", n=MOST_CLUSTERS))
     height = 70 + max(KEY_PIXELS, 24 * len(features))
+    if scene.screen.narrow:
+        _stack(drawn)
+        height += NAME_PIXELS * len(features) + KEY_ROOM
     return Drawing(drawn, scene.sentences(sentences), height, narrow=len(clusters) * theme.scale <= FEW_CLUSTERS)

@@ -120,6 +120,7 @@ def _project(scene: Scene) -> Iterable[bytes]:
         recipe=scene.recipe.as_json(),
         view=state.view.model_dump(mode="json", exclude_defaults=True),
         selection=state.selection,
+        tab="map" if state.screen.tab == "learn" else state.screen.tab,  # a project holds no lesson
         pinned=pinned.as_json() if pinned else None,
     )
     return project_chunks(manifest, dataset, scene.new_rows)

@@ -17,6 +17,7 @@ from ..base.settings import MEGABYTE, Limits
 from ..base.shape_options import MOST_JOINS
 from ..dataset import Dataset
 from ..recipe import parse_recipe
+from ..view.state import Tab
 from .spool import CHUNK_BYTES, spooled
 
 T = TypeVar("T")
@@ -41,6 +42,7 @@ class Manifest(BaseModel):
     view: dict[str, Any] = {}
     selection: RowSet = RowSet()
     pinned: dict[str, Any] | None = None
+    tab: Tab = "map"
 
     def joined_members(self) -> dict[str, str]:
         return {f"joined-{number}": name for number, name in enumerate(self.joined_names, 1)}

@@ -72,4 +72,4 @@ def restore_project(project: Project, upload: Upload, delete: Callable[[str], No
         for member, name in manifest.joined_members().items():
             store(member, name)  # the recipe finds it by its digest
         undo.pop_all()
-    return edits | {"screen.tab": "map"}
+    return edits | {"screen.tab": manifest.tab}

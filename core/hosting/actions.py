@@ -57,7 +57,7 @@ class ServerActions:
 
     def open_link(self) -> dict[str, Any]:
         dataset_id, shared = self.services.links.open(self.argument("token"), self.owner)
-        edits = reopening(dataset_id, shared)
+        edits = reopening(dataset_id, shared) | {"screen.tab": shared.get("tab", "map")}
         if "lesson" in shared:
             edits |= {"lesson": shared["lesson"] | {"own": _put_by(self.state, edits)}, "screen.tab": "learn"}
         if shared.get("new_rows", "") is None:

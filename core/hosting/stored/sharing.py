@@ -68,7 +68,7 @@ class Links:
         for upload in self.uploads.having(link.owner, joined_digests(state)):
             if not self.uploads.having(recipient, [upload.about.digest]):
                 self._copy(link, upload.id, recipient, {})
-        saved = {part: value for part, value in state.items() if value is not None}
+        saved = {part: value for part, value in state.items() if value is not None and part != "tab"}
         return self._copy(link, link.dataset, recipient, saved), state
 
     def _copy(self, link: Link, dataset_id: str, recipient: str, state: dict[str, Any]) -> str:

@@ -1,0 +1,51 @@
+"""What a class sees of the widest charts, and what a finger does to the slider through time."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from driver import Dashboard
+from fingers import Fingers
+from legible import assert_legible
+
+
+@pytest.fixture
+def towns(tmp_path):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(48, 8)).round(2)).add_prefix("一人当たり所得")
+    table.insert(0, "town", [f"町{number}" for number in range(48)])
+    table.assign(year=np.tile(range(2001, 2007), 8)).to_csv(tmp_path / "towns.csv", index=False)
+    return tmp_path / "towns.csv"
+
+
+def edit(dashboard, edits):
+    dashboard.page.evaluate("(edits) => dimlens.edit(edits)", edits)
+    dashboard.settle()
+
+
+def test_the_heat_map_and_the_profile_fit_a_phone_and_a_projector(chromium, address, towns):
+    dashboard = Dashboard(chromium, address, size=(390, 844), has_touch=True, is_mobile=True)
+    page, fingers = dashboard.page, Fingers(dashboard)
+    dashboard.upload(towns)
+    page.tap("#map-card .help > summary")
+    words = dashboard.text("#map-card .help .popover-body")
+    assert "Pinch to zoom" in words and "double-click" not in words
+    page.tap("#map-card .help > summary")
+
+    edit(dashboard, {"view.time": "column:year", "view.moment": "2001"})
+    fingers.swipe(fingers.middle("#time-track input"), (0, -90))
+    assert page.evaluate("dimlens.settled()")["view"]["moment"] == "2001"
+    x, y = fingers.middle("#time-track input")
+    fingers.trace([(x, y), (389, y)])
+    dashboard.settle()
+    assert page.evaluate("dimlens.settled()")["view"]["moment"] == "2006"
+
+    edit(dashboard, {"recipe.cluster": {"method": "kmeans", "k": 5}})
+    for tab, chart in (("clusters", "profile"), ("heat_map", "heat_map")):
+        dashboard.click(f"#tab-{tab}")
+        assert dashboard.graph(chart, "g.clientWidth") <= 390
+        assert_legible(page, tab)
+
+    page.set_viewport_size({"width": 1024, "height": 768})
+    edit(dashboard, {"screen.projector": True})
+    assert dashboard.graph("heat_map", "g.clientHeight") <= page.locator("#cards").bounding_box()["height"]
+    dashboard.context.close()
+    assert dashboard.faults == []

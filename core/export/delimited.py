@@ -38,7 +38,8 @@ def csv_chunks(table: Table, rows: Ints | None = None) -> Iterator[bytes]:
     names = _defused(
         arrow.strings([name for one, rest in zip(table.columns, further, strict=True) for name in (one.name, *rest)])
     )
-    yield codecs.BOM_UTF8 + _lines([names.slice(place, 1) for place in range(len(names))])
+    mark = secrets.token_hex(16)  # the names are written as one column, since each column costs Arrow time
+    yield codecs.BOM_UTF8 + _lines([names], end=mark).replace(mark.encode(), b",")[:-1] + b"\r\n"
     step = max(50, BLOCK_CELLS // len(names), min(NARROW_BLOCK_ROWS, WIDE_BLOCK_CELLS // len(names)))
     blocks = [rows[start : start + step] for start in range(0, len(rows), step)]
     # Printing floats is most of the time, and Arrow does it outside the interpreter's lock.
@@ -58,14 +59,17 @@ def _block(table: Table, rows: Ints) -> bytes:
     """Arrow writes a mark that no text holds in place of each stretch, whose commas it would put in quotes."""
     mark, stretches = secrets.token_hex(16), [one.lines for one in table.columns if isinstance(one, Stretch)]
     marks = arrow.strings([mark] * len(rows)) if stretches else None
-    lines = _lines([marks if isinstance(column, Stretch) else _cells(column, rows) for column in table.columns])
+    plain = {one: one.numbers[rows] for one in table.columns if one.cells is None and one.numbers is not None}
+    cells = dict(zip(plain, _numbers(np.reshape([*plain.values()], (len(plain), len(rows)))), strict=True))
+    cells |= {one: _texts(one, rows) for one in table.columns if one.cells is not None}
+    lines = _lines([marks if isinstance(column, Stretch) else cells[column] for column in table.columns])
     texts = (stretch[row] for row in rows for stretch in stretches)
     return re.sub(f'"{mark}"|{mark}'.encode(), lambda _: next(texts), lines) if stretches else lines
 
 
-def _lines(columns: list[pa.Array]) -> bytes:
+def _lines(columns: list[pa.Array], end: str = "\r\n") -> bytes:
     def written(quoting: str) -> bytes:
-        file, options = io.BytesIO(), csv.WriteOptions(include_header=False, eol="\r\n", quoting_style=quoting)
+        file, options = io.BytesIO(), csv.WriteOptions(include_header=False, eol=end, quoting_style=quoting)
         csv.write_csv(pa.table(columns, [""] * len(columns)), file, options)
         return file.getvalue()
 
@@ -76,16 +80,22 @@ def _lines(columns: list[pa.Array]) -> bytes:
         return written("needed")
 
 
-def _cells(column: Column, rows: Ints) -> pa.Array:
-    if column.cells is not None:
-        numbers = None if column.numbers is None else column.numbers[rows]
-        return _defused(arrow.joined(arrow.take(column.cells, rows)), numbers)
-    assert column.numbers is not None
-    numbers = column.numbers[rows]
-    if (np.abs(numbers) >= EXPONENT_FROM).any():
-        return Cells(numbers).written()
-    gaps = np.isnan(numbers)
-    return arrow.from_numpy(numbers, ~gaps if gaps.any() else None)
+def _texts(column: Column, rows: Ints) -> pa.Array:
+    numbers = None if column.numbers is None else column.numbers[rows]
+    return _defused(arrow.joined(arrow.take(column.cells, rows)), numbers)
+
+
+def _numbers(block: Floats) -> Iterator[pa.Array]:
+    """Of a column in each row. Arrow writes an integer as it would the same float, and several times sooner."""
+    with np.errstate(invalid="ignore"):
+        integers, known = block.astype(np.int64), ~np.isnan(block)
+    whole = ((integers == block) & (np.signbit(block) == (integers < 0)) | ~known).all(axis=1)
+    large, complete = (np.abs(block) >= EXPONENT_FROM).any(axis=1), known.all(axis=1)
+    for at in range(len(block)):
+        if large[at]:
+            yield Cells(block[at]).written()
+        else:
+            yield arrow.from_numpy(integers[at] if whole[at] else block[at], None if complete[at] else known[at])
 
 
 def _defused(texts: pa.Array, numbers: Floats | None = None) -> pa.Array:

@@ -8,7 +8,7 @@ from ...core.base import UserError
 from ...core.charts.parts.colouring import cluster_group
 from ...core.charts.segment_tables import SHOWN_RATES, member_parts, member_table, rate_sheet, rule_sheet, shown_rates
 from ...core.explain.segments.outcomes import Rate
-from ...core.explain.segments.portraits import Member, Portrait, portraits
+from ...core.explain.segments.portraits import Portrait, portraits
 from ...core.explain.segments.rules import rules
 from ...core.pipeline import clustering
 from ...core.view.scene import Scene
@@ -60,7 +60,7 @@ def _segment(scene: Scene, one: Portrait) -> Component:
             div([html.Span(t("clusters.size", rows=one.size, share=one.share)), select], "line spread size"),
             html.Ul(traits, className="traits"),
             div(rates, "rates"),
-            _members(scene, one.members),
+            _members(scene, one),
         ],
         "segment",
         style={"--colour": cluster_group(scene, number).colour},
@@ -75,15 +75,17 @@ def _rate(scene: Scene, rate: Rate, number: int) -> Component:
     return div(words, "rate bar", style={"--share": value, "--overall": overall})
 
 
-def _members(scene: Scene, members: list[Member]) -> Component:
+def _members(scene: Scene, portrait: Portrait) -> Component:
     """Their names, or the start of a text, which open to show them in full."""
+    members = portrait.members
     texts = [div(member.text, "quote") for member in members if member.text]
     if scene[portraits].by_text:
         whole = [div([lead, html.Small(rest)], "quote") for lead, rest in (member_parts(scene, m) for m in members)]
         return div([*texts[:1], fold(scene.t("segments.texts"), whole)], "members")
-    names = [member.name for member in members]
     return fold(
-        scene.t("clusters.typical", names=names), [plain_table(*member_table(scene, members)), *texts], "members"
+        scene.t("clusters.typical", names=portrait.names),
+        [plain_table(*member_table(scene, members)), *texts],
+        "members",
     )
 
 

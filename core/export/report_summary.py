@@ -32,7 +32,7 @@ def segments(scene: Scene) -> list[Json]:
                 (scene.text(rate.title), *rate.texts(one.number), rate.level is not None)
                 for rate in shown_rates(described, one.number)
             ],
-            "typical": t("clusters.typical", names=[member.name for member in one.members]) if by_name else "",
+            "typical": t("clusters.typical", names=one.names) if by_name else "",
             "quote": one.members[0].text if described.by_text else "",
             "member_table": None if described.by_text else member_table(scene, one.members),
             "texts": [

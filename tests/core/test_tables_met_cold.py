@@ -6,6 +6,7 @@ import pytest
 
 from dimlens import analyse
 from dimlens.core.base.reading_options import Reading
+from dimlens.core.charts.parts.ordering import ordered_levels
 from dimlens.core.choose.suited import suited
 from dimlens.core.explain.segments.portraits import portraits
 from dimlens.core.reading.read import read_table
@@ -130,3 +131,35 @@ def test_a_share_of_a_whole_is_no_total():
     shares = shares.div(shares.sum(axis=1), axis=0) * 100
     density, error = np.random.default_rng(3).normal(size=(2, ROWS))
     assert "like a total" not in notes(shares.assign(m0=shares.m0 + 0.15 * density + 0.1 * error, density=density))
+
+
+@pytest.fixture
+def towns(analysis_for):
+    """A panel of small, middling and large towns."""
+    size = np.repeat([100.0, 104, 110], [30, 60, 30])
+    frame = measurements(2) / 90 + size[:, None]
+    frame.insert(0, "town", [f"Town {chr(65 + row // 5)}" for row in range(ROWS)])
+    frame.iloc[30:35, 1:] = frame.iloc[30:90, 1:].mean().to_numpy()
+    return analysis_for(frame, {"cluster": {"method": "kmeans", "k": 3}})[portraits].each
+
+
+def test_the_cluster_between_the_others_is_described(towns):
+    assert {trait.words.text() for trait in towns[0].traits} == {"m0: in the middle", "m1: in the middle"}
+
+
+def test_a_typical_member_is_named_once(towns):
+    assert len(towns[0].members) == 3 and towns[0].names == [towns[0].members[0].name]
+
+
+def test_the_overall_mean_is_written_alike_on_every_card(analysis_for):
+    frame = measurements(2) / 900 + np.repeat([17.0, 18.6, 30], [50, 60, 10])[:, None]
+    frame["m0"] = frame.m0.where(frame.index < 50, frame.m0 + 0.9)
+    each = analysis_for(frame, {"cluster": {"method": "kmeans", "k": 3}})[portraits].each
+    figures = [trait.figures.text() for one in each for trait in one.traits if "m0" in trait.words.text()]
+    assert len(figures) == 3 and len({text.split("all")[1] for text in figures}) == 1
+
+
+def test_dates_that_allow_both_orders_follow_the_file(read):
+    days = ["05/01/2024", "12/01/2024", "02/02/2024", "09/02/2024", "01/03/2024"]
+    for dates in (days, [f"{day[3:5]}/{day[:2]}/2024" for day in days]):
+        assert ordered_levels(read(measurements().assign(date=dates * 24)).by_name["date"])[0] == dates

@@ -17,6 +17,7 @@ _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM
 _ERA = re.compile(r"^(明治|大正|昭和|平成|令和|[shr](?= ?\d\d?[年.])) ?(\d+|元)")
 _BEFORE_ERA = {"明治": 1867, "大正": 1911, "昭和": 1925, "平成": 1988, "令和": 2018, "s": 1925, "h": 1988, "r": 2018}
 _DAY_FIRST = re.compile(r"(1[3-9]|[23]\d)[-/]\d\d?[-/]|\d\d?\.\d\d?\.")
+_EITHER_WAY = re.compile(r"((0?\d|1[0-2])[-/]){2}")
 _ORDERED: WeakKeyDictionary[Column, tuple[list[str], Ints]] = WeakKeyDictionary()
 
 
@@ -26,7 +27,7 @@ def ordered_levels(column: Column) -> tuple[list[str], Ints]:
         return column.levels
     if column not in _ORDERED:
         names, codes = column.levels
-        order = _by_calendar(names) if column.kind == "date" else None
+        order = _by_calendar(names, codes) if column.kind == "date" else None
         if order is None:
             order = _by_numbers(names) or _by_first_row(codes)
         ranks = np.append(np.argsort(order), -1).astype(np.int32)
@@ -34,11 +35,19 @@ def ordered_levels(column: Column) -> tuple[list[str], Ints]:
     return _ORDERED[column]
 
 
-def _by_calendar(names: list[str]) -> list[int] | None:
+def _by_calendar(names: list[str], codes: Ints) -> list[int] | None:
+    """Where no date shows whether the day comes first, it does if the file is then in order."""
+    if any(map(_DAY_FIRST.match, names)):
+        return _by_dates(names, day_first=True)
+    if all(map(_EITHER_WAY.match, names)) and (order := _by_first_row(codes)) == _by_dates(names, day_first=True):
+        return order
+    return _by_dates(names, day_first=False)
+
+
+def _by_dates(names: list[str], day_first: bool) -> list[int] | None:
     import pandas as pd
 
     with warnings.catch_warnings(action="ignore"):  # of spellings that it has to guess at
-        day_first = any(map(_DAY_FIRST.match, names))
         dates = pd.to_datetime(names, format="mixed", dayfirst=day_first, utc=True, errors="coerce")
     return None if dates.isna().mean() > 0.2 else np.argsort(dates.to_numpy("datetime64[us]"), kind="stable").tolist()
 

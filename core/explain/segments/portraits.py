@@ -38,6 +38,11 @@ class Portrait:
     traits: list[Trait]
     members: list[Member]
 
+    @property
+    def names(self) -> list[str]:
+        """Of the members. In a panel several rows have one name."""
+        return list(dict.fromkeys(member.name for member in self.members))
+
 
 @dataclass(frozen=True, eq=False)
 class Portraits:

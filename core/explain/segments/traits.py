@@ -34,8 +34,7 @@ def traits_in(of: Variable, labels: Ints, sizes: Ints, sample: Ints) -> Iterator
     groups = np.flatnonzero((2 * known > sizes) & (known < known.sum())).tolist()
     if of.levels:
         return _level_traits(of, level_counts(of, labels, len(sizes)), groups, sample)
-    deltas = _deltas(of.values[sample], labels[sample], known)
-    return _amount_traits(of, deltas, *group_means(of, labels, len(sizes)), groups)
+    return _amount_traits(of, labels, known, groups, sample)
 
 
 def _deltas(values: Floats, labels: Ints, sizes: Ints) -> Floats:
@@ -50,20 +49,26 @@ def _deltas(values: Floats, labels: Ints, sizes: Ints) -> Floats:
 
 
 def _amount_traits(
-    of: Variable, deltas: Floats, means: Floats, overall: float, groups: list[int]
+    of: Variable, labels: Ints, known: Ints, groups: list[int], sample: Ints
 ) -> Iterator[tuple[int, Trait]]:
-    for group in groups:
-        delta = deltas[group]
-        if abs(delta) >= LEAST_DELTA and np.sign(delta) == np.sign(means[group] - overall):
-            mean, of_all = _amount_texts(of, means[group], overall)
-            words = say("segments.trait.high" if delta > 0 else "segments.trait.low", name=of.name)
-            yield group, Trait(words, say("segments.trait.mean", mean=mean, overall=of_all), abs(delta))
+    values, (means, overall) = of.values[sample], group_means(of, labels, len(known))
+    deltas = _deltas(values, labels[sample], known)
+    apart = [g for g in groups if abs(deltas[g]) >= LEAST_DELTA and np.sign(deltas[g]) == np.sign(means[g] - overall)]
+    if not apart:
+        return
+    # As many digits as it takes to show how far the nearest is from the overall mean.
+    digits = np.ceil(np.log10(abs(overall) / np.abs(means[apart] - overall).min())) + 2 if overall else 3
 
+    def trait(group: int, how: str, strength: float) -> tuple[int, Trait]:
+        mean, of_all = (of.amount(number_text(one, int(np.clip(digits, 3, 15)))) for one in (means[group], overall))
+        figures = say("segments.trait.mean", mean=mean, overall=of_all)
+        return group, Trait(say(f"segments.trait.{how}", name=of.name), figures, strength)
 
-def _amount_texts(of: Variable, mean: float, overall: float) -> list[str]:
-    """With the digits that it takes to show how far apart they are."""
-    digits = np.ceil(np.log10(abs(overall / (mean - overall)))) + 2 if overall else 3
-    return [of.amount(number_text(value, int(np.clip(digits, 3, 15)))) for value in (mean, overall)]
+    yield from (trait(group, "high" if deltas[group] > 0 else "low", abs(deltas[group])) for group in apart)
+    if between := [g for g in groups if g not in apart and means[apart].min() < means[g] < means[apart].max()]:
+        # The same score, of the distance from the median. It is weakened, to rank below every other trait.
+        central = -_deltas(np.abs(values - np.nanmedian(values)), labels[sample], known)
+        yield from (trait(g, "middle", central[g] * LEAST_DELTA / 2) for g in between if central[g] >= LEAST_DELTA)
 
 
 def _level_traits(of: Variable, counts: Ints, groups: list[int], sample: Ints) -> Iterator[tuple[int, Trait]]:
@@ -95,7 +100,8 @@ def _level_traits(of: Variable, counts: Ints, groups: list[int], sample: Ints) -
 
 
 def strongest(traits: list[Trait], count: int) -> list[Trait]:
-    """Of those that are true of the same rows, only the first."""
+    """Of those that are true of the same rows, only the first. Weak ones count where there are no others."""
+    traits = [trait for trait in traits if trait.strength >= LEAST_DELTA] or traits
     distinct: dict[object, Trait] = {}
     for place, trait in enumerate(traits):
         distinct.setdefault(trait.rows or place, trait)

@@ -70,7 +70,7 @@ def _set_background_aside(columns: Sequence[Typed], verdicts: list[tuple[Role, s
     numbers = {name: values for name, at in features.items() if (values := columns[at].column.numbers) is not None}
     found = list(background(numbers, names))
     for name, role, why in found:
-        if len(features) - len(found) > 1 or why in ("survey_tool", "identifier"):
+        if len(features) - len(found) > 1 or why not in ("coordinate", "coded_group"):
             verdicts[features[name]] = (role, why)
     for at, typed in enumerate(columns):
         if len(typed.currencies) > 1:

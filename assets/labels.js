@@ -44,7 +44,9 @@
   function measured(label, size, family, plot) {
     const [weight, type] = [label.outward || label.bold || label.centred ? 600 : 400, (label.size ?? 1) * size];
     const font = `${weight} ${type}px ${family}`;
-    const lines = wrapped(label.text, font, Math.max(12 * size, 0.4 * plot.width));
+    const [whole, most] = [measure(label.text, font), Math.max(12 * size, 0.4 * plot.width)];
+    // Text without spaces may break anywhere, so its lines are made even, lest the last hold one letter.
+    const lines = wrapped(label.text, font, label.text.includes(" ") ? most : Math.min(most, whole / Math.ceil(whole / most) + type));
     return { ...label, weight, type, lines, width: Math.max(...lines.map((line) => measure(line, font))) + 4, height: (0.1 + LINE * lines.length) * type };
   }
 

@@ -14,6 +14,7 @@ EVERY_ROW_UP_TO = 150
 SUMMARY_LEAVES = 30
 UPRIGHT_UP_TO = 52  # leaves, whose names then fit across one screen
 CROWDED = 30  # upright leaves, whose names then take smaller type
+ALL_NAMES = 705  # their type sizes added up, at which Plotly still writes each across a projector
 NAMED_BESIDE_THE_MAP = 12
 
 
@@ -58,7 +59,9 @@ def draw_dendrogram(scene: Scene, detailed: bool = False) -> Drawing:
             name if size == 1 else scene.t("chart.dendrogram.leaf", name=short(name, 14), more=size - 1)
             for name, size in zip(scene.row_names(first_rows), sizes.tolist(), strict=True)
         ]
-        size = theme.scale * 12 if sideways or count <= CROWDED else 15 if theme.projector else 11
+        size = (
+            theme.scale * 12 if sideways or count <= CROWDED else min(15, ALL_NAMES // count) if theme.projector else 11
+        )
         along = {"range": ends, "overlaying": across, "tickangle": 0 if sideways else -90}
         layout[f"{across}axis2"] = thinning_axis(theme, names, size, 30 if detailed else 12, **along)
         traces.append(axis_holder(**{f"{across}axis": f"{across}2"}))

@@ -10,9 +10,9 @@ from legible import assert_legible
 
 @pytest.fixture
 def towns(tmp_path):
-    table = pd.DataFrame(np.random.default_rng(0).normal(size=(48, 8)).round(2)).add_prefix("一人当たり所得")
-    table.insert(0, "town", [f"町{number}" for number in range(48)])
-    table.assign(year=np.tile(range(2001, 2007), 8)).to_csv(tmp_path / "towns.csv", index=False)
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 8)).round(2)).add_prefix("一人当たり所得")
+    table.insert(0, "town", [f"町{number}" for number in range(50)])
+    table.assign(year=np.tile(range(2001, 2006), 10)).to_csv(tmp_path / "towns.csv", index=False)
     return tmp_path / "towns.csv"
 
 
@@ -21,7 +21,7 @@ def edit(dashboard, edits):
     dashboard.settle()
 
 
-def test_the_heat_map_and_the_profile_fit_a_phone_and_a_projector(chromium, address, towns):
+def test_the_widest_charts_fit_a_phone_and_a_projector(chromium, address, towns):
     dashboard = Dashboard(chromium, address, size=(390, 844), has_touch=True, is_mobile=True)
     page, fingers = dashboard.page, Fingers(dashboard)
     dashboard.upload(towns)
@@ -36,7 +36,7 @@ def test_the_heat_map_and_the_profile_fit_a_phone_and_a_projector(chromium, addr
     x, y = fingers.middle("#time-track input")
     fingers.trace([(x, y), (389, y)])
     dashboard.settle()
-    assert page.evaluate("dimlens.settled()")["view"]["moment"] == "2006"
+    assert page.evaluate("dimlens.settled()")["view"]["moment"] == "2005"
 
     edit(dashboard, {"recipe.cluster": {"method": "kmeans", "k": 5}})
     for tab, chart in (("clusters", "profile"), ("heat_map", "heat_map")):
@@ -47,5 +47,7 @@ def test_the_heat_map_and_the_profile_fit_a_phone_and_a_projector(chromium, addr
     page.set_viewport_size({"width": 1024, "height": 768})
     edit(dashboard, {"screen.projector": True})
     assert dashboard.graph("heat_map", "g.clientHeight") <= page.locator("#cards").bounding_box()["height"]
+    edit(dashboard, {"recipe.cluster": {"method": "agglomerative"}, "screen.tab": "clusters"})
+    assert page.locator("#dendrogram .x2tick").count() == 50
     dashboard.context.close()
     assert dashboard.faults == []

@@ -13,8 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from .core.base import Floats, Ints, Message, UserError, say
 from .core.base.messages import LANGUAGES
 from .core.base.reading_options import Reading
-from .core.charts.registry import CHARTS, cluster_charts, component_charts, side_charts
-from .core.charts.score_boxes import has_score_boxes
+from .core.charts.registry import CHARTS, suiting_charts
 from .core.charts.standalone import plotly_figure
 from .core.dataset import Dataset, file_dataset
 from .core.export.cell_output import cell_output
@@ -63,10 +62,7 @@ class Result:
 
     def charts(self) -> list[str]:
         """The names that `figure` takes for this analysis."""
-        scene = self._scene
-        suiting = (*side_charts(scene), *component_charts(scene), *cluster_charts(scene))
-        boxes = ["score_boxes"] if has_score_boxes(scene) else []
-        return list(dict.fromkeys(["map", *suiting, *boxes, "heat_map"]))
+        return suiting_charts(self._scene)
 
     def figure(self, chart: str = "map", language: str = "en", **view: Any) -> "go.Figure":
         """`view` says how it is drawn, as the page's controls do: `colour="column:species"`, `y=3`, `labels=True`."""

@@ -7,8 +7,7 @@ import numpy as np
 from ..core.base import UserError, say
 from ..core.base.messages import catalogue
 from ..core.charts.parts.base import Drawing, Json
-from ..core.charts.registry import CHARTS, cluster_charts, component_charts, side_charts
-from ..core.charts.score_boxes import has_score_boxes
+from ..core.charts.registry import CHARTS, suiting_charts
 from ..core.export.figures import figure_spec, labelled_rows
 from ..core.export.formats import download_stem
 from ..core.pipeline import prepared, table_identity
@@ -53,10 +52,8 @@ def _on_the_page(scene: Scene) -> dict[str, Region]:
 
 
 def _charts(scene: Scene) -> dict[str, str]:
-    """Titles by name: of every chart that suits the analysis, whichever tab it is on."""
-    boxes = ["score_boxes"] if has_score_boxes(scene) else []
-    names = ["map", *side_charts(scene), *component_charts(scene), *boxes, *cluster_charts(scene), "heat_map"]
-    titles = {name: scene.t(f"chart.{name}.title") for name in names}
+    """Titles by name."""
+    titles = {name: scene.t(f"chart.{name}.title") for name in suiting_charts(scene)}
     return titles | {name: region.title for name, region in _on_the_page(scene).items() if name not in titles}
 
 

@@ -24,7 +24,7 @@ from .profile import draw_profile
 from .rank_errors import draw_rank_errors
 from .resolutions import draw_resolutions
 from .score_bars import draw_score_bars
-from .score_boxes import draw_score_boxes
+from .score_boxes import draw_score_boxes, has_score_boxes
 from .scree import draw_scree
 from .shepard import draw_shepard
 from .silhouettes import draw_silhouettes
@@ -98,3 +98,10 @@ def cluster_charts(scene: Scene) -> list[str]:
     read = scene.ready(table)
     truth = ["cluster_map", "truth_map", "cross_table"] if read and scene.recipe.applied_to(read).truth else []
     return [*_suiting_the_table(scene, clusterer(scene.recipe).charts), *truth]
+
+
+def suiting_charts(scene: Scene) -> list[str]:
+    """Every one that can be drawn of the analysis, whichever tab it is on."""
+    boxes = ["score_boxes"] if has_score_boxes(scene) else []
+    names = ["map", *side_charts(scene), *component_charts(scene), *boxes, *cluster_charts(scene), "heat_map"]
+    return list(dict.fromkeys(names))

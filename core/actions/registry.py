@@ -6,10 +6,10 @@ from typing import Any
 from ..base.marks import Marks
 from ..lessons.script import open_lesson
 from ..view.state import Edits, State
-from . import coding, heat_map, kmeans_board, naming, selecting, setting, shaping
+from . import coding, kmeans_board, naming, selecting, setting, shaping
 
 # These point at something drawn, such as an area or a cluster's number, so they run on the result that was drawn.
-_ON_WHAT_IS_SEEN = (*selecting.ON_WHAT_IS_SEEN, *naming.ON_WHAT_IS_SEEN, *heat_map.ON_WHAT_IS_SEEN)
+_ON_WHAT_IS_SEEN = (*selecting.ON_WHAT_IS_SEEN, *naming.ON_WHAT_IS_SEEN)
 _ON_THE_STATE = (
     *selecting.ON_THE_STATE,
     *naming.ON_THE_STATE,

@@ -12,6 +12,7 @@ from ..charts.parts.colouring import colouring, hidden_groups
 from ..charts.parts.map_labels import label_column
 from ..charts.parts.timeline import timeline
 from ..charts.pinned import comparison_of, pinned_scene
+from ..explain.row_order import row_order
 from ..pipeline import clustering, prepared, table, table_identity
 from ..view.scene import Scene
 from ..view.state import Edits
@@ -47,6 +48,13 @@ def select_area(
         inside &= ~np.isin(colours.codes, hidden_groups(scene, colours))
     chosen = scene.selected_rows & add
     chosen[shown[prepared].rows[inside]] = True
+    return {"selection": _row_set(scene, chosen)}
+
+
+def select_ordered(scene: Scene, first: int, last: int, add: bool = False) -> Edits:
+    """The rows at the places `first:last`, counted from the top of the heat map."""
+    chosen = scene.selected_rows & add
+    chosen[scene[prepared].rows[scene[row_order].rows[first:last]]] = True
     return {"selection": _row_set(scene, chosen)}
 
 
@@ -113,5 +121,5 @@ def delete_group(scene: Scene, group: str, position: int, among: int) -> Edits:
     return {"recipe.groups": {name: rows for name, rows in groups.items() if name != group} or None}
 
 
-ON_WHAT_IS_SEEN = (select_rows, select_area, select_cluster, select_moved, find)
+ON_WHAT_IS_SEEN = (select_rows, select_area, select_ordered, select_cluster, select_moved, find)
 ON_THE_STATE = (set_aside, save_group, rename_group, delete_group)

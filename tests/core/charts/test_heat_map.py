@@ -8,7 +8,7 @@ from scipy.spatial.distance import pdist
 from scipy.stats import zscore
 
 from dimlens.components.tabs.heat_map import heat_map_regions
-from dimlens.core.actions.heat_map import select_ordered
+from dimlens.core.actions.selecting import select_ordered
 from dimlens.core.actions.shaping import rename_column
 from dimlens.core.base import UserError
 from dimlens.core.charts.registry import CHARTS

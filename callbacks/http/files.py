@@ -1,6 +1,7 @@
 """The routes by which tables, projects and recipes come in, and results leave as files."""
 
 import hashlib
+from collections.abc import Callable
 from functools import partial
 from math import inf
 from typing import Any
@@ -20,6 +21,7 @@ from ...core.export.restoring import read_recipe, restore_project, restore_recip
 from ...core.hosting.services import Services
 from ...core.hosting.uploading import open_upload
 from ...core.recipe import parse_leniently
+from ...core.view.scene import Scene
 from .visitor import language, owner, visitor_of
 
 _OWN = (("reading", dict[str, Any]()), ("join", ()))  # what a recipe needs to know of the open table
@@ -28,18 +30,19 @@ _OWN = (("reading", dict[str, Any]()), ("join", ()))  # what a recipe needs to k
 def routes(services: Services) -> Blueprint:
     blueprint = Blueprint("files", __name__)
 
-    @blueprint.post(f"/export/<any({', '.join(map(repr, FORMATS))}):name>")
-    def export(name: str) -> Any:
-        """The file; or 202 while the slow stages that it needs run as jobs, until the browser asks again."""
-        scene, file_name, chunks = visitor_of(services).scene(request.json["state"]), "", None
+    def when_ready(answer: Callable[[Scene], Response]) -> Any:
+        """The answer; or 202 while the slow stages that it needs run as jobs, until the browser asks again."""
+        scene, response = visitor_of(services).scene(request.json["state"]), None
         try:
-            file_name, chunks = download(scene, name)
+            response = answer(scene)
         except Pending as pending:
             scene.wait_for(pending)
-        if progress := visitor_of(services).watch(_watcher(), scene):
-            return progress, 202
-        headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(file_name, safe='')}"}
-        return Response(chunks, headers=headers, mimetype="application/octet-stream")
+        progress = visitor_of(services).watch(_watcher(), scene)
+        return (progress, 202) if progress else response
+
+    @blueprint.post(f"/export/<any({', '.join(map(repr, FORMATS))}):name>")
+    def export(name: str) -> Any:
+        return when_ready(partial(_file, name))
 
     @blueprint.post("/export/cancel")
     def cancel() -> Any:
@@ -48,14 +51,7 @@ def routes(services: Services) -> Blueprint:
 
     @blueprint.post("/export/figure")
     def figure() -> Any:
-        scene, content = visitor_of(services).scene(request.json["state"]), None
-        try:
-            content = editor_content(scene, scene.screen.figure or "map")
-        except Pending as pending:
-            scene.wait_for(pending)
-        if progress := visitor_of(services).watch(_watcher(), scene):
-            return progress, 202
-        return Response(orjson.dumps(content, option=orjson.OPT_SERIALIZE_NUMPY), mimetype="application/json")
+        return when_ready(_figure)
 
     @blueprint.post("/export/figure.<any(pdf, svg):kind>")
     def typeset(kind: str) -> Any:
@@ -101,6 +97,17 @@ def routes(services: Services) -> Blueprint:
         return {"action": {"name": "join", "dataset": receive()[0].id}}
 
     return blueprint
+
+
+def _file(name: str, scene: Scene) -> Response:
+    file_name, chunks = download(scene, name)
+    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(file_name, safe='')}"}
+    return Response(chunks, headers=headers, mimetype="application/octet-stream")
+
+
+def _figure(scene: Scene) -> Response:
+    content = editor_content(scene, scene.screen.figure or "map")
+    return Response(orjson.dumps(content, option=orjson.OPT_SERIALIZE_NUMPY), mimetype="application/json")
 
 
 def _watcher() -> str:

@@ -26,6 +26,7 @@ from .parts.timeline import timeline
 from .parts.viewpoint import fit_identity, zoom_window
 
 EVERY_POINT_UP_TO = 80_000
+DOCUMENT_POINTS = 5_000  # in a report or a notebook, which draw them as SVG
 MOVING_POINTS = 20_000  # in 3D, while a fit unfolds, and where each has its own shape or size
 POINTS_WITHOUT_WEBGL = 5_000
 MOST_ARROWS = 16

@@ -11,13 +11,13 @@ from ..view.state import BY_COLUMN
 from .map import draw_map
 from .parts.base import Drawing, figure, heat_map, named_axis, short
 from .parts.colouring import COLUMN, MOST_GROUPS
-from .parts.points import VECTOR_POINTS
+from .parts.points import SVG_POINTS
 
 
 def _small_map(scene: Scene, colour: str, sentence: str) -> Drawing:
     plain = dict.fromkeys(BY_COLUMN) | dict.fromkeys(("three_d", "arrows", "labels", "ellipses", "group_names"), False)
     bare = scene.with_view(**plain | {"colour": colour})
-    drawing = draw_map(bare, every_point_up_to=VECTOR_POINTS)
+    drawing = draw_map(bare, every_point_up_to=SVG_POINTS)
     sampled = "images" in drawing.figure["layout"]
     return replace(drawing, sentence=scene.sentences([sentence, drawing.sentence if sampled else None]))
 

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from markupsafe import Markup
 
-from ..charts.map import draw_map
+from ..charts.map import DOCUMENT_POINTS, draw_map
 from ..charts.parts.base import CONFIG
+from ..charts.parts.points import as_svg
 from ..charts.standalone import MAP_HEIGHT, WIDTH, plotly_figure
 from ..view.headline import finding, settings
 from ..view.scene import Scene
-from .report import VECTOR_POINTS
 
 # In a frame of its own, plotly.js needs no network and no extension, and meets none of the notebook's scripts.
 _OUTPUT = Markup(
@@ -22,10 +22,8 @@ _OUTPUT = Markup(
 
 
 def cell_output(scene: Scene) -> str:
-    drawing = draw_map(scene, every_point_up_to=VECTOR_POINTS)
-    # A browser has few WebGL contexts, and a notebook may hold many results.
-    traces = [one | {"type": "scatter"} if one["type"] == "scattergl" else one for one in drawing.figure["data"]]
-    figure = plotly_figure(replace(drawing, figure=drawing.figure | {"data": traces}))
+    drawing = draw_map(scene, every_point_up_to=DOCUMENT_POINTS)
+    figure = plotly_figure(replace(drawing, figure=drawing.figure | {"data": as_svg(drawing.figure["data"])}))
     chart = figure.update_layout(width=None).to_html(CONFIG | {"responsive": True}, full_html=False)
     output = _OUTPUT.format(
         finding=finding(scene),

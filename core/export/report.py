@@ -10,11 +10,12 @@ import orjson
 
 from ..base.rowset import RowSet
 from ..charts.findings import adequacy_sentences, component_sentence
-from ..charts.map import draw_map
+from ..charts.map import DOCUMENT_POINTS, draw_map
 from ..charts.parts.base import CONFIG, LEGEND_ABOVE, Drawing, Json, short
 from ..charts.parts.colouring import colour_choice
 from ..charts.parts.new_rows import new_rows_sentence, placed_rows
 from ..charts.parts.paper import Paper, drawing_on
+from ..charts.parts.points import as_svg
 from ..charts.parts.viewpoint import as_viewed
 from ..charts.registry import CHARTS, component_charts
 from ..charts.segment_tables import rate_sheet, rule_sheet, titled_cluster_charts
@@ -38,7 +39,6 @@ from .tables import Sheet, result_sheets
 from .templating import TEMPLATES
 from .typeface import font_faces
 
-VECTOR_POINTS = 5_000  # WebGL does not print reliably, so a larger map is a sample over an image of every row
 MOST_HEIGHT, MAP_FONT = 860, 10.5
 TABLE_ROWS, WHOLE_TABLE_ROWS, TABLE_COLUMNS = 30, 200, 8
 SUMMARY_COMPONENTS, DESCRIBED_COMPONENTS = 4, 10
@@ -193,16 +193,15 @@ def _plain_chart(scene: Scene, name: str) -> Json:
     scene = replace(scene, state=scene.state.model_copy(update={"selection": RowSet()}))
     drawing = _map(scene) if name == "map" else CHARTS[name](scene)
     data, layout = drawing.figure["data"], drawing.figure["layout"]
-    traces = [trace | {"type": "scatter"} if trace["type"] == "scattergl" else trace for trace in data]
     layout = layout if "scene" in layout else layout | {"dragmode": "zoom" if name == "map" else False}
-    figure = {"data": traces, "layout": layout, "config": CONFIG}
+    figure = {"data": as_svg(data), "layout": layout, "config": CONFIG}
     return {"figure": figure, "height": min(drawing.height, MOST_HEIGHT), "caption": drawing.sentence}
 
 
 def _map(scene: Scene) -> Drawing:
     """A plane is shown whole, and a space from the user's angle."""
     if len(scene.axes) < 3:
-        drawing = draw_map(scene, every_point_up_to=VECTOR_POINTS)
+        drawing = draw_map(scene, every_point_up_to=DOCUMENT_POINTS)
     else:
         with drawing_on(Paper()):
             drawing = draw_map(scene)

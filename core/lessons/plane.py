@@ -7,7 +7,7 @@ import numpy as np
 from ..base import Floats, UserError, say
 from ..charts.parts.base import Drawing, Json, axis, figure, short
 from ..charts.parts.colouring import Colouring, colour_choice, colouring
-from ..charts.parts.points import VECTOR_POINTS, point_traces
+from ..charts.parts.points import SVG_POINTS, point_traces
 from ..charts.truth import sizes_sentence
 from ..pipeline import prepared
 from ..view.scene import Scene
@@ -16,7 +16,7 @@ from ..view.scene import Scene
 def plane(scene: Scene) -> tuple[Floats, Json]:
     """The two prepared columns, and axes with equal units for them."""
     data = scene[prepared]
-    if len(data.features) != 2 or len(data.rows) > VECTOR_POINTS:
+    if len(data.features) != 2 or len(data.rows) > SVG_POINTS:
         raise UserError(say("lessons.needs_two_columns"))
     x, y = (short(scene.feature(position)) for position in (0, 1))
     return data.values, {"xaxis": axis(scene.theme, x), "yaxis": axis(scene.theme, y, scaleanchor="x")}

@@ -14,16 +14,19 @@ from .base import Json, binary, colour_scale, plain, short
 from .colouring import Colouring, chosen_column, has_certainty, ordered_groups
 from .marks import Marks, legend_entry
 
-VECTOR_POINTS = 2_000  # above this, WebGL draws faster than SVG
+SVG_POINTS = 2_000  # above this, WebGL draws faster than SVG
 DETAILED_HOVER_POINTS = 2_000
 NAMED_HOVER_POINTS = 30_000
 HOVER_COLUMNS = 6
 
 
 def trace_type(scene: Scene, count: float, dimensions: int = 2) -> str:
-    return (
-        "scatter3d" if dimensions == 3 else "scattergl" if count > VECTOR_POINTS and scene.screen.webgl else "scatter"
-    )
+    return "scatter3d" if dimensions == 3 else "scattergl" if count > SVG_POINTS and scene.screen.webgl else "scatter"
+
+
+def as_svg(traces: list[Json]) -> list[Json]:
+    """For a document: WebGL does not print reliably, and a browser has few contexts for a notebook's many results."""
+    return [trace | {"type": "scatter"} if trace["type"] == "scattergl" else trace for trace in traces]
 
 
 def point_size(count: float) -> float:
@@ -59,7 +62,7 @@ def point_traces(
         if sizes:  # the small ones on top, and all of one shape, or their areas could not be compared
             members = members[np.argsort(-sizes.diameters[shown[members]], kind="stable")]
             marker |= {"size": binary(sizes.diameters[shown[members]]), "symbol": "circle", "opacity": 0.7}
-            marker["line"] = {"width": 0.5 if len(shown) <= VECTOR_POINTS else 0, "color": scene.theme.paper}
+            marker["line"] = {"width": 0.5 if len(shown) <= SVG_POINTS else 0, "color": scene.theme.paper}
         if shapes:
             marker["symbol"] = [shapes.symbols[shape] for shape in shapes.codes[shown[members]].tolist()]
             marker["line"] = {"width": 0}

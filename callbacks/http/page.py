@@ -7,7 +7,7 @@ from pydantic import BaseModel, NonNegativeInt, StringConstraints, TypeAdapter
 
 from ...components.tabs.table import table_block
 from ...core.hosting.services import ACTION_PATIENCE_SECONDS, Services
-from ...core.view.keeping import KEPT, snapshot
+from ...core.view.keeping import KEPT, in_todays_format, snapshot
 from ...core.view.state import State
 from .visitor import owner, visitor_of
 
@@ -51,6 +51,7 @@ def routes(services: Services) -> Blueprint:
     @blueprint.post("/keep")
     def keep() -> Any:
         state = State.model_validate(request.json["state"])
-        return services.uploads.swap_state(owner(), state.dataset, snapshot(state, KEPT), request.json["over"])
+        answer = services.uploads.swap_state(owner(), state.dataset, snapshot(state, KEPT), request.json["over"])
+        return answer | {"stored": in_todays_format(answer["stored"])}  # which the tab merges with its own
 
     return blueprint

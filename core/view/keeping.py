@@ -15,7 +15,12 @@ _UNITS = (("days", 24 * 3600), ("hours", 3600), ("minutes", 60))
 
 def snapshot(state: State, parts: set[str]) -> dict[str, Any]:
     kept = state.model_dump(mode="json", include=parts, exclude_defaults=True)
-    return kept | {"recipe": stamped(kept["recipe"])} if "recipe" in kept else kept
+    return kept | {"recipe": stamped(state.recipe)}  # an empty one too, since the defaults differ by format
+
+
+def in_todays_format(kept: Mapping[str, Any]) -> dict[str, Any]:
+    """Nothing is kept for an upload that has yet to be opened."""
+    return {**kept, "recipe": upgraded(kept.get("recipe", {}))} if kept else {}
 
 
 def linked(state: State) -> dict[str, Any]:
@@ -33,7 +38,7 @@ def joined_digests(kept: Mapping[str, Any]) -> set[str]:
 
 def reopening(dataset_id: str, kept: Mapping[str, Any]) -> dict[str, Any]:
     """The state edits that open a table as it was."""
-    recipe = upgraded(kept["recipe"]) if kept.get("recipe") else {}
+    recipe = in_todays_format(kept).get("recipe", {})
     recipe.pop("version", None)  # only what is stored carries one
     return (
         opening(dataset_id) | {part: kept[part] for part in KEPT & set(kept)} | {"recipe": recipe, "screen.tab": "map"}

@@ -81,6 +81,30 @@ def test_a_released_recipe_keeps_its_meaning_and_so_does_one_saved_today(site, s
         assert user.state["recipe"].get("roles") == roles
 
 
+def test_a_tab_merges_its_work_with_a_released_analysis_as_that_was_opened(site, services):
+    """Or each name would come back a second time, in its earlier spelling, as the work of another tab."""
+    user, name = with_table(site, "marks"), {"text": "Size", "looks_like": {"x0": 0.9, "x1": 0.8}}
+    held, stored = user.state["dataset"], {"recipe": {"component_names": [name | {"among": 0, "colour": 0}]}}
+    services.uploads.keep_state(next(services.uploads.folder.iterdir()).name, held, stored)
+    theirs = user.post("keep", over="").json["stored"]["recipe"]
+    assert theirs["component_names"] == [name]
+    assert theirs == {"version": 2, **user.act("reopen", dataset=held)["edits"]["recipe"]}
+
+
+@pytest.mark.parametrize("way", ["open_link", "reopen"])
+def test_released_work_on_the_default_settings_keeps_those_defaults(site, services, way):
+    user = User(site)
+    user.upload(
+        b"a,b,churn\n" + b"".join(b"%d.5,%d.5,%d\n" % (n * 7 % 11, n * 5 % 13, n % 2) for n in range(30)), "t.csv"
+    )
+    owner, held = next(services.uploads.folder.iterdir()).name, user.state["dataset"]
+    today = linked(State(dataset=held, view={"ellipses": True}))
+    for stored, columns in (({"view": {"ellipses": True}}, 3), (today, 2)):
+        services.uploads.keep_state(owner, held, stored)
+        user.act(way, dataset=held, token=services.links.make(owner, held, stored).token)
+        assert f"{columns} standardised columns" in user.settle().text("headline")
+
+
 def test_the_start_key_gathers_every_local_browsers_tables_and_links(site, services, released):
     key, other, fresh = services.owners.new_start_key(), with_table(site, "other"), User(site)
     earlier, follower = private_key(other), User(site)

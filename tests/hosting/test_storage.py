@@ -22,7 +22,7 @@ from dimlens.core.base.settings import MEGABYTE, Settings
 from dimlens.core.hosting.secret import site_secret
 from dimlens.core.hosting.services import Services
 from dimlens.core.reading.cells.spelling import sort_of, spelling
-from dimlens.core.recipe import Recipe
+from dimlens.core.recipe import Recipe, upgraded
 
 CONTENT = csv_bytes()
 
@@ -69,7 +69,7 @@ def test_the_first_stored_format_is_read(start, tmp_path):
     link = {"version": 1, "token": "b" * 32, "owner": "ann", "dataset": "sample-iris", "state": {}, "time": 1}
     (tmp_path / "links" / f"ann.{'b' * 32}.json").write_text(json.dumps(link))
     assert start().uploads.state("ann", "a" * 32) == {"recipe": {"seed": 1}}
-    assert start().links.open("b" * 32, "bob") == ("sample-iris", {})
+    assert start().links.open("b" * 32, "bob") == ("sample-iris", {"recipe": upgraded({})})
 
 
 def test_a_later_format_is_never_overwritten_and_a_damaged_record_costs_no_file(services):

@@ -60,9 +60,8 @@ class Links:
         link = next(iter(self.of("*", token)), None) if _TOKEN.fullmatch(token) else None
         if link is None or not self._is_there(link, link.dataset):
             raise UserError(say("hosting.link.dead"))
-        state = dict(link.state)
-        if recipe := state.get("recipe"):  # as the copy will save it, so that opening the link again finds that copy
-            state["recipe"] = upgraded(recipe)
+        # As the copy will save it, so that opening the link again finds that copy.
+        state = {**link.state, "recipe": upgraded(link.state.get("recipe", {}))}
         if second := state.get("new_rows"):
             state["new_rows"] = self._copy(link, second, recipient, {}) if self._is_there(link, second) else None
         for upload in self.uploads.having(link.owner, joined_digests(state)):

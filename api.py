@@ -104,9 +104,7 @@ class Result:
     def _in(self, language: str) -> Scene:
         if language not in LANGUAGES:
             raise UserError(say("recipe.choice", key="language", given=language, choices=LANGUAGES))
-        state = self._scene.state
-        screen = state.screen.model_copy(update={"language": language})
-        return replace(self._scene, state=state.model_copy(update={"screen": screen}))
+        return self._scene.with_screen(language=language)
 
 
 def analyse(data: Data, recipe: Mapping[str, Any] | None = None, **keys: Any) -> Result:

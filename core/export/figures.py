@@ -6,7 +6,6 @@ from dataclasses import replace
 import orjson
 
 from ..base import Mask
-from ..base.rowset import RowSet
 from ..charts.parts.base import Drawing, Json, plain, short
 from ..charts.parts.own_colours import own_order
 from ..charts.parts.paper import Paper, drawing_on
@@ -27,9 +26,8 @@ def edits_of(scene: Scene, name: str) -> FigureEdits:
 def paper_scene(scene: Scene, name: str) -> Scene:
     """On white, at normal size, in the figure's language, and with no row faded unless that is asked for."""
     edits = edits_of(scene, name)
-    screen = ON_PAPER | {"language": edits.language or scene.screen.language}
-    state = {"screen": scene.screen.model_copy(update=screen), **({} if edits.highlight else {"selection": RowSet()})}
-    scene = replace(scene, state=scene.state.model_copy(update=state), draft_of=lambda _: None)
+    scene = scene.with_screen(**ON_PAPER, language=edits.language or scene.screen.language)
+    scene = replace(scene if edits.highlight else scene.unselected(), draft_of=lambda _: None)
     return scene.with_view(labels=edits.labels != "none") if edits.labels else scene
 
 

@@ -8,7 +8,6 @@ from math import isfinite
 
 import orjson
 
-from ..base.rowset import RowSet
 from ..charts.findings import adequacy_sentences, component_sentence
 from ..charts.map import DOCUMENT_POINTS, draw_map
 from ..charts.parts.base import CONFIG, LEGEND_ABOVE, Drawing, Json, short
@@ -49,8 +48,7 @@ Block = str | Json  # a paragraph, or the terms, chart or table that the templat
 
 def report(scene: Scene) -> str:
     scene = scene.with_view(three_d=scene.view.three_d and scene.screen.webgl)  # the map that its author saw
-    screen = scene.screen.model_copy(update=ON_PAPER | {"webgl": True})
-    scene = replace(scene, state=scene.state.model_copy(update={"screen": screen}), draft_of=lambda _: None)
+    scene = replace(scene.with_screen(**ON_PAPER, webgl=True), draft_of=lambda _: None)
     t, cards = scene.t, segments(scene)
     warnings = [notice for notice in notices(scene.analysis) if notice.warning]
     if cards:
@@ -190,7 +188,7 @@ def _saved_chart(scene: Scene, name: str) -> Json:
 
 def _plain_chart(scene: Scene, name: str) -> Json:
     """Without the selection, which would fade the other rows for no reason that a reader could see."""
-    scene = replace(scene, state=scene.state.model_copy(update={"selection": RowSet()}))
+    scene = scene.unselected()
     drawing = _map(scene) if name == "map" else CHARTS[name](scene)
     data, layout = drawing.figure["data"], drawing.figure["layout"]
     layout = layout if "scene" in layout else layout | {"dragmode": "zoom" if name == "map" else False}

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..analysis import Analysis, Pending, Stage
 from ..base import Ints, Mask, Message, Notice, UserError, say
+from ..base.rowset import RowSet
 from ..choose.roles import row_names
 from ..cluster.method import NOISE
 from ..dataset import Dataset
@@ -52,6 +53,12 @@ class Scene:
 
     def with_view(self, **changes: Any) -> "Scene":
         return replace(self, state=self.state.model_copy(update={"view": self.view.model_copy(update=changes)}))
+
+    def with_screen(self, **changes: Any) -> "Scene":
+        return replace(self, state=self.state.model_copy(update={"screen": self.screen.model_copy(update=changes)}))
+
+    def unselected(self) -> "Scene":
+        return replace(self, state=self.state.model_copy(update={"selection": RowSet()}))
 
     def __getitem__(self, stage: Stage[T]) -> T:
         return self.analysis[stage]

@@ -21,7 +21,6 @@ from .core.hosting.services import Services
 from .core.hosting.stored.owners import LOCAL
 from .core.hosting.stored.storage import Gone
 from .core.hosting.visitor import Visitor
-from .core.reading.formats.frame_file import parquet_bytes
 from .core.recipe import stamped
 from .core.shaping import file_table
 from .core.view.keeping import reopening
@@ -126,7 +125,7 @@ def show(data: Data, *, open_browser: bool = True) -> Page:
     The table and the work on it are kept in a private temporary folder, which is deleted when Python ends.
     """
     global _server
-    content = None if isinstance(data, str | PathLike) else parquet_bytes(require_frame(data))
+    content = None if isinstance(data, str | PathLike) else _as_file(data)
     if _server is None or _server.process.poll() is not None:
         _server = _Server()
     services = _server.services
@@ -142,6 +141,12 @@ def show(data: Data, *, open_browser: bool = True) -> Page:
     if open_browser:
         webbrowser.open(page.url)
     return page
+
+
+def _as_file(frame: Data) -> bytes:
+    from .core.reading.formats.frames import parquet_bytes  # which loads pandas
+
+    return parquet_bytes(require_frame(frame))
 
 
 def _in_notebook() -> bool:

@@ -23,8 +23,7 @@ from dimlens import showing, terminal
 from dimlens.cli import main
 from dimlens.core.base.progress import WATCHER
 from dimlens.core.hosting.stored.owners import LOCAL
-from dimlens.core.reading.formats.frame_file import parquet_bytes
-from dimlens.core.reading.formats.frames import table_from_frame
+from dimlens.core.reading.formats.frames import parquet_bytes, table_from_frame
 from dimlens.core.reading.read import read_table
 from dimlens.core.samples import sample
 from dimlens.local import open_file

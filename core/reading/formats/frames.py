@@ -1,7 +1,7 @@
 """Tables from data frames."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from itertools import compress
 
@@ -24,10 +24,7 @@ AUTOMATIC = Reading()
 
 def table_from_frame(frame: pd.DataFrame, reading: Reading = AUTOMATIC) -> Table:
     """The frame with the kinds, roles and totals that a file of it would get. A named or text index is a column."""
-    if frame.empty:
-        raise UserError(say("reading.empty_frame"))
-    levels = (frame.index.get_level_values(at) for at in range(frame.index.nlevels))
-    named = [(level.name, level) for level in levels if level.name is not None or level.dtype.kind not in "iu"]
+    named = _index_columns(frame)
     names = [_name(name) for name in (*(name for name, _ in named), *frame.columns.tolist())]
     plain = dict(_plain_numbers(frame))
     columns = [plain[at] if at in plain else _cells(frame.iloc[:, at]) for at in range(frame.shape[1])]
@@ -35,6 +32,25 @@ def table_from_frame(frame: pd.DataFrame, reading: Reading = AUTOMATIC) -> Table
     table = settled(replace(table, reading=table.reading.model_copy(update={"transpose": False})), Limits())
     # A frame is not read again with other options, so a notice has no fix to offer.
     return replace(table, notices=tuple(replace(notice, fixes=()) for notice in table.notices))
+
+
+def parquet_bytes(frame: pd.DataFrame) -> bytes:
+    """For a server in another process: Parquet that is read as the frame would be, whatever its labels and types."""
+    columns: dict[str, pd.Series] = {}
+    for label, values in [*_index_columns(frame), *frame.items()]:
+        name = _name(label)
+        while name in columns:
+            name += " "  # pandas writes no repeated name. Reading trims the blank, and numbers the repeat.
+        columns[name] = _storable(pd.Series(values.array))
+    return pd.DataFrame(columns, copy=False).to_parquet(index=False)
+
+
+def _index_columns(frame: pd.DataFrame) -> list[tuple[Hashable, pd.Index]]:
+    """Refuses an empty frame."""
+    if frame.empty:
+        raise UserError(say("reading.empty_frame"))
+    levels = (frame.index.get_level_values(at) for at in range(frame.index.nlevels))
+    return [(level.name, level) for level in levels if level.name is not None or level.dtype.kind not in "iu"]
 
 
 def _plain_numbers(frame: pd.DataFrame) -> Iterator[tuple[int, Cells]]:
@@ -68,3 +84,15 @@ def _cells(values: pd.Series | pd.Index) -> Cells:
         return replace(cells, kind="category", order=order)
     # The table must not change when the caller's frame does.
     return cells if cells.numbers is None else replace(cells, numbers=cells.numbers.copy())
+
+
+def _storable(values: pd.Series) -> pd.Series:
+    if isinstance(values.dtype, pd.SparseDtype):
+        return values.sparse.to_dense()
+    if isinstance(values.dtype, pd.CategoricalDtype):  # Parquet keeps the categories' order only for text
+        return values.cat.rename_categories(str)
+    try:
+        kind = pa.array(values, from_pandas=True).type
+    except (pa.ArrowException, OverflowError, TypeError):  # objects of mixed types
+        return values.astype("str")
+    return values.astype("str") if isinstance(kind, pa.BaseExtensionType) or pa.types.is_struct(kind) else values

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..base import Fix, Mask, Notice, UserError, say
+from ..base.arrays import by_column
 from ..base.rowset import RowSets
 from ..prepare.codes import as_category
 from ..prepare.matrix import UnusableColumns, build_matrix
@@ -36,7 +37,7 @@ def prepare(table: Table, recipe: Recipe, table_identity: str) -> Prepared:
         notices.append(Notice(say("mca.codes", names=codes), "features"))
     reasons = chosen_rows(table, recipe, table_identity, notices)
     _require_two_rows(reasons, table, recipe, table_identity)
-    gappy = [column for column in columns if _has_gaps_or_infinities(column)]
+    gappy = _with_gaps_or_infinities(columns)
     # A column that is left out anyway must not cost rows.
     constant = [column for column in gappy if _is_constant(column, reasons == SetAside.no)]
     if constant and len(constant) < len(columns):
@@ -89,8 +90,10 @@ def _bring_back(recipe: Recipe, table_identity: str) -> Fix:
     return Fix(say("prepare.bring_back"), {"set_aside": recipe.set_aside.replaced(np.zeros(0, bool), table_identity)})
 
 
-def _has_gaps_or_infinities(column: Column) -> bool:
-    return bool(column.absent().any()) if column.numbers is None else not np.isfinite(column.numbers).all()
+def _with_gaps_or_infinities(columns: list[Column]) -> list[Column]:
+    numbers = [column.numbers for column in columns if column.numbers is not None]
+    finite = iter(by_column(lambda block: np.isfinite(block).all(axis=1), numbers))
+    return [column for column in columns if (column.absent().any() if column.numbers is None else not next(finite))]
 
 
 def _is_constant(column: Column, used: Mask) -> bool:

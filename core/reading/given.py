@@ -73,8 +73,11 @@ def with_given_cells(table: Table, names: Collection[str], path: Path | None, li
             texts = _reshaped_texts(source, path, limits)
         elif wanted := [name for name in names if name in source.abridged]:
             texts = _file_texts(table, source, wanted, path, limits)
-    columns = (replace(column, cells=texts.get(column.name, _kept(column))) for column in unchanged)
-    return replace(table, columns=tuple(columns))
+    return replace(table, columns=tuple(_with_cells(one, texts.get(one.name, _kept(one))) for one in unchanged))
+
+
+def _with_cells(column: Column, cells: pa.Array | None) -> Column:
+    return column if cells is column.cells else replace(column, cells=cells)
 
 
 def _kept(column: Column) -> pa.Array | None:

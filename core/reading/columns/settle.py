@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...base import Fix, Floats, Mask, Notice, arrow, say
+from ...base.arrays import by_column
 from ...base.reading_options import Reading
 from ...base.settings import Limits
 from ...table import Column, Table
@@ -105,11 +106,11 @@ def blank_cells(column: Column) -> Mask:
     return Cells(given.numbers, given.cells).empty()
 
 
-def _far_codes(numbers: Floats, ends: Sequence[np.ufunc]) -> list[float]:
+def _far_codes(numbers: Floats, ends: Sequence[float]) -> list[float]:
     """The usual codes for "missing" that lie far outside the other values."""
     found: list[float] = []
-    for extreme in ends:
-        if (end := float(extreme.reduce(numbers))) in _CODES:
+    for end in ends:
+        if end in _CODES:
             code = next((code for code, others in NEIGHBOURS.items() if end in others), end)
             family = [one for one in (code, *NEIGHBOURS.get(code, ())) if (numbers == one).any()]
             others = numbers[np.isfinite(numbers) & ~np.isin(numbers, family)]
@@ -153,11 +154,13 @@ def _certain_codes(suspects: dict[Column, list[float]]) -> set[float]:
 def _suspects(table: Table) -> Iterator[tuple[Column, list[float]]]:
     # Among thousands of columns of counts, some have 99 as their largest value by chance.
     counts = len(table.columns) > WIDE or (table.source is not None and table.source.by_sample)
-    ends = (np.fmin,) if counts else (np.fmin, np.fmax)
+    extremes = (np.fmin,) if counts else (np.fmin, np.fmax)
     kept = set(table.reading.keep_codes)
-    for column in table.columns:
-        measured = column.role == "feature" and not column.coding and column.name not in kept
-        if measured and column.numbers is not None and (codes := _far_codes(column.numbers, ends)):
+    measured = (one for one in table.columns if one.role == "feature" and not one.coding and one.name not in kept)
+    numbers = {column: column.numbers for column in measured if column.numbers is not None}
+    ends = by_column(lambda block: np.transpose([end.reduce(block, axis=1) for end in extremes]), [*numbers.values()])
+    for (column, values), its_ends in zip(numbers.items(), ends, strict=True):
+        if codes := _far_codes(values, its_ends):
             yield column, codes
 
 

@@ -100,8 +100,7 @@ def _level_traits(of: Variable, counts: Ints, groups: list[int], sample: Ints) -
 
 
 def strongest(traits: list[Trait], count: int) -> list[Trait]:
-    """Of those that are true of the same rows, only the first. Weak ones count where there are no others."""
-    traits = [trait for trait in traits if trait.strength >= LEAST_DELTA] or traits
+    """Of those that are true of the same rows, only the first."""
     distinct: dict[object, Trait] = {}
     for place, trait in enumerate(traits):
         distinct.setdefault(trait.rows or place, trait)

@@ -92,7 +92,7 @@ def _bring_back(recipe: Recipe, table_identity: str) -> Fix:
 
 def _with_gaps_or_infinities(columns: list[Column]) -> list[Column]:
     numbers = [column.numbers for column in columns if column.numbers is not None]
-    finite = iter(by_column(lambda block: np.isfinite(block).all(axis=1), numbers))
+    finite = iter(by_column(lambda block: np.all(np.isfinite(block), axis=1), numbers))
     return [column for column in columns if (column.absent().any() if column.numbers is None else not next(finite))]
 
 

@@ -90,7 +90,7 @@ def _numbers(block: Floats) -> Iterator[pa.Array]:
     with np.errstate(invalid="ignore"):
         integers, known = block.astype(np.int64), ~np.isnan(block)
     whole = ((integers == block) & (np.signbit(block) == (integers < 0)) | ~known).all(axis=1)
-    large, complete = (np.abs(block) >= EXPONENT_FROM).any(axis=1), known.all(axis=1)
+    large, complete = np.any(np.abs(block) >= EXPONENT_FROM, axis=1), np.all(known, axis=1)
     for at in range(len(block)):
         if large[at]:
             yield Cells(block[at]).written()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from ..base import Floats, Ints, Mask, Notice, Progress, parameter, sample_rows, say
+from ..base import Floats, Ints, Mask, Progress, parameter, sample_rows
 from ..base.distances import WITH_COORDINATES
 from ..space import Points, count_distinct, find_centres, nearest_centres, values_of
 from ..space.measured import is_long_and_wide, measured_like
@@ -196,8 +196,8 @@ def cut(points: Points, elbow: Elbow, options: KmeansOptions, seed: int) -> Clus
             fit = refine(points, improved(sample, best_start(sample, k, RESTARTS, seed), smaller, SWAPS, seed).centres)
         centres, inertia, groups = fit.centres, fit.inertia, fit.groups
     labels, order = by_falling_size(groups)
-    notices = (Notice(say("kmeans.sampled_starts"), "cluster.k"),) if len(points) > _sample_rows(k) else ()
-    return Clustering(labels, options.model_copy(update={"k": k}), centres[order], inertia, notices, bool(notices))
+    sampled = len(points) > _sample_rows(k)
+    return Clustering(labels, options.model_copy(update={"k": k}), centres[order], inertia, sampled=sampled)
 
 
 def refit(points: Points, options: KmeansOptions, seed: int) -> Ints:

@@ -47,7 +47,7 @@ def test_every_cut_is_what_it_reports(run, blobs, rows):
         assert np.array_equal(found.labels, squares.argmin(1) + 1)
         assert found.inertia == pytest.approx(squares.min(1).sum())
         assert found.inertia == elbow.inertia[k - 1] if k <= 10 else found.inertia < elbow.inertia[-1]
-        assert bool(found.notices) == (len(points) > kmeans.SAMPLE_ROWS)
+        assert found.sampled == (len(points) > kmeans.SAMPLE_ROWS)
 
 
 def test_the_elbow_carries_silhouettes(run):

@@ -38,7 +38,7 @@
 
   function drawing(edits) {
     const [{ spec }, key] = [editor.content, JSON.stringify(edits)];
-    if (memo?.spec !== spec || memo.key !== key) memo = { spec, key, drawn: dimlens.drawFigure(spec, edits) };
+    if (memo?.spec !== spec || memo.key !== key) memo = { spec, key, drawn: dimlens.drawFigure(spec, edits, parts.sheet) };
     return memo.drawn;
   }
 

@@ -6,9 +6,8 @@
   const LONGEST_SIDE = 16_384; // of a canvas
   const HEADER_BYTES = 33; // a PNG's signature and first chunk
 
-  async function typeset(svg, kind) {
-    const bare = svg.cloneNode(true);
-    for (const name of ["data-label", "data-row", "data-unformatted", "tabindex"]) for (const node of bare.querySelectorAll(`[${name}]`)) node.removeAttribute(name);
+  async function typeset(bare, kind) {
+    for (const name of ["data-label", "data-row", "data-unformatted"]) for (const node of bare.querySelectorAll(`[${name}]`)) node.removeAttribute(name);
     const body = new XMLSerializer().serializeToString(bare);
     const response = await dimlens.request(`export/figure.${kind}`, { method: "POST", headers: { "Content-Type": "image/svg+xml" }, body });
     return new Blob([await (await dimlens.files.accepted(response)).blob()], { type: kind === "pdf" ? "application/pdf" : "image/svg+xml" });
@@ -35,10 +34,10 @@
     return new Blob([png.slice(0, HEADER_BYTES), chunk, png.slice(HEADER_BYTES)], { type: "image/png" });
   }
 
-  async function png({ svg, edits: { width, height, dpi } }, words) {
+  async function png({ whole, edits: { width, height, dpi } }, words) {
     const sides = [width, height].map((side) => Math.round((side * dpi) / MM_PER_INCH));
     if (sides[0] * sides[1] > MOST_PIXELS || Math.max(...sides) > LONGEST_SIDE) throw dimlens.figureControls.refusal(words.too_many_pixels);
-    const image = Object.assign(new Image(), { src: URL.createObjectURL(await typeset(svg, "svg")) });
+    const image = Object.assign(new Image(), { src: URL.createObjectURL(await typeset(whole(), "svg")) });
     await image.decode().finally(() => URL.revokeObjectURL(image.src));
     const canvas = new OffscreenCanvas(...sides);
     Object.assign(canvas.getContext("2d"), { fillStyle: "#fff" }).fillRect(0, 0, ...sides);
@@ -46,5 +45,5 @@
     return withResolution(await canvas.convertToBlob({ type: "image/png" }), dpi);
   }
 
-  dimlens.figureFile = (drawn, kind, words) => (kind === "png" ? png(drawn, words) : typeset(drawn.svg, kind));
+  dimlens.figureFile = (drawn, kind, words) => (kind === "png" ? png(drawn, words) : typeset(drawn.whole(), kind));
 })();

@@ -1,10 +1,12 @@
-// A figure as one finished SVG, which is both the editor's preview and the file. It is drawn off screen, without WebGL.
+// A figure as one finished SVG, for both the editor's preview and the file. It is drawn off screen, without WebGL.
 (() => {
   const dimlens = (window.dimlens ??= {});
   const PIXELS_PER_MM = 96 / 25.4;
   const MOST_VECTOR_CELLS = 6_000; // more stay a bitmap, with a pixel to a cell
   const MARGIN = 6;
   const LEAST_STAMPED = 50;
+  const LEAST_PAINTED = 3_000; // points
+  const MOST_PAINTED_PIXELS = 8_000_000;
   const MOST_AVOIDED = 500; // points that labels keep clear of
   const LABEL_TYPES = [1, 0.85, 0.72]; // as shares of the figure's, to be tried in turn
   const LEAST_PLOT = 120; // that a free height leaves, for an axis's title
@@ -181,15 +183,23 @@
     });
   }
 
-  // Puts all the points of one that was thinned into the `chart`'s SVG.
-  function stamp(chart, { uid, x, y, kept, modelOf, sizes, shades, shade }, { frame, toPixels }) {
-    const group = chart.querySelector(`.trace${uid} .points`);
+  // All the `points` of a trace that was thinned, their `looks`, and the `group` of the chart's SVG where they belong.
+  function marks(svg, { uid, x, y, kept, modelOf, sizes, shades, shade }, { frame, toPixels }) {
+    const group = svg.querySelector(`.trace${uid} .points`);
     const looks = new Map([...group.children].map((node, place) => {
       // As attributes, which can be shared. An opacity of the whole would make each point a layer, slow to draw and save.
-      const { opacity = 1, ...paint } = Object.fromEntries([...node.style].map((name) => [name, node.style.getPropertyValue(name)]));
-      for (const name of ["fill-opacity", "stroke-opacity"]) paint[name] = opacity * (paint[name] ?? 1);
-      return [kept[place], { ...paint, d: node.getAttribute("d") }];
+      const { opacity = 1, ...look } = Object.fromEntries([...node.style].map((name) => [name, node.style.getPropertyValue(name)]));
+      for (const name of ["fill-opacity", "stroke-opacity"]) look[name] = opacity * (look[name] ?? 1);
+      return [kept[place], { ...look, d: node.getAttribute("d") }];
     }));
+    const points = modelOf.map((model, j) => {
+      const [left, top] = toPixels([x[j], y[j]]);
+      return { model, left: left - frame.left, top: top - frame.top, scale: sizes && sizes[j] / sizes[model], colour: shades && shade(shades[j]) };
+    });
+    return { group, looks, points };
+  }
+
+  function stamp({ group, looks, points }) {
     const shared = Object.entries(looks.get(0)).filter(([name, value]) => name !== "d" && [...looks.values()].every((look) => look[name] === value));
     for (const [name, value] of shared) {
       group.setAttribute(name, value);
@@ -199,14 +209,39 @@
       const { fill, "stroke-width": outline } = { ...Object.fromEntries(shared), ...look };
       return [j, { node: element("path", { ...look, class: "point" }), shaded: fill === "none" ? "stroke" : "fill", outline: parseFloat(outline) }];
     }));
-    group.replaceChildren(...modelOf.map((model, j) => {
+    group.replaceChildren(...points.map(({ model, left, top, scale, colour }) => {
       const { node, shaded, outline } = models.get(model);
-      const [point, [left, top], scale] = [node.cloneNode(), toPixels([x[j], y[j]]), sizes && sizes[j] / sizes[model]];
-      point.setAttribute("transform", `translate(${(left - frame.left).toFixed(2)},${(top - frame.top).toFixed(2)})${sizes ? `scale(${scale.toFixed(3)})` : ""}`);
-      if (shades) point.setAttribute(shaded, shade(shades[j]));
-      if (sizes && outline) point.setAttribute("stroke-width", (outline / scale).toFixed(2));
+      const point = node.cloneNode();
+      point.setAttribute("transform", `translate(${left.toFixed(2)},${top.toFixed(2)})${scale === false ? "" : `scale(${scale.toFixed(3)})`}`);
+      if (colour) point.setAttribute(shaded, colour);
+      if (scale && outline) point.setAttribute("stroke-width", (outline / scale).toFixed(2));
       return point;
     }));
+  }
+
+  // What `stamp` would show, as a bitmap with `density` pixels to one of the chart's. A browser lays that out far sooner.
+  async function paint(traces, { left, right, top, bottom }, density) {
+    const [width, height] = [right - left, bottom - top].map((side) => Math.ceil(side * density));
+    const pen = Object.assign(document.createElement("canvas"), { width, height }).getContext("2d", { willReadFrequently: true });
+    for (const { group, looks, points } of traces) {
+      const shapes = new Map([...looks].map(([model, { d }]) => [model, new Path2D(d)]));
+      for (const point of points) {
+        const [look, shape, scale] = [looks.get(point.model), shapes.get(point.model), point.scale === false ? 1 : point.scale];
+        const [isOpen, outline] = [look.fill === "none", parseFloat(look["stroke-width"])];
+        pen.setTransform(density * scale, 0, 0, density * scale, density * point.left, density * point.top);
+        if (!isOpen) Object.assign(pen, { fillStyle: point.colour || look.fill, globalAlpha: look["fill-opacity"] }).fill(shape);
+        if (outline) Object.assign(pen, { strokeStyle: (isOpen && point.colour) || look.stroke, globalAlpha: look["stroke-opacity"], lineWidth: outline / scale }).stroke(shape);
+      }
+      group.replaceChildren();
+    }
+    const { src } = await loaded(pen.canvas.toDataURL());
+    traces[0].group.append(element("image", { href: src, width: width / density, height: height / density }));
+  }
+
+  // Traces that lie straight on top of one another can share a bitmap.
+  function runs(traces) {
+    const starts = [...traces.keys()].filter((j) => !j || traces[j].group.parentNode.previousElementSibling !== traces[j - 1].group.parentNode);
+    return starts.map((start, j) => traces.slice(start, starts[j + 1]));
   }
 
   // Smaller type, within reason, is better than a name left out.
@@ -236,11 +271,11 @@
     const measured = fit(graph);
     graph.remove(); // making the SVG garbles its gradients' addresses, which the page would then try to fetch
     const chart = document.adoptNode(new DOMParser().parseFromString(dimlens.plotly.svg(graph), "image/svg+xml").documentElement);
-    for (const trace of stamped) stamp(chart, trace, { frame, toPixels });
     return {
       labels,
       leftOut,
       frame,
+      toPixels,
       area: dimlens.plotly.area(graph),
       ranges: Object.fromEntries(Object.entries(graph.layout).map(([name, part]) => [name, part?.range])),
       points,
@@ -262,8 +297,9 @@
   const printable = (spec) => JSON.parse(JSON.stringify(spec), (_, value) => (typeof value === "string" ? value.toWellFormed().replace(/[\p{Cc}\ufffe\uffff]/gu, " ") : value));
 
   // `spec` comes from core/export/figures.py. Gives the `svg`, and what the editor needs to know of it; or `cramped`.
+  // For a preview in a `sheet`, many points are painted, and `whole()` gives the SVG for a file.
   // The chart is laid out in its usual type and then scaled to the points asked for, so that all keeps its proportions.
-  dimlens.drawFigure = async (spec, given = spec.edits) => {
+  dimlens.drawFigure = async (spec, given = spec.edits, sheet = null) => {
     const edits = dimlens.figureEdits.completed(printable(given));
     const source = printable(await flat(spec.figure));
     const captions = printable(edits.caption ? spec.caption : []);
@@ -300,10 +336,19 @@
     caption.group.setAttribute("transform", `translate(0 ${height - caption.height})`);
     const svg = element("svg", { width: `${edits.width}mm`, height: `${millimetres}mm`, viewBox: `0 0 ${width} ${height}` });
     svg.append(element("rect", { width, height, fill: paper }), title.group, placed, caption.group);
+    const whole = () => {
+      const copy = svg.cloneNode(true);
+      for (const trace of stamped) stamp(marks(copy, trace, drawn));
+      return copy;
+    };
+    const density = sheet && devicePixelRatio * Math.max(unit * PIXELS_PER_MM, Math.min(sheet.clientWidth / width, sheet.clientHeight / height));
+    const isPainted = sheet && stamped.flatMap(({ modelOf }) => modelOf).length >= LEAST_PAINTED && width * height * density ** 2 < MOST_PAINTED_PIXELS;
+    const shown = isPainted ? svg.cloneNode(true) : whole();
+    if (isPainted) await Promise.all(runs(stamped.map((trace) => marks(shown, trace, drawn))).map((run) => paint(run, drawn.frame, density)));
     const lost = [...drawn.skipped, ...drawn.leftOut.filter(isWanted).map(({ text }) => text)];
     const crowded = drawn.crowded || sides.some((side) => drawn[side] > inset[side] + 2);
     const cramped = Math.min(drawn.area.width, drawn.area.height) < LEAST_FRAME;
-    return { ...drawn, svg, lost, crowded, cramped, offers, em: font.size, edits: { ...edits, height: millimetres } };
+    return { ...drawn, svg: shown, whole, lost, crowded, cramped, offers, em: font.size, edits: { ...edits, height: millimetres } };
   };
   dimlens.flattened = flattened;
 })();

@@ -105,8 +105,9 @@ def are_embeddings(features: Sequence[Column]) -> bool:
     """Numbered columns of signed fractions, alike in spread, which a name, their count or unit rows give away."""
     if not FEWEST_COORDINATES <= len(features) <= 2 * MODEL_WIDTHS[-1]:
         return False
-    stem = re.sub(r"\d+", "", features[0].name)
-    if any(column.numbers is None or re.sub(r"\d+", "", column.name) != stem for column in features):
+    digits = re.compile(r"\d+")
+    stem = digits.sub("", features[0].name)
+    if any(column.numbers is None or digits.sub("", column.name) != stem for column in features):
         return False
     cells = np.array([column.numbers[:VECTORS_LOOKED_AT] for column in features if column.numbers is not None]).T
     cells = cells[(np.abs(cells) < 1e100).all(axis=1)]

@@ -1,8 +1,10 @@
 """What each column is for unless the user says otherwise."""
 
 import re
+import string
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 import pyarrow.compute as pc
@@ -133,7 +135,8 @@ def _verdict(typed: Typed, totals: Ints, first: bool, row_names: bool) -> tuple[
 
 def _not_a_measurement(typed: Typed, numbers: Floats, first: bool, row_names: bool) -> str:
     """The reason why a column of numbers is no feature, or nothing."""
-    if not (numbers[0] < numbers[-1] or numbers[0] > numbers[-1]):  # most columns show at once that they vary
+    start, end = numbers.item(0), numbers.item(-1)
+    if not (start < end or start > end):  # most columns show at once that they vary
         low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
         if not low < high:
             return "constant" if low == high else "empty"
@@ -145,10 +148,9 @@ def _not_a_measurement(typed: Typed, numbers: Floats, first: bool, row_names: bo
         return "mixed"
     if typed.spelled == "," and _lists_choices(numbers[:1_000]):
         return "choices"
-    name = _words(typed.column.name)
-    named = [rule for rule in (_IDENTIFIER, _SERIAL, _DATE, _FLAG) if rule.search(name)]
-    is_year = _YEAR.fullmatch(name)
-    may_count_or_date = first or row_names or numbers[0] + 1 == numbers[1] or numbers[0] > LEAST_DATE
+    stem = typed.column.name.rstrip(string.digits)  # no rule tells v1 from v2, so they are looked at once
+    named, is_year = _rules_met(stem if stem == typed.column.name else stem + "0")
+    may_count_or_date = first or row_names or start + 1 == numbers.item(1) or start > LEAST_DATE
     if not (named or is_year or may_count_or_date):  # spares most columns the passes below
         return ""
     values = numbers[~np.isnan(numbers)]
@@ -173,6 +175,13 @@ def _not_a_measurement(typed: Typed, numbers: Floats, first: bool, row_names: bo
         if rising or (_distinct(values) > UNIQUE and typed.column.name != "NO"):  # NO is also a gas
             return "identifier"
     return ""
+
+
+@lru_cache
+def _rules_met(name: str) -> tuple[tuple[re.Pattern[str], ...], bool]:
+    """And whether it is the name of a year."""
+    words = _words(name)
+    return tuple(one for one in (_IDENTIFIER, _SERIAL, _DATE, _FLAG) if one.search(words)), bool(_YEAR.fullmatch(words))
 
 
 def names_identifier(name: str) -> bool:

@@ -68,8 +68,9 @@ def _plain_numbers(frame: pd.DataFrame) -> Iterator[tuple[int, Cells]]:
 
 
 def _name(label: object) -> str:
-    parts = label if isinstance(label, tuple) else (label,)
-    return tidy(" ".join(str(part) for part in parts if part is not None))
+    if isinstance(label, tuple):
+        return tidy(" ".join(str(part) for part in label if part is not None))
+    return "" if label is None else tidy(str(label))
 
 
 def _cells(values: pd.Series | pd.Index) -> Cells:

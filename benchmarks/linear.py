@@ -38,7 +38,7 @@ def scale_and_pca(work: str, table: np.ndarray, target: float | None) -> Row:
         return PCA(2, random_state=0).fit_transform(StandardScaler().fit_transform(given))
 
     ours(), theirs()
-    (our_seconds, fit), (their_seconds, _) = timed(ours, 3), timed(theirs, 3)
+    (our_seconds, fit), (their_seconds, peer) = timed(ours, 3), timed(theirs, 3)
 
     # The peer's default solver is approximate on wide data, so its exact one is the judge. It scales on the n divisor.
     exact = PCA(2, svd_solver="full")
@@ -46,6 +46,8 @@ def scale_and_pca(work: str, table: np.ndarray, target: float | None) -> Row:
     scores *= np.sign(np.sum(scores * fit.scores, axis=0))
     gap = max(np.abs(fit.scores - scores).max(), np.abs(fit.shares - exact.explained_variance_ratio_).max())
     quality = f"scores and shares within {gap:.0e} of an exact SVD"
+    if (alike := np.abs(np.corrcoef(scores.T, peer.T).diagonal(2))).min() < 0.99:
+        quality += f"; the peer's axes correlate {alike[0]:.2f} and {alike[1]:.2f} with the exact ones"
     return Row(work, our_seconds, "StandardScaler + PCA", their_seconds, target, quality, gap < 1e-8)
 
 

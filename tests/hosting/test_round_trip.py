@@ -9,6 +9,7 @@ from dimlens.app import create_app
 from dimlens.core.base.settings import Settings
 from dimlens.core.charts import registry as charts
 from dimlens.core.charts.parts.base import Drawing
+from dimlens.core.hosting.jobs.warm import warm
 from dimlens.core.hosting.services import Services
 from dimlens.core.pipeline import table
 from dimlens.core.recipe import Recipe
@@ -29,6 +30,7 @@ def user(services):
 def test_a_deleted_table_is_freed_without_waiting_for_the_collector(user, services):
     owner = next(services.uploads.folder.iterdir()).name
     read = weakref.ref(services.analysis(owner, user.state["dataset"], Recipe())[table])
+    warm()  # numba's compiler leaves cycles that hold its callers' frames, and a server never compiles in a request
     gc.collect()
     gc.disable()
     try:

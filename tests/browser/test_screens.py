@@ -96,6 +96,8 @@ def test_the_main_job(screen, customers, tmp_path, name, language):
     assert dashboard.text("#headline").startswith("3")
     for tab in ("map", "components", "clusters", "heat_map", "table"):
         dashboard.click(f"#tab-{tab}")
+        if tab == "table":  # the grid fetches its rows once the page has settled
+            dashboard.page.locator("#table .ag-cell", has_text="00001").wait_for()
         inspect(tab)
     with controls(dashboard):
         dashboard.page.locator("#step-cluster").scroll_into_view_if_needed()

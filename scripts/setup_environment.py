@@ -48,7 +48,7 @@ def run(program: str, *arguments: str, **options) -> None:
         sys.exit(code)
 
 
-def install(requirements: str) -> bool:
+def install(requirements: str, *pip_options: str) -> bool:
     """True if there was anything to do."""
     lists = [ROOT / name for name in ("pyproject.toml", "requirements.txt", requirements)]
     wanted = hashlib.sha256(b"".join(path.read_bytes() for path in lists)).hexdigest()
@@ -61,7 +61,7 @@ def install(requirements: str) -> bool:
     venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
     # Wheels only: compiling a library would take an hour, and tools that few have.
     pip = [str(PROGRAMS / "python"), "-m", "pip", "install", "--quiet", "--only-binary", ":all:"]
-    if subprocess.call([*pip, "--requirement", requirements], cwd=ROOT):
+    if subprocess.call([*pip, *pip_options, "--requirement", requirements], cwd=ROOT):
         sys.exit(f"The libraries were not installed. Check the connection, and the system: they exist for {SYSTEMS}.")
     done.write_text(wanted, encoding="ascii")
     return True

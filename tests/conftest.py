@@ -14,6 +14,26 @@ from dimlens.core.samples import sample
 from dimlens.core.view.scene import Scene
 from dimlens.core.view.state import State
 
+# With the long files started first, the short ones fill the end of a parallel run and no core is left idle.
+LONGEST_FIRST = [
+    "browser/test_screens.py",
+    "browser/test_main_job.py",
+    "browser/test_real_hands.py",
+    "browser/",
+    "components/test_walk.py",
+    "test_show.py",
+    "test_package.py",
+    "hosting/",
+    "components/",
+]
+
+
+def pytest_collection_modifyitems(items):
+    def turn(item):
+        return [not item.nodeid.startswith(f"tests/{start}") for start in LONGEST_FIRST]
+
+    items.sort(key=turn)
+
 
 @pytest.fixture(scope="session")
 def address(tmp_path_factory):
@@ -31,7 +51,7 @@ def playwright():
 
 @pytest.fixture(scope="session")
 def chromium(playwright):
-    return launch_chromium(playwright)
+    return launch_chromium(playwright, windowless=True)
 
 
 @pytest.fixture

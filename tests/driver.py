@@ -56,8 +56,11 @@ def serving(data_dir, command=None, cwd=None, **settings):
         process.stdout.close()
 
 
-def launch_chromium(playwright, *switches):
-    found = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+def launch_chromium(playwright, *switches, windowless=False):
+    """The headless shell draws the same page with no window around it, which is a third of the cost of opening one."""
+    whole, shell = ["chromium", "google-chrome"], ["chromium-headless-shell"]
+    programs = shell + whole if windowless else whole + shell
+    found = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, programs)), None)
     return playwright.chromium.launch(executable_path=found, args=[*QUIET, "--enable-unsafe-swiftshader", *switches])
 
 

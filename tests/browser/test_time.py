@@ -36,7 +36,7 @@ def test_without_webgl_a_large_map_draws_and_takes_a_lasso(playwright, address, 
     pd.DataFrame(np.random.default_rng(0).normal(size=(6_000, 3)), columns=[*"uvw"]).to_csv(
         tmp_path / "large.csv", index=False
     )
-    with launch_chromium(playwright, "--disable-3d-apis") as browser:
+    with launch_chromium(playwright, "--disable-3d-apis", windowless=True) as browser:
         dashboard = Dashboard(browser, address)
         dashboard.click("#dimensions", "3D")
         dashboard.page.wait_for_selector("#map-card >> text=3D needs WebGL")

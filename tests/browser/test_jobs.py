@@ -35,6 +35,6 @@ def test_a_long_fit_can_be_reloaded_cancelled_resumed_and_kept(chromium, tmp_pat
         dashboard.click("#resume", settle=False)
         dashboard.click("#keep-draft", settle=False)
         page.wait_for_function("'stop_at' in dimlens.state().recipe.reduce")
-        page.get_by_text("t-SNE", exact=False).and_(page.locator("#headline")).wait_for()
+        page.locator("#headline .caption", has_text="t-SNE").wait_for()
         dashboard.context.close()
         assert dashboard.faults == []

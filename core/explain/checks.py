@@ -148,7 +148,8 @@ def _duplicates(sample: Floats, names: list[str], table: Table, recipe: Recipe) 
     order = np.argsort(np.abs(np.random.default_rng(0).normal(size=len(unit)) @ unit), kind="stable")
     unlike = 1 - np.abs(np.mean(unit[:, order[:-1]] * unit[:, order[1:]], axis=0))
     # A copy in another unit is rounded. In a spectrum, though, all neighbours are that alike.
-    alike = unlike < (ROUNDED_COPY if len(names) <= FEW_COLUMNS and np.mean(unlike < ROUNDED_COPY) <= 0.5 else 1e-6)
+    mostly_unlike = np.count_nonzero(unlike < ROUNDED_COPY) <= len(unlike) / 2
+    alike = unlike < (ROUNDED_COPY if len(names) <= FEW_COLUMNS and mostly_unlike else 1e-6)
     # Columns that differ from their usual value in only a few rows coincide by chance too.
     alike &= np.mean(np.square(unit * unit), axis=0)[order[1:]] < max(len(unit) / 5, 6)
     runs = np.split(order, np.flatnonzero(~alike) + 1)

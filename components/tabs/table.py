@@ -90,7 +90,7 @@ def _table(scene: Scene) -> Component:
         results.append({"field": f"s{position}", "headerName": scene.component(position), "width": 85, **number})
     if (data := scene.ready(prepared)) and len(data.rows) < read.row_count:
         results.append({"field": "aside", "headerName": t("table.set_aside"), "width": 115})
-    definitions = [
+    definitions: list[dict[str, Any]] = [
         {"field": "row", "headerName": "#", "pinned": "left", "width": 60 + 5 * len(str(read.row_count)), **number},
         *({**result, "cellStyle": {"color": "var(--accent)"}} for result in results),
         *(
@@ -98,6 +98,8 @@ def _table(scene: Scene) -> Component:
             for field, column in columns.items()
         ),
     ]
+    for definition in definitions:  # larger type needs wider columns
+        definition["width"] = round(definition.get("width", 140) * scene.theme.scale)
     overview = {field: _overview(scene, column, roles[column.name]) for field, column in columns.items()}
     # The grid keeps the rows it has fetched, so any change gives it a new id.
     version = hashlib.sha256(f"{scene.state.model_dump_json()}{results}".encode()).hexdigest()[:12]
@@ -106,7 +108,7 @@ def _table(scene: Scene) -> Component:
         rowModelType="infinite",
         columnDefs=_as_left(scene, definitions),
         eventListeners={event: ["keepColumns(params)"] for event in ("sortChanged", "columnMoved", "columnResized")},
-        defaultColDef={"width": 140, "cellRenderer": "Cell", "wrapHeaderText": True, "autoHeaderHeight": True},
+        defaultColDef={"cellRenderer": "Cell", "wrapHeaderText": True, "autoHeaderHeight": True},
         rowClassRules={"chosen": "params.data && params.data.chosen", "aside": "params.data && params.data.aside"},
         dashGridOptions={
             **ONE_TAB_STOP,

@@ -37,6 +37,8 @@ def select_area(
 
     `moment` is the picture's own, which runs ahead of the state while time plays.
     """
+    if on == "pinned" and scene.state.pinned is None:
+        return {}
     scene = scene if moment is None else scene.with_view(moment=moment)
     shown, signs = (pinned_scene(scene), comparison_of(scene).signs) if on == "pinned" else (scene, None)
     x, y = map_coordinates(shown, signs).T[:2]
@@ -63,7 +65,7 @@ def select_cluster(scene: Scene, number: int) -> Edits:
 
 
 def select_moved(scene: Scene) -> Edits:
-    moved = comparison_of(scene).moved
+    moved = None if scene.state.pinned is None else comparison_of(scene).moved
     return {} if moved is None else {"selection": _row_set(scene, moved)}
 
 

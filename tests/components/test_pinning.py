@@ -2,7 +2,7 @@
 
 import pytest
 
-from dimlens.core.actions import naming
+from dimlens.core.actions import naming, selecting
 from dimlens.core.charts.pinned import comparison_of, draw_pinned
 from dimlens.core.recipe import with_edits
 
@@ -95,3 +95,12 @@ def test_going_back_keeps_what_the_user_said_of_cells(pinned, after):
     scene = after(pinned, {"recipe.reading": {"reversed": {"q": [1, 5]}, "missing_codes": ["-1"]}})
     reading = after(scene, naming.back_to_pinned(scene)).recipe.reading
     assert (reading.reversed, reading.missing_codes) == ({"q": (1, 5)}, ())
+
+
+def test_a_late_click_on_a_pin_that_is_gone_does_nothing(pinned, after):
+    everything = [(-9, -9), (9, -9), (9, 9), (-9, 9)]
+    assert selecting.select_area(pinned, everything, on="pinned")["selection"]
+    unpinned = after(pinned, {"pinned": None})
+    assert selecting.select_area(unpinned, everything, on="pinned") == {}
+    assert selecting.select_moved(unpinned) == {}
+    assert naming.back_to_pinned(unpinned) == {}

@@ -79,6 +79,7 @@ class Recipe(Marks, Shape):
     supplementary: tuple[str, ...] = ()  # columns that are laid on the finished map
     new_rows_sheet: str | None = None  # to read, where the second table's workbook has it
     made_on: Origin | None = None  # only in a recipe on its way to another file
+    view: dict[str, Any] = Field(default_factory=dict)  # likewise: how its charts are drawn
 
     @field_validator("reduce", mode="before")
     @classmethod

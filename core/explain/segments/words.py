@@ -20,12 +20,28 @@ PROSE_WORDS = 3  # in the average text, apart from the stop words: names and cod
 LEAST_Z, LEAST_RATIO = 3.0, 2.0
 LONG_SERIES = 16
 _KANJI = "[一-鿿々]"
-# Japanese has no spaces, but it writes its content words in kanji or katakana, and its grammar in hiragana.
+# Japanese has no spaces, but it writes most content words in kanji or katakana, and its grammar in hiragana.
 _WORD = re.compile(
     rf"[ァ-ヶ][ァ-ヶー]+|{_KANJI}{{2,}}"
     rf"|{_KANJI}(?:(?=[がをにはのもでとへや]|から|まで|[^ぁ-ん]|$)|[ぁ-ん]{{0,2}}?[いうくすつむる](?![だたて]))"
     r"|[^\W\d_ぁ-ヿ一-鿿々]{2,}(?:['’][a-z]+)?"
 )
+# What a run of hiragana owes to the word before it: a particle, or else after a kanji that word's ending.
+_HIRAGANA = re.compile(
+    rf"(?:(?<={_KANJI}|[ァ-ヶーa-z])(?:[にでとへ]?[はも]|[がをにのでとへや])|(?<={_KANJI})(?:[ぁ-ん]*?[てで]|[ぁ-ん]*))?"
+    r"([ぁ-ん]*)"
+)
+_GRAMMAR = re.compile(
+    r"を|(?:です|でし[たて]|でしょう|だった|[まり]せん|ます|ました|ください)(?:けど|ので|から|でした|[がしねよか])?"
+    r"|でき|けれど|けど|ので|のに|という|とても|ちょっと|すごく|かなり|(?<=...)[がはもと](?=...)"
+)
+_PARTICLE = re.compile(
+    r"(?<=...)(?:し[たて]\w*|(?<=[りた])し|(?<=[てで])い|する|から|まで|[にでと]?[はも]|[がにのでとなだねよ])$"
+)
+_AUXILIARY = re.compile(
+    r"[ぁぃぅぇぉっゃゅょん]|[あな]り|[あいな]っ|[いしみ][たて]|され|くれ|もら|しま|なか?[いっく]|[こそあど](?:[のれこう]|んな)|よう"
+)
+_ADJECTIVE_ENDING = re.compile(r"(?<=..)(?:かった|くて|(?<=し)く)$")
 _MARKUP = re.compile(r"https?://\S+|\S+@\S+|</?\w+ ?/?>")
 
 
@@ -38,8 +54,16 @@ def _stop_words() -> frozenset[str]:
 def words_in(text: str) -> list[str]:
     """Each once."""
     plain = _MARKUP.sub(" ", unicodedata.normalize("NFKC", text[:READ_CHARACTERS]).lower())
-    found = (re.split("['’]", word)[0] for word in _WORD.findall(plain))
+    found = [re.split("['’]", word)[0] for word in _WORD.findall(plain)]
+    found += [] if plain.isascii() else _hiragana_words(plain)
     return [word for word in dict.fromkeys(found) if word not in _stop_words()]
+
+
+def _hiragana_words(text: str) -> list[str]:
+    """What is left between the grammar. Anything under three letters is likelier more of it than a word."""
+    pieces = (piece for run in _HIRAGANA.findall(text) if run for piece in _GRAMMAR.split(run))
+    words = (_ADJECTIVE_ENDING.sub("い", _PARTICLE.sub("", piece)) for piece in pieces if piece not in _stop_words())
+    return [word for word in words if len(word) >= 3 and not _AUXILIARY.match(word)]
 
 
 def wordiest(table: Table, data: Prepared) -> tuple[Column | None, bool]:
@@ -89,7 +113,7 @@ def distinctive_words(texts: list[str], labels: Ints, sizes: Ints) -> list[list[
                 scores[word] = inside * log(inside / outside)
         by_stem: dict[str, str] = {}  # "dog" and "dogs" say one thing
         for word in sorted(scores, key=lambda word: -scores[word]):
-            by_stem.setdefault(re.sub("(s|[ぁ-ん]+)$", "", word), word)
+            by_stem.setdefault(re.sub(rf"(s|(?<={_KANJI})[ぁ-ん]+)$", "", word), word)
         return list(by_stem.values())[:SHOWN_WORDS]
 
     return list(map(of_group, counts, sizes.tolist(), sampled))

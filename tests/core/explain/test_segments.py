@@ -13,7 +13,7 @@ from dimlens.components.tabs.segments import segments_card
 from dimlens.core.charts.segment_tables import shown_rates
 from dimlens.core.explain.segments.portraits import portraits
 from dimlens.core.explain.segments.rules import round_threshold, rules
-from dimlens.core.explain.segments.words import words_in
+from dimlens.core.explain.segments.words import distinctive_words, words_in
 from dimlens.core.export.workbook import english_workbook
 from dimlens.core.pipeline import clustering, prepared
 
@@ -126,6 +126,27 @@ def test_embedded_texts_are_described_by_their_words(scene_for, late, broken, wo
 
 def test_words_leave_out_grammar_and_addresses():
     assert words_in("It's the café's ＢＥＳＴ http://a.example/x 駅から近いです") == ["café", "best", "駅", "近い"]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("うどんがおいしいです。ありがとうございました。", {"うどん", "おいしい"}),
+        (
+            "安くておいしかった。スタッフもやさしくて、ゆっくりできました",
+            {"おいしい", "スタッフ", "やさしい", "ゆっくり"},
+        ),
+        ("部屋がうるさいので、あまり眠れませんでした。", {"部屋", "うるさい"}),
+        ("これには、実行するために必要なものが含まれています", {"実行", "必要"}),
+    ],
+)
+def test_words_in_hiragana_are_told_from_the_grammar(text, words):
+    assert set(words_in(text)) == words
+
+
+def test_each_word_in_hiragana_is_a_word_of_its_own():
+    texts = ["うどんがおいしい"] * 20 + ["ベッドがかたい"] * 20
+    assert distinctive_words(texts, np.repeat([0, 1], 20), np.array([20, 20]))[0] == ["うどん", "おいしい"]
 
 
 def test_a_large_table_is_sampled_and_says_so_but_counts_every_row(analysis_for):

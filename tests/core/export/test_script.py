@@ -33,6 +33,7 @@ def body(pattern):
 
 
 CLEAN = "name,a,b,c\n" + body("{name},{},{},{}")
+SUMS = "{:.1f},{:.1f},{:.1f}".format(*NUMBERS.sum(0))
 MONEY = "name,a,b,c\n" + body("{name},${},{},{}")
 
 
@@ -288,7 +289,15 @@ def test_a_script_with_a_tidy_table_takes_no_other_kind_of_file(run, scene_for, 
         (CLEAN.replace("\n", "\nx,1,200,1,2\n", 1), {}, "cannot read"),
         (CLEAN.replace(",b,", ",B,"), {}, "cannot read"),
         (CLEAN + "Average,50,50,50\n", {}, "a total"),
-        (CLEAN + ",{:.1f},{:.1f},{:.1f}\n".format(*NUMBERS.sum(0)), {}, "a total"),
+        (CLEAN + "Mean (weighted),50,50,50\n", {}, "a total"),
+        (CLEAN + f"East total,{SUMS}\n" + body("{name},{},{},{}"), {}, "a total"),
+        (CLEAN + f"関東計,{SUMS}\n" + body("{name},{},{},{}"), {}, "a total"),
+        (
+            CLEAN + "x,90,90,90\n" + f"All west,{SUMS}\n" + body("{name},{},{},{}").replace("Town", "West"),
+            {},
+            "a total",
+        ),
+        (CLEAN + f",{SUMS}\n", {}, "a total"),
         (
             CLEAN + "TownA0 ,1,2,3\n",
             {"filters": [{"column": "name", "values": ["TownA0"], "exclude": True}]},
@@ -300,11 +309,16 @@ def test_a_script_with_a_tidy_table_takes_no_other_kind_of_file(run, scene_for, 
         (CLEAN + "x,1,,3\n" * 5, {}, "many missing values"),
         ("name,a,b,c\n" + body("{name},{},{},7"), {"reduce": {"components": 3}}, "Too few"),
     ],
-    ids=range(13),
+    ids=range(17),
 )
 def test_it_stops_rather_than_misread_another_file(run, scene_for, file_of, second, recipe, told):
     with pytest.raises(SystemExit, match=told):
         run(scene_for(file_of(CLEAN), recipe), file_of(second, "second.csv"))
+
+
+def test_a_firm_in_another_file_is_no_total(run, scene_for, file_of):
+    second = file_of(CLEAN + "Total Energies,40,50,60\nAll Stars,41,52,63\n", "second.csv")
+    np.testing.assert_allclose(run(scene_for(file_of(CLEAN)), second)[0]["PC1"], analyse(second).scores[:, 0])
 
 
 @pytest.mark.parametrize("codes", [{"missing_codes": ["99"]}, {"column_missing_codes": {"a": ["99"]}}])

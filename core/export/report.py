@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from importlib.resources import files
-from math import isfinite
 
 import orjson
 
 from ..charts.findings import adequacy_sentences, component_sentence
 from ..charts.map import DOCUMENT_POINTS, draw_map
-from ..charts.parts.base import CONFIG, LEGEND_ABOVE, Drawing, Json, short
+from ..charts.parts.base import CONFIG, LEGEND_ABOVE, Drawing, Json
 from ..charts.parts.colouring import colour_choice
 from ..charts.parts.new_rows import new_rows_sentence, placed_rows
 from ..charts.parts.paper import Paper, drawing_on
@@ -20,7 +19,6 @@ from ..charts.registry import CHARTS, component_charts
 from ..charts.segment_tables import rate_sheet, rule_sheet, titled_cluster_charts
 from ..charts.supplementary_tables import supplementary_sheets
 from ..explain import stages
-from ..explain.segments.portraits import portraits
 from ..explain.segments.rules import rules
 from ..explain.supplementary import supplementary_notices, supplements
 from ..pipeline import clustering, embedding, prepared, reducer
@@ -60,7 +58,7 @@ def report(scene: Scene) -> str:
         (t("report.notes"), [scene.text(notice.message) for notice in warnings[SUMMARY_WARNINGS:]]),
         (t(f"clusters.{scene.cluster_word}.heading"), list(_clusters(scene, cards))),
         (t("report.map"), list(_about_the_map(scene))),
-        (t("chart.heat_map.title"), list(_heat_map(scene))),
+        (t("chart.heat_map.title"), list(_charts(scene, ["heat_map"], {"heat_map": ""}))),
         (t("report.components"), [*_components(scene), *_charts(scene, _component_charts(scene))]),
         (t("report.methods"), list(_methods(scene))),
         (t("report.tables"), list(_tables(scene))),
@@ -127,23 +125,11 @@ def _component_charts(scene: Scene) -> list[str]:
     return [name for name in component_charts(scene) if not (large and name == "faithfulness")]
 
 
-def _from_the_page(scene: Scene) -> bool:
-    """A server loads scikit-learn and the kernels once. Either would add a third to a short run of a program."""
-    return isfinite(scene.analysis.patience)
-
-
-def _heat_map(scene: Scene) -> Iterator[Block]:
-    if _from_the_page(scene) or scene.recipe.clustered or "heat_map" in scene.view.figures:
-        yield from _charts(scene, ["heat_map"], {"heat_map": ""})
-
-
 def _clusters(scene: Scene, cards: list[Json]) -> Iterator[Block]:
     if cards:
         yield {"segments": cards, "whole": True}
-    if cards and _from_the_page(scene) and (found := scene.ready(rules)):
+    if cards and (found := scene.ready(rules)):
         yield _table(scene, rule_sheet(scene.analysis, found), WHOLE_TABLE_ROWS)
-    elif cards and not _from_the_page(scene) and not scene[portraits].by_text:
-        yield scene.t("segments.rules.in_workbook")
     titles = titled_cluster_charts(scene)
     yield from _charts(scene, list(titles), titles)
 
@@ -166,14 +152,26 @@ def _methods(scene: Scene) -> Iterator[Block]:
 
 def _charts(scene: Scene, names: list[str], titles: dict[str, str] | None = None) -> Iterator[Block]:
     for name in names:
-        draw = _saved_chart if name in (*scene.view.figures, *AS_SAVED) else _plain_chart
         # None where it is undefined for this data; or slow, and then the whole report is asked for again.
-        if block := scene.attempt(partial(draw, scene, name)):
+        if block := scene.attempt(partial(_chart, scene, name)):
             if name == "map" and len(scene.axes) == 3:
                 block["figure"]["without_webgl"] = _plain_chart(scene.with_view(three_d=False), name)
-            text = orjson.dumps(block["figure"], option=orjson.OPT_SERIALIZE_NUMPY).decode()
+            text = _as_text(block["figure"])
             title = (titles or {}).get(name, scene.t(f"chart.{name}.title"))
             yield {"title": title} | block | {"figure": text.replace("<", "\\u003c")}  # no text can end its script
+
+
+def _as_text(content: Json) -> str:
+    return orjson.dumps(content, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+
+
+def _chart(scene: Scene, name: str) -> Json:
+    """One to hover over, unless it has been edited or would cut a name. A saved figure breaks names into lines."""
+    if name not in (*scene.view.figures, *AS_SAVED):
+        plain = _plain_chart(scene, name)
+        if "…" not in _as_text(plain):
+            return plain
+    return _saved_chart(scene, name)
 
 
 def _saved_chart(scene: Scene, name: str) -> Json:
@@ -217,7 +215,7 @@ def _table(scene: Scene, sheet: Sheet, most_rows: int = 0) -> Block:
     most_rows = most_rows or (DESCRIBED_COMPONENTS if sheet.shares else WHOLE_TABLE_ROWS if sheet.note else TABLE_ROWS)
     width = len(sheet.head) if sheet.note and not sheet.shares else TABLE_COLUMNS
     part = replace(sheet, head=sheet.head[:width], rows=[row[:width] for row in sheet.rows[:most_rows]])
-    head, *rows = part.worded(scene, lambda text: short(text, 60))
+    head, *rows = part.worded(scene)
     sizes = {"rows": len(rows), "all_rows": len(sheet.rows), "columns": len(head), "all_columns": len(sheet.head)}
     remarks = [
         scene.text(sheet.note) if sheet.note else None,

@@ -64,7 +64,15 @@ def test_report_has_findings_and_charts_and_no_address(exported, scene_for):
     live = [figure for figure in figures if "edited" not in figure]
     assert {figure["layout"]["paper_bgcolor"] for figure in [still, *live]} == {"#ffffff"}
     assert {figure["config"]["showSendToCloud"] for figure in live} == {False}
-    assert "are in the workbook" in text
+    assert re.search(r'<table class="rules">.*flipper_length_mm (&gt;|≤)', text, re.DOTALL)
+
+
+def test_no_name_is_cut(exported, scene_for, customers):
+    name = "How much the customer spent with us in the twelve months before the survey"
+    frame = customers.select_dtypes("number").iloc[:, -3:].set_axis([name, "b", "c"], axis=1)
+    text, figures = text_and_figures(exported("report", scene_for(frame, KMEANS)))
+    assert "…" not in text + json.dumps(figures, ensure_ascii=False)
+    assert sum(name in json.dumps(figure) for figure in figures) > 4
 
 
 def test_markup_in_the_data_stays_text(exported, scene_for):

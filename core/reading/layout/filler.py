@@ -1,6 +1,6 @@
 """The rows among the data that are none: blank rows, comments, and the header again where files were joined."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 import numpy as np
@@ -36,11 +36,16 @@ def _equals(text: str, cells: Cells) -> Mask:
     return arrow.among(texts, [text.strip()])
 
 
+def empty_rows(columns: Sequence[Cells]) -> Ints:
+    numbers_first = sorted(columns, key=lambda cells: cells.texts is not None)
+    return _rows_where(len(columns[0]), ((cells, Cells.empty) for cells in numbers_first))
+
+
 def filler_rows(body: Body, header: list[Row]) -> Mask:
     filler = np.zeros(len(body), bool)
     first, *others = body.columns
-    numbers_first = sorted(body.columns, key=lambda cells: cells.texts is not None)
-    filler[_rows_where(len(body), ((cells, Cells.empty) for cells in numbers_first))] = True
+    filler[empty_rows(body.columns)] = True
+    filler[list(body.marked)] = False
     filler[_rows_where(len(body), [(first, _is_comment), *((cells, Cells.empty) for cells in others)])] = True
     for row in header:
         pairs = list(zip(body.columns, row, strict=False))

@@ -26,6 +26,7 @@ class Body:
     # In a text too large to keep the spelling of plain numbers: the columns that lost it on the way here.
     abridged: Collection[int] | None = None
     even: bool = False  # as in `Source`
+    marked: Sequence[int] = ()  # rows that look empty only because their marks, such as NA, were lost with the spelling
 
     def __len__(self) -> int:
         return len(self.columns[0])

@@ -81,3 +81,17 @@ def test_line_breaks_in_cells_survive_block_ends(read, lines):
 )
 def test_a_header_is_enough_to_tell_the_encoding(read, lines, encoding, names):
     assert list(read("".join([",".join(names) + "\n", *lines[1:]]).encode(encoding)).by_name) == names
+
+
+@pytest.mark.parametrize("count", [30, 40_000])
+def test_a_row_of_marks_is_a_row_and_a_blank_one_is_none(read, count):
+    rows = [f"{at % 7},{at % 11}.5,{at % 13}\n" for at in range(count)]
+    rows[-20:-16] = ["NA,NA,NA\n", "\n", ",,\n", ",-,\n"]
+    table = read("".join(["a,b,c\n", *rows, "NA,NA,NA\n"]))
+    assert table.row_count == count - 1
+    assert np.flatnonzero(table.by_name["b"].absent()).tolist() == [count - 20, count - 19, count - 2]
+
+
+def test_a_first_release_record_keeps_its_row_numbers(read, lines):
+    numbers = [line.partition(",")[2] for line in lines[:60_001]]
+    assert read("".join([*numbers[:500], "NA,NA\n", *numbers[500:]]), rules=1).row_count == 60_000

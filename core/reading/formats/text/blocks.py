@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, zip_longest
 
 import numpy as np
@@ -15,6 +15,7 @@ from ....base.reading_options import Mark
 from ...cells.numbers import Evidence, plain_numbers
 from ...cells.raw import Cells, from_arrow
 from ...cells.spelling import MARKS, MISSING_TEXT, sort_of
+from ...layout.filler import empty_rows
 from ...layout.grid import Row
 from .dialect import BLANKS, Dialect
 from .quoting import line_ends
@@ -33,6 +34,7 @@ class Block:
     misfits: Sequence[int] = ()
     cut_short: bool = False  # the text ends in the middle of a row
     even: bool = False  # every row is known to have just as many cells as the width
+    marked: Sequence[int] = ()  # as in `Body`
 
 
 class BlockParser:
@@ -68,9 +70,12 @@ class BlockParser:
             texts = block.columns[at].texts
             if texts is not None and (numbers := plain_numbers(texts, mark)) is not None:
                 block.columns[at] = Cells(numbers)
-        return block
+        if not self.plain or not len(empty := empty_rows(block.columns)):
+            return block
+        written = self._by_arrow(data, as_text=True) or self._by_rows(data)
+        return replace(block, marked=np.setdiff1d(empty, empty_rows(written.columns)).tolist())
 
-    def _by_arrow(self, data: bytes) -> Block | None:
+    def _by_arrow(self, data: bytes, as_text: bool = False) -> Block | None:
         separator, quoted = self.dialect.separator, b'"' in data
         if separator == BLANKS and not quoted and b"#" not in data:
             data = _squeezed(data)
@@ -83,7 +88,7 @@ class BlockParser:
         reading = csv.ReadOptions(column_names=self.names, use_threads=False, block_size=len(data) + 1)
         parsing = csv.ParseOptions(delimiter=separator, ignore_empty_lines=False, newlines_in_values=quoted)
         typed = self.fractions_typed if self.whole and _has_leading_zero(data, separator) else self.all_typed
-        for converting in (typed, self.untyped):
+        for converting in (self.untyped,) if as_text else (typed, self.untyped):
             try:
                 table = csv.read_csv(pa.py_buffer(data), reading, parsing, converting)
             except pa.ArrowInvalid:

@@ -42,7 +42,7 @@ class TextGrid:
         if reading.separator is not None and not re.fullmatch(r"[\t\x1f !#-/:-@\[-`{-~]", reading.separator):
             fix = Fix(say("reading.fix.automatic"), {"reading.separator": None})
             raise UserError(say("reading.wrong_separator"), "reading.separator", [fix])
-        self.limits = limits
+        self.limits, self.rules = limits, reading.rules
         self.text = Decoded(stream, reading.encoding)
         self._read_head(reading, self.text.quoting.valid)
         if self._valid and not self.dialect.valid:  # the quotes suit another separator
@@ -116,10 +116,12 @@ class TextGrid:
             self._check_rows(parser, start, most)
         columns = [Collector(lines) for _ in range(width + 1)]
         misfits: list[int] = []
+        marked: list[int] = []
         cut_short, even = False, True
         blocks = self._parsed(parser, start)
         for block in blocks:
             misfits.extend(columns[0].size + row for row in block.misfits)
+            marked.extend(columns[0].size + row for row in block.marked if self.rules > 1)
             for column, cells in zip(columns, block.columns, strict=True):
                 column.add(cells)
             cut_short, even = block.cut_short, even and block.even
@@ -137,7 +139,8 @@ class TextGrid:
         finished = [column.finish() for column in columns]
         pa.default_memory_pool().release_unused()  # or the blocks would stay in memory beside the columns
         abridged = set(parser.plain) if bulk else None
-        return Body(finished, np.array(misfits, int), parser.evidence, notices, beyond, abridged, even and stop is None)
+        even &= stop is None
+        return Body(finished, np.array(misfits, int), parser.evidence, notices, beyond, abridged, even, marked)
 
     def texts(self, start: int, width: int, rows: Ints, places: Sequence[int]) -> list[pa.Array]:
         """Some rows and columns of `body`, each cell as it is written."""

@@ -12,12 +12,13 @@ import pyarrow as pa
 from .base import Floats, Ints, Mask, Message, Notice, UserError, say
 from .base.arrow import distinct, take
 from .base.reading_options import Reading, Source
+from .base.records import record
 
 Kind = Literal["number", "category", "text", "date"]
 Role = Literal["feature", "label", "group", "ignored"]
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Column:
     name: str
     kind: Kind
@@ -82,6 +83,15 @@ class Table:
     @cached_property
     def by_name(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}
+
+    @cached_property
+    def default_roles(self) -> Mapping[str, Role]:
+        return {column.name: column.role for column in self.columns}
+
+    @cached_property
+    def number_count(self) -> int:
+        """Of its columns."""
+        return sum(column.numbers is not None for column in self.columns)
 
     def require(self, names: list[str] | tuple[str, ...], at: str) -> list[Column]:
         """The named columns, or an error that names every one the table lacks."""

@@ -1,7 +1,5 @@
 """Names for the array types that pass between stages."""
 
-from collections.abc import Callable, Sequence
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,13 +8,6 @@ Ints = NDArray[np.integer]
 Mask = NDArray[np.bool_]
 
 BLOCK_CELLS = 1 << 17  # a block stays in the processor's cache between passes
-
-
-def by_column(measure: Callable[[Floats], np.ndarray], columns: Sequence[Floats]) -> list:
-    """An entry per column, from `measure` of blocks with a column in each row. A call for each short one is slow."""
-    width = max(1, BLOCK_CELLS // max(len(columns[0]), 1)) if columns else 1
-    parts = (columns[start : start + width] for start in range(0, len(columns), width))
-    return [entry for part in parts for entry in measure(np.array(part) if width > 1 else part[0][None]).tolist()]
 
 
 def sample_rows(count: int, at_most: int, seed: int) -> Ints:

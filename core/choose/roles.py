@@ -35,7 +35,8 @@ def column_roles(table: Table, recipe: Recipe) -> dict[str, Role]:
 
 def _chosen_roles(table: Table, recipe: Recipe) -> dict[str, Role]:
     """The roles as they would be with no known label."""
-    roles = {column.name: recipe.roles.get(column.name, column.role) for column in table.columns}
+    roles = {**table.default_roles}
+    roles.update({name: role for name, role in recipe.roles.items() if name in roles})
     # In one triangle of a matrix the last column holds a single value, and would pass for a constant.
     roles.update({column.name: "feature" for column in matrix_columns(table, 1) if column.name not in recipe.roles})
     if (features := recipe.applied_to(table).features) is not None:
@@ -52,7 +53,9 @@ def columns_with(role: Role, table: Table, recipe: Recipe) -> list[Column]:
     """Features come in the recipe's order."""
     roles = column_roles(table, recipe)
     listed = recipe.applied_to(table).features if role == "feature" else None
-    return [table.by_name[name] for name in dict.fromkeys(listed or roles) if roles[name] == role]
+    if listed:
+        return [table.by_name[name] for name in dict.fromkeys(listed) if roles[name] == role]
+    return [column for column, its_role in zip(table.columns, roles.values(), strict=True) if its_role == role]
 
 
 def unused_columns(table: Table, recipe: Recipe) -> list[Column]:

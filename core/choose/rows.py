@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..base import Fix, Mask, Notice, UserError, say
-from ..base.arrays import by_column
 from ..base.rowset import RowSets
+from ..kernels.columns import by_column
 from ..prepare.codes import as_category
 from ..prepare.matrix import UnusableColumns, build_matrix
 from ..prepare.prepared import Prepared, SetAside
@@ -48,8 +48,8 @@ def prepare(table: Table, recipe: Recipe, table_identity: str) -> Prepared:
     _set_aside_infinite([column for column in gappy if column not in left_out], reasons, notices)
     _require_two_rows(reasons, table, recipe, table_identity)
 
-    columns = [column for column in columns if column not in left_out]
-    numeric = [column.name for column in columns if column.kind == "number"]
+    columns = [column for column in columns if column not in left_out] if left_out else columns
+    numeric = (column.name for column in columns if column.kind == "number")
     log = set(numeric if recipe.log is True else recipe.log or ())
     row_totals = _even_totals(columns, reasons, notices) if recipe.even_totals else None
     rows = np.flatnonzero(reasons == SetAside.no)
@@ -92,7 +92,7 @@ def _bring_back(recipe: Recipe, table_identity: str) -> Fix:
 
 def _with_gaps_or_infinities(columns: list[Column]) -> list[Column]:
     numbers = [column.numbers for column in columns if column.numbers is not None]
-    finite = iter(by_column(lambda block: np.all(np.isfinite(block), axis=1), numbers))
+    finite = iter(by_column(lambda block: np.all(np.isfinite(block), axis=1), numbers).tolist())
     return [column for column in columns if (column.absent().any() if column.numbers is None else not next(finite))]
 
 

@@ -84,8 +84,9 @@ def _is_near_zero(values: Floats, mean: Floats) -> bool:
     """Whether a large table is centred well enough as it is, as a scaled one is, so that its blocks need no copy."""
     if values.size < WORTH_SPARING:
         return False
-    some = values[:: max(1, len(values) // 50)]
-    return bool((np.abs(mean) <= 2 * np.abs(some - mean).max(axis=0)).all())
+    far = np.abs(mean) > 2 * np.abs(values[0] - mean)  # the first row speaks for most columns
+    some = values[:: max(1, len(values) // 50), far]
+    return bool((np.abs(mean[far]) <= 2 * np.abs(some - mean[far]).max(axis=0)).all())
 
 
 def _shifted_sums(values: Floats, multiply: Callable[[Floats], Floats], at_least: int) -> tuple[Floats, Floats, Floats]:

@@ -15,6 +15,7 @@ WELL_CONDITIONED = 1e-6
 EVEN = 4.0
 # Beyond this ratio an ordinary SVD loses the small singular values too.
 STEEP = 1e5
+CENTRED = 1e-12  # deviations; a mean this near zero is what rounding left of one
 
 Count = Callable[[Floats], int]  # of the axes wanted, given every variance
 
@@ -38,7 +39,7 @@ def cross_products(values: Floats) -> Floats:
     """Of the centred values along their shorter side, on the n-1 divisor: for a tall table, its covariances."""
     if len(values) > values.shape[1]:
         return moments(values)[1]
-    centred = values - values.mean(axis=0)
+    centred = _centred(values)[1]
     return centred @ centred.T / (len(values) - 1)
 
 
@@ -76,10 +77,7 @@ def _tall_axes(values: Floats, how_many: Count, origin: Floats) -> Axes:
 
 def _wide_axes(values: Floats, how_many: Count, origin: Floats) -> Axes:
     freedom = len(values) - 1
-    mean = values.mean(axis=0)
-    centred = values - mean
-    centred -= centred.mean(axis=0)  # what rounding left of a large mean
-    spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / freedom)
+    mean, centred, spread = _centred(values)
     noise = _rounding_noise(mean + origin, spread) / freedom
     variances, vectors = _eigen(centred @ centred.T / freedom, freedom)
     if _is_reliable(variances, spread):
@@ -87,9 +85,20 @@ def _wide_axes(values: Floats, how_many: Count, origin: Floats) -> Axes:
         count = how_many(variances[real])
         variances, pattern = variances[real], vectors[real][:count] @ centred / np.sqrt(freedom)
         return Axes(mean, spread, variances, pattern / np.linalg.norm(pattern, axis=1, keepdims=True), pattern / spread)
-    centred /= spread * np.sqrt(freedom)
+    centred = centred / (spread * np.sqrt(freedom))
     variances, vectors = _eigen(centred @ centred.T, freedom)
     return _graded_axes(vectors[_is_real(variances, noise.sum())] @ centred, mean, spread, how_many)
+
+
+def _centred(values: Floats) -> tuple[Floats, Floats, Floats]:
+    """The mean, the values less it, and their deviations. Standardised values need no copy."""
+    mean, centred = values.mean(axis=0), values
+    squares = np.einsum("ij,ij->j", values, values)
+    if (len(values) * mean**2 > CENTRED**2 * squares).any():
+        centred = values - mean
+        centred -= centred.mean(axis=0)  # what rounding left of a large mean
+        squares = np.einsum("ij,ij->j", centred, centred)
+    return mean, centred, np.sqrt(squares / (len(values) - 1))
 
 
 def _graded_axes(root: Floats, mean: Floats, spread: Floats, how_many: Count) -> Axes:

@@ -43,8 +43,8 @@ class Candidate:
 
 def square_columns(table: Table) -> list[Column]:
     """The number columns, where there is one for each row."""
-    columns = [column for column in table.columns if column.numbers is not None]
-    return columns if len(columns) == table.row_count > 1 else []
+    is_square = table.number_count == table.row_count > 1
+    return [column for column in table.columns if column.numbers is not None] if is_square else []
 
 
 def matrix_columns(table: Table, diagonal: float) -> list[Column]:
@@ -105,6 +105,8 @@ def are_embeddings(features: Sequence[Column]) -> bool:
     """Numbered columns of signed fractions, alike in spread, which a name, their count or unit rows give away."""
     if not FEWEST_COORDINATES <= len(features) <= 2 * MODEL_WIDTHS[-1]:
         return False
+    if (first := features[0].numbers) is None or (np.modf(first[:VECTORS_LOOKED_AT])[0] == 0).all():
+        return False  # which spares a table of counts the look at every name
     digits = re.compile(r"\d+")
     stem = digits.sub("", features[0].name)
     if any(column.numbers is None or digits.sub("", column.name) != stem for column in features):

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
 from ..base.reading_options import Source
+from ..base.records import record
 from ..base.settings import Limits
 from ..table import Column, Table
 from .formats.files import opened
@@ -18,7 +19,7 @@ from .read import read_unshaped, reshaped
 FEWEST_A_STRETCH = 50  # columns, on average
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Stretch(Column):
     """Columns of bare numbers that lie side by side, as one. A wide table is written far sooner so."""
 

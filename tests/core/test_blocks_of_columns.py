@@ -1,17 +1,22 @@
 """Work done on blocks of columns gives each column its own answer."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from dimlens.core.base.arrays import BLOCK_CELLS, by_column
+from dimlens.core.base.arrays import BLOCK_CELLS
+from dimlens.core.base.reading_options import Reading
 from dimlens.core.export.delimited import csv_chunks
+from dimlens.core.kernels.columns import by_column
+from dimlens.core.reading.columns import assemble
+from dimlens.core.reading.formats.frames import table_from_frame
 from dimlens.core.table import Column, Table
 
 
 @pytest.mark.parametrize("rows", [3, BLOCK_CELLS // 2, BLOCK_CELLS + 1])
 def test_each_column_is_measured_once_and_in_order(rows):
     columns = [np.arange(rows) + float(start) for start in range(5)]
-    assert by_column(lambda block: block.min(axis=1), columns) == [0, 1, 2, 3, 4]
+    assert by_column(lambda block: block.min(axis=1), columns).tolist() == [0, 1, 2, 3, 4]
 
 
 def test_csv_spells_each_column_of_a_block_by_its_own_numbers():
@@ -30,3 +35,21 @@ def test_csv_spells_each_column_of_a_block_by_its_own_numbers():
         "-3,2,0.5,0,inf,",
         "",
     ]
+
+
+@pytest.mark.parametrize("reading", [Reading(), Reading(column_missing_codes={"v1999": ("3",)})])
+def test_columns_that_skip_their_draft_end_as_they_would_with_one(monkeypatch, reading):
+    frame = pd.DataFrame(np.random.default_rng(0).integers(1, 9, (12, 2_010))).add_prefix("v")
+    frame = frame.assign(flat=4, year=np.arange(12) % 3 + 2_000, customer_id=np.arange(12) * 7, gone=np.nan)
+    frame.loc[[2, 5], "v2005"] = -999
+    frame.loc[12] = frame.sum(min_count=1)
+
+    def described():
+        table = table_from_frame(frame, reading)
+        assert table.total_rows.tolist() == [12]
+        return [(one.name, one.role, one.reason, one.stored, one.numbers.tobytes()) for one in table.columns]
+
+    quick = described()
+    monkeypatch.setattr(assemble, "WIDE", 10_000)
+    assert quick == described()
+    assert [role for _, role, *_ in quick[-5:]] == ["feature", "ignored", "ignored", "label", "ignored"]

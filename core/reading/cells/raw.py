@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
@@ -10,11 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...base import Floats, Ints, Mask, arrow
+from ...base.records import record
 
 EXACT_BELOW = 2**53  # whole numbers from here on lose digits as floats
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Cells:
     numbers: Floats | None = None  # the cells already known as numbers; NaN elsewhere
     texts: pa.Array | None = None  # null where a cell is empty or has nothing to add to `numbers`
@@ -35,6 +36,11 @@ class Cells:
             for array in (self.texts, self.given)
         )
         return replace(self, numbers=None if self.numbers is None else self.numbers[rows], texts=texts, given=given)
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether `numbers` says it all."""
+        return self.texts is None and self.given is None and not (self.kind or self.labels or self.missing_ranges)
 
     def written(self) -> pa.Array:
         """Every cell as text, null where it is empty."""

@@ -7,16 +7,17 @@ import numpy as np
 
 from ...base import Fix, Ints, Notice, say
 from ...base.reading_options import Mark, Reading
-from ...table import Table
+from ...table import Column, Table
 from ..cells.numbers import Evidence, decimal_mark
 from ..cells.raw import Cells
 from ..cells.spelling import MARKS, spelling
-from .kinds import Draft, Typed
+from .background import WIDE
+from .kinds import Draft, Typed, bare_column
 from .measured import with_measurements
 from .ordered import labelled, with_codings
 from .remarks import decisions, doubts, mixed_currencies
-from .roles import assign_roles
-from .totals import summary_rows, total_rows
+from .roles import assign_roles, is_measurement
+from .totals import CHECKED_COLUMNS, summary_rows, total_rows
 
 REPORTED_COLUMNS = 5
 REPORTED_CELLS = 3
@@ -39,7 +40,9 @@ UNKNOWN = Origin()
 def assemble(names: Sequence[str], columns: Sequence[Cells], reading: Reading, origin: Origin = UNKNOWN) -> Table:
     count = len(columns[0])
     unique = _unique_names(names, origin.positions or range(len(names)))
-    drafts = labelled(unique, columns, reading)
+    bare = {} if origin.misfits else _bare_columns(unique, columns, reading)
+    drafted = [at for at in range(len(unique)) if at not in bare]
+    drafts = labelled([unique[at] for at in drafted], [columns[at] for at in drafted], reading)
     if reading.rules > 1:
         drafts = with_measurements(with_codings(drafts, reading), reading)
     mark, sure = decimal_mark([*origin.evidence, *(draft.evidence for draft in drafts)], reading.separator)
@@ -47,7 +50,7 @@ def assemble(names: Sequence[str], columns: Sequence[Cells], reading: Reading, o
     notices = [] if sure or reading.decimal else [_doubt(drafts, mark)]
     notices += doubts(drafts, reading) if reading.rules > 1 else ()
     # Each draft is let go as it is finished, and its texts with it.
-    typed = [_without(drafts.pop().finish(mark, origin.abridged is None), origin.misfits) for _ in unique][::-1]
+    typed = [_without(drafts.pop().finish(mark, origin.abridged is None), origin.misfits) for _ in drafted][::-1]
     totals = total_rows(typed, count)
     if reading.rules > 1:
         totals = np.union1d(totals, summary_rows(typed, count))
@@ -56,7 +59,21 @@ def assemble(names: Sequence[str], columns: Sequence[Cells], reading: Reading, o
     notices += _unreadable(typed, totals, origin.row_numbers, reading)
     row_names = unique[0] if not names[0] and any(names) else None
     used = reading.model_copy(update={"decimal": mark})
-    return Table(assign_roles(typed, totals, row_names, reading.rules), count, totals, used, notices=tuple(notices))
+    judged = dict(zip(drafted, typed, strict=True))
+    judged |= {at: Typed(bare.pop(at)) for at in list(bare) if not is_measurement(bare[at], totals)}
+    places = sorted(judged)
+    with_roles = assign_roles([judged[at] for at in places], totals, row_names, reading.rules, bare.values())
+    finished = bare | dict(zip(places, with_roles, strict=True))
+    return Table(tuple(finished[at] for at in range(len(unique))), count, totals, used, notices=tuple(notices))
+
+
+def _bare_columns(names: Sequence[str], columns: Sequence[Cells], reading: Reading) -> dict[int, Column]:
+    """By position, those of a wide table that need no draft. Totals are sought in the first few, which get one."""
+    if len(columns) <= WIDE or reading.missing_codes:
+        return {}
+    asked = {*reading.codings, *reading.column_missing_codes}
+    places = [at for at, cells in enumerate(columns) if cells.is_bare and names[at] not in asked]
+    return {at: bare_column(names[at], columns[at]) for at in places[CHECKED_COLUMNS:]}
 
 
 def _without(typed: Typed, misfits: Sequence[int]) -> Typed:
@@ -105,7 +122,8 @@ def _unreadable(columns: list[Typed], totals: Ints, row_numbers: Ints | None, re
 def _unique_names(names: Sequence[str], positions: Sequence[int]) -> list[str]:
     """A column without a name is called after its position, and a repeated name is numbered."""
     wanted = [name or f"Column {position + 1}" for name, position in zip(names, positions, strict=True)]
-    taken = set(wanted)
+    if len(taken := set(wanted)) == len(wanted):
+        return wanted
     counts: dict[str, int] = {}
     result = []
     for name in wanted:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from ...base import Floats, Ints, Mask, arrow, sample_rows
 from ...base.reading_options import Mark
+from ...base.records import record
 from ...table import Column, Kind
 from ..cells.numbers import Evidence, Shapes, evidence
 from ..cells.raw import Cells
@@ -21,7 +22,7 @@ EXACT_DIGITS = 15
 NO_ROWS, NO_EVIDENCE = np.empty(0, int), Evidence()
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Typed:
     """A column, with what its spelling showed."""
 
@@ -96,8 +97,7 @@ class Draft:
     def _numbers(self, mark: Mark) -> Typed:
         numbers, shapes = self.cells.numbers, self.shapes
         if shapes is None and not self.missing_codes:
-            # As it will most likely end up, which spares a wide table thousands of copies.
-            return Typed(Column(self.name, "number", numbers, None, role="feature", stored=self.cells.stored))
+            return Typed(bare_column(self.name, self.cells))
         numbers = np.full(len(self.cells), np.nan) if numbers is None else numbers.copy()
         unreadable, plain, lossless = np.empty(0, int), True, True
         money = currencies(shape for shape in shapes.shapes if spelling(shape)) if shapes else ()
@@ -139,6 +139,11 @@ class Draft:
             kind = "category"
         column = Column(self.name, self.cells.kind or kind, None, texts, missing if missing.any() else None)
         return Typed(column, code=self.code, distinct=distinct / max(len(sample), 1))
+
+
+def bare_column(name: str, cells: Cells) -> Column:
+    """Of nothing but numbers, with the role that it will most likely keep."""
+    return Column(name, "number", cells.numbers, None, role="feature", stored=cells.stored)
 
 
 def _sorts(texts: pa.Array) -> Counter[str]:

@@ -2,7 +2,7 @@
 
 import re
 import string
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -14,7 +14,7 @@ from ...table import Column, Role
 from ..cells.conventions import is_decorated
 from ..cells.spelling import YEARS, to_ascii
 from .background import WIDE, background, is_from_tool, is_outcome
-from .kinds import Typed
+from .kinds import NO_ROWS, Typed
 from .ordered import BATTERY, HIGHEST_STEP
 
 MOST_GROUPS = 20
@@ -41,10 +41,15 @@ _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\s_.:\-]+")
 _NAMING = {"text": 5, "row_names": 4, "identifier": 3, "code": 3, "date": 2, "year": 1, "counter": 0}
 
 
-def assign_roles(columns: Sequence[Typed], totals: Ints, row_names: str | None, rules: int) -> tuple[Column, ...]:
-    """`row_names` is the column, if any, that the file left unnamed beside named ones."""
+def assign_roles(
+    columns: Sequence[Typed], totals: Ints, row_names: str | None, rules: int, further: Collection[Column]
+) -> tuple[Column, ...]:
+    """`row_names` is the column, if any, that the file left unnamed beside named ones.
+
+    The table's `further` columns are already known to be features.
+    """
     verdicts = [_verdict(typed, totals, at == 0, typed.column.name == row_names) for at, typed in enumerate(columns)]
-    if rules > 1 and len(columns) <= WIDE:
+    if rules > 1 and len(columns) + len(further) <= WIDE:
         _set_background_aside(columns, verdicts)
     fitness = {
         at: merit
@@ -54,7 +59,7 @@ def assign_roles(columns: Sequence[Typed], totals: Ints, row_names: str | None, 
     if any(verdicts[at][1] != "counter" for at in fitness):  # alone, a counter says no more than the row's number
         verdicts[max(fitness, key=fitness.__getitem__)] = ("label", "label")
     if rules > 1:
-        _label_by_words(columns, verdicts)
+        _label_by_words(columns, verdicts, further)
     return tuple(
         typed.column
         if role == typed.column.role and not why
@@ -63,6 +68,11 @@ def assign_roles(columns: Sequence[Typed], totals: Ints, row_names: str | None, 
         )
         for typed, (role, why) in zip(columns, verdicts, strict=True)
     )
+
+
+def is_measurement(column: Column, totals: Ints) -> bool:
+    """Of a column of bare numbers that is not the first."""
+    return _verdict(Typed(column, NO_ROWS), totals, False, False)[0] == "feature"
 
 
 def _set_background_aside(columns: Sequence[Typed], verdicts: list[tuple[Role, str]]) -> None:
@@ -86,7 +96,7 @@ def _set_background_aside(columns: Sequence[Typed], verdicts: list[tuple[Role, s
                 verdicts[at] = ("ignored", "footnote")
 
 
-def _label_by_words(columns: Sequence[Typed], verdicts: list[tuple[Role, str]]) -> None:
+def _label_by_words(columns: Sequence[Typed], verdicts: list[tuple[Role, str]], further: Collection[Column]) -> None:
     """Names that repeat, as in a panel, are better than none, and a long text is better than a timestamp.
 
     That names a reading, but not a respondent.
@@ -105,7 +115,7 @@ def _label_by_words(columns: Sequence[Typed], verdicts: list[tuple[Role, str]]) 
             verdicts[at] = ("label", "label")
             return
     features = [columns[at].column for at, (role, _) in enumerate(verdicts) if role == "feature"]
-    if label is not None and _is_survey(features):
+    if label is not None and _is_survey([*features, *further]):
         verdicts[label] = ("ignored", "date")
 
 

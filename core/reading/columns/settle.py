@@ -3,15 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...base import Fix, Floats, Mask, Notice, arrow, say
-from ...base.arrays import by_column
 from ...base.reading_options import Reading
 from ...base.settings import Limits
+from ...kernels.columns import by_column
 from ...table import Column, Table
 from ..cells.raw import Cells, cell_text
 from ..limits import check_size
@@ -159,8 +160,9 @@ def _suspects(table: Table) -> Iterator[tuple[Column, list[float]]]:
     measured = (one for one in table.columns if one.role == "feature" and not one.coding and one.name not in kept)
     numbers = {column: column.numbers for column in measured if column.numbers is not None}
     ends = by_column(lambda block: np.transpose([end.reduce(block, axis=1) for end in extremes]), [*numbers.values()])
-    for (column, values), its_ends in zip(numbers.items(), ends, strict=True):
-        if codes := _far_codes(values, its_ends):
+    at_a_code = np.any(np.isin(ends, list(_CODES)).reshape(-1, len(extremes)), axis=1)
+    for column, its_ends in zip(compress(numbers, at_a_code.tolist()), ends[at_a_code].tolist(), strict=True):
+        if codes := _far_codes(numbers[column], its_ends):
             yield column, codes
 
 

@@ -9,9 +9,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ...base import UserError, say
+from ...base import Floats, UserError, say
+from ...base.arrays import BLOCK_CELLS
 from ...base.reading_options import Reading
 from ...base.settings import Limits
+from ...kernels.threads import in_parallel
 from ...table import Table
 from ..cells.raw import EXACT_BELOW, Cells, from_values
 from ..cells.spelling import tidy
@@ -55,16 +57,24 @@ def _index_columns(frame: pd.DataFrame) -> list[tuple[Hashable, pd.Index]]:
 
 def _plain_numbers(frame: pd.DataFrame) -> Iterator[tuple[int, Cells]]:
     """By position, copied a type at a time: pandas takes longer to hand out a column than NumPy to copy it."""
-    places = defaultdict(list)
-    for at, dtype in enumerate(frame.dtypes):
-        if isinstance(dtype, np.dtype) and dtype.kind in "iuf" and dtype.itemsize <= 8:
-            places[dtype].append(at)
+    places: dict[object, list[int]] = defaultdict(list)
+    for at, dtype in enumerate(frame.dtypes.tolist()):
+        places[dtype if isinstance(dtype, np.dtype) else None].append(at)
     for dtype, some in places.items():
+        if not (isinstance(dtype, np.dtype) and dtype.kind in "iuf" and dtype.itemsize <= 8):
+            continue
         part = frame if len(some) == frame.shape[1] else frame.iloc[:, some]
-        block, stored = np.array(part.to_numpy().T, float, order="C"), pa.from_numpy_dtype(dtype)
+        block, stored = _copied(part.to_numpy().T), pa.from_numpy_dtype(dtype)
         sizes = np.zeros(len(some)) if dtype.kind == "f" else np.maximum(block.max(axis=1), -block.min(axis=1))
-        for at, numbers in compress(zip(some, block, strict=True), sizes < EXACT_BELOW):
+        for at, numbers in compress(zip(some, block, strict=True), (sizes < EXACT_BELOW).tolist()):
             yield at, Cells(numbers, stored=stored)
+
+
+def _copied(block: np.ndarray) -> Floats:
+    copy = np.empty(block.shape)
+    at_least = 1 + BLOCK_CELLS // block.shape[1]
+    in_parallel(lambda first, last: np.copyto(copy[first:last], block[first:last]), len(block), at_least)
+    return copy
 
 
 def _name(label: object) -> str:

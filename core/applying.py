@@ -48,7 +48,7 @@ def apply_recipe(opened: Analysis, recipe: Recipe) -> Applied:
         earlier,
         [*recipe.named_columns(), *(recipe.divide.named_columns() if recipe.divide else [])],
     )
-    analysis = opened.with_recipe(recipe.model_copy(update={"reading": reading, "made_on": None}))
+    analysis = opened.with_recipe(recipe.model_copy(update={"reading": reading, "made_on": None, "view": {}}))
     read, remarks = analysis[table], []
     among_sheets = reading.sheet != current.sheet and sheet_name(read)
     if among_sheets or reading.last_row != current.last_row:

@@ -20,6 +20,7 @@ from ..view.scene import Scene
 from .delimited import csv_chunks
 from .frames import parquet_chunks
 from .methods import methods_paragraph
+from .portable_view import portable_view
 from .project import SUFFIX, Manifest, NoFile, original_file, project_chunks
 from .recipes import portable_recipe
 from .report import report
@@ -104,7 +105,8 @@ def _data_name(scene: Scene) -> str:
 
 
 def _recipe(scene: Scene) -> Iterable[bytes]:
-    return [orjson.dumps(portable_recipe(scene.analysis), option=_JSON)]
+    view = portable_view(scene)
+    return [orjson.dumps(portable_recipe(scene.analysis) | ({"view": view} if view else {}), option=_JSON)]
 
 
 def _project(scene: Scene) -> Iterable[bytes]:

@@ -21,6 +21,7 @@ from ..shape.shaped import shaped
 from ..view.keeping import SHARED
 from ..view.scene import Scene
 from ..view.state import Screen, State
+from .portable_view import with_carried
 from .project import DATA, NEW_ROWS, Manifest, is_project, open_project
 
 
@@ -59,7 +60,8 @@ def opened_scene(
         for remark in remarks:
             tell(remark)
         screen = Screen.model_validate({"language": language})
-        yield Scene(analysis, state.model_copy(update={"screen": screen}), new_rows=second)
+        view = with_carried(state.view, recipe.view) if recipe else state.view
+        yield Scene(analysis, state.model_copy(update={"screen": screen, "view": view}), new_rows=second)
 
 
 def _with_files(recipe: Recipe, dataset: Dataset, given: Sequence[Dataset], folder: Path) -> tuple[Recipe, Dataset]:

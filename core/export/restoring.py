@@ -15,6 +15,7 @@ from ..recipe import Recipe, recipe_from_json
 from ..view.keeping import SHARED
 from ..view.state import opening
 from .opening import saved_state
+from .portable_view import view_edits
 from .project import DATA, NEW_ROWS, Project
 
 RECIPE_BYTES = 20_000_000
@@ -38,20 +39,21 @@ def restore_recipe(opened: Analysis, recipe: Recipe, language: str) -> dict[str,
     portable, shown = without_instructions(opened, recipe), None
     try:
         analysis, remarks = apply_recipe(opened, portable)
-        reply["edits"], shown = _edits(analysis), analysis[table].reading
+        reply["edits"], shown = _edits(analysis, recipe), analysis[table].reading
     except UserError as error:
         remarks = [say("project.recipe_not_applied", problem=error.notice.message)]
     with suppress(UserError):
         if portable is not recipe and (written := apply_recipe(opened, recipe)[0])[table].reading != shown:
             remarks.append(say("recipe.made_otherwise", details=describe_reading(written[table]).values["details"]))
-            reply["offer"] = {"label": say("recipe.read_that_way").text(language), "edits": _edits(written)}
+            reply["offer"] = {"label": say("recipe.read_that_way").text(language), "edits": _edits(written, recipe)}
     separator = say("common.sentence_separator").text(language)
     return reply | {"message": separator.join(remark.text(language) for remark in remarks)}
 
 
-def _edits(analysis: Analysis) -> dict[str, Any]:
+def _edits(analysis: Analysis, given: Recipe) -> dict[str, Any]:
     values = analysis.recipe.as_json()
-    return {f"recipe.{key}": values.get(key) for key in replaced_keys(analysis)}
+    edits = {f"recipe.{key}": values.get(key) for key in replaced_keys(analysis)}
+    return edits | {f"view.{path}": value for path, value in view_edits(given.view).items()}
 
 
 def restore_project(project: Project, upload: Upload, delete: Callable[[str], None]) -> dict[str, Any]:

@@ -23,9 +23,21 @@ def rows_key(scene: Scene, kind: str, rows: Ints) -> str:
     return f"{kind}:{digest.hexdigest()}"
 
 
+def name_key(name: str) -> str:
+    return f"named:{name}"
+
+
 def cluster_key(scene: Scene, number: int) -> str:
-    """By its rows, since its number means other rows after a change of settings. Empty where nothing would use it."""
-    used = scene.view.group_colours or scene.view.group_order or on_paper()
+    """By its rows, since its number means other rows after a change of settings. Empty where nothing would use it.
+
+    What a recipe brought from another file is under the cluster's name.
+    """
+    view = scene.view
+    used = view.group_colours or view.group_order or on_paper()
+    if used and (name := scene.cluster_names.get(number)):
+        keyed = (view.group_colours, view.group_order, *(edits.words for edits in view.figures.values()))
+        if any(name_key(name) in keys for keys in keyed):
+            return name_key(name)
     found = scene.ready(clustering) if scene.recipe.clustered and used else None
     if found is None or not len(rows := scene[prepared].rows[found.labels == number]):
         return ""

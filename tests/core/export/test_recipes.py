@@ -11,10 +11,15 @@ from dimlens import UserError, analyse
 from dimlens.cli import main
 from dimlens.components.tabs.new_rows import new_rows_line
 from dimlens.core.base.settings import Limits
+from dimlens.core.charts.parts.colouring import cluster_group
+from dimlens.core.charts.parts.own_colours import rows_key
 from dimlens.core.dataset import file_dataset
+from dimlens.core.explain.names import name_cluster
+from dimlens.core.export.opening import opened_scene
 from dimlens.core.export.project import open_project
 from dimlens.core.new_rows import placement
-from dimlens.core.recipe import stamped, upgraded, with_edits
+from dimlens.core.pipeline import clustering
+from dimlens.core.recipe import parse_recipe, stamped, upgraded, with_edits
 
 OLD = Path(__file__).parent / "format-1"
 JANUARY = OLD / "january.xlsx"  # its sheets are Dec, with 8 rows, and Jan, with 12
@@ -190,3 +195,27 @@ def test_exports_state_only_what_applied(scene_for, exported, name):
     if name == "summary":
         written, expected = (json.loads(text)["recipe"] for text in (written, expected))
     assert written == expected
+
+
+def test_next_months_figure_keeps_its_style_but_not_its_title(scene_for, exported, file_of, on_page):
+    def sales(rows):
+        return month(rows) + 100 * (np.arange(rows) % 3 == 0)[:, None]
+
+    recipe = {"cluster": {"method": "kmeans", "k": 2}}
+    march = scene_for(first := file_of(sales(30)), recipe)
+    key = rows_key(march, "cluster", np.flatnonzero(march[clustering].labels == 2))
+    figure = {"width": 85, "legend": "none", "title": "March", "labels": "chosen", "words": {key: "Big shops"}}
+    view = {"ellipses": True, "figures": {"map": figure}, "group_colours": {key: "#123456"}}
+    saved = json.loads(exported("recipe", scene_for(first, recipe | name_cluster(march.analysis, 2, "Big"), view=view)))
+    april = file_of(sales(45), "april.csv")
+    with opened_scene(april, parse_recipe(saved), None, "en", print) as scene:
+        big, edits = cluster_group(scene, 2), scene.view.figures["map"]
+        assert (big.name, big.colour, scene.view.ellipses) == ("Big", "#123456", True)
+        assert edits.model_dump(exclude_defaults=True) == {
+            "width": 85,
+            "legend": "none",
+            "words": {big.key: "Big shops"},
+        }
+    edited = with_edits({"view": {"figures": {"map": {"title": "April"}}}}, on_page(april, saved)[0]["edits"])
+    assert edited["view"]["figures"]["map"] == edits.model_dump(exclude_defaults=True) | {"title": "April"}
+    assert "view" not in edited["recipe"]

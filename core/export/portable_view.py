@@ -11,7 +11,7 @@ from ..view.scene import Scene
 from ..view.state import View
 
 # These are about one table's rows or one fit's coordinates. A title may well state its month or its finding.
-_OF_ONE_RESULT = {
+_OF_ONE_RESULT: dict[str, Any] = {
     "moment": True,
     "viewpoints": True,
     "figures": {"__all__": {"title", "limits", "labelled", "moved", "highlight"}},

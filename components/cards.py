@@ -16,7 +16,7 @@ from ..core.view.scene import Scene
 from .touch import drag_toggle, gestures
 from .widgets import button, div, help_mark, icon_button, named, notice_line
 
-MAP_TOOLS = ("lasso2d", "select2d", "zoom2d", "pan2d", "autoScale2d")
+MAP_TOOLS = ("lasso2d", "select2d", "zoom2d", "pan2d")
 SPACE_TOOLS = ("tableRotation", "pan3d", "resetCameraDefault3d")
 
 

@@ -38,7 +38,7 @@ def header(scene: Scene) -> list[Any]:
     ]
     return [
         html.H1("Dimlens"),
-        button(dataset_title(scene), {"screen.dialog": "reading"}, look="dataset", title=t("page.how_read")),
+        div(dataset_title(scene), "dataset", title=dataset_title(scene)),
         div([], "spacer"),
         div(history, id="history"),
         toggle(t("touch.menu"), screen.menu, {"screen.menu": not screen.menu}, "quiet", id="menu"),

@@ -39,20 +39,11 @@ def columns_dialog(scene: Scene) -> list[Any]:
         div([], "spacer"),
         pager(scene, len(columns), AT_ONCE),
     ]
-    explaining = button(t("supplementary.open"), {"screen.tab": "components", "screen.dialog": None}, look="link")
     lines = [_line(scene, column, roles[column.name]) for column in columns[start : start + AT_ONCE]]
     return [
-        div([div(t("dialogs.columns.lead"), "sentence"), explaining], "line wrap"),
+        div(t("dialogs.columns.lead"), "sentence"),
         div(tools, "line wrap"),
         div(lines or [div(t("dialogs.columns.no_match"), "sentence")], "scroll column-list"),
-        div(
-            button(
-                t("shape.open"),
-                {"screen.dialog": "shape", "screen.search": None},
-                look="link",
-                id="open-shape-from-columns",
-            )
-        ),
     ]
 
 

@@ -12,7 +12,7 @@ from ...core.cluster import CLUSTERERS
 from ...core.reduce import REDUCERS
 from ...core.view.scene import Scene
 from ...core.view.state import Edits
-from ...core.view.suited import suited_method
+from ...core.view.suited import suited_method, worth_saying
 from ..widgets import button, div, named, popover, toggle
 
 ONE_CLICK_AWAY = ("pca", "nmf", "tsne", "none", "auto", "kmeans", "dbscan")
@@ -60,16 +60,19 @@ def reduce_choices(scene: Scene) -> list[Component]:
     if (found := scene.attempt(lambda: suited_method(scene))) is None:
         return [_choices(scene, "reduce", methods, "reducers")]
     suited, why = found
+    if not worth_saying(scene, suited):
+        return [_choices(scene, "reduce", methods, "reducers", suited)]
     use = button(scene.t("steps.use", method=say(f"{suited}.title")), methods[suited], look="link", id="use-suited")
     line = div([html.Span(scene.text(why)), None if suited == options.method else use], "notice note", id="suited")
     return [_choices(scene, "reduce", methods, "reducers", suited), line]
 
 
-def cluster_choices(scene: Scene, name: str) -> Component:
-    options, methods = scene.recipe.cluster, {}
-    for method in ("none", *CLUSTERERS):
-        wanted = CLUSTERERS[method].options if method in CLUSTERERS else Options
-        methods[method] = _switching("cluster", options, method, wanted)
-        if method != options.method:
-            methods[method]["view.colour"] = None
-    return _choices(scene, "cluster", methods, name)
+def choosing_clusterer(scene: Scene, method: str) -> Edits:
+    options = scene.recipe.cluster
+    edits = _switching("cluster", options, method, CLUSTERERS[method].options if method in CLUSTERERS else Options)
+    return edits if method == options.method else edits | {"view.colour": None}
+
+
+def cluster_choices(scene: Scene) -> Component:
+    methods = {method: choosing_clusterer(scene, method) for method in ("none", *CLUSTERERS)}
+    return _choices(scene, "cluster", methods, "clusterers")

@@ -103,8 +103,6 @@ def prepare_step(scene: Scene) -> list[Any]:
     whitening = parameter_controls(scene, "reduce", recipe.reduce, None, "prepare")
     help_text = scene.sentences([t("steps.prepare.help"), t("steps.prepare.whiten_help") if whitening else None])
     main = [div([*switches, *whitening], "line spread")]
-    if recipe.scaling not in BY_THE_SWITCH:
-        main.append(div(t("steps.prepare.instead", scaling=t(f"steps.prepare.{recipe.scaling}")), "notice note"))
     more = [
         _scaling(scene),
         div(
@@ -161,7 +159,7 @@ def reduce_step(scene: Scene) -> list[Any]:
 def cluster_step(scene: Scene) -> list[Any]:
     options, t = scene.recipe.cluster, scene.t
     if not scene.recipe.clustered:
-        return _step(scene, "cluster", step_title(scene, 5, "cluster"), [cluster_choices(scene, "clusterers")], [])
+        return _step(scene, "cluster", step_title(scene, 5, "cluster"), [cluster_choices(scene)], [])
     main, more = _method_controls(scene, "cluster", options, scene.ready(clustering))
     spaces = get_args(ClusterOptions.model_fields["on"].annotation)
     afresh = without_lengths()
@@ -172,4 +170,4 @@ def cluster_step(scene: Scene) -> list[Any]:
     title = t("steps.cluster.on")
     space = field(title, choices(title, options.on, on, "cluster-on"), t("steps.cluster.on_help"))
     heading = step_title(scene, 5, "cluster", t(f"{options.method}.help"))
-    return _step(scene, "cluster", heading, [cluster_choices(scene, "clusterers"), *main, space], more)
+    return _step(scene, "cluster", heading, [cluster_choices(scene), *main, space], more)

@@ -7,9 +7,9 @@ from ...core.charts.segment_tables import titled_cluster_charts
 from ...core.pipeline import table
 from ...core.view.scene import Scene
 from ..cards import Region, card, chart_region
-from ..sidebar.methods import cluster_choices
+from ..sidebar.methods import choosing_clusterer
 from ..verdict import verdict_card
-from ..widgets import div, named, select
+from ..widgets import button, div, named, select
 from .choice import choice_region
 from .map_menus import column_options
 from .segments import segments_card
@@ -18,10 +18,8 @@ from .segments import segments_card
 def cluster_regions(scene: Scene) -> list[Region]:
     t = scene.t
     if not scene.recipe.clustered:
-        invitation = [
-            div(t("clusters.invitation"), "sentence"),
-            div(cluster_choices(scene, "invited-clusterers"), "line"),
-        ]
+        auto = button(t("clusters.find"), choosing_clusterer(scene, "auto"), look="primary", id="find-clusters")
+        invitation = [div(t("clusters.invitation"), "sentence"), div(auto, "line")]
         return [Region("invitation", lambda: card(t("clusters.cluster.title"), invitation, look="wide"))]
     charts = [chart_region(scene, name, title=title) for name, title in titled_cluster_charts(scene).items()]
     # The choice of a known label stands just before the charts that it brings.

@@ -38,9 +38,7 @@ def _panel(scene: Scene, match: Comparison) -> Component:
     heads = ["", t("compare.pinned"), t("compare.current")]
     changes = plain_table(heads, settings) if settings else div(t("compare.same"), "sentence")
     body: list[Any] = []
-    if match.moved is None:
-        body.append(div(t("compare.needs_clusters"), "sentence"))
-    else:
+    if match.moved is not None:
         body.append(div(t("compare.moved", moved=len(match.moved), rows=match.shared_rows, ari=match.ari), "sentence"))
         if len(match.moved):
             body.append(button(t("compare.select_moved"), action={"name": "select_moved"}, id="select-moved"))
@@ -48,7 +46,6 @@ def _panel(scene: Scene, match: Comparison) -> Component:
         body.append(div(t("compare.flipped"), "sentence"))
     actions = [button(t("compare.go_back"), action={"name": "back_to_pinned"}, id="back-to-pinned")]
     if any(path in WORK for path, *_ in match.settings):
-        body.append(div(t("compare.other_rows"), "sentence"))
         whole = {"name": "back_to_pinned", "columns_and_rows": True}
         actions.append(button(t("compare.go_back_whole"), action=whole, id="back-to-pinned-whole"))
     actions.append(button(t("compare.unpin"), {"pinned": None}))

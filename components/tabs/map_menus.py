@@ -130,37 +130,39 @@ def _slider(scene: Scene) -> Component | None:
 
 
 def _axis_controls(scene: Scene) -> list[Any]:
-    """Choosing a component that is not kept yet keeps it."""
+    """Where the number of components has no control of its own, the fit has just those on view."""
     fit, t = scene.fit, scene.t
-    kept = fit.scores.shape[1]
     declared = next(one for one in parameters(type(fit.options)) if one.name == "components")
-    possible = fit.available or int(declared.high or len(scene[prepared].features))
+    follows_view = declared.place == "hidden"
+    menus = [] if follows_view and fit.scores.shape[1] == len(scene.axes) else _axis_menus(scene)
+    if (fit.available or declared.high or len(scene[prepared].features)) < 3:
+        return menus
+    if not scene.screen.webgl:
+        return [*menus, div(t("map.no_webgl"), "caption")]
+    flat = ("view.three_d", "recipe.reduce.components") if follows_view else ("view.three_d",)
+    spaces: list[tuple[int, str, Edits]] = [
+        (2, t("page.flat"), dict.fromkeys(flat)),
+        (3, t("page.solid"), {"view.three_d": True, **_keeping(scene, 3)}),
+    ]
+    title = t("page.dimensions")
+    return [*menus, field(title, choices(title, max(2, len(scene.axes)), spaces, "dimensions"))]
 
-    def keeping(count: int) -> dict[str, int]:
-        return {"recipe.reduce.components": count} if count > kept else {}
 
-    offered = range(max(kept, min(fit.available, OFFERED_COMPONENTS)))
-    menus: list[Component] = []
+def _keeping(scene: Scene, count: int) -> dict[str, int]:
+    return {"recipe.reduce.components": count} if count > scene.fit.scores.shape[1] else {}
+
+
+def _axis_menus(scene: Scene) -> list[Component]:
+    """Choosing a component that is not kept yet keeps it."""
+    offered = range(max(scene.fit.scores.shape[1], min(scene.fit.available, OFFERED_COMPONENTS)))
+    options, menus = {str(position): scene.component_code(position) for position in offered}, []
     for letter, current in zip("xyz", scene.axes, strict=False):
         edits = {}
         for position in offered:
             swapped = [position if one == current else current if one == position else one for one in scene.axes]
-            edits[str(position)] = {
-                f"view.{name}": one + 1 for name, one in zip("xyz", swapped, strict=False)
-            } | keeping(position + 1)
-        options = {str(position): scene.component_code(position) for position in offered}
-        title = t("page.axis", letter=letter.upper())
+            on_view = {f"view.{name}": one + 1 for name, one in zip("xyz", swapped, strict=False)}
+            edits[str(position)] = on_view | _keeping(scene, position + 1)
+        title = scene.t("page.axis", letter=letter.upper())
         chosen = select(f"axis.{letter}", str(current), options, edits=edits, searchable=False, **named(title))
         menus.append(field(title, chosen))
-    spaces: list[tuple[int, str, Edits]] = [
-        (2, t("page.flat"), {"view.three_d": None}),
-        (3, t("page.solid"), {"view.three_d": True, **keeping(3)}),
-    ]
-    if possible < 3:
-        return menus
-    if not scene.screen.webgl:
-        return [*menus, div(t("map.no_webgl"), "caption")]
-    return [
-        *menus,
-        field(t("page.dimensions"), choices(t("page.dimensions"), max(2, len(scene.axes)), spaces, "dimensions")),
-    ]
+    return menus

@@ -10,7 +10,7 @@ from ...core.explain.supplementary import p_values, supplementary_notices, suppl
 from ...core.pipeline import embedding, table
 from ...core.view.scene import Scene
 from ..cards import Region, card, chart_region
-from ..widgets import button, div, help_mark, multi_select, named, notice_line, select
+from ..widgets import div, help_mark, multi_select, named, notice_line, select
 from .component_tables import sheet_card
 from .map_menus import OFFERED_COLUMNS
 
@@ -51,8 +51,7 @@ def _picker(scene: Scene) -> Component:
         searchValue="",  # or what was typed to find a column outlasts the redrawing
         **named(t("supplementary.title")),
     )
-    seeing = button(t("supplementary.see"), {"screen.tab": "map"}, look="link") if chosen else None
-    return div([picker, seeing], "line stretch-first")
+    return div(picker, "line stretch-first")
 
 
 def _box_controls(scene: Scene) -> Component:

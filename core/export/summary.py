@@ -13,6 +13,7 @@ from ..explain.names import cluster_names, component_names, unmatched_notices
 from ..explain.supplementary import supplementary_notices
 from ..pipeline import clusterer, clustering, component_codes, embedding, prepared, sweep, table
 from ..reduce import REDUCERS
+from ..view.suited import allows_for_size
 from .recipes import settings
 from .supplementary import supplementary_summary
 
@@ -32,7 +33,7 @@ def notices(analysis: Analysis) -> list[Notice]:
 def _untreated_counts(analysis: Analysis) -> list[Notice]:
     """Where nothing allows for the rows' sizes. The page says this beside its menu of methods."""
     data, recipe = analysis[prepared], analysis.recipe
-    if data.transform.row_totals or data.transform.by_row or data.measured is not None or recipe.divide:
+    if allows_for_size(data, recipe):
         return []
     found = suited(analysis[table], recipe)
     return [Notice(found[1], "reduce.method")] if found and REDUCERS[found[0]].takes_counts else []

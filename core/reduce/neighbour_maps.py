@@ -20,7 +20,7 @@ Layouts = Iterator[Callable[[], Floats]]  # after each step, what gives the layo
 
 
 class MapOptions(ReduceOptions):
-    components: int = parameter(2, 1, 3)
+    components: int = parameter(2, 1, 3, place="hidden")  # set by the map's 2D and 3D
     stop_at: int | None = parameter(None, 0, STEPS, place="hidden")
 
     @property

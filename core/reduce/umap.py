@@ -26,7 +26,7 @@ ROWS_TIMES_NEIGHBOURS_AT_MOST = 6_000_000  # memory grows with this product
 class UmapOptions(MapOptions):
     method: Literal["umap"] = "umap"
     neighbours: int | None = parameter(None, 3, 200)
-    min_dist: float = parameter(0.1, 0, 1)
+    min_dist: float = parameter(0.1, 0, 1, place="more")
 
 
 def fit_umap(data: Prepared, options: UmapOptions, seed: int, progress: Progress) -> Embedding:

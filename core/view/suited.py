@@ -5,6 +5,9 @@ from ..base.distances import GIVEN
 from ..choose.suited import suited
 from ..pipeline import prepared, reducer, table
 from ..prepare.kinds import correlation_cells
+from ..prepare.prepared import Prepared
+from ..recipe import Recipe, parse_leniently
+from ..reduce import REDUCERS
 from .scene import Scene
 
 
@@ -12,6 +15,21 @@ def suited_method(scene: Scene) -> tuple[str, Message] | None:
     """The name of the method to mark, and why."""
     read = scene.ready(table)
     return suited(read, scene.recipe) if read else None
+
+
+def worth_saying(scene: Scene, name: str) -> bool:
+    """Why a method suits: not once the user has taken the advice or dealt with its cause, nor where step 2 says it."""
+    data, recipe = scene.ready(prepared), scene.recipe
+    if data and (data.correlations is not None or data.distance == GIVEN):
+        return False
+    if name == recipe.reduce.method:
+        return "method" not in parse_leniently(scene.state.recipe)[0].reduce.model_fields_set  # chosen for the user
+    return not (data and REDUCERS[name].takes_counts and allows_for_size(data, recipe))
+
+
+def allows_for_size(data: Prepared, recipe: Recipe) -> bool:
+    """Whether anything keeps the rows' totals from shaping the result."""
+    return bool(data.transform.row_totals or data.transform.by_row or data.measured is not None or recipe.divide)
 
 
 def is_correlation_matrix(scene: Scene) -> bool:

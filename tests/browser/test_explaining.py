@@ -15,7 +15,7 @@ def test_segment_customers_and_name_the_segments(dashboard, customers, tmp_path)
     customers.to_csv(tmp_path / "customers.csv", index=False)
     dashboard.upload(tmp_path / "customers.csv")
     dashboard.click("#tab-clusters")
-    dashboard.click("#invited-clusterers", "k-means")
+    dashboard.click("#find-clusters")
     assert dashboard.text("#verdict .verdict") == "Clear"
     assert "spend: high" in dashboard.page.locator("#descriptions .segment").nth(1).inner_text()
     for number, name in enumerate(["Young", "Big spenders", "Regulars"], 1):

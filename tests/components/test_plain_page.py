@@ -1,0 +1,42 @@
+"""The page offers each thing once, and says it once and in the method's own words."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from walker import components
+
+from dimlens.components.page import page_regions
+from dimlens.components.redrawing import Redrawing
+from dimlens.core.recipe import with_edits
+
+
+def drawn(scene, slot):
+    page = Redrawing(scene, {})
+    page.fill({slot: page_regions(scene)[slot]})
+    return [part["props"] for part in components(json.loads(page.slots[slot]))]
+
+
+@pytest.fixture(scope="module")
+def counts():
+    random = np.random.default_rng(0)
+    means = random.gamma(1, 30, (1, 12)) * random.gamma(2, 1, (20, 1))
+    return pd.DataFrame(random.poisson(means)).add_prefix("species ")
+
+
+@pytest.mark.parametrize(
+    ("recipe", "advised"),
+    [({}, True), ({"reduce": {"method": "ca"}}, False), ({"scaling": "hellinger"}, False), ({"log": True}, True)],
+)
+def test_advice_on_the_method_ends_once_it_is_taken_or_its_cause_is_gone(scene_for, counts, recipe, advised):
+    ids = [props.get("id") for props in drawn(scene_for(counts, recipe), "step-reduce")]
+    assert ("suited" in ids) == advised
+
+
+def test_back_from_3d_a_neighbour_map_is_fitted_flat_and_not_seen_from_one_side(scene_for):
+    recipe = {"reduce": {"method": "tsne", "components": 3, "stop_at": 0}}
+    controls = drawn(scene_for("iris", recipe, view={"three_d": True}), "map-controls")
+    (flat,) = (json.loads(props["data-edit"]) for props in controls if props.get("children") == "2D")
+    assert "components" not in with_edits({"recipe": recipe}, flat)["recipe"]["reduce"]
+    assert not any("axis." in str(props.get("id")) for props in controls)

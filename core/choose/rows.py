@@ -20,7 +20,7 @@ from .roles import columns_with, feature_edits, role_edits
 from .thinning import thinned
 
 Reasons = NDArray[np.uint8]
-TOLERATED_LOSS = 0.1
+TOLERATED_LOSS, HARMLESS_LOSS, FEW_ROWS = 0.1, 0.05, 5
 FILL_GAPS = Fix(say("prepare.fill_gaps"), {"missing": "impute"})
 COMPLETE_ROWS = Fix(say("prepare.complete_rows_only"), {"missing": "set_aside"})
 
@@ -141,7 +141,9 @@ def _settle_gaps(
         return counts * used
 
     would_lose = np.count_nonzero(gaps_by_row())
-    impute = recipe.missing == "impute" or (recipe.missing == "auto" and would_lose > TOLERATED_LOSS * row_count)
+    harmless = min(TOLERATED_LOSS * row_count, max(HARMLESS_LOSS * row_count, FEW_ROWS))
+    tolerated = TOLERATED_LOSS * row_count if recipe.reading.rules == 1 else harmless
+    impute = recipe.missing == "impute" or (recipe.missing == "auto" and would_lose > tolerated)
     if impute and recipe.missing == "auto":
         left_out = {column for column, count in gaps.items() if count > row_count / 2}
     if len(left_out) == column_count:
@@ -156,7 +158,7 @@ def _settle_gaps(
     incomplete = counts >= (column_count - len(left_out) if impute else 1)
     reasons[incomplete] = SetAside.incomplete
     if lost := int(incomplete.sum()):
-        many = not impute and lost > TOLERATED_LOSS / 2 * row_count
+        many = not impute and lost > harmless
         message = say("prepare.many_incomplete" if many else "prepare.incomplete", rows=lost, share=lost / row_count)
         notices.append(Notice(message, "missing", [FILL_GAPS] if many else [], warning=many))
     if filled := int(counts[~incomplete].sum()):

@@ -15,6 +15,7 @@ ROWS_LOOKED_AT, COLUMNS_LOOKED_AT = 500, 200
 MOST_STEPS = 10  # of a rating scale, as from 0 to 10
 FEWEST_ITEMS, ROWS_AN_ITEM = 6, 3
 MANY_COLUMNS = 20
+OTHER_UNITS = 100  # a few columns whose means are this many times apart do not count the same thing
 FEW_GROUPINGS = 3
 ROUNDING = 0.011  # between the two halves of a matrix that was printed with two decimals
 FEWEST_COORDINATES, VECTORS_LOOKED_AT = 8, 60
@@ -72,22 +73,33 @@ def like_ratings(numbers: Floats) -> bool:
     return bool(in_steps and np.median(np.ptp(numbers, axis=0)) >= 0.7 * span)
 
 
+def _are_tallied(found: Candidate) -> bool:
+    """Blanks stand for zeros throughout."""
+    return all(found.table.reading.blanks.get(column.name) == "zero" for column in found.features)
+
+
 def _are_ratings(found: Candidate) -> bool:
     items = len(found.features)
     enough = items >= FEWEST_ITEMS and found.table.row_count >= ROWS_AN_ITEM * items
     cells = found.numbers
-    return bool(enough and like_ratings(cells) and np.ptp(cells) >= 2 and np.mean(cells == 0) < 0.5)
+    return bool(
+        enough and not _are_tallied(found) and like_ratings(cells) and np.ptp(cells) >= 2 and np.mean(cells == 0) < 0.5
+    )
 
 
 def _are_counts(found: Candidate) -> bool:
     cells = found.numbers
     if min(cells.shape) < 3 or cells.min() < 0 or cells.max() > 1e15 or (cells != cells.round()).any():
         return False
+    if _are_tallied(found):
+        return True
     # Ratings, marks and pixels are whole too, but their columns share a ceiling.
     if np.count_nonzero(cells.max(axis=0) == cells.max()) > max(1, cells.shape[1] / 5):
         return False
-    # A count that is often 1 is sometimes 2, unlike a yes.
-    if np.mean((cells.max(axis=0) == 1) & (cells.sum(axis=0) > max(5, len(cells) / 10))) > 0.5:
+    # A count that is often 1 is sometimes 2, and one that is often 3 is sometimes 4, unlike a yes or a code.
+    highs = cells.max(axis=0)
+    often = np.sum(cells == highs, axis=0) > np.maximum(5, len(cells) / np.where(highs == 1, 10, 50))
+    if np.mean(often & (highs > 0) & (highs <= MOST_STEPS)) > 0.5:
         return False
     # Species, genes and words: mostly absent, or many columns of which some are common and others rare.
     rare, common = np.quantile(cells.mean(axis=0), [0.1, 0.9])
@@ -98,7 +110,7 @@ def _are_counts(found: Candidate) -> bool:
     own, rest = (part - part.mean(axis=0) for part in (cells, totals - cells))
     rising = np.sum(own * rest, axis=0) > 0.3 * np.linalg.norm(own, axis=0) * np.linalg.norm(rest, axis=0)
     low, high = np.quantile(totals, [0.1, 0.9])
-    return bool(high > 2.5 * low and rising.mean() >= 0.6)
+    return bool(high > 2.5 * low and rising.mean() >= 0.6 and common < OTHER_UNITS * rare)
 
 
 def are_embeddings(features: Sequence[Column]) -> bool:

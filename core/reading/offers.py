@@ -7,17 +7,13 @@ import numpy as np
 
 from ..base import Fix, Notice, arrow, say
 from ..table import Column, Table
-from .columns.settle import blank_cells
 from .reshape import combinations
 
-SCANNED_COLUMNS = 300
-BLANK_ROWS = 2_000
 SCANNED_ROWS = 100_000  # a human gene table has 60,000
 LONGEST_PIVOT = 1_000_000
 MOST_INDICATORS = 40  # rows that are told from samples by their scales alone
 # In powers of ten: rows twenty times apart, while each varies by less than about 40%.
 BETWEEN_ROWS, WITHIN_ROWS = 1.3, 0.15
-ASKED_BLANKS = 0.15  # the share of blank cells from which they may be zeros
 _VARIABLES = re.compile(
     r"^(ens)?gene|probe|^(feature|variable|indicator|metabolite|protein|otu|taxon)|項目|指標|変数", re.I
 )
@@ -29,37 +25,9 @@ _VALUES = re.compile(r"(obs_)?value|val|score|amount|result|measure(ment)?|count
 
 def offers(table: Table) -> Iterator[Notice]:
     features = [column for column in table.columns if column.role == "feature"]
-    yield from _blanks(table, features)
     if not table.reading.transpose and table.reading.pivot is None:
         yield from _transpose(table, features)
         yield from _pivot(table, features)
-
-
-def _blanks(table: Table, features: list[Column]) -> Iterator[Notice]:
-    """Amounts that come near zero and never are zero, in columns with many blanks: as lists of species are kept."""
-    asked = table.reading.blanks
-    if zeros := [column.name for column in features if asked.get(column.name) == "zero"]:
-        undo = Fix(say("reading.fix.blank_unknown"), {"reading.blanks": asked | dict.fromkeys(zeros, "unknown")})
-        yield Notice(say("reading.blanks_are_zero", names=zeros), "reading.blanks", [undo])
-    open_to_it = [column for column in features if column.name not in asked and not column.coding]
-    if len(open_to_it) < 3:
-        return
-    sample = np.array([one.numbers[:BLANK_ROWS] for one in open_to_it[:SCANNED_COLUMNS] if one.numbers is not None])
-    gaps = np.isnan(sample)
-    sample = sample[gaps.any(axis=1)][:, ~gaps.all(axis=0)]
-    known = sample[~np.isnan(sample)]
-    if len(sample) < 3 or not 0 < len(known) < (1 - ASKED_BLANKS) * sample.size:
-        return
-    highs = np.fmax.reduce(sample, axis=1)
-    ratings = highs.max() <= 7 and np.mean(highs == highs.max()) > 0.8
-    if ratings or not 0 < known.min() < np.median(known) / 2:
-        return
-    if names := [one.name for one in open_to_it if one.absent().any() and blank_cells(one).any()]:
-        fixes = [
-            Fix(say(f"reading.fix.blank_{meaning}"), {"reading.blanks": asked | dict.fromkeys(names, meaning)})
-            for meaning in ("zero", "unknown")
-        ]
-        yield Notice(say("reading.blanks", names=names), "reading.blanks", fixes, warning=True)
 
 
 def _transpose(table: Table, features: list[Column]) -> Iterator[Notice]:

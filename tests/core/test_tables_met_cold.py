@@ -23,8 +23,8 @@ def drawn(values, seed=1):
     return np.random.default_rng(seed).choice(values, ROWS)
 
 
-def notes(frame):
-    return " ".join(analyse(frame).summary()["notes"])
+def notes(frame, recipe=None):
+    return " ".join(analyse(frame, recipe).summary()["notes"])
 
 
 @pytest.fixture
@@ -117,8 +117,8 @@ def test_a_flag_is_told_as_yes_or_no(analysis_for):
 
 
 def test_a_rounded_copy_is_a_copy():
-    frame = measurements()
-    assert "charge repeats m0" in notes(frame.assign(charge=(frame.m0 * 0.09).round(2)))
+    frame = measurements().assign(charge=lambda frame: (frame.m0 * 0.09).round(2))
+    assert "charge repeats m0" in notes(frame, {"features": list(frame)})
 
 
 def test_a_count_is_no_class_code():

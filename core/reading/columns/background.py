@@ -20,18 +20,25 @@ _TOOL = re.compile(
 _TOOL_TOO = re.compile(
     r"progress|finished|status|seed|custom data \d|external (data )?reference|進捗|進行状況|終了|完了"
 )
-_LATITUDE = re.compile(r"(\w+ )?(lat|latitude|northing)( ?\(.*\)| dd| deg| n)?|緯度.{0,4}|北緯")
-_LONGITUDE = re.compile(r"(\w+ )?(lon|lng|long|longitude|easting)( ?\(.*\)| dd| deg| [ew])?|経度.{0,4}|東経")
+_LATITUDE = re.compile(r"(\w+ )?(lat|latitude|northing)( ?\(.*\)| dd| deg| n)?|緯度.{0,4}|北緯|utm (ns|n|y)")
+_LONGITUDE = re.compile(
+    r"(\w+ )?(lon|lng|long|longitude|easting)( ?\(.*\)| dd| deg| [ew])?|経度.{0,4}|東経|utm (ew|e|x)"
+)
 _CODED = re.compile(
     r"([a-z]{1,2}\d+ )?(sex|gender|region|channel|race|ethnicity|education( level)?|educ|marital( status)?"
     r"|marriage|religion|occupation|employment( status)?|nationality|country|state|province|prefecture"
     r"|district|department|site|batch|(age )?group|class|label|category|treatment|condition|cohort|species|type"
-    r"|trt|rep|replicate|block"
+    r"|trt|treat|arm|cond|grp|rep|replicate|block|study|cent(er|re)|school|location|status|diagnosis"
     r"|性別|地域|地区|都道府県|居住地|職業|職種|学歴|最終学歴|婚姻状況|未既婚|学年|学部|所属"
     r"|年代|年齢層|区分|群|クラス)( ?\(.*\))?"
 )
 _IDENTIFIER = re.compile(r"(.* )?id ?(#|no|number|num)|(case|record|customer|member|account|sample|order) ?#")
-_PERSON = re.compile(r"subj(ect)?|participant|respondent|patient|panell?ist|assessor|judge|rater|被験者|回答者")
+_PERSON = re.compile(r"subj(ect)?|participant|respondent|patient|panell?ist|assessor|judge|rater|inst|被験者|回答者")
+# These also name amounts, so their numbers must behave as ids do.
+_UNIT = re.compile(
+    r"person|case|cell|seq ?no|family|household|litter|brood|school|class|hospital|clinic|institution|cent(er|re)"
+    r"|firm|company|store|shop|team|plot|site|station|location|tract|lot|batch|(.* )?stratum|学校|世帯|店舗|地点"
+)
 _OCCASION = re.compile(r"time|day|week|month|period|wave|visit|session|trial|occasion|時点|週")
 _POSITION = re.compile(r"index|idx|no|obs|番号|連番")
 _CALENDAR = {"year": YEARS, "quarter": range(1, 5), "month": range(1, 13), "day": range(1, 32)}
@@ -40,11 +47,23 @@ _DAY = re.compile(r"(.* )?(date|datetime|timestamp)( .*)?|.*(日付|日時|年�
 _HOUR = re.compile(r"time|time of day|時刻")
 _OUTCOME = re.compile(
     r"((is|has|did|will|customer|loan|credit) )?(churn(ed)?|default(ed)?|attrition|exited|fraud|converted"
-    r"|outcome|target)( (flag|label|status|yn|payment next month))?"
-    r"|(解約|退会|離反|離職|延滞|不履行|成約)の?(有無|フラグ)?"
+    r"|outcome|target|class|label|status|response|diagnosis|survived|died|dead|death|deceased|relapsed?|cens(or(ed)?)?)"
+    r"( (event|flag|label|status|yn|payment next month))?"
+    r"|(解約|退会|離反|離職|延滞|不履行|成約|死亡|生存|再発|打ち切り)の?(有無|フラグ)?"
 )
+# A study of survival records how each case ended, and when.
+_ENDING = re.compile(
+    r"((vital|os|pfs|dfs|rfs|surv(ival)?|death) )?(status|event)|(fu|pg)stat|cens(or(ed)?)?|died|dead|death"
+    r"|転帰|イベント|打ち切り|死亡"
+)
+_FOLLOW_UP = re.compile(
+    r"(fu|pg|s|surv(ival)? ?|follow ?up |event )?time|t?(start|stop)|time to .*|(os|pfs|dfs|rfs|survival|follow ?up)"
+    r"( (time|days|months|years))?|(生存|観察|追跡)(期間|時間|日数)"
+)
+MOST_ENDINGS = 4
 SERIAL_DAYS = (15_000, 60_000)  # as spreadsheets count them: 1941 to 2064
 WIDE = 2_000  # more columns than this are genes or words, whatever they are called
+FEWEST_WORDS = 30
 MOST_CODES = 12
 PREFECTURES = 47
 
@@ -54,13 +73,18 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
     mapped = any(map(_LATITUDE.fullmatch, names)) and any(map(_LONGITUDE.fullmatch, names))
     dated = any(map(_DAY.fullmatch, names))
     calendar = len(_CALENDAR.keys() & names) > 1
+    counted = _are_word_counts(columns)
     for name, numbers in columns.items():
+        if counted and np.mean(numbers == 0) > 0.5:
+            continue
         if is_from_tool(name, names):
             yield name, "ignored", "survey_tool"
         elif mapped and (_LATITUDE.fullmatch(name) or _LONGITUDE.fullmatch(name)):
             yield name, "ignored", "coordinate"
         elif _IDENTIFIER.fullmatch(name) or (_PERSON.fullmatch(name) and _are_whole(numbers)):
             yield name, "ignored", "identifier"
+        elif name == "year" and _within(numbers, 50, 99) and _are_whole(numbers):
+            yield name, "ignored", "year"
         elif _POSITION.fullmatch(name) and _follow_a_schedule(numbers):
             yield name, "ignored", "counter"
         elif (
@@ -74,6 +98,17 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
             numbers, PREFECTURES if re.search("pref|都道", name) else MOST_CODES
         ):
             yield name, "group", "coded_group"
+        elif _UNIT.fullmatch(name) and _number_units(numbers):
+            yield name, "ignored", "identifier"
+
+
+def survival(columns: Mapping[str, Column]) -> Iterator[tuple[str, Role, str]]:
+    """Names as plain as "status" and "time" are outcomes only together."""
+    times = [name for name, one in columns.items() if _FOLLOW_UP.fullmatch(name) and one.numbers is not None]
+    endings = [name for name in columns if times and _ENDING.fullmatch(name)]
+    if endings := [name for name in endings if 1 < len(columns[name].levels[0]) <= MOST_ENDINGS]:
+        yield from ((name, "group", "outcome") for name in endings)
+        yield from ((name, "ignored", "follow_up") for name in times)
 
 
 def is_outcome(name: str, column: Column) -> bool:
@@ -95,6 +130,23 @@ def _within(numbers: Floats, low: float, high: float) -> bool:
 
 def _are_whole(numbers: Floats) -> bool:
     return np.array_equal(numbers, numbers.round(), equal_nan=True)
+
+
+def _are_word_counts(columns: Mapping[str, Floats]) -> bool:
+    """Among those, "day" and "type" are words like any other."""
+    if len(columns) < FEWEST_WORDS:
+        return False
+    starts = np.array([numbers[:200] for numbers in list(columns.values())[:200]])
+    return bool(np.mean((np.mean(starts == 0, axis=1) > 0.5) & (starts > 1).any(axis=1)) > 0.5)
+
+
+def _number_units(numbers: Floats) -> bool:
+    """Whole numbers that all differ, or whose rows stand together, as the pupils of each school do."""
+    known = numbers[~np.isnan(numbers)]
+    if len(known) < 20 or known.min() < 1 or not _are_whole(known):
+        return False
+    runs, distinct = np.count_nonzero(np.diff(known)) + 1, len(np.unique(known))
+    return bool(runs <= 1.5 * distinct and (runs <= len(known) / 2 or distinct == len(known) > 100))
 
 
 def _follow_a_schedule(numbers: Floats) -> bool:

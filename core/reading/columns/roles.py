@@ -13,7 +13,7 @@ from ...base import Floats, Ints, arrow, sample_rows, say
 from ...table import Column, Role
 from ..cells.conventions import is_decorated
 from ..cells.spelling import YEARS, to_ascii
-from .background import WIDE, background, is_from_tool, is_outcome
+from .background import WIDE, background, is_from_tool, is_outcome, survival
 from .kinds import NO_ROWS, Typed
 from .ordered import BATTERY, HIGHEST_STEP
 
@@ -35,6 +35,7 @@ _YEAR = re.compile(
 _DATE = re.compile(r"(^| )(date|datetime|timestamp|time|datum|fecha|yyyymm(dd)?)( |$)|日付|年月|日時")
 _FLAG = re.compile(r"(^| )(qc|qa|quality) (flag|code)$| qc$|(品質|現象なし)情報$")
 _NAME = re.compile(r"name|title|label|名|氏名")
+_CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d))?")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\s_.:\-]+")
 
 # Reasons that leave a column fit to name the rows, and how fit.
@@ -49,14 +50,17 @@ def assign_roles(
     The table's `further` columns are already known to be features.
     """
     verdicts = [_verdict(typed, totals, at == 0, typed.column.name == row_names) for at, typed in enumerate(columns)]
+    if rules > 1 and row_names and verdicts[0][0] == "feature" and _are_row_names(columns[0].column):
+        verdicts[0] = ("ignored", "row_names")
     if rules > 1 and len(columns) + len(further) <= WIDE:
         _set_background_aside(columns, verdicts)
     fitness = {
         at: merit
         for at, (typed, (_, why)) in enumerate(zip(columns, verdicts, strict=True))
-        if why in _NAMING and (merit := _label_merit(typed, why))
+        if why in _NAMING and (merit := _label_merit(typed, why)) and not (rules > 1 and _are_moments(typed.column))
     }
-    if any(verdicts[at][1] != "counter" for at in fitness):  # alone, a counter says no more than the row's number
+    # Alone, a counter says no more than the row's number, unless it starts elsewhere.
+    if any(verdicts[at][1] != "counter" or (rules > 1 and _starts_high(columns[at].column)) for at in fitness):
         verdicts[max(fitness, key=fitness.__getitem__)] = ("label", "label")
     if rules > 1:
         _label_by_words(columns, verdicts, further)
@@ -75,6 +79,15 @@ def is_measurement(column: Column, totals: Ints) -> bool:
     return _verdict(Typed(column, NO_ROWS), totals, False, False)[0] == "feature"
 
 
+def _starts_high(column: Column) -> bool:
+    return column.numbers is not None and bool(column.numbers[0] > 1)
+
+
+def _are_row_names(column: Column) -> bool:
+    """R and pandas also write fractions there, such as 1962.25."""
+    return column.numbers is not None and not column.absent().any() and _distinct(column.numbers) > 0.9
+
+
 def _set_background_aside(columns: Sequence[Typed], verdicts: list[tuple[Role, str]]) -> None:
     """Unless it is nearly all there is, as in a list of places."""
     names = [_words(typed.column.name) for typed in columns]
@@ -84,6 +97,9 @@ def _set_background_aside(columns: Sequence[Typed], verdicts: list[tuple[Role, s
     for name, role, why in found:
         if len(features) - len(found) > 1 or why not in ("coordinate", "coded_group"):
             verdicts[features[name]] = (role, why)
+    used = {names[at]: at for at, (role, _) in enumerate(verdicts) if role != "ignored"}
+    for name, role, why in survival({name: columns[at].column for name, at in used.items()}):
+        verdicts[used[name]] = (role, why)
     for at, typed in enumerate(columns):
         if len(typed.currencies) > 1:
             verdicts[at] = ("ignored", "currencies")
@@ -117,6 +133,16 @@ def _label_by_words(columns: Sequence[Typed], verdicts: list[tuple[Role, str]], 
     features = [columns[at].column for at, (role, _) in enumerate(verdicts) if role == "feature"]
     if label is not None and _is_survey([*features, *further]):
         verdicts[label] = ("ignored", "date")
+
+
+def _are_moments(column: Column) -> bool:
+    """The times at which things happened to arrive, such as answers or orders. Readings keep to a schedule."""
+    if column.kind != "date":
+        return False
+    clocks = filter(None, map(_CLOCK.search, column.texts(np.flatnonzero(~column.absent()[:50]))))
+    seconds = [3600 * int(found[1]) + 60 * int(found[2]) + int(found[3] or 0) for found in clocks]
+    steps = np.diff(seconds)
+    return len(steps) > 2 and bool(np.mean(np.abs(steps - np.median(steps)) <= 1) < 0.5)
 
 
 def _is_survey(features: list[Column]) -> bool:

@@ -1,5 +1,6 @@
-"""What is decided once the table has its final shape: vectors, missing codes, blanks and reversed scales."""
+"""What is decided once the table has its final shape: vectors, missing codes, blanks, derived columns."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -9,14 +10,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...base import Fix, Floats, Mask, Notice, arrow, say
+from ...base import Fix, Floats, Notice, arrow, say
 from ...base.reading_options import Reading
 from ...base.settings import Limits
 from ...kernels.columns import by_column
 from ...table import Column, Table
-from ..cells.raw import Cells, cell_text
+from ..cells.raw import cell_text
 from ..limits import check_size
 from .background import WIDE
+from .blanks import blank_cells, is_amount, with_blanks_decided
+from .derived import without_derived
 from .measured import below_all
 from .triangle import with_lacking_row
 
@@ -32,12 +35,17 @@ NEIGHBOURS: dict[float, tuple[int, ...]] = {
 }
 _CODES = MISSING_CODES.union(*NEIGHBOURS.values())
 _VECTOR = r"^\s*[\[({]\s*[-+.\d][-+.\deE]*([\s,;]+[-+.\d][-+.\deE]*)+\s*[\])}]\s*$"
+_PRICE = re.compile(r"price|cost|fee|fare|amount|価格|料金|金額|単価|値段", re.IGNORECASE)  # these do end in 99
 BEYOND_DOUBT = 5  # how many times the range of the other values a code is away from them
 SHORTEST_VECTOR = 3  # a pair is likelier a place or a range
 
 
 def settled(table: Table, limits: Limits) -> Table:
     table = _without_codes(with_lacking_row(_with_vectors(table, limits)) if table.reading.rules > 1 else table)
+    table = with_blanks_decided(table)
+    # Before any scale is reversed, which must not change a role.
+    if table.reading.rules > 1 and not _holds_genes(table):
+        table = without_derived(table)
     if not (table.reading.blanks or table.reading.reversed):
         return table
     return replace(table, columns=tuple(_as_asked(column, table) for column in table.columns))
@@ -63,6 +71,7 @@ def decided_alike(reading: Reading, first: Table) -> Reading:
             | first.reading.column_missing_codes
             | dict(_codes_to_come(first)),
             "keep_codes": tuple(first.by_name),
+            "blanks": dict.fromkeys(first.by_name, "unknown") | first.reading.blanks,
         }
     )
 
@@ -99,12 +108,9 @@ def _as_asked(column: Column, table: Table) -> Column:
     if numbers is column.numbers:
         return column
     changed = replace(column, numbers=numbers, conventions=conventions, original=column.original or column)
+    if column.role != "feature" and is_amount(column) and np.nanmin(numbers) < np.nanmax(numbers):
+        changed = replace(changed, role="feature", reason=None)
     return changed if coding else replace(changed, cells=None, missing=None)
-
-
-def blank_cells(column: Column) -> Mask:
-    given = column.original or column
-    return Cells(given.numbers, given.cells).empty()
 
 
 def _far_codes(numbers: Floats, ends: Sequence[float]) -> list[float]:
@@ -135,7 +141,7 @@ def _stands_apart(code: float, others: Floats, ranges_away: int | None = None) -
 
 
 def _certain_codes(suspects: dict[Column, list[float]]) -> set[float]:
-    """One that occurs only once in the table may be a value, and so may a price of 99 among 5 to 29."""
+    """A price of 99 among 5 to 29 may be a value, and so may a single 99 among amounts."""
     counts = Counter[float]()
     for column, codes in suspects.items():
         counts.update({code: int(np.count_nonzero(column.numbers == code)) for code in codes})
@@ -147,23 +153,44 @@ def _certain_codes(suspects: dict[Column, list[float]]) -> set[float]:
         if sum(counts[code] for code in codes) > 1:
             if remote or codes[0] < 0 or len(codes) > 1 or _are_ratings(others):
                 certain.update(codes)
-        elif remote and codes[0] <= -999:
+        elif _is_certain_alone(codes[0], others, remote) and (codes[0] < 0 or not _PRICE.search(column.name)):
             certain.update(codes)
     return certain
 
 
+def _is_certain_alone(code: float, others: Floats, remote: bool) -> bool:
+    """A true outlier is hardly ever exactly 999."""
+    rated = _are_ratings(others) and np.mean(others == 0) < 0.5  # mostly zeros are counts, which have long tails
+    return bool(rated or (remote and abs(code) > 99) or (code in (-99, -999, -9999) and others.min() >= 0))
+
+
 def _suspects(table: Table) -> Iterator[tuple[Column, list[float]]]:
-    # Among thousands of columns of counts, some have 99 as their largest value by chance.
-    counts = len(table.columns) > WIDE or (table.source is not None and table.source.by_sample)
-    extremes = (np.fmin,) if counts else (np.fmin, np.fmax)
+    extremes = (np.fmin, np.fmax)
     kept = set(table.reading.keep_codes)
     measured = (one for one in table.columns if one.role == "feature" and not one.coding and one.name not in kept)
     numbers = {column: column.numbers for column in measured if column.numbers is not None}
     ends = by_column(lambda block: np.transpose([end.reduce(block, axis=1) for end in extremes]), [*numbers.values()])
-    at_a_code = np.any(np.isin(ends, list(_CODES)).reshape(-1, len(extremes)), axis=1)
+    ends = ends.reshape(-1, len(extremes))
+    wide = len(table.columns) > WIDE
+    if _holds_genes(table) or (wide and table.reading.rules == 1):
+        ends[:, 1] = np.nan
+    elif wide:
+        ends[np.isin(ends[:, 1], _usual_highs(ends[:, 1])), 1] = np.nan
+    at_a_code = np.any(np.isin(ends, list(_CODES)), axis=1)
     for column, its_ends in zip(compress(numbers, at_a_code.tolist()), ends[at_a_code].tolist(), strict=True):
         if codes := _far_codes(numbers[column], its_ends):
             yield column, codes
+
+
+def _holds_genes(table: Table) -> bool:
+    return table.source is not None and table.source.by_sample
+
+
+def _usual_highs(highs: Floats) -> list[float]:
+    """Among thousands of columns of counts, some have 99 as their largest value by chance, as others have 93 or 104."""
+    others = highs[~np.isin(highs, [*_CODES])]
+    near = {code: np.count_nonzero((others > code / 2) & (others < 2 * code)) for code in _CODES}
+    return [code for code in _CODES if near[code] >= np.count_nonzero(highs == code)]
 
 
 def _offers(suspects: dict[Column, list[float]], reading: Reading) -> Iterator[Notice]:

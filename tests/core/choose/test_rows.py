@@ -42,12 +42,22 @@ def test_a_total_row_is_set_aside_until_asked_for(analysis_for, shops):
     assert len(analysis.with_recipe(analysis.recipe.edited(fix.edits))[prepared].rows) == 41
 
 
-def test_up_to_a_tenth_of_the_rows_are_set_aside_for_gaps(analysis_for, shops):
+def test_a_few_rows_are_set_aside_for_gaps(analysis_for, shops):
     shops.loc[:3, "a"] = np.nan
     data = analysis_for(shops)[prepared]
     assert len(data.rows) == 36
-    assert "lost to missing values" in notes(data)
+    assert "4 incomplete rows are set aside" in notes(data)
     assert len(analysis_for(shops, {"missing": "impute"})[prepared].rows) == 40
+
+
+@pytest.mark.parametrize(("recipe", "kept"), [({}, 200), ({"missing": "set_aside"}, 184), ({"version": 1}, 184)])
+def test_a_loss_that_needs_a_warning_is_no_default(analysis_for, shops, recipe, kept):
+    shops.loc[7, "a"] = shops.loc[9, "b"] = np.nan
+    frame = pd.concat([shops[["a", "b", "c"]]] * 5, ignore_index=True)
+    frame.loc[:5, "c"] = np.nan
+    data = analysis_for(frame, recipe)[prepared]
+    assert len(data.rows) == kept
+    assert ("lost to missing values" in notes(data)) == (kept < 200)
 
 
 def test_past_a_tenth_sparse_columns_go_and_gaps_are_filled(analysis_for, shops):

@@ -17,7 +17,7 @@ def healthy():
     [
         (lambda t: t.assign(c=t.c * 1000), {"scaling": "none"}, "dominant", "c"),
         (lambda t: t.assign(c=np.exp(t.c / 3)), {}, "skewed", "c"),
-        (lambda t: t.assign(e=32 - 1.8 * t.b), {}, "duplicates", "e repeats b"),
+        (lambda t: t.assign(e=32 - 1.8 * t.b), {"features": list("abcde")}, "duplicates", "e repeats b"),
         (lambda t: t.add(np.eye(200, 1, -16) * 200), {}, "outlier", "#17"),
         (lambda t: t.assign(e=np.random.default_rng(1).integers(1, 4, 200)), {}, "class_code", "e"),
     ],

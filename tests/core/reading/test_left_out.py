@@ -19,7 +19,9 @@ from dimlens.core.reading.describe import describe_reading
 from dimlens.core.reading.formats import cost
 from dimlens.core.recipe import Recipe
 
-SURVEY = "who,q.1,score\n" + "".join(f"p{at},{99 if at == 3 else at % 5 + 1},{90 + at * 7 % 20}\n" for at in range(20))
+SURVEY = "who,q.1,score\n" + "".join(
+    f"p{at},{99 if at == 3 else at % 5 * 4 + 1},{90 + at * 7 % 20}\n" for at in range(20)
+)
 
 
 def fixed(notice, **options):

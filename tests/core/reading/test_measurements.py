@@ -83,9 +83,9 @@ def test_far_codes_are_missing_in_their_own_column(read):
     assert not kept.notices and not any(column.absent().any() for column in kept.columns)
 
 
-def test_blanks_among_counts_are_asked_about(read):
+def test_blanks_among_amounts_are_asked_about(read):
     content = "plot,oak,elm,ash\n" + "".join(
-        f"p{at},{row}\n" for at, row in enumerate(["12,,1", ",9,", "1,,30", "NA,2,8"] * 2)
+        f"p{at},{row}\n" for at, row in enumerate(["12,,1", ",9.5,", "1,,30", "NA,2,8"] * 2)
     )
     (notice,) = read(content).notices
     assert notice.warning and notice.message.values["names"] == ["oak", "elm", "ash"]

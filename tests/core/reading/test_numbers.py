@@ -69,8 +69,8 @@ def test_what_a_float_would_lose_is_kept(read, cells):
     assert sorted(found.levels[0]) == sorted(cells)
 
 
-def test_a_missing_code_that_occurs_once_is_offered_and_applied(read):
-    cells = ["2,6", "-200", "3,1", "3,0", "1,2", "0,9", "4"]
+def test_a_missing_code_that_could_be_a_value_is_offered_and_applied(read):
+    cells = ["2,6", "-200", "3,1", "3,0", "-41,2", "0,9", "4"]
     codes = column(read, cells).notices[0].fixes[0].edits["reading.column_missing_codes"]
     table = column(read, cells, column_missing_codes=codes)
     assert np.flatnonzero(table.by_name["v"].absent()).tolist() == [1]

@@ -54,14 +54,17 @@ class Decoded:
 
 
 def _sample(stream: IO[bytes]) -> bytes:
-    """The cells beyond ASCII: they may come late, and digits around them mislead. UTF-16 cannot be cut into cells."""
+    """The cells beyond ASCII, once each: they may come late, and digits or a word that is repeated mislead.
+
+    UTF-16 cannot be cut into cells.
+    """
     start = stream.read(4096)
     if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or start.count(0) > len(start) / 4:
         return start
     stream.seek(0)
     chunks = (chunk for chunk in iter(lambda: stream.read(CHUNK) + stream.readline(CHUNK), b"") if not chunk.isascii())
     cells = (cell for chunk in chunks for cell in chunk.translate(_CELL_ENDS).split(b",") if not cell.isascii())
-    return b"".join(cell + b" " for cell in islice(cells, SAMPLE_CELLS))
+    return b"".join(cell + b" " for cell in dict.fromkeys(islice(cells, SAMPLE_CELLS)))
 
 
 def detect(sample: bytes, otherwise: str | None = None) -> str:

@@ -1,0 +1,82 @@
+"""Whether a blank cell means zero, as it does in lists of species."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ...base import Fix, Floats, Mask, Notice, sample_rows, say
+from ...table import Column, Table
+from ..cells.raw import Cells
+
+SCANNED_COLUMNS, SCANNED_ROWS = 300, 2_000
+MANY_BLANKS = 0.15  # the share of blank cells from which they may be zeros
+HIGHEST_CODE = 7  # of a questionnaire's answers, whose blanks are skipped questions
+SCALE_TOPS = (9, 10, 20, 100)  # of longer scales
+
+
+def blank_cells(column: Column) -> Mask:
+    given = column.original or column
+    return Cells(given.numbers, given.cells).empty()
+
+
+def is_amount(column: Column) -> bool:
+    """A feature; or a rare species, which is constant until its blanks are zeros."""
+    constant = column.reason is not None and column.reason.key == "reading.reason.constant"
+    return column.numbers is not None and (column.role == "feature" or (constant and bool(column.absent().any())))
+
+
+def with_blanks_decided(table: Table) -> Table:
+    """Among counts they are zeros. Among other amounts that come near zero and never are zero, the user is asked."""
+    amounts = [one for one in table.columns if one.name not in table.reading.blanks and is_amount(one)]
+    plain = [column for column in amounts if not column.coding]
+    question = None
+    if (sample := _gappy_amounts(plain)) is not None:
+        is_matrix = abs(len(plain) - table.row_count) <= 1 and not np.isfinite(np.diagonal(sample)).any()
+        if table.reading.rules > 1 and len(plain) == len(amounts) and not is_matrix and _are_counts(sample, plain):
+            blanks = table.reading.blanks | {column.name: "zero" for column in plain}
+            table = replace(table, reading=table.reading.model_copy(update={"blanks": blanks}))
+        elif _come_near_zero(sample):
+            question = [one.name for one in plain if one.absent().any() and blank_cells(one).any()]
+    return replace(table, notices=(*table.notices, *_notices(table, question)))
+
+
+def _gappy_amounts(columns: list[Column]) -> Floats | None:
+    """A sample by column and row of those with gaps, if these are many and all that is known is above zero."""
+    starts = (columns[at].numbers for at in sample_rows(len(columns), SCANNED_COLUMNS, seed=0))
+    sample = [numbers[:SCANNED_ROWS] for numbers in starts if numbers is not None]
+    gaps = [np.isnan(numbers) for numbers in sample]
+    gappy = [numbers for numbers, its in zip(sample, gaps, strict=True) if its.any() and not its.all()]
+    if len(gappy) < 3:
+        return None
+    cells = np.array(gappy)[:, ~np.all(gaps, axis=0)]
+    return cells if np.isnan(cells).mean() > MANY_BLANKS and np.nanmin(cells) > 0 else None
+
+
+def _are_counts(sample: Floats, columns: list[Column]) -> bool:
+    """Whole numbers, often 1, with blanks in most columns: ticks, or higher than codes and on no usual scale."""
+    known, highs = sample[~np.isnan(sample)], np.nanmax(sample, axis=1)
+    if len(sample) < 0.6 * min(len(columns), SCANNED_COLUMNS) or (known % 1).any() or np.mean(known == 1) < 0.05:
+        return False
+    on_a_scale = highs.max() in SCALE_TOPS and np.mean(highs >= 0.9 * highs.max()) > 0.5
+    if highs.max() > 1 and (on_a_scale or np.mean(highs > HIGHEST_CODE) < 0.2):
+        return False
+    return any(column.absent().any() and blank_cells(column).any() for column in columns)
+
+
+def _come_near_zero(sample: Floats) -> bool:
+    highs = np.nanmax(sample, axis=1)
+    ratings = highs.max() <= HIGHEST_CODE and np.mean(highs == highs.max()) > 0.8
+    return bool(not ratings and np.nanmin(sample) < np.nanmedian(sample) / 2)
+
+
+def _notices(table: Table, in_doubt: list[str] | None) -> Iterator[Notice]:
+    def meaning(word: str, names: list[str]) -> Fix:
+        edits = {"reading.blanks": table.reading.blanks | dict.fromkeys(names, word)}
+        return Fix(say(f"reading.fix.blank_{word}"), edits)
+
+    if zeros := [name for name, word in table.reading.blanks.items() if word == "zero" and name in table.by_name]:
+        yield Notice(say("reading.blanks_are_zero", names=zeros), "reading.blanks", [meaning("unknown", zeros)])
+    if in_doubt:
+        fixes = [meaning("zero", in_doubt), meaning("unknown", in_doubt)]
+        yield Notice(say("reading.blanks", names=in_doubt), "reading.blanks", fixes, warning=True)

@@ -1,0 +1,93 @@
+"""Columns that were computed from others, and would count them twice."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ...base import Floats, Message, sample_rows, say
+from ...table import Table
+
+MOST_COLUMNS = 60  # more are spectra, genes or pixels, whose neighbours are alike by nature
+SCANNED_ROWS, FEWEST_ROWS, PROBES = 500, 15, 6
+FEWEST_PARTS, FEWEST_TICKS = 3, 6
+ROUNDING = 0.02  # in standard deviations of the derived column
+MOST_TRIES = 200
+
+
+def without_derived(table: Table) -> Table:
+    features = [one for one in table.columns if one.role == "feature" and one.numbers is not None]
+    if not 2 < len(features) <= MOST_COLUMNS or table.row_count <= len(features):
+        return table
+    rows = np.setdiff1d(sample_rows(table.row_count, SCANNED_ROWS, seed=0), table.total_rows)
+    cells = np.array([one.numbers[rows] for one in features if one.numbers is not None])
+    known = np.abs(cells) < 1e100
+    full = known.sum(axis=1) > len(rows) / 2
+    cells = cells[full][:, known[full].all(axis=0)]
+    if cells.shape[1] < FEWEST_ROWS:
+        return table
+    # Rare events coincide by chance.
+    telling = (cells != np.median(cells, axis=1, keepdims=True)).sum(axis=1) >= FEWEST_ROWS / 2
+    names = [features[at].name for at in np.flatnonzero(full)]
+    reasons = {
+        names[at]: why
+        for find in (_tallies, _sums, _copies)
+        for at, why in find(cells, _typical_spread(cells) * telling, names)
+    }
+    # Where many columns follow from others, as the years of a slow series do, that is the table's nature.
+    if not reasons or len(reasons) > max(1, len(features) / 3):
+        return table
+    columns = (
+        replace(one, role="ignored", reason=reasons[one.name]) if one.name in reasons else one for one in table.columns
+    )
+    return replace(table, columns=tuple(columns))
+
+
+def _typical_spread(cells: Floats) -> Floats:
+    """The standard deviation without the extremes: one giant row would make everything else look like rounding."""
+    low, high = np.quantile(cells, [0.1, 0.9], axis=1, keepdims=True)
+    return cells.clip(low, high).std(axis=1)
+
+
+def _copies(cells: Floats, spreads: Floats, names: list[str]) -> Iterator[tuple[int, Message]]:
+    """An earlier column in another unit, or counted from the other end."""
+    between = (cells > cells.min(axis=1, keepdims=True)) & (cells < cells.max(axis=1, keepdims=True))
+    varying = np.flatnonzero(spreads * between.any(axis=1))  # two flags that agree are a finding
+    centred = cells[varying] - cells[varying].mean(axis=1, keepdims=True)
+    lengths = np.linalg.norm(centred, axis=1)
+    units = centred / lengths[:, None]
+    correlations = units @ units.T
+    alike = np.abs(correlations) > 1 - ROUNDING**2
+    for first, later in np.argwhere(np.triu(alike, 1))[::-1]:
+        rest = centred[later] - correlations[first, later] * lengths[later] * units[first]
+        in_a_series = (np.abs(correlations[later]) > 0.99).sum() > 3
+        if np.abs(rest).max() < ROUNDING * spreads[varying[later]] and not in_a_series:
+            yield varying[later], say("reading.reason.copy", name=names[varying[first]])
+
+
+def _sums(cells: Floats, spreads: Floats, names: list[str]) -> Iterator[tuple[int, Message]]:
+    """The sum or the mean of a run of neighbouring columns. A few rows rule out nearly every run."""
+    starts, stops = np.triu_indices(len(cells) + 1, FEWEST_PARTS)
+    probes = np.column_stack([cells[:, :PROBES], cells.mean(axis=1)])
+    running = np.vstack([np.zeros(probes.shape[1]), probes.cumsum(axis=0)])
+    for word, divisors in (("sum", np.ones(len(starts))), ("mean", stops - starts)):
+        runs = (running[stops] - running[starts]) / divisors[:, None]
+        for at in np.flatnonzero(spreads):
+            slack = ROUNDING * spreads[at]
+            fitting = (np.abs(runs - probes[at]) < slack).all(axis=1) & ((at < starts) | (at >= stops))
+            for run in np.flatnonzero(fitting)[:MOST_TRIES]:
+                start, stop = starts[run], stops[run]
+                parts = cells[start:stop] / divisors[run]
+                each_end_counts = np.ptp(parts[[0, -1]], axis=1).min() > 2 * slack
+                if each_end_counts and np.abs(parts.sum(axis=0) - cells[at]).max() < slack:
+                    yield int(at), say(f"reading.reason.{word}", first=names[start], last=names[stop - 1])
+                    break
+
+
+def _tallies(cells: Floats, spreads: Floats, names: list[str]) -> Iterator[tuple[int, Message]]:
+    """How many of the yes-or-no columns say yes, give or take an item that the table holds in another form."""
+    ticks = np.flatnonzero(((cells == 0) | (cells == 1)).all(axis=1))
+    if len(ticks) >= FEWEST_TICKS:
+        rest = cells - cells[ticks].sum(axis=0)
+        for at in np.flatnonzero((np.abs(rest).max(axis=1) <= 1) & (rest.std(axis=1) < spreads / 3)):
+            yield int(at), say("reading.reason.sum", first=names[ticks[0]], last=names[ticks[-1]])

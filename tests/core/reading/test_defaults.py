@@ -1,0 +1,145 @@
+"""What is decided without asking: blanks, lone codes, derived columns, outcomes and labels."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from dimlens.core.base.reading_options import Reading
+from dimlens.core.choose.roles import unused_columns
+from dimlens.core.choose.suited import suited
+from dimlens.core.reading.columns.settle import decided_alike
+from dimlens.core.reading.formats.frames import table_from_frame
+from dimlens.core.recipe import Recipe, parse_recipe
+
+ROWS = 60
+
+
+@pytest.fixture
+def random():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture
+def frame(random):
+    return pd.DataFrame(random.normal(50, 9, (ROWS, 4)).round(1), columns=list("abcd"))
+
+
+@pytest.fixture
+def saved(read):
+    return lambda frame, index=False, **options: read(frame.to_csv(index=index), **options)
+
+
+def having(role, table):
+    return [column.name for column in table.columns if column.role == role]
+
+
+def test_blanks_among_counts_are_zeros(saved, random):
+    counts = pd.DataFrame(random.geometric(0.25, (ROWS, 8)) * (random.random((ROWS, 8)) < 0.4)).add_prefix("sp")
+    counts["rare"] = np.arange(ROWS) % 20 // 19
+    kept = counts.replace(0, "").assign(plot=[f"p{at}" for at in range(ROWS)])
+    table = saved(kept)
+    assert having("feature", table) == list(counts)
+    assert {name: table.by_name[name].numbers.tolist() for name in counts} == counts.to_dict("list")
+    assert suited(table, Recipe())[0] == "ca"
+    further = table_from_frame(counts[:2].replace(0, np.nan), decided_alike(Reading(), table))
+    assert [column.numbers.tolist() for column in further.columns] == counts[:2].T.to_numpy().tolist()
+    (note,) = table.notices
+    undone = saved(kept, blanks=note.fixes[0].edits["reading.blanks"])
+    assert not note.warning and not undone.notices
+    for unfilled in (undone, saved(kept, rules=1), saved(kept.replace("", "NA"))):
+        assert unfilled.by_name["sp0"].absent().tolist() == (counts.sp0 == 0).tolist()
+
+
+@pytest.mark.parametrize("tops", [[5] * 6, [10] * 6, [2, 3, 4, 5, 7, 4]])
+def test_blanks_among_ratings_and_codes_stay_missing(saved, random, tops):
+    answers = pd.DataFrame(random.integers(1, np.add(tops, 1), (ROWS, 6))).add_prefix("q")
+    assert not saved(answers.mask(random.random(answers.shape) < 0.4)).reading.blanks
+
+
+@pytest.mark.parametrize(("name", "code", "gaps"), [("age", 999, 1), ("age", -99, 1), ("price", 999, 0)])
+def test_a_lone_code(saved, frame, name, code, gaps):
+    frame.loc[7, "a"] = code
+    assert saved(frame.rename(columns={"a": name})).by_name[name].absent().sum() == gaps
+
+
+@pytest.mark.parametrize(("others", "gaps"), [(5, 2), (150, 0)])
+def test_a_code_in_a_wide_table_is_told_from_a_count(random, others, gaps):
+    cells = random.integers(1, others + 1, (12, 2_100)).astype(float)
+    cells[:, 5] = [99, 99, *[1, 2, 3, 4, 5] * 2]
+    assert table_from_frame(pd.DataFrame(cells)).columns[5].absent().sum() == gaps
+
+
+@pytest.mark.parametrize("formula", ["a + b + c + d", "(b + c + d) / 3", "24 - a", "b / 2.54"])
+def test_a_derived_column_does_not_count_twice(saved, frame, formula):
+    frame["e"] = frame.eval(formula).round(2)
+    assert having("feature", saved(frame)) == list("abcd")
+    assert having("feature", saved(frame, rules=1)) == list("abcde")
+
+
+def test_a_count_of_the_ticks_does_not_count_twice(saved, random):
+    ticks = pd.DataFrame(random.integers(0, 2, (ROWS, 16))).add_prefix("t")
+    assert having("feature", saved(ticks.assign(done=ticks.sum(axis=1) + (random.random(ROWS) < 0.9)))) == list(ticks)
+
+
+def test_columns_that_are_only_alike_stay(saved, frame, random):
+    years = pd.DataFrame({f"y{at}": frame.a * (1 + at / 100) for at in range(6)})
+    giant = pd.concat([frame, frame[:1] * 1e6])
+    for table in (frame.assign(e=frame.a + random.normal(0, 0.5, ROWS)), years, giant):
+        assert having("feature", saved(table)) == list(table)
+
+
+def test_time_and_status_are_outcomes_together(saved, frame, random):
+    frame["time"] = random.integers(5, 900, ROWS)
+    assert "time" in having("feature", saved(frame))
+    table = saved(frame.assign(status=random.integers(0, 3, ROWS)))
+    assert having("feature", table) == list("abcd") and table.by_name["status"].outcome
+
+
+def test_a_class_of_two_values_is_an_outcome(saved, frame):
+    assert saved(frame.assign(Class=["Good", "Bad"] * (ROWS // 2))).by_name["Class"].outcome
+
+
+def test_numbers_of_schools_and_short_years_are_no_measurements(saved, frame, random):
+    design = {"school": np.repeat(random.permutation(20) + 1200, 3), "year": random.integers(95, 98, ROWS)}
+    assert having("feature", saved(frame.assign(**design, litter=random.integers(1, 9, ROWS)))) == [*"abcd", "litter"]
+
+
+def test_counted_words_are_features_whatever_they_say(saved, random):
+    words = pd.DataFrame(random.poisson(0.4, (ROWS, 40))).add_prefix("w").rename(columns={"w3": "type"})
+    assert having("feature", saved(words)) == list(words)
+
+
+def test_row_names_are_neither_analysed_nor_missed(saved, frame):
+    assert not unused_columns(saved(frame, index=True), Recipe())
+    assert having("feature", saved(frame.set_axis(1962 + np.arange(ROWS) / 4), index=True)) == list("abcd")
+
+
+def test_times_name_the_rows_of_a_schedule_alone(saved, frame, random):
+    def labels(seconds, **more):
+        times = pd.Timestamp("2024-05-01") + pd.to_timedelta(seconds, "s")
+        return having("label", saved(frame.assign(at=times, **more)))
+
+    arrivals = random.integers(9, 9_000, ROWS).cumsum()
+    assert labels(np.arange(ROWS) * 3_600) == ["at"]
+    assert labels(arrivals) == []
+    assert labels(arrivals, id=np.arange(ROWS) + 1001) == ["id"]
+
+
+def test_codes_and_sizes_are_not_counts(saved, random):
+    codes = pd.DataFrame({f"c{at}": random.choice(2 + at % 4, 200) * random.integers(0, 2, 200) for at in range(12)})
+    sizes = pd.DataFrame(random.lognormal(0, 1, (ROWS, 1)) * random.uniform(1, 2, (ROWS, 4)) * [9, 40, 8e3, 2e4])
+    for table in (codes.assign(c0=random.choice(7, 200)), sizes.round().add_prefix("s")):
+        assert suited(saved(table), Recipe()) is None
+
+
+def test_famd_is_not_urged_on_who_chose_mca(saved, random):
+    words = {f"w{at}": random.choice(["red", "blue"], ROWS) for at in range(5)}
+    table = saved(pd.DataFrame(words | {"rooms": random.integers(1, 4, ROWS)}))
+    assert suited(table, Recipe())[0] == "famd"
+    assert suited(table, parse_recipe({"reduce": {"method": "mca"}})) is None
+
+
+@pytest.mark.parametrize("words", [["女", "男"], ["いいえ", "はい"]])
+def test_two_words_that_repeat_show_their_encoding(read, frame, words):
+    table = read(pd.concat([frame] * 4).assign(answer=words * 2 * ROWS).to_csv(index=False).encode("cp932"))
+    assert table.by_name["answer"].levels[0] == words

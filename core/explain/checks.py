@@ -23,6 +23,8 @@ HEAVY_SKEW = 2.5
 COUNT_COLUMNS = 20
 FOLLOWS_TOTALS = 0.8  # correlation
 UNEXPLAINED = 0.005  # 1 - R squared
+USUAL_RESIDUAL = 0.05  # its median, over the column's median deviation
+EXACT_RESIDUAL = 1e-6
 REGRESSED_COLUMNS = 100
 MOST_DERIVED = 3
 ROUNDED_COPY = 5e-5  # 1 - |r|
@@ -33,6 +35,7 @@ CLASS_LIKE_NAME = re.compile(
     re.I,
 )
 COUNT_LIKE_NAME = re.compile(r"^(n|nb|num|number)[ ._]|(?<![a-z])count$|数$", re.I)
+RATING_LIKE_NAME = re.compile(r"satisf|rating|score|stars|満足|評価|点数", re.I)
 SHARE_LIKE_NAME = re.compile(r"[%％]|percent|割合|率$", re.I)  # shares have no place in a row's total
 
 Outlier = tuple[int, str, dict[str, float]]  # the row, and the key and numbers of what is said about it
@@ -187,19 +190,30 @@ def _derived(plain: Floats, names: list[str], table: Table, recipe: Recipe) -> I
         return
     unit = _standardised(_within_one(plain))
     correlations = np.einsum("ij,ik->jk", unit, unit) / len(unit)  # `@` would wake threads that cost ten times this
-    left, found = np.flatnonzero(unit.any(axis=0)).tolist(), list[int]()
+    left, found, exact = np.flatnonzero(unit.any(axis=0)).tolist(), list[int](), True
     while (at := _most_derived(correlations[np.ix_(left, left)], len(unit))) is not None:
+        if (residual := _usual_residual(unit[:, left], correlations[np.ix_(left, left)], at)) > USUAL_RESIDUAL:
+            break
+        exact &= residual < EXACT_RESIDUAL
         found.append(left.pop(at))
         if len(found) > MOST_DERIVED:
             return
-    # In spectra and time series most columns still follow from the others, and leaving a few out mends nothing.
+    # In spectra and time series most columns still follow from the others, and only an exact total stands out.
     still = np.count_nonzero(_inverse(correlations[np.ix_(left, left)]).diagonal() > 1 / UNEXPLAINED)
-    if found and still <= max(MOST_DERIVED, len(left) / 2):
+    if found and (exact or still <= max(MOST_DERIVED, len(left) / 2)):
         derived = [names[j] for j in sorted(found)]
         ranks = [names[j] for j in left if RANK_LIKE_NAME.search(names[j]) and abs(correlations[j, found]).max() > 0.5]
         fix = Fix(say("checks.leave_out", names=derived + ranks), role_edits(table, recipe, derived + ranks, "ignored"))
         message = say("checks.derived_and_ranks" if ranks else "checks.derived", names=derived, ranks=ranks)
         yield Notice(message, "features", [fix], warning=True)
+
+
+def _usual_residual(unit: Floats, correlations: Floats, at: int) -> float:
+    """A few giant rows give any column a high R squared, so its median residual must be small too."""
+    inverse, column = _inverse(correlations)[at], unit[:, at]
+    residuals = unit @ inverse / inverse[at]
+    residual, spread = (np.median(np.abs(one - np.median(one))) for one in (residuals, column))
+    return float(residual / (spread or 1))
 
 
 def _inverse(correlations: Floats) -> Floats:
@@ -258,7 +272,7 @@ def _class_codes(raw: Floats, names: list[str], table: Table, recipe: Recipe) ->
     if codes := [
         names[j]
         for j in consecutive
-        if (alone or CLASS_LIKE_NAME.search(names[j]))
+        if ((alone and not RATING_LIKE_NAME.search(names[j])) or CLASS_LIKE_NAME.search(names[j]))
         and not (table.by_name[names[j]].coding or COUNT_LIKE_NAME.search(names[j]))
     ]:
         fix = Fix(say("checks.use_as_group"), role_edits(table, recipe, codes, "group"))

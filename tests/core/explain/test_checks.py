@@ -57,6 +57,7 @@ def test_units_dominate_only_what_is_computed_from_unscaled_columns(analysis_for
 def test_ratings_are_not_taken_for_class_codes(analysis_for):
     ratings = pd.DataFrame(np.random.default_rng(0).integers(1, 6, (100, 6))).add_prefix("q")
     assert analysis_for(ratings)[checks] == []
+    assert analysis_for(healthy().head(100).assign(satisfaction=ratings.q0))[checks] == []
 
 
 def keys(analysis):
@@ -89,6 +90,14 @@ def test_a_total_is_named_rather_than_its_parts_and_its_rank_goes_with_it(analys
     (found,) = analysis[checks]
     assert found.message.values == {"names": ["score"], "ranks": ["ranking"]}
     assert found.fixes[0].edits["features"] == list("abcd")
+
+
+def test_a_few_giant_rows_make_no_column_a_computed_one(analysis_for):
+    counts = np.random.default_rng(0).uniform(10, 90, (60, 5))
+    counts[:3, :3] = 2000 * np.array([[1, 0, 1], [0, 1, 1], [2, 1, 3]])
+    table = pd.DataFrame(counts, columns=list("abcde")).assign(total=lambda t: t.sum(axis=1))
+    found = analysis_for(table, {"features": list(table)})[checks]
+    assert [one.message.values["names"] for one in found if one.message.key == "checks.derived"] == [["total"]]
 
 
 def test_shares_of_a_whole_and_smooth_series_have_no_derived_column(analysis_for):

@@ -7,6 +7,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from ...core.actions.setting import matching_columns
+from ...core.charts.parts.base import short
 from ...core.choose.dormant import suggested_roles
 from ...core.choose.roles import column_roles
 from ...core.pipeline import table
@@ -50,7 +51,7 @@ def columns_dialog(scene: Scene) -> list[Any]:
 def _line(scene: Scene, column: Column, current: Role) -> Component:
     name = scene.word(column.name)
     cells = dict.fromkeys(column.texts(np.flatnonzero(~column.absent()[:500])))
-    examples = [scene.word(text)[:24] for text in list(cells)[:3]]
+    examples = [short(scene.word(text), 24) for text in list(cells)[:3]]
     about = scene.t("dialogs.columns.examples", kind=scene.t(f"dialogs.kind.{column.kind}"), values=examples)
     if column.coding:
         about = scene.t("dialogs.coding.summary", coding=coding_words(column.coding))

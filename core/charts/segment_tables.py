@@ -31,12 +31,10 @@ def cluster_titles(analysis: Analysis) -> dict[int, str | Message]:
 
 
 def titled_cluster_charts(scene: Scene) -> dict[str, str]:
-    """The profile is named for what it shows, and left out where its columns mean nothing."""
+    """The profile is left out where its columns mean nothing."""
     titles = {name: scene.t(f"chart.{name}.title") for name in cluster_charts(scene)}
-    if "profile" in titles:
-        titles["profile"] = scene.t(f"clusters.{scene.cluster_word}.profile")
-        if (described := scene.ready(portraits)) and described.by_text:
-            del titles["profile"]
+    if "profile" in titles and (described := scene.ready(portraits)) and described.by_text:
+        del titles["profile"]
     return titles
 
 

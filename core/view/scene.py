@@ -9,6 +9,7 @@ import numpy as np
 
 from ..analysis import Analysis, Pending, Stage
 from ..base import Ints, Mask, Message, Notice, UserError, say
+from ..base.messages import catalogue
 from ..base.rowset import RowSet
 from ..choose.roles import row_names
 from ..cluster.method import NOISE
@@ -106,6 +107,9 @@ class Scene:
         return self.text(say(key, **values))
 
     def text(self, message: Message) -> str:
+        of_segments = f"wording.segment.{message.key}"
+        if of_segments in catalogue("en") and self.cluster_word == "segment":
+            message = replace(message, key=of_segments)
         return reducer(self.recipe).worded(message).text(self.screen.language, self._glossary)
 
     def sentences(self, parts: Iterable[str | None]) -> str:

@@ -54,7 +54,7 @@ def test_a_pinned_map_follows_the_axes_or_says_why_not(pinned, after, settings, 
     edits = {f"pinned.{path}": value for path, value in settings.items()}
     scene = after(pinned, edits | {"view.y": 3, "recipe.reduce.components": 3})
     _, titles, sentence = pinned_map(scene)
-    assert (titles[1][:3], "only 2 components" in sentence) == (title, explains)
+    assert (titles[1][:3], "only 2 axes" in sentence) == (title, explains)
     assert ("reduce.components", 2, 3) in comparison_of(scene).settings
 
 

@@ -1,6 +1,7 @@
 """The page offers each thing once, and says it once and in the method's own words."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from walker import components
 
 from dimlens.components.page import page_regions
 from dimlens.components.redrawing import Redrawing
+from dimlens.components.tabs.clusters import cluster_regions
 from dimlens.core.recipe import with_edits
 
 
@@ -40,3 +42,20 @@ def test_back_from_3d_a_neighbour_map_is_fitted_flat_and_not_seen_from_one_side(
     (flat,) = (json.loads(props["data-edit"]) for props in controls if props.get("children") == "2D")
     assert "components" not in with_edits({"recipe": recipe}, flat)["recipe"]["reduce"]
     assert not any("axis." in str(props.get("id")) for props in controls)
+
+
+def test_correspondence_analysis_speaks_of_neither_components_nor_variance(scene_for, counts):
+    scene = scene_for(counts, {"reduce": {"method": "ca"}}, screen={"tab": "components"})
+    page = Redrawing(scene, {})
+    page.fill({slot: region for slot, region in page_regions(scene).items() if slot.startswith("card")})
+    texts = re.findall(r'"(?:children|text)":"([^"]*)"', b"".join(page.slots.values()).decode())
+    assert "Scree plot" in texts
+    assert [text for text in texts if re.search("component|variance", text)] == []
+
+
+def test_segments_are_called_segments_in_every_heading(scene_for):
+    frame = pd.DataFrame(np.random.default_rng(0).uniform(size=(120, 2)), columns=["a", "b"])
+    scene = scene_for(frame.assign(kind=["x", "y"] * 60), {"cluster": {"method": "auto"}, "truth": "kind"})
+    titles = [region.title for region in cluster_regions(scene)]
+    assert "Segments by known label" in titles
+    assert [title for title in titles if "cluster" in title.lower()] == []

@@ -87,7 +87,7 @@ def test_a_share_does_not_round_to_all_or_nothing():
 def test_pictures_of_parts_count_those_that_are_not_shown(scene_for):
     recipe = {"reduce": {"method": "nmf", "components": 13}, "filters": [{"column": "digit", "values": [3]}]}
     sentence = CHARTS["component_images"](scene_for("digits", recipe)).sentence
-    assert sentence == "Every image is roughly a sum of 13 parts. The first 12 components are shown."
+    assert sentence == "Every image is roughly a sum of 13 parts. The first 12 are shown."
 
 
 def test_an_undefined_correlation_is_not_given_as_zero(scene_for):

@@ -70,7 +70,7 @@ def test_a_flip_does_not_pass_to_another_axis_with_its_number(analysis_for):
     first = edited(first, names.flip_component(first, 1, True))
     later = edited(first, {"scaling": "none"})
     assert (first[embedding].flipped, later[embedding].flipped) == ((1,), ())
-    assert "1 flip applies to no component" in announced(later)
+    assert "1 flip applies to no axis" in announced(later)
     assert edited(later, names.delete_unmatched(later, "flip")).recipe.flip == ()
 
 

@@ -5,9 +5,11 @@
   const SVG = "http://www.w3.org/2000/svg";
   const LINE = 1.2;
   const FEW_ROWS = 60; // all of which may be named, on long leaders; more would make a thicket
+  const OUTERMOST = 6; // rows, whose names may have longer leaders in a full chart
   const FEW_ARROWS = 16;
   const ARROWS_SHARE = 0.14; // of a map's area, for their names
   const ROWS_SHARE = 0.2; // of a chart's area: where rows' names would take more, their type shrinks
+  const FULL_SHARE = 0.27; // of a chart's area: where all names would take more, long leaders make a thicket too
   const SMALLEST = 0.8; // of the usual type
   const SAMPLED_POINTS = 500;
   const ruler = document.createElement("canvas").getContext("2d");
@@ -70,15 +72,17 @@
     let rows = sized(inView.filter(isRow), size);
 
     // A picture that moves cannot wait for the long search, and its leaders would flail.
-    const thorough = rows.length <= FEW_ROWS && !scene && !meta.film && !meta.unlisted;
-    if (thorough) {
-      const fits = Math.sqrt((ROWS_SHARE * area(plot)) / rows.reduce((sum, label) => sum + area(label), 0));
-      if (fits < 1 && size > 12 && !rows[0].key) rows = sized(rows, Math.max(12, size * Math.max(SMALLEST, fits)));
-      rows.sort((a, b) => a.pixel[0] - b.pixel[0] || a.row - b.row); // not by importance, so that selecting one moves none
-    }
+    const few = rows.length <= FEW_ROWS && !scene && !meta.film && !meta.unlisted;
+    const onPaper = inView.some(({ key }) => key);
+    const share = (labels) => labels.reduce((sum, label) => sum + area(label), 0) / area(plot);
+    const fits = Math.sqrt(ROWS_SHARE / share(rows));
+    if (few && fits < 1 && size > 12 && !onPaper) rows = sized(rows, Math.max(12, size * Math.max(SMALLEST, fits)));
+    const full = few && !onPaper && share([...leading, ...rows]) > FULL_SHARE;
+    const thorough = few && !full;
+    if (thorough) rows.sort((a, b) => a.pixel[0] - b.pixel[0] || a.row - b.row); // not by importance, so that selecting one moves none
     const arrows = leading.filter(({ outward }) => outward);
     let spare = meta.selects ? ARROWS_SHARE * area(plot) : Infinity;
-    const surplus = arrows.filter((label, place) => (spare -= area(label)) < 0 && place > 1 && !label.key); // a figure names them all
+    const surplus = arrows.filter((label, place) => (spare -= area(label)) < 0 && place > 1 && !onPaper); // a figure names them all
     const labels = [...leading.filter((label) => !surplus.includes(label)), ...rows];
 
     // Where the rows have no names, their points are still to be kept in sight.
@@ -88,7 +92,8 @@
     const request = (label, insisting) => {
       const { pixel, width, height, outward, centred, moved, row } = label;
       const needed = Boolean(centred || (outward && arrows.length <= FEW_ARROWS) || (insisting && label.selected));
-      return { pixel, width, height, outward, centred, moved, row, needed, reach: needed || (outward && !meta.selects) ? "far" : thorough && isRow(label) ? "anywhere" : "near" };
+      const far = needed || (outward && !meta.selects) || (full && rows.slice(0, OUTERMOST).includes(label));
+      return { pixel, width, height, outward, centred, moved, row, needed, reach: far ? "far" : thorough && isRow(label) ? "anywhere" : "near" };
     };
     const attempt = (insisting) => dimlens.placement.arrange(labels.map((label) => request(label, insisting)), room);
     let boxes = attempt(!thorough);
@@ -96,7 +101,10 @@
       labels.sort((a, b) => (isRow(a) && !a.selected) - (isRow(b) && !b.selected));
       boxes = attempt(true);
     }
-    return [...labels.map((label, i) => ({ ...label, box: boxes[i] })), ...surplus];
+    // In a full chart only the outermost rows are named, as many as the arrows leave room for. The magnifier has the rest.
+    let left = full ? FULL_SHARE : Infinity;
+    const isSpared = (label) => (left -= share([label])) < 0 && isRow(label) && !label.selected;
+    return [...labels.map((label, i) => ({ ...label, box: isSpared(label) ? null : boxes[i] })), ...surplus];
   }
 
   // A selected row is ringed and named in heavy strokes, so that it can be seen in a crowd. A saved figure is plain.

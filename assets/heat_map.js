@@ -14,7 +14,7 @@
     const view = dimlens.plotly.projection(graph);
     const pixel = [event.clientX - box.left, event.clientY - box.top];
     const [x, y] = view.toData(pixel);
-    return { graph, box, view, pixel, ...rows, inTree: x < rows.foot, above: y < -0.5, line: clamp(Math.round(y), 0, rows.edges.length - 2) };
+    return { graph, box, view, pixel, ...rows, inTree: x < rows.foot, beyond: outside(y, [-0.5, rows.edges.length - 1.5]) > 0, line: clamp(Math.round(y), 0, rows.edges.length - 2) };
   }
 
   function branchAt({ branches, view, pixel }) {
@@ -31,7 +31,7 @@
   function placesAt(now) {
     const from = pressed ?? now;
     const dragged = Math.abs(now.pixel[1] - from.pixel[1]) > 3;
-    if (!dragged && now.above) return null;
+    if (!dragged && now.beyond) return null;
     if (!dragged && now.inTree) return branchAt(now);
     return [now.edges[Math.min(from.line, now.line)], now.edges[Math.max(from.line, now.line) + 1]];
   }

@@ -1,6 +1,6 @@
 """The rows by their top columns, each in the order of its tree.
 
-All of it is drawn in one frame, whose units are cells: the trees and the strips lie at negative places.
+All of it is drawn in one frame, whose units are cells: the trees and the strips lie beyond their ends.
 """
 
 from collections.abc import Callable
@@ -9,6 +9,7 @@ import numpy as np
 
 from ..base import Floats, Ints
 from ..explain.row_order import Link, RowOrder, has_own_tree, leaves_and_links, row_order, ward_tree
+from ..explain.stages import parallel_analysis, verdict
 from ..pipeline import clustered_distance, clustering, embedding, prepared
 from ..view.scene import Scene
 from ..view.state import Ranking
@@ -38,21 +39,28 @@ Branch = tuple[list[float], list[float], int, int]  # the heights and places of 
 
 
 def rankings(scene: Scene) -> list[Ranking]:
-    """The ways to choose columns that this analysis allows, the best first."""
-    data = scene[prepared]
-    possible: list[Ranking] = ["variance"]
-    if (fit := scene.ready(embedding)) and fit.loadings is not None:
-        # Variances compare only in like units, which logs, a choice not to scale and a wide table each imply.
-        like_units = data.scaling == "none" or data.transform.logged.all() or len(data.features) > WIDE
-        possible.insert(1 if like_units and not data.transform.categories else 0, "map")
-    if scene.recipe.clustered and len(scene[clustering].sizes) > 1:
-        possible.insert(0, "clusters")
-    return possible
+    """The ways to choose columns that this analysis allows."""
+    fit = scene.ready(embedding)
+    possible: dict[Ranking, bool] = {
+        "clusters": scene.recipe.clustered and len(scene[clustering].sizes) > 1,
+        "map": fit is not None and fit.loadings is not None,
+        "variance": True,
+    }
+    return [way for way, allowed in possible.items() if allowed]
 
 
 def ranking(scene: Scene) -> Ranking:
-    possible = rankings(scene)
-    return scene.view.heat_ranking if scene.view.heat_ranking in possible else possible[0]
+    """Columns picked for a pattern show it even in noise. So unless the user asks, it has to pass its test first."""
+    possible, data, tested = rankings(scene), scene[prepared], scene.analysis.get
+    if scene.view.heat_ranking in possible:
+        return scene.view.heat_ranking
+    if "clusters" in possible and (judged := tested(verdict)) and judged.verdict == "clear":
+        return "clusters"
+    # Variances compare only in like units, which logs, a choice not to scale and a wide table each imply.
+    like_units = data.scaling == "none" or data.transform.logged.all() or len(data.features) > WIDE
+    if "map" not in possible or (like_units and not data.transform.categories):
+        return "variance"
+    return "map" if (against_chance := tested(parallel_analysis)) and against_chance.suggested else "variance"
 
 
 def asked_count(scene: Scene) -> int | None:
@@ -98,16 +106,20 @@ def draw_heat_map(scene: Scene) -> Drawing:
     share = STRIP * (2 if narrow else theme.scale)
     whole = columns / (1 - TREE - GUTTER - share * len(strips))
     left, strip = columns - 0.5 - whole, share * whole
-    foot, top = left + TREE * whole, -0.5 - lines * TREE_PIXELS / pixels
-    ranges = {"x": [left, columns - 0.5], "y": [lines - 0.5, top]}
+    foot = left + TREE * whole
+    # Where the page has to scroll, the columns' names and their tree change places, so that the names come first.
+    names_above = _names_every_row(scene, order) and lines > FEW_NAMES and not on_paper()
+    depth = lines * TREE_PIXELS / pixels
+    edge, rise = (lines - 0.5, depth) if names_above else (-0.5, -depth)
+    top, bottom = min(-0.5, edge + rise), max(lines - 0.5, edge + rise)
+    side = "top" if names_above else "bottom"
+    ranges = {"x": [left, columns - 0.5], "y": [bottom, top]}
 
     def line_at(place: float) -> float:
         return float(np.interp(place, order.lines, np.arange(lines + 1))) - 0.5
 
     row_tree = _branches(order.links, line_at, foot - 0.004 * whole, left + 0.004 * whole)
-    column_tree = _branches(
-        column_links, lambda place: place - 0.5, -0.5 + 0.04 * (top + 0.5), top - 0.04 * (top + 0.5)
-    )
+    column_tree = _branches(column_links, lambda place: place - 0.5, edge + 0.04 * rise, edge + 0.96 * rise)
     drawn_over = [_tree_trace(scene, row_tree, sideways=True), _tree_trace(scene, column_tree, sideways=False)]
     for place, colours in enumerate(strips):
         shares = line_shares(colours.codes[order.rows], len(colours.groups), order.lines)
@@ -137,6 +149,7 @@ def draw_heat_map(scene: Scene) -> Drawing:
             range=ranges["x"],
             showticklabels=columns <= NAMED_COLUMNS,
             autotickangles=[0, -90],
+            side=side,
         ),
         "yaxis": thinning_axis(
             theme,
@@ -160,25 +173,30 @@ def draw_heat_map(scene: Scene) -> Drawing:
             visible=bool(strips),
             tickangle=-90,
             anchor="y",
+            side=side,
         ),
     }
+    # The key has the corner beside the columns' tree or, if there is room, the one beside their names.
+    key: Json = {"len": TREE + share * narrow * bool(strips), "y": 1, "yanchor": "top"}
+    if names_above:
+        key |= {"y": 0, "yanchor": "bottom"} if narrow else {"len": TREE - GUTTER, "yanchor": "bottom"}
     traces = [
-        _cells(scene, scores, TREE + share * narrow * bool(strips)),
+        _cells(scene, scores, key),
         *(one | {"xaxis": "x2", "yaxis": "y2"} for one in drawn_over),
         axis_holder(xaxis="x3"),
     ]
-    legend = {"xref": "container", "x": 1, "xanchor": "right", "y": lines / (lines - 0.5 - top), "yanchor": "top"}
-    beneath = LONGEST_NAME_PIXELS if named and lines > FEW_NAMES else USUAL_NAME_PIXELS  # so that every row is named
+    legend = {"xref": "container", "x": 1, "xanchor": "right", "y": (bottom + 0.5) / (bottom - top), "yanchor": "top"}
+    margins = LONGEST_NAME_PIXELS if named and lines > FEW_NAMES else USUAL_NAME_PIXELS  # so that every row is named
     if theme.projector:
-        beneath = BRIEF_NAME_PIXELS
+        margins = BRIEF_NAME_PIXELS
     if narrow and strips:
         legend = {"orientation": "h", "x": 0, "yref": "container", "y": 0, "yanchor": "bottom"}
-        beneath += KEY_LINE_PIXELS * (1 + min(MOST_KEY_LINES, max(len(colours.groups) for colours in strips)))
+        margins += KEY_LINE_PIXELS * (1 + min(MOST_KEY_LINES, max(len(colours.groups) for colours in strips)))
     legend |= STILL_LEGEND | {"font": {"size": 1.1 * size}}
     legend["grouptitlefont"] = {"size": 1.1 * size, "weight": 700}
     meta = {"ordered_rows": {"edges": order.lines.tolist(), "foot": foot, "branches": row_tree}}
     drawn = figure(theme, traces, **layout, shapes=shapes, showlegend=True, legend=legend, meta=meta)
-    return Drawing(drawn, _sentence(scene, order, features), round(pixels + TREE_PIXELS + beneath))
+    return Drawing(drawn, _sentence(scene, order, features), round(pixels + TREE_PIXELS + margins))
 
 
 def _names_every_row(scene: Scene, order: RowOrder) -> bool:
@@ -186,12 +204,12 @@ def _names_every_row(scene: Scene, order: RowOrder) -> bool:
     return len(order.rows) <= (FEW_NAMES if scene.theme.projector else NAMED_ROWS)
 
 
-def _cells(scene: Scene, scores: Floats, key_width: float) -> Json:
+def _cells(scene: Scene, scores: Floats, key_place: Json) -> Json:
     theme, (lines, columns) = scene.theme, scores.shape
     gap = int(_names_every_row(scene, scene[row_order]) and columns <= 60)
     small = {"size": 10 * theme.scale}
-    key = {"orientation": "h", "x": 0, "xanchor": "left", "y": 1, "yanchor": "top", "xpad": 6, "ypad": 0}
-    key |= {"len": key_width, "thickness": 9 * theme.scale, "outlinewidth": 0, "tickfont": small, "tickangle": 0}
+    key = {"orientation": "h", "x": 0, "xanchor": "left", "xpad": 6, "ypad": 0, **key_place}
+    key |= {"thickness": 9 * theme.scale, "outlinewidth": 0, "tickfont": small, "tickangle": 0}
     key |= {"tickvals": [-FULL_COLOUR, 0, FULL_COLOUR]}
     return {
         "type": "heatmap",

@@ -1,8 +1,9 @@
 """Which colour and shape each row has. One answer serves every chart, so that a group looks the same in all."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 
 import numpy as np
 
@@ -50,6 +51,10 @@ def _own_group(scene: Scene, key: str, name: str, position: int) -> Group:
     if key and (paper := on_paper()):
         paper.groups[key] = name, group.colour
     return group
+
+
+def _free_positions(taken: Collection[str]) -> Iterator[int]:
+    return (position for position in count() if group_colour(position) not in taken)
 
 
 def cluster_group(scene: Scene, number: int) -> Group:
@@ -107,7 +112,8 @@ def colour_choice(scene: Scene) -> str:
     return next((COLUMN + column.name for column in groups if column.absent().mean() < 0.5), "none")
 
 
-def colouring(scene: Scene) -> Colouring:
+def colouring(scene: Scene, taken: Collection[str] = ()) -> Colouring:
+    """Saved groups and a column's levels pass over the colours that are `taken`."""
     choice, rows = colour_choice(scene), scene[prepared].rows
     # While a fit unfolds, the map does not wait for colours that depend on its end.
     result = scene.ready if scene.draft else scene.analysis.get
@@ -120,9 +126,9 @@ def colouring(scene: Scene) -> Colouring:
         kept[faithful.rows] = faithful.kept
         return _shaded(scene.t("chart.faithfulness.title"), kept, scene.t("chart.not_measured"))
     if choice == "groups":
-        return _by_saved_group(scene)
+        return _by_saved_group(scene, taken)
     if column := chosen_column(scene, choice):
-        return by_column(scene, column)
+        return by_column(scene, column, taken)
     return Colouring("", [_own_group(scene, "all", "", 0)], np.zeros(len(rows), np.int8))
 
 
@@ -138,16 +144,16 @@ def hidden_groups(scene: Scene, colours: Colouring) -> tuple[int, ...]:
 
 
 def by_cluster(scene: Scene, labels: Ints) -> Colouring:
-    count = min(int(labels.max()), MOST_GROUPS)
-    groups = [cluster_group(scene, number) for number in range(1, count + 1)]
+    shown = min(int(labels.max()), MOST_GROUPS)
+    groups = [cluster_group(scene, number) for number in range(1, shown + 1)]
     groups += [
         Group(scene.t("chart.smaller_clusters"), scene.theme.ink, "circle-open", leftovers=True),
         cluster_group(scene, NOISE),
     ]
-    return Colouring("", groups, np.where(labels == NOISE, count + 1, np.minimum(labels - 1, count)))
+    return Colouring("", groups, np.where(labels == NOISE, shown + 1, np.minimum(labels - 1, shown)))
 
 
-def by_column(scene: Scene, column: Column, first_colour: int = 0) -> Colouring:
+def by_column(scene: Scene, column: Column, taken: Collection[str] = ()) -> Colouring:
     rows, title, empty = scene[prepared].rows, scene.word(column.name), scene.t("chart.missing")
     if column.numbers is not None and column_roles(scene[table], scene.recipe)[column.name] != "group":
         return _shaded(title, column.numbers[rows], empty)
@@ -156,7 +162,7 @@ def by_column(scene: Scene, column: Column, first_colour: int = 0) -> Colouring:
     levels, codes = commonest_levels(column, MOST_GROUPS)
     groups = [
         _own_group(scene, level_key(scene, column.name, level), scene.word(level), position)
-        for position, level in enumerate(levels, first_colour)
+        for level, position in zip(levels, _free_positions(taken), strict=False)
     ]
     groups += [
         Group(scene.t("chart.others"), scene.theme.faint, "circle-open", leftovers=True),
@@ -170,12 +176,12 @@ def _shaded(title: str, values: Floats, without_value: str) -> Colouring:
     return Colouring(title, groups, (~np.isfinite(values)).view(np.int8), values)
 
 
-def _by_saved_group(scene: Scene) -> Colouring:
+def _by_saved_group(scene: Scene, taken: Collection[str]) -> Colouring:
     saved = scene.recipe.groups
     codes = np.full(scene[table].row_count, len(saved))
-    groups = []
-    for position, (name, members) in enumerate(saved.items()):
+    groups, positions = [], _free_positions(taken)
+    for code, (name, members) in enumerate(saved.items()):
         rows = np.flatnonzero(members.mask(len(codes), table_identity(scene.analysis)))
-        codes[rows] = position
-        groups.append(_own_group(scene, rows_key(scene, "saved", rows), name, position))
+        codes[rows] = code
+        groups.append(_own_group(scene, rows_key(scene, "saved", rows), name, next(positions)))
     return Colouring("", [*groups, Group(scene.t("chart.others"), NOISE_COLOUR)], codes[scene[prepared].rows])

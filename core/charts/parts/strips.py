@@ -11,9 +11,9 @@ from ...choose.roles import columns_with
 from ...pipeline import table
 from ...shape.shaped import shaped
 from ...view.scene import Scene
-from ...view.theme import NOISE_COLOUR, VIRIDIS
+from ...view.theme import VIRIDIS
 from .base import Json, plain, short
-from .colouring import COLUMN, MOST_GROUPS, Colouring, Group, by_column, chosen_column, colour_choice, colouring
+from .colouring import COLUMN, MOST_GROUPS, Colouring, Group, colour_choice, colouring
 from .keys import key_entry
 
 MOST_STRIPS = 6
@@ -32,15 +32,14 @@ def strip_choices(scene: Scene) -> list[str]:
 
 
 def strip_colourings(scene: Scene) -> list[Colouring]:
-    """Clusters and saved groups, or else the column that colours the map, keep their colours. The rest take others."""
-    choices, on_map, found, taken = strip_choices(scene), colour_choice(scene), {}, 0
-    for choice in sorted(choices, key=lambda one: (one.startswith(COLUMN), one != on_map)):
-        if column := chosen_column(scene, choice):
-            colours = by_column(scene, column, first_colour=taken)
-        else:
-            colours = replace(colouring(scene.with_view(colour=choice)), title=scene.t(f"page.colour.{choice}"))
+    """The clusters, or else whatever colours the map, keep their colours. The rest take others."""
+    choices, on_map, found, taken = strip_choices(scene), colour_choice(scene), {}, set[str]()
+    for choice in sorted(choices, key=lambda one: (one != "cluster", one != on_map)):
+        colours = colouring(scene.with_view(colour=choice), taken)
+        if not choice.startswith(COLUMN):
+            colours = replace(colours, title=scene.t(f"page.colour.{choice}"))
         if colours.values is None:
-            taken += sum(not group.leftovers and group.colour != NOISE_COLOUR for group in colours.groups)
+            taken |= {group.colour for group in colours.groups}
         found[choice] = colours if colours.values is None else _in_classes(colours, colours.values)
     return [found[choice] for choice in choices]
 

@@ -11,9 +11,12 @@ from dimlens.components.tabs.heat_map import heat_map_regions
 from dimlens.core.actions.selecting import select_ordered
 from dimlens.core.actions.shaping import rename_column
 from dimlens.core.base import UserError
+from dimlens.core.charts.heat_map import ranking
+from dimlens.core.charts.parts.strips import strip_colourings
 from dimlens.core.charts.registry import CHARTS
 from dimlens.core.explain.row_order import MOST_LINES, row_order
 from dimlens.core.pipeline import clustering
+from dimlens.core.view.theme import NOISE_COLOUR, PALETTE
 
 
 def measurements(rows=30, columns=8):
@@ -125,3 +128,24 @@ def test_a_count_that_cannot_be_drawn_is_refused_by_its_control(scene_for, typed
     scene = scene_for("penguins", view={"heat_columns": typed})
     assert "from 1 to 500" in str(heat_map_regions(scene)[0].build())
     assert len(drawn(scene)[1]) == 4
+
+
+@pytest.mark.parametrize(("apart", "k", "expected"), [(0, 2, "variance"), (3, 3, "clusters"), (3, None, "map")])
+def test_columns_are_chosen_for_a_pattern_only_if_it_is_real(scene_for, apart, k, expected):
+    random = np.random.default_rng(0)
+    values = random.normal(size=(60, 50)) + apart * random.normal(size=(3, 50))[np.arange(60) % 3]
+    recipe = {"cluster": {"method": "kmeans", "k": k}} if k else {}
+    assert ranking(scene_for(pd.DataFrame(values).add_prefix("x"), recipe)) == expected
+
+
+def test_no_two_strips_share_a_colour(scene_for):
+    recipe = {"cluster": {"method": "kmeans", "k": 3}, "groups": {"mine": {"rows": [1, 2]}}}
+    strips = strip_colourings(scene_for("penguins", recipe))
+    colours = [group.colour for one in strips for group in one.groups if not group.leftovers]
+    colours = [colour for colour in colours if colour != NOISE_COLOUR]
+    assert len(strips) == 4 and len(set(colours)) == len(colours)
+    assert colours[:3] == list(PALETTE[:3])
+
+
+def test_the_columns_names_come_first_where_the_page_scrolls(scene_for):
+    assert [drawn(scene_for(measurements(rows)))[2]["xaxis"]["side"] for rows in (15, 40)] == ["bottom", "top"]

@@ -6,8 +6,9 @@ from numpy.typing import ArrayLike
 from ..base import Floats, Ints
 from ..pipeline import clustering, sweep
 from ..view.scene import Scene
-from .parts.base import Drawing, Json, axis, figure, line, pick, rule, short
-from .parts.colouring import cluster_group
+from .parts.base import LEGEND_ABOVE, Drawing, Json, axis, figure, line, pick, rule, short
+from .parts.colouring import MOST_GROUPS, cluster_group, ordered_clusters
+from .parts.keys import STILL_LEGEND, key_entry
 from .parts.names import axis_holder, thinning_axis
 
 EVERY_ROW_UP_TO = 150
@@ -16,6 +17,7 @@ UPRIGHT_UP_TO = 52  # leaves, whose names then fit across one screen
 CROWDED = 30  # upright leaves, whose names then take smaller type
 ALL_NAMES = 705  # their type sizes added up, at which Plotly still writes each across a projector
 NAMED_BESIDE_THE_MAP = 12
+KEY_PIXELS, KEYS_ON_A_PHONES_LINE = 22, 2
 
 
 def draw_dendrogram(scene: Scene, detailed: bool = False) -> Drawing:
@@ -65,12 +67,16 @@ def draw_dendrogram(scene: Scene, detailed: bool = False) -> Drawing:
         along = {"range": ends, "overlaying": across, "tickangle": 0 if sideways else -90}
         layout[f"{across}axis2"] = thinning_axis(theme, names, size, 30 if detailed else 12, **along)
         traces.append(axis_holder(**{f"{across}axis": f"{across}2"}))
+    height = max(240, 60 + 16 * count) if sideways else 310
+    if detailed and 1 < k <= MOST_GROUPS:  # the brief one has the map's legend beside it
+        traces = [trace | {"showlegend": False} for trace in traces]
+        traces += [key_entry(cluster_group(scene, number)) for number in ordered_clusters(scene, range(1, k + 1))]
+        layout |= {"showlegend": True, "legend": LEGEND_ABOVE | STILL_LEGEND | {"maxheight": 1}}
+        height += KEY_PIXELS * (1 + (k // KEYS_ON_A_PHONES_LINE if scene.screen.narrow else 0))
     sentences = [scene.t("chart.dendrogram.sentence", k=k, sizes=found.sizes.tolist()) if found else ""]
     if detailed and count < len(leaf_of_row):
         sentences.append(scene.t("chart.dendrogram.top_only", n=count))
-    return Drawing(
-        figure(theme, traces, **layout), scene.sentences(sentences), max(240, 60 + 16 * count) if sideways else 310
-    )
+    return Drawing(figure(theme, traces, **layout), scene.sentences(sentences), height)
 
 
 def _leaves_in_order(merges: Floats, count: int) -> list[int]:

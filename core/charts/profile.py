@@ -15,7 +15,8 @@ MOST_FEATURES = 24
 MOST_CLUSTERS = 10
 FEW_CLUSTERS, ROOMY_CLUSTERS = 2, 6
 BRIEF_FROM = 100_000
-NAME_PIXELS, KEY_ROOM = 20, 90  # on a phone
+LINE_PIXELS, HEAD_PIXELS = 24, 70
+NAME_PIXELS, KEY_ROOM, CLUSTERS_ACROSS = 20, 90, 6  # on a phone
 FULL_COLOUR = 1.5  # standard deviations
 
 
@@ -51,17 +52,28 @@ def _brief_text(scene: Scene, feature: int, mean: float) -> str:
     )
 
 
-def _stack(drawn: Json) -> None:
-    """Gives the cells a phone's whole width: each name goes over its line, and the key under them all."""
-    layout, cells = drawn["layout"], drawn["data"][0]
-    names = layout["yaxis"]["ticktext"]
+def _stacked(drawn: Json, parts: list[list[int]], pixels: int) -> Json:
+    """For a phone: a table of each part's columns, one under another, with each name over its line."""
+    layout, (cells,) = drawn["layout"] | {"annotations": []}, drawn["data"]
+    heads, lines, tables = layout["xaxis"] | {"tickfont": {"size": 11}}, layout["yaxis"], []
     at_left = {"xref": "paper", "x": 0, "xanchor": "left", "yshift": -1, "showarrow": False}
-    layout["annotations"] = [{"text": name, "y": line - 0.5, **at_left} for line, name in enumerate(names)]
-    layout["yaxis"] |= {"visible": False, "autorange": False, "range": [len(names) - 0.5, -0.8]}
-    layout["xaxis"]["tickfont"] = {"size": 11}
-    cells["ygap"] = NAME_PIXELS
-    cells["colorbar"] |= {"orientation": "h", "x": 0.5, "y": 0, "len": 2 * KEY_PIXELS}
-    cells["colorbar"]["title"]["side"] = "bottom"
+    key = cells["colorbar"] | {"orientation": "h", "x": 0.5, "y": 0, "len": 2 * KEY_PIXELS}
+    key["title"]["side"] = "bottom"
+    gap = HEAD_PIXELS / pixels
+    pitch = (1 + gap) / len(parts)
+    for place, columns in enumerate(parts):
+        n, top = str(place + 1) if place else "", 1 - place * pitch
+        own = {name: [[line[j] for j in columns] for line in cells[name]] for name in ("z", "text")}
+        own_axes = {"xaxis": f"x{n}", "yaxis": f"y{n}"}
+        tables.append(cells | own | own_axes | {"ygap": NAME_PIXELS, "colorbar": key, "showscale": not place})
+        ticks = {"tickvals": heads["tickvals"][: len(columns)], "ticktext": [heads["ticktext"][j] for j in columns]}
+        layout[f"xaxis{n}"] = heads | ticks | {"anchor": f"y{n}"}
+        ends = {"range": [len(lines["ticktext"]) - 0.5, -0.8], "domain": [max(0, top - pitch + gap), top]}
+        layout[f"yaxis{n}"] = lines | ends | {"visible": False, "autorange": False}
+        layout["annotations"] += [
+            {"text": name, "y": line - 0.5, "yref": f"y{n}", **at_left} for line, name in enumerate(lines["ticktext"])
+        ]
+    return {"data": tables, "layout": layout}
 
 
 def draw_profile(scene: Scene) -> Drawing:
@@ -105,8 +117,9 @@ def draw_profile(scene: Scene) -> Drawing:
         sentences.append(scene.t("chart.strongest_only", shown=len(features), columns=len(telling)))
     if len(found.sizes) > MOST_CLUSTERS:
         sentences.append(scene.t("chart.largest_only", n=MOST_CLUSTERS))
-    height = 70 + max(KEY_PIXELS, 24 * len(features))
+    height = HEAD_PIXELS + max(KEY_PIXELS, LINE_PIXELS * len(features))
     if scene.screen.narrow:
-        _stack(drawn)
-        height += NAME_PIXELS * len(features) + KEY_ROOM
+        parts = np.array_split(np.arange(len(clusters)), -(-len(clusters) // CLUSTERS_ACROSS))
+        height = len(parts) * (height + NAME_PIXELS * len(features)) + KEY_ROOM
+        drawn = _stacked(drawn, [[*part.tolist(), len(clusters)] for part in parts], height - KEY_ROOM - HEAD_PIXELS)
     return Drawing(drawn, scene.sentences(sentences), height, narrow=len(clusters) * theme.scale <= FEW_CLUSTERS)

@@ -16,17 +16,19 @@ def slim(draw: Callable[[Scene], Drawing]) -> Callable[[Scene], Drawing]:
         if not scene.theme.projector or scene.screen.tab != "map":  # a lesson gives it half of the page
             return drawing
         layout = drawing.figure["layout"]
-        layout["xaxis"].setdefault("tickfont", {"size": 10.5 * scale})
+        small = {"size": 10.5 * scale}
+        layout["xaxis"].setdefault("tickfont", small)
         sides = {"yaxis": "left", "yaxis2": "right"}
         titled = [name for name in sides if layout.get(name, {}).get("title", {}).get("text")]
-        for lines_below, name in enumerate(reversed(titled)):
+        for name in titled:
             title, side = layout[name].pop("title"), sides[name]
             outward = 1 if side == "right" else -1
             place = {"xref": "paper", "yref": "paper", "x": max(outward, 0), "y": 1, "xshift": outward * TICKS * scale}
-            place |= {"xanchor": side, "yanchor": "bottom", "yshift": (6 + LINE * lines_below) * scale}
-            note = {"text": title["text"], "font": title["font"], "showarrow": False, **place}
+            place |= {"xanchor": side, "yanchor": "bottom", "yshift": 6 * scale}
+            note = {"text": title["text"], "font": title["font"] | small, "showarrow": False, **place}
             layout["annotations"] = [*layout.get("annotations", ()), note]
             layout["margin"][side[0]] = round(TICKS * scale)
+        if titled:
             layout["margin"]["t"] += round(LINE * scale)
         return drawing
 

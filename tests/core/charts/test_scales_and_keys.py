@@ -37,3 +37,18 @@ def test_a_crowded_profile_has_sizes_a_key_and_brief_numbers(scene_for, language
 def test_the_colours_of_sorted_scores_have_a_key(scene_for):
     figure = CHARTS["score_bars"](scene_for("iris", THREE)).figure
     assert {one["marker"]["color"] for one in figure["data"][1:]} == set(figure["data"][0]["marker"]["color"])
+
+
+def test_the_dendrogram_has_a_key_to_its_colours(scene_for):
+    traces = CHARTS["dendrogram"](scene_for("wine", {"cluster": {"method": "agglomerative", "k": 3}})).figure["data"]
+    key = {one["name"]: one["marker"]["color"] for one in traces if one.get("showlegend", True)}
+    assert list(key) == ["Cluster 1", "Cluster 2", "Cluster 3"]
+    assert set(key.values()) < {one["line"]["color"] for one in traces if "line" in one}
+
+
+def test_a_phone_gets_a_wide_profile_in_two_tables_of_the_same_numbers(scene_for):
+    recipe = {"cluster": {"method": "kmeans", "k": 10}}
+    (whole,) = CHARTS["profile"](scene_for("wine", recipe)).figure["data"]
+    first, second = CHARTS["profile"](scene_for("wine", recipe, screen={"narrow": True})).figure["data"]
+    assert first["text"] == [line[:5] + line[-1:] for line in whole["text"]]
+    assert second["text"] == [line[5:] for line in whole["text"]]

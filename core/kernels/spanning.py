@@ -13,6 +13,7 @@ from numba import njit
 from ..base import Floats, Ints, Progress, unwatched
 from .boxes import DEPTH_AT_MOST, LEAF, Boxes, build_boxes, next_leaf
 from .distances import squared_distances
+from .grid import grid_neighbours
 from .merges import merges_from_edges, root_of
 from .neighbours import nearest_neighbours
 from .threads import in_parallel
@@ -66,10 +67,19 @@ def _measure_lists(points: Floats, found: Ints, rows: Ints, squares: Floats) -> 
             rows[row, place], squares[row, place] = other, square
 
 
+def _nearest_others(points: Floats, count: int, progress: Progress, between_ties: bool) -> Ints:
+    if between_ties and not (missed := (found := grid_neighbours(points, count))[:, -1] < 0).all():
+        if missed.any():  # each is the nearest to itself
+            found[missed] = nearest_neighbours(points, count + 1, points[missed], progress, between_ties)[0][:, 1:]
+        return found
+    return nearest_neighbours(points, count, None, progress, between_ties)[0]
+
+
 def _lists(points: Floats, others: int, progress: Progress, between_ties: bool) -> tuple[Ints, Floats]:
     rows, squares = np.zeros((len(points), others + 1), np.int32), np.zeros((len(points), others + 1))
     if others:
-        _measure_lists(points, nearest_neighbours(points, others, None, progress, between_ties)[0], rows, squares)
+        found = _nearest_others(points, others, progress, between_ties)
+        _measure_lists(np.ascontiguousarray(points), found, rows, squares)
     return rows, squares
 
 
@@ -184,7 +194,7 @@ def density_links(
     boxes, order = build_boxes(points, between_ties)
     others = min(min_samples + SPARE_NEIGHBOURS, len(points)) - 1
     rows, squares = _lists(
-        boxes.columns.T.copy(), others, lambda fraction, draft=None: progress(0.6 * fraction, draft), between_ties
+        boxes.columns.T, others, lambda fraction, draft=None: progress(0.6 * fraction, draft), between_ties
     )
     nearest, near_squares = counted(rows, squares, None if counts is None else counts[order], min_samples)
     cores = near_squares[:, -1].copy()

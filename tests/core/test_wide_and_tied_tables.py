@@ -20,7 +20,7 @@ from dimlens.core.explain import faithfulness, row_order, stages
 from dimlens.core.export.delimited import csv_chunks
 from dimlens.core.export.rows import result_table
 from dimlens.core.export.script_reading import deciding_columns, pandas_call
-from dimlens.core.kernels import kdtree, leading
+from dimlens.core.kernels import grid, kdtree, leading, spanning
 from dimlens.core.pipeline import fitted, prepared
 from dimlens.core.reading.given import Stretch
 from dimlens.core.recipe import parse_recipe
@@ -147,6 +147,31 @@ def test_mostly_different_answers_give_the_same_tree_by_the_short_cut(steps):
     quick, slow = (space.density_tree(answers, 5, shortcuts=shortcuts) for shortcuts in (True, False))
     assert_allclose(quick.merges[:, 2], slow.merges[:, 2], rtol=1e-12)
     assert_allclose(quick.distances, slow.distances, rtol=1e-12)
+
+
+@pytest.mark.parametrize("levels", [[2] * 14, [5] * 6, [3, 2, 7, 1, 2, 4, 5, 2]])
+def test_the_grid_finds_the_nearest_answers_without_a_tree(levels):
+    random = np.random.default_rng(0)
+    answers = np.unique(random.integers(levels, size=(600, len(levels))), axis=0) * random.uniform(1, 2, len(levels))
+    found = grid.grid_neighbours(answers - 0.3, 8)
+    assert found.min() >= 0
+    assert_allclose(
+        space.distances_between(answers, np.arange(len(found)), found), space.nearest_neighbours(answers, 8)[1]
+    )
+
+
+@pytest.mark.parametrize("last", [4.5, 3 + 1e-13])
+def test_the_grid_leaves_uneven_steps_and_near_repeats_to_the_tree(last):
+    assert grid.grid_neighbours(np.array([[0], [1], [2], [3], [last]]), 2).max() == -1
+
+
+def test_rows_beyond_the_reach_of_the_grid_get_their_neighbours(monkeypatch):
+    monkeypatch.setattr(grid, "MOVES", 40)
+    answers = np.unique(blobs(3_000, 5).clip(-3, 3).round(), axis=0)
+    assert 0.1 < (grid.grid_neighbours(answers, 10)[:, -1] < 0).mean() < 0.9
+    quick, slow = (spanning.density_links(answers, None, 5, unwatched, ties).tree() for ties in (True, False))
+    assert_array_equal(quick.distances, slow.distances)
+    assert_array_equal(quick.merges[:, 2], slow.merges[:, 2])
 
 
 def test_rows_that_are_all_alike_merge_at_zero():

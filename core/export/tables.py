@@ -70,4 +70,6 @@ def profile_sheet(analysis: Analysis) -> Sheet:
         [say("export.head.rows"), *np.bincount(found.labels)[numbers].tolist(), len(found.labels)],
         *([feature, *(mean if isfinite(mean) else None for mean in line)] for feature, line in by_feature),
     ]
-    return Sheet(f"{found.word}_profiles", [say("export.head.mean"), *titles.values(), say("export.head.all")], rows)
+    note = say("clusters.evened") if analysis[prepared].transform.row_totals else None
+    head: list[str | Message] = [say("export.head.mean"), *titles.values(), say("export.head.all")]
+    return Sheet(f"{found.word}_profiles", head, rows, note=note)

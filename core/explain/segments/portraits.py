@@ -1,5 +1,6 @@
 """A portrait of each cluster: its traits, its words and its typical members, and the rates of other columns."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +12,7 @@ from ...base.distances import GIVEN
 from ...choose.roles import column_roles, row_names
 from ...pipeline import clustering, prepared, table
 from ...table import Column
-from ..profiles import feature_columns, profiles
+from ..profiles import profiles
 from .outcomes import Rate, outcomes
 from .traits import Trait, strongest, traits_in
 from .variables import Variable, variable, varies
@@ -52,8 +53,19 @@ class Portraits:
     notes: list[Message]
 
 
-def source_variable(analysis: Analysis, column: Column, rows: Ints) -> Variable:
-    return variable(column, rows, column.name in analysis[prepared].transform.categories)
+def source_variables(analysis: Analysis) -> Callable[[str], Variable]:
+    """By name. Where rows were compared by their shares, a count would describe only their size."""
+    data, by_name = analysis[prepared], analysis[table].by_name
+    totals, sums = data.transform.row_totals, None
+    if totals:
+        sums = totals.total * totals.sizes([by_name[name] for name in totals.names], data.rows)
+
+    def source(name: str) -> Variable:
+        if sums is not None and (numbers := by_name[name].numbers) is not None:
+            return Variable(name, 100 * numbers[data.rows] / sums, {}, ordered=True, unit="%", of_row=True)
+        return variable(by_name[name], data.rows, name in data.transform.categories)
+
+    return source
 
 
 def _uses(analysis: Analysis) -> tuple[Any, ...]:
@@ -96,7 +108,7 @@ def portraits(analysis: Analysis, _: Progress) -> Portraits:
         )
         for number, rows in enumerate(typical, 1)
     ]
-    notes = [say("clusters.evened")] if analysis.recipe.even_totals else []
+    notes = []
     if len(sample) < len(labels):
         notes.append(say("segments.sampled", rows=len(sample)))
     if len(typical) < len(analysis[clustering].sizes):
@@ -116,12 +128,10 @@ def _traits(analysis: Analysis, labels: Ints, sizes: Ints, sample: Ints) -> list
         return found
     scores = np.abs(described.moments.standard_scores[list(clusters)])
     shortlist = np.unique(np.argsort(-scores, axis=1, kind="stable")[:, :SHORTLIST]).tolist()
-    evened = {column.name: column for column in feature_columns(analysis)} if data.transform.row_totals else {}
     # A category's many levels must not crowd the other columns out.
     sources = data.transform.sources
     names = sources if len(set(sources)) <= 3 * SHORTLIST else [sources[j] for j in shortlist]
-    for name in dict.fromkeys(names):
-        of = source_variable(analysis, evened.get(name) or analysis[table].by_name[name], data.rows)
+    for of in map(source_variables(analysis), dict.fromkeys(names)):
         for group, trait in traits_in(of, labels, sizes, sample):
             found[group].append(trait)
     return [strongest(traits, TRAITS) for traits in found]

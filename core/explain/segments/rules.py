@@ -14,8 +14,8 @@ import numpy as np
 from ...analysis import Analysis, stage
 from ...base import Floats, Ints, Mask, Message, Progress, UserError, sample_rows, say
 from ...base.distances import GIVEN
-from ...pipeline import clustering, prepared, table
-from .portraits import portraits, source_variable
+from ...pipeline import clustering, prepared
+from .portraits import portraits, source_variables
 from .traits import answers_text
 from .variables import Variable
 
@@ -82,11 +82,7 @@ def rules(analysis: Analysis, progress: Progress) -> Rules:
     data, seed, described = analysis[prepared], analysis.recipe.seed, len(analysis[portraits].each)
     labels = analysis[clustering].labels
     sample = sample_rows(len(labels), SAMPLE_ROWS, seed)
-
-    known = labels[sample]
-
-    def whole(name: str) -> Variable:
-        return source_variable(analysis, analysis[table].by_name[name], data.rows)
+    known, whole = labels[sample], source_variables(analysis)
 
     @cache
     def sampled(name: str) -> Variable:
@@ -249,5 +245,6 @@ def _worded(of: Variable, condition: Condition) -> Message:
             test = say("segments.rules.is", name=of.name, levels=answers_text(inside, of.ordered))
     else:
         key = "at_most" if condition.low == -inf else "over" if condition.high == inf else "between"
-        test = say(f"segments.rules.{key}", name=of.name, low=low, high=high)
+        subject = say("segments.rules.share_of", name=of.name) if of.of_row else of.name
+        test = say(f"segments.rules.{key}", name=subject, low=low, high=high)
     return say("segments.rules.or_blank", test=test) if condition.blank and np.isnan(of.values).any() else test

@@ -61,7 +61,7 @@ def _amount_traits(
 
     def trait(group: int, how: str, strength: float) -> tuple[int, Trait]:
         mean, of_all = (of.amount(number_text(one, int(np.clip(digits, 3, 15)))) for one in (means[group], overall))
-        figures = say("segments.trait.mean", mean=mean, overall=of_all)
+        figures = say("segments.trait.of_row" if of.of_row else "segments.trait.mean", mean=mean, overall=of_all)
         return group, Trait(say(f"segments.trait.{how}", name=of.name), figures, strength)
 
     yield from (trait(group, "high" if deltas[group] > 0 else "low", abs(deltas[group])) for group in apart)

@@ -17,6 +17,7 @@ class Variable:
     ordered: bool
     unit: str = ""
     yes_no: bool = False  # its levels are 0 and 1, and no codes for two groups
+    of_row: bool = False  # its values are percentages of the row's total
 
     def amount(self, number: str) -> str:
         if self.unit and unicodedata.category(self.unit[-1]) == "Sc":  # a currency sign

@@ -173,3 +173,13 @@ def test_the_workbook_speaks_in_the_terms_of_its_method(analysis_for):
     counts = pd.DataFrame(np.random.default_rng(0).poisson(9, (8, 4)), columns=list("abcd"))
     book = openpyxl.load_workbook(io.BytesIO(analysis_for(counts, {"reduce": {"method": "ca"}})[english_workbook]))
     assert next(book["Inertia"].values)[:2] == ("Dimension", "Inertia")
+
+
+@pytest.mark.parametrize("recipe", [{"reduce": {"method": "ca"}}, {"even_totals": True}])
+def test_counts_that_were_compared_by_their_shares_are_told_in_shares(analysis_for, recipe):
+    sizes = np.random.default_rng(0).integers(1, 500, (40, 1))
+    counts = pd.DataFrame(np.repeat([[8, 1, 1], [2, 5, 3]], [24, 16], axis=0) * sizes, columns=["tea", "milk", "beer"])
+    analysis = analysis_for(counts, kmeans(2, features=list(counts), **recipe))
+    assert traits(analysis, 1)["tea: high"] == "80% of the row (all: 56%)"
+    assert analysis[rules].accuracy == 1
+    assert re.fullmatch(r"share of \w+ [>≤] \d+%", analysis[rules].each[0].conditions[0].text())

@@ -22,6 +22,7 @@ from ..choose.roles import columns_with
 from ..choose.rows import TOLERATED_LOSS
 from ..explain.names import cluster_names, directed_axes
 from ..explain.profiles import profiles
+from ..explain.same_cluster import LEAST_LEFT_OUTSIDE, SAME_CLUSTER_DISTANCE
 from ..explain.scales import has_scale_scores, scales
 from ..pipeline import clustering, component_codes, embedding, prepared, reducer, table, table_identity, used_clusterer
 from ..prepare.by_row import ROW_SCALINGS
@@ -273,4 +274,9 @@ def _named_clusters(analysis: Analysis) -> dict[str, Any] | None:
         "texts": {number: name.text for number, name in sorted(names.items())},
         "means": {described.features[j]: moments.means[1:, j] for j in known},
         "deviations": moments.overall_deviations[known],
+        "nearness": SAME_CLUSTER_DISTANCE,
+        "least_outside": {
+            number: round(LEAST_LEFT_OUTSIDE * float(np.mean(analysis[clustering].labels != number)), 4)
+            for number in sorted(names)
+        },
     }

@@ -148,6 +148,13 @@ def _filter(rule: Filter) -> Iterator[Message]:
         yield say("report.filter.drop" if rule.exclude else "report.filter.keep", column=rule.column, test=test)
 
 
+def _said_once(sentence: Message, used: list[str]) -> Message:
+    """Without the list of all the variables, which has just been given."""
+    if len(used) < 3 or list(sentence.values.get("names", ())) != used:
+        return sentence
+    return say(sentence.key, **{**sentence.values, "names": [say("report.done.all_of_them", n=len(used))]})
+
+
 def _columns(analysis: Analysis) -> Iterator[Message]:
     read, data = analysis[table], analysis[prepared]
     if data.distance == GIVEN:
@@ -158,15 +165,14 @@ def _columns(analysis: Analysis) -> Iterator[Message]:
     yield say(
         "report.done.columns" if len(used) <= LISTED else "report.done.many_columns", names=list(used), n=len(used)
     )
-    yield from cell_sentences(undivided(read), used)
+    yield from (_said_once(sentence, list(used)) for sentence in cell_sentences(undivided(read), used))
     yield from _dividing(analysis, list(used))
     unused = [one.name for one in columns_with("feature", read, analysis.recipe) if one.name not in used]
     if analysis.recipe.low_counts or (unused and 0 < (analysis.recipe.most_variable or 0) <= len(used)):
         yield from _thinning(analysis, len(used), len(used) + len(unused))
     elif unused:
         yield _about("report.done.left_out", unused)
-    # A method for counts needs no common total, but the clusters' means are given on one.
-    if (row_totals := transform.row_totals) and (data.totals is None or analysis.recipe.clustered):
+    if (row_totals := transform.row_totals) and data.totals is None:  # a method for counts has its own sentence
         yield say("report.done.evened", total=row_totals.total, n=len(row_totals.names))
         if transform.fill is not None and any(
             read.by_name[name].absent()[data.rows].any() for name in row_totals.names
@@ -234,7 +240,7 @@ def _clustering(analysis: Analysis) -> Iterator[Message]:
     yield from _clusterer(analysis)
     if suggested := [key for key, value in asked.items() if value is None]:
         yield say("report.done.suggested", names=suggested)
-    yield from _remarks(found.notices)
+    yield from (one for one in _remarks(found.notices) if not found.choice or one != found.choice.sentence)
     if len(sizes := found.sizes.tolist()) > LISTED:
         yield say("report.done.many_sizes", n=len(sizes), least=min(sizes), most=max(sizes))
     elif sizes:

@@ -9,9 +9,10 @@ import orjson
 
 from ..charts.findings import adequacy_sentences, component_sentence
 from ..charts.map import DOCUMENT_POINTS, draw_map
+from ..charts.numbers import has_loading_table
 from ..charts.parts.base import CONFIG, LEGEND_ABOVE, Drawing, Json
 from ..charts.parts.colouring import colour_choice
-from ..charts.parts.new_rows import new_rows_sentence, placed_rows
+from ..charts.parts.new_rows import placed_rows
 from ..charts.parts.paper import Paper, drawing_on
 from ..charts.parts.points import as_svg
 from ..charts.parts.viewpoint import as_viewed
@@ -38,9 +39,10 @@ from .typeface import font_faces
 
 MOST_HEIGHT, MAP_FONT = 860, 10.5
 TABLE_ROWS, WHOLE_TABLE_ROWS, TABLE_COLUMNS = 30, 200, 8
+LONGEST_NUMBER = 20  # characters; a column with longer cells holds words, and wraps
 SUMMARY_COMPONENTS, DESCRIBED_COMPONENTS = 4, 10
 CHECKED_ROWS = 100_000
-AS_SAVED = ("heat_map",)  # as on the screen, it would print only every second name
+AS_SAVED = ("heat_map", "dendrogram")  # as on the screen, they would print only every second name
 Block = str | Json  # a paragraph, or the terms, chart or table that the template knows
 
 
@@ -95,7 +97,7 @@ def _about_the_map(scene: Scene) -> Iterator[Block]:
     for groups_of in supplements(scene.analysis).groups:
         yield from _charts(scene.with_view(boxes=groups_of.name), ["score_boxes"])
     if placed := placed_rows(scene):
-        yield scene.sentences([new_rows_sentence(scene, placed), *map(scene.text, placed.remarks)])
+        yield from map(scene.text, placed.remarks)
     sizes = {name: int(members.sum()) for name, members in saved_groups(scene.analysis).items()}
     if groups := [scene.t("report.group", name=name, n=size) for name, size in sizes.items() if size]:
         yield scene.t("report.groups", groups=groups)
@@ -137,9 +139,10 @@ def _clusters(scene: Scene, cards: list[Json]) -> Iterator[Block]:
 def _tables(scene: Scene) -> Iterator[Block]:
     """The profiles are left to their chart, which has the same numbers."""
     if scene.recipe.clustered and (rates := rate_sheet(scene.analysis)).rows:
-        yield _table(scene, rates, WHOLE_TABLE_ROWS)
+        yield _table(scene, rates, WHOLE_TABLE_ROWS, turned=len(rates.head) > len(rates.rows) + 1)
     for sheet in (*result_sheets(scene.analysis), *supplementary_sheets(scene.analysis, scene.axes)):
-        yield _table(scene, sheet)
+        if not (sheet.name == "loadings" and has_loading_table(scene.analysis)):
+            yield _table(scene, sheet)
 
 
 def _methods(scene: Scene) -> Iterator[Block]:
@@ -210,21 +213,25 @@ def _map(scene: Scene) -> Drawing:
     return drawing
 
 
-def _table(scene: Scene, sheet: Sheet, most_rows: int = 0) -> Block:
-    """One that has a note is made to be read, and is given whole."""
+def _table(scene: Scene, sheet: Sheet, most_rows: int = 0, turned: bool = False) -> Block:
+    """One that has a note is made to be read, and is given whole. If `turned`, its columns are printed as rows."""
     most_rows = most_rows or (DESCRIBED_COMPONENTS if sheet.shares else WHOLE_TABLE_ROWS if sheet.note else TABLE_ROWS)
     width = len(sheet.head) if sheet.note and not sheet.shares else TABLE_COLUMNS
-    part = replace(sheet, head=sheet.head[:width], rows=[row[:width] for row in sheet.rows[:most_rows]])
-    head, *rows = part.worded(scene)
-    sizes = {"rows": len(rows), "all_rows": len(sheet.rows), "columns": len(head), "all_columns": len(sheet.head)}
-    remarks = [
-        scene.text(sheet.note) if sheet.note else None,
-        scene.t("report.first_only", **sizes) if part != sheet else None,
+    part = replace(sheet, rows=sheet.rows[: width if turned else most_rows])
+    lines = part.worded(scene)
+    head, *rows = zip(*lines, strict=True) if turned else lines
+    all_rows, all_columns = (len(rows), len(sheet.rows) + 1) if turned else (len(sheet.rows), len(head))
+    cuts = [
+        scene.t(f"report.first_{what}", n=shown, of=of)
+        for what, shown, of in (("rows", most_rows, all_rows), ("columns", width, all_columns))
+        if shown < of
     ]
+    remarks = [scene.text(sheet.note) if sheet.note else None, *cuts, scene.t("report.in_workbook") if cuts else None]
     return {
         "name": sheet.name,
         "title": scene.t(f"export.sheet.{sheet.name}"),
-        "head": head,
-        "rows": rows,
+        "head": head[:width],
+        "rows": [row[:width] for row in rows[:most_rows]],
+        "wordy": {j for row in rows for j, cell in enumerate(row[:width]) if len(cell) > LONGEST_NUMBER},
         "caption": scene.sentences(remarks),
     }

@@ -6,6 +6,7 @@ from ..base import Notice
 from ..charts.findings import verdict_sentence
 from ..charts.parts.base import Json
 from ..charts.parts.colouring import cluster_group
+from ..charts.parts.new_rows import new_rows_sentence, placed_rows
 from ..charts.segment_tables import member_parts, member_table, shown_rates
 from ..choose.roles import columns_with
 from ..explain.segments.portraits import portraits
@@ -66,6 +67,8 @@ def cautions(scene: Scene, warnings: list[Notice]) -> list[str]:
     if not np.isin(data.set_aside, (SetAside.no, SetAside.incomplete)).all():  # gaps have their own warning
         rows = {"rows": scene[table].row_count, "used": len(data.rows)}
         found.append(t("report.done.some_rows", **rows, reasons=exclusions(data.set_aside)))
+    if placed := placed_rows(scene):
+        found.append(new_rows_sentence(scene, placed))
     if scene.recipe.clustered:
         found += map(scene.text, scene[portraits].notes)
         if scene[portraits].outcomes:

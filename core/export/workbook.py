@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from ..analysis import Analysis, Stage, stage
 from ..base import Ints, Message, Progress, UserError, arrow, say
+from ..base.marks import Marks
 from ..charts.segment_tables import segment_sheets
 from ..charts.supplementary_tables import supplementary_sheets
 from ..choose.roles import column_roles
@@ -34,6 +35,8 @@ MOST_ROWS, MOST_COLUMNS, LONGEST_TEXT = 1_048_575, 16_384, 32_767  # Excel's lim
 BLOCK_CELLS = 50_000
 LONG_NUMBER = 1e11  # from which Excel shows an exponent
 MOST_DECIMALS = 30
+# A recipe keeps these in a form that only Dimlens reads. The rows, the headings and the methods show them.
+_TOLD_ELSEWHERE = {"version", "made_on", "set_aside", *Marks.model_fields}
 _FINAL_ZERO = re.compile(r"[.,]\d*0\D*$")
 _UNITS = re.compile(r"[-+(▲△−\s]*([^-+(\d.,\s]*)[-+(\s]*[\d.,][\d.,'\s]*-?\s*([^-)\d\s]*)\)?\s*")
 
@@ -100,11 +103,12 @@ def _without_measurements(analysis: Analysis, whole: Table) -> Table:
 
 def _settings(analysis: Analysis, language: str, left_out: int) -> Sheet:
     def flat(path: str, value: Any) -> Iterator[list[Any]]:
-        if isinstance(value, dict) and path in ("", "reading", "reduce", "cluster"):
+        if isinstance(value, dict):
             for key, inner in value.items():
-                yield from flat(f"{path}.{key}".lstrip("."), inner)
-        elif path == "features":
-            yield from ([path, name] for name in value)
+                yield from flat(f"{path}.{key}" if path else key, inner)
+        elif isinstance(value, list):
+            for inner in value:
+                yield from flat(path, inner)
         else:
             text = value if isinstance(value, str) and value.strip() else json.dumps(value, ensure_ascii=False)
             yield [path, text[:LONGEST_TEXT]]
@@ -114,7 +118,7 @@ def _settings(analysis: Analysis, language: str, left_out: int) -> Sheet:
         *[[say("export.head.left_out"), say("export.columns_left_out", n=left_out, limit=MOST_COLUMNS)]]
         * bool(left_out),
         [say("report.methods"), methods_paragraph(analysis, language)[:LONGEST_TEXT]],
-        *flat("", {key: value for key, value in settings(analysis).items() if key != "made_on"}),  # repeats `reading`
+        *flat("", {key: value for key, value in settings(analysis).items() if key not in _TOLD_ELSEWHERE}),
     ]
     return Sheet("settings", [say("export.head.setting"), say("export.head.value")], rows)
 

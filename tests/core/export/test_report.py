@@ -3,12 +3,14 @@ import io
 import json
 import re
 
+import numpy as np
 import pandas as pd
 import pytest
 from fontTools.ttLib import TTFont
 
 from dimlens.core.charts.findings import verdict_sentence
 from dimlens.core.charts.map import draw_map
+from dimlens.core.explain.names import name_cluster
 from dimlens.core.export.methods import methods_paragraph
 from dimlens.core.view.headline import finding
 
@@ -129,3 +131,40 @@ def test_a_selection_that_the_user_kept_in_a_figure_is_explained(exported, scene
     scene = scene_for("iris", selection={"rows": [1, 2, 3]}, view={"figures": {"map": {"highlight": True}}})
     text, figures = text_and_figures(exported("report", scene))
     assert "The 3 selected rows stand out" in text and figures[0]["edited"]["edits"] == {"highlight": True}
+
+
+def table_in(text, name):
+    rows = re.findall("<tr>(.*?)</tr>", re.search(f'<table class="{name}">.*?</table>', text, re.DOTALL)[0])
+    return [re.findall("<t[hd].*?>(.*?)</t[hd]>", row) for row in rows]
+
+
+def test_every_rate_is_printed_and_a_cut_table_says_only_what_was_cut(exported, scene_for):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(120, 12))).add_prefix("x")
+    frame["shop"] = list("abcdefghijkl") * 10
+    text, _ = text_and_figures(exported("report", scene_for(frame, KMEANS)))
+    rates = table_in(text, "rates")
+    assert [row[0] for row in rates[1:]] == [f"shop: {shop}" for shop in "abcdefghijkl"]
+    assert (rates[0][-1], rates[1][-1]) == ("All", "8.3%")
+    assert "The first 10 of 12 rows are shown. The workbook" in text
+
+
+def test_a_questionnaire_is_told_once_and_its_items_wrap(exported, scene_for):
+    random, answers = np.random.default_rng(0), np.array(["Never", "Rarely", "Sometimes", "Often", "Always"])
+    levels = (random.normal(2.5, 1, (90, 1)) + random.normal(0, 0.6, (90, 4))).clip(0, 4).astype(int)
+    frame = pd.DataFrame(
+        answers[levels], columns=[f"These days I feel {how}" for how in ("calm", "safe", "well", "fit")]
+    )
+    scene = scene_for(frame, {"reduce": {"method": "factor", "components": 1}, "cluster": {"method": "auto"}})
+    methods = methods_paragraph(scene.analysis, "en")
+    assert methods.count("I feel calm") == 1 and "all 4 variables" in methods and "Auto" not in methods
+    text, _ = text_and_figures(exported("report", scene))
+    assert re.search(r'<td class="wordy">These days I feel \w+, These', text)
+    assert '<table class="loadings">' not in text
+
+
+def test_the_workbooks_settings_can_be_read(exported, scene_for):
+    recipe = KMEANS | {"filters": [{"column": "species", "values": ["setosa"], "exclude": True}]}
+    scene = scene_for("iris", recipe | name_cluster(scene_for("iris", recipe).analysis, 1, "Tall"))
+    settings = pd.read_excel(io.BytesIO(exported("workbook", scene)), "Settings", index_col=0)["Value"]
+    assert settings["filters.values"] == "setosa"
+    assert not settings.str.contains("[{[]").any()

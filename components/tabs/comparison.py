@@ -15,7 +15,8 @@ from ..cards import Region, card, chart_region
 from ..widgets import button, div, help_mark, plain_table
 
 
-def comparison_regions(scene: Scene) -> dict[str, Region | None]:
+def comparison_regions(scene: Scene, brief: bool) -> dict[str, Region | None]:
+    """`brief` leaves room for the panel of a selection."""
     compared = cache(lambda: comparison_of(scene))
 
     def draw(_: Scene) -> Drawing:
@@ -25,7 +26,7 @@ def comparison_regions(scene: Scene) -> dict[str, Region | None]:
     return {
         "pinned": chart_region(scene, "map", draw, graph_id="pinned-map", fills=True, title=t("compare.pinned")),
         "map-card": chart_region(scene, "map", fills=True, title=t("compare.current")),
-        "side-1": Region("comparison", lambda: _panel(scene, compared()), t("compare.title")),
+        "side-2": Region("comparison", lambda: (_ways_out if brief else _panel)(scene, compared()), t("compare.title")),
     }
 
 
@@ -44,10 +45,14 @@ def _panel(scene: Scene, match: Comparison) -> Component:
             body.append(button(t("compare.select_moved"), action={"name": "select_moved"}, id="select-moved"))
     if (match.signs < 0).any():
         body.append(div(t("compare.flipped"), "sentence"))
-    actions = [button(t("compare.go_back"), action={"name": "back_to_pinned"}, id="back-to-pinned")]
-    if any(path in WORK for path, *_ in match.settings):
-        whole = {"name": "back_to_pinned", "columns_and_rows": True}
-        actions.append(button(t("compare.go_back_whole"), action=whole, id="back-to-pinned-whole"))
-    actions.append(button(t("compare.unpin"), {"pinned": None}))
-    content = [div([changes, div(body, "stack")], "scroll", tabIndex=0), div(div(actions, "line tight wrap"))]
+    content = [div([changes, div(body, "stack")], "scroll", tabIndex=0), div(_ways_out(scene, match))]
     return card(t("compare.title"), content, [help_mark(scene, t("compare.help"))], "panel", id="comparison")
+
+
+def _ways_out(scene: Scene, match: Comparison) -> Component:
+    t, back = scene.t, {"name": "back_to_pinned"}
+    actions = [button(t("compare.go_back"), action=back, id="back-to-pinned")]
+    if any(path in WORK for path, *_ in match.settings):
+        whole = back | {"columns_and_rows": True}
+        actions.append(button(t("compare.go_back_whole"), action=whole, id="back-to-pinned-whole"))
+    return div([*actions, button(t("compare.unpin"), {"pinned": None})], "line tight wrap")

@@ -16,13 +16,14 @@ def map_regions(scene: Scene) -> dict[str, Region | None]:
     regions["map-controls"] = Region("map-controls", lambda: scene.attempt(lambda: map_controls(scene)))
     if scene.ready(prepared) is None and not scene.waiting:
         return regions  # the map's card explains why; two more copies of that would not help
+    selecting = scene.attempt(lambda: scene.selected) is not None
     if scene.state.pinned is not None:
-        regions |= comparison_regions(scene)
-    else:
+        regions |= comparison_regions(scene, brief=selecting)
+    elif not selecting:
         for slot, name in zip(("side-1", "side-2"), side_charts(scene), strict=False):
             regions[slot] = chart_region(scene, name, BESIDE_THE_MAP[name], graph_id=f"side-{name}", fills=True)
         if choice := choice_region(scene):
             regions["side-1" if regions["side-2"] is None else "side-2"] = choice
-    if scene.attempt(lambda: scene.selected) is not None:
-        regions |= {"side-1": Region("selection", lambda: selection_panel(scene)), "side-2": None}
+    if selecting:
+        regions["side-1"] = Region("selection", lambda: selection_panel(scene))
     return regions

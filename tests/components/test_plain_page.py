@@ -59,3 +59,9 @@ def test_segments_are_called_segments_in_every_heading(scene_for):
     titles = [region.title for region in cluster_regions(scene)]
     assert "Segments by known label" in titles
     assert [title for title in titles if "cluster" in title.lower()] == []
+
+
+def test_a_selection_leaves_the_way_back_to_a_pinned_result_in_sight(scene_for):
+    scene = scene_for("iris", pinned={"scaling": "none"}, selection={"rows": [1, 2]})
+    ids = [props.get("id") for slot in ("side-1", "side-2") for props in drawn(scene, slot)]
+    assert {"selection", "back-to-pinned"} <= set(ids)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base import Floats, Ints, Mask, Progress, UserError, sample_rows, say, unwatched
-from ..space import Points, distances_between, nearest_neighbours, neighbour_seconds
+from ..space import Points, nearest_neighbours, neighbour_seconds, neighbours_and_distances
 from ..space.measured import by_products, is_long_and_wide, values_of
 
 NEIGHBOURS = 10
@@ -42,10 +42,13 @@ def faithfulness(features: Points, scores: Floats, seed: int, progress: Progress
     k = min(NEIGHBOURS, (count - 1) // 3)
     sizes = tuple(sorted({k, *(size for size in SIZES if size <= (count - 1) // 2)}))
     rows, features = sample_rows(count, _measured(features), seed), by_products(features)
-    in_data, radii = _neighbours_of(features, rows, sizes[-1], lambda fraction, _=None: progress(0.9 * fraction))
-    on_map, _ = _neighbours_of(scores, rows, sizes[-1], unwatched)
+    on_map, _ = _without_itself(rows, *nearest_neighbours(scores, sizes[-1] + 1, scores[rows]))
     strangers = (rows[:, None] + np.random.default_rng(seed).integers(1, count, (len(rows), STRANGERS))) % count
-    apart, strangers_apart = np.hsplit(distances_between(features, rows, np.hstack([on_map, strangers])), [sizes[-1]])
+    positions, nearest, asked = neighbours_and_distances(
+        features, sizes[-1] + 1, rows, np.hstack([on_map, strangers]), lambda done, _=None: progress(0.9 * done)
+    )
+    in_data, radii = _without_itself(rows, positions, nearest)
+    apart, strangers_apart = np.hsplit(asked, [sizes[-1]])
 
     def within(distances: Floats, size: int) -> Mask:
         return distances <= TIE * radii[:, [size - 1]]
@@ -70,8 +73,7 @@ def faithfulness_seconds(features: Points) -> float:
     return sum(neighbour_seconds(count, width, SIZES[-1], _measured(features)) for width in (columns, 2))
 
 
-def _neighbours_of(points: Points, rows: Ints, k: int, progress: Progress) -> tuple[Ints, Floats]:
-    indices, distances = nearest_neighbours(points, k + 1, points[rows], progress)
-    itself = indices == rows[:, None]
+def _without_itself(rows: Ints, indices: Ints, distances: Floats) -> tuple[Ints, Floats]:
+    itself, k = indices == rows[:, None], indices.shape[1] - 1
     itself[:, -1] |= ~itself.any(axis=1)  # a row can be crowded out by its own duplicates
     return indices[~itself].reshape(-1, k), distances[~itself].reshape(-1, k)

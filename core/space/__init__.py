@@ -39,15 +39,18 @@ def neighbour_seconds(points: int, columns: int, k: int, queries: int) -> float:
     return neighbours.neighbour_seconds(points, columns, k, queries)
 
 
-def distances_between(points: Points, rows: Ints, others: Ints) -> Floats:
-    """From each point of `rows` to the points in the same line of `others`."""
+def neighbours_and_distances(
+    points: Points, k: int, rows: Ints, others: Ints, progress: Progress = unwatched
+) -> tuple[Ints, Floats, Floats]:
+    """`nearest_neighbours` of the points of `rows`, and from each the distances to those in its line of `others`."""
     from ..kernels import neighbours
 
     if isinstance(points, UnitRows):
-        return points.from_euclidean(neighbours.distances_between(points.values, rows, others))
+        positions, nearest, apart = neighbours_and_distances(points.values, k, rows, others, progress)
+        return positions, points.from_euclidean(nearest), points.from_euclidean(apart)
     if isinstance(points, Measured):
-        return all_pairs.distances_between(points, rows, others)
-    return neighbours.distances_between(points, rows, others)
+        return all_pairs.neighbours_and_distances(points, k, rows, others, progress)
+    return *nearest_neighbours(points, k, points[rows], progress), neighbours.distances_between(points, rows, others)
 
 
 def distances_from(points: Points, row: int) -> Floats:

@@ -24,9 +24,17 @@ def nearest_neighbours(points: Measured, k: int, queries: Floats | None, progres
     return positions, distances
 
 
-def distances_between(points: Measured, rows: Ints, others: Ints) -> Floats:
-    blocks = points.blocks(points.values[rows])
-    return np.vstack([np.take_along_axis(block, others[part], axis=1) for part, block in blocks])
+def neighbours_and_distances(
+    points: Measured, k: int, rows: Ints, others: Ints, progress: Progress
+) -> tuple[Ints, Floats, Floats]:
+    from ..kernels.pairs import least_of_each
+
+    found = []
+    for part, block in points.blocks(points.values[rows]):
+        found.append((*least_of_each(block, k), np.take_along_axis(block, others[part], axis=1)))
+        progress(part.stop / len(rows))
+    positions, nearest, apart = map(np.vstack, zip(*found, strict=True))
+    return positions, nearest, apart
 
 
 def mean_distances(points: Floats, labels: Ints, members: Measured, member_labels: Ints) -> tuple[Floats, Floats]:

@@ -82,6 +82,7 @@ def _serve(key: str, asked: str, seconds: str) -> None:
         result = error
     with answer:
         pickle.dump(result, answer, pickle.HIGHEST_PROTOCOL)
+    os._exit(0)  # the reader would wait while every library is taken apart
 
 
 if __name__ == "__main__":

@@ -95,3 +95,9 @@ def test_a_row_of_marks_is_a_row_and_a_blank_one_is_none(read, count):
 def test_a_first_release_record_keeps_its_row_numbers(read, lines):
     numbers = [line.partition(",")[2] for line in lines[:60_001]]
     assert read("".join([*numbers[:500], "NA,NA\n", *numbers[500:]]), rules=1).row_count == 60_000
+
+
+def test_a_mark_that_comes_late_is_still_a_gap(read, lines):
+    table = read(changed(lines, "odd,?,#N/A\n"))
+    assert [np.flatnonzero(column.absent()).tolist() for column in table.columns] == [[], [DEEP], [DEEP]]
+    assert not table.notices

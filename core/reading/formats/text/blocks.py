@@ -4,7 +4,8 @@ import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, zip_longest
+from functools import partial
+from itertools import chain, islice, zip_longest
 
 import numpy as np
 import pyarrow as pa
@@ -59,10 +60,14 @@ class BlockParser:
         as_text = dict.fromkeys(self.names, pa.string())
         with_fractions = as_text | {self.names[at]: pa.float64() for at in typed}
         with_whole = with_fractions | {self.names[at]: pa.int64() for at in self.whole}
-        self.all_typed, self.fractions_typed, self.untyped = (
-            csv.ConvertOptions(column_types=types, null_values=MISSING_TEXT, decimal_point=mark, check_utf8=False)
-            for types in (with_whole, with_fractions, as_text)
+        # Arrow builds a search tree of the marks for each column, so the first try is with the likely ones.
+        likely = sorted({"", "NA", *(set(MISSING_TEXT).intersection(chain.from_iterable(regular)))})
+        options = partial(csv.ConvertOptions, decimal_point=mark, check_utf8=False)
+        self.all_typed, self.fractions_typed = (
+            [options(column_types=types, null_values=marks) for marks in (likely, MISSING_TEXT)]
+            for types in (with_whole, with_fractions)
         )
+        self.untyped = options(column_types=as_text)
 
     def parse(self, data: bytes) -> Block:
         block = self._by_arrow(data) or self._by_rows(data)
@@ -88,7 +93,7 @@ class BlockParser:
         reading = csv.ReadOptions(column_names=self.names, use_threads=False, block_size=len(data) + 1)
         parsing = csv.ParseOptions(delimiter=separator, ignore_empty_lines=False, newlines_in_values=quoted)
         typed = self.fractions_typed if self.whole and _has_leading_zero(data, separator) else self.all_typed
-        for converting in (self.untyped,) if as_text else (typed, self.untyped):
+        for converting in (self.untyped,) if as_text else (*typed, self.untyped):
             try:
                 table = csv.read_csv(pa.py_buffer(data), reading, parsing, converting)
             except pa.ArrowInvalid:

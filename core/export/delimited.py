@@ -6,6 +6,7 @@ import re
 import secrets
 import string
 from collections.abc import Iterator
+from itertools import chain, groupby
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +16,7 @@ from pyarrow import csv
 from ..base import Floats, Ints, arrow
 from ..kernels.threads import in_parallel, thread_count
 from ..reading.cells.raw import Cells
-from ..reading.given import Stretch
+from ..reading.given import FEWEST_A_STRETCH, Stretch
 from ..table import Column, Table
 
 BLOCK_CELLS = 200_000
@@ -57,14 +58,38 @@ def _blocks(table: Table, blocks: list[Ints]) -> list[bytes]:
 
 def _block(table: Table, rows: Ints) -> bytes:
     """Arrow writes a mark that no text holds in place of each stretch, whose commas it would put in quotes."""
-    mark, stretches = secrets.token_hex(16), [one.lines for one in table.columns if isinstance(one, Stretch)]
-    marks = arrow.strings([mark] * len(rows)) if stretches else None
-    plain = {one: one.numbers[rows] for one in table.columns if one.cells is None and one.numbers is not None}
-    cells = dict(zip(plain, _numbers(np.reshape([*plain.values()], (len(plain), len(rows)))), strict=True))
-    cells |= {one: _texts(one, rows) for one in table.columns if one.cells is not None}
-    lines = _lines([marks if isinstance(column, Stretch) else cells[column] for column in table.columns])
-    texts = (stretch[row] for row in rows for stretch in stretches)
+    stretches: dict[Column, list[bytes]] = {}  # by their first column
+    columns: list[Column] = []
+    for bare, group in groupby(table.columns, _is_bare):
+        run = list(group)
+        if bare and len(run) >= max(len(rows), FEWEST_A_STRETCH):  # then a call for each column outweighs its cells
+            stretches[run[0]], run = _as_lines(_stacked(run, rows)), run[:1]
+        stretches |= {one: [one.lines[row] for row in rows.tolist()] for one in run if isinstance(one, Stretch)}
+        columns += run
+    mark = secrets.token_hex(16)
+    plain = [one for one in columns if _is_bare(one) and one not in stretches]
+    cells = dict(zip(plain, _numbers(_stacked(plain, rows)), strict=True))
+    cells |= {one: _texts(one, rows) for one in columns if one.cells is not None}
+    cells |= {one: arrow.strings([mark] * len(rows)) for one in stretches}
+    lines = _lines([cells[column] for column in columns])
+    texts = chain.from_iterable(zip(*stretches.values(), strict=True))
     return re.sub(f'"{mark}"|{mark}'.encode(), lambda _: next(texts), lines) if stretches else lines
+
+
+def _is_bare(column: Column) -> bool:
+    return column.cells is None and column.numbers is not None
+
+
+def _stacked(columns: list[Column], rows: Ints) -> Floats:
+    return np.reshape([one.numbers[rows] for one in columns if one.numbers is not None], (len(columns), len(rows)))
+
+
+def _as_lines(block: Floats) -> list[bytes]:
+    """The numbers are spelled as one long column, which is then joined row by row."""
+    comma, nothing = arrow.strings([",", ""])
+    texts = pc.coalesce(next(_numbers(block.T.reshape(1, -1))).cast(pa.string()), nothing)
+    starts = arrow.from_numpy(np.arange(0, block.size + 1, len(block), np.int32))
+    return pc.binary_join(pa.ListArray.from_arrays(starts, texts), comma).cast(pa.binary()).to_pylist()
 
 
 def _lines(columns: list[pa.Array], end: str = "\r\n") -> bytes:

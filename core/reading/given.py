@@ -1,8 +1,8 @@
 """A table's cells as the file spells them, which the analysis does without."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import field, replace
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +14,7 @@ from ..base.settings import Limits
 from ..table import Column, Table
 from .formats.files import opened
 from .formats.text.grid import TextGrid
+from .formats.text.shelf import Shelf
 from .read import read_unshaped, reshaped
 
 FEWEST_A_STRETCH = 50  # columns, on average
@@ -24,7 +25,7 @@ class Stretch(Column):
     """Columns of bare numbers that lie side by side, as one. A wide table is written far sooner so."""
 
     further_names: tuple[str, ...] = ()
-    lines: Sequence[bytes] = ()  # by row: its cells, with commas between them
+    lines: Shelf = field(default_factory=Shelf)  # by row: its cells, with commas between them
 
 
 def in_stretches(table: Table, firsts: Collection[str], path: Path | None, limits: Limits) -> Table | None:

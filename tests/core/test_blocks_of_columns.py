@@ -1,9 +1,12 @@
 """Work done on blocks of columns gives each column its own answer."""
 
+import csv
+
 import numpy as np
 import pandas as pd
 import pytest
 
+from dimlens.core.base import arrow
 from dimlens.core.base.arrays import BLOCK_CELLS
 from dimlens.core.base.reading_options import Reading
 from dimlens.core.export.delimited import csv_chunks
@@ -53,3 +56,19 @@ def test_columns_that_skip_their_draft_end_as_they_would_with_one(monkeypatch, r
     monkeypatch.setattr(assemble, "WIDE", 10_000)
     assert quick == described()
     assert [role for _, role, *_ in quick[-5:]] == ["feature", "ignored", "ignored", "label", "ignored"]
+
+
+@pytest.mark.parametrize("odd", [3, 0.1, np.nan, 1e12, -np.inf])
+def test_a_wide_run_of_numbers_is_written_as_its_columns_would_be(monkeypatch, odd):
+    values = np.arange(-200.0, 160).reshape(120, 3)
+    values[[0, 59, 60, -1], [0, 1, 2, 2]] = odd
+    columns = [Column(f"v{at}", "number", numbers, None) for at, numbers in enumerate(values)]
+    columns.insert(60, Column("name", "text", None, arrow.strings(["a,b", "c", 'd"'])))
+    table = Table(tuple(columns), 3)
+
+    def cells():
+        return list(csv.reader(b"".join(csv_chunks(table, np.array([2, 0, 1]))).decode().splitlines()))
+
+    quick = cells()
+    monkeypatch.setattr("dimlens.core.export.delimited.FEWEST_A_STRETCH", 1_000)
+    assert quick == cells()

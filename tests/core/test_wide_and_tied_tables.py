@@ -191,7 +191,8 @@ def wide_file(path, separator=",", name="=a b", ending=""):
 @pytest.mark.parametrize(
     ("separator", "name", "stretches"), [(",", "=a b", 3), ("\t", 'a "b", c', 3), (",", "a, b", 0), (",", "a\nb", 0)]
 )
-def test_a_wide_file_gets_its_cells_back_as_written(analysis_for, tmp_path, separator, name, stretches):
+def test_a_wide_file_gets_its_cells_back_as_written(analysis_for, tmp_path, monkeypatch, separator, name, stretches):
+    monkeypatch.setattr("dimlens.core.reading.formats.text.shelf.IN_MEMORY", 1_000)
     analysis = analysis_for(wide_file(tmp_path / "wide.csv", separator, name))
     quick, slow = result_table(analysis, for_csv=True), result_table(analysis)
     assert sum(isinstance(column, Stretch) for column in quick.columns) == stretches

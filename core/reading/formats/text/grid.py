@@ -24,6 +24,7 @@ from .blocks import Block, BlockParser
 from .decoding import Decoded
 from .dialect import find_dialect
 from .quoting import last_row_end, outside_quotes, whole_rows
+from .shelf import Shelf
 
 THREADS = min(pa.cpu_count(), 4)
 LONGEST_LINE = 32 * CHUNK
@@ -155,14 +156,14 @@ class TextGrid:
         pa.default_memory_pool().release_unused()  # or the blocks would stay in memory beside their joined copy
         return texts
 
-    def stretches(self, start: int, width: int, count: int, spans: Sequence[range]) -> list[list[bytes]] | None:
+    def stretches(self, start: int, width: int, count: int, spans: Sequence[range]) -> list[Shelf] | None:
         """For each span of columns, its text in each of the first `count` rows of `body`, with commas between cells.
 
         None unless those rows are a line each, with `width` cells, and need no quotes in the spans.
         """
         if self.dialect.runs or self._lines != self.text.quoting.lines:
             return None
-        separator, found = self.dialect.separator.encode(), [list[bytes]() for _ in spans]
+        separator, found = self.dialect.separator.encode(), [Shelf() for _ in spans]
         lines = (line for data in self._blocks(int(self._offsets[start]), 2 * CHUNK) for line in data.splitlines())
         for line in islice(lines, count):
             ends = np.flatnonzero(np.frombuffer(separator + line + separator, np.uint8) == separator[0])

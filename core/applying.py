@@ -65,7 +65,7 @@ def named_truly(analysis: Analysis) -> Applied:
         analysis if recipe is analysis.recipe else analysis.with_recipe(recipe),
         REDUCERS[recipe.reduce.method],
     )
-    if not (method.needs_categories and method.takes_numbers):
+    if not (recipe.needs_categories and method.takes_numbers):
         return analysis, []
     if any(column.numbers is None for column in columns_with("feature", analysis[table], recipe)):
         return analysis, []

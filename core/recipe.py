@@ -18,6 +18,7 @@ from .base.reading_options import Reading
 from .base.rowset import RowSets
 from .base.shape_options import Shape
 from .cluster import CLUSTERERS
+from .cluster.count import USUAL_REACH
 from .cluster.method import ClusterOptions
 from .reduce import REDUCERS
 from .reduce.method import ReduceOptions
@@ -95,6 +96,10 @@ class Recipe(Marks, Shape):
     @property
     def clustered(self) -> bool:
         return self.cluster.method in CLUSTERERS
+
+    @property
+    def needs_categories(self) -> bool:
+        return REDUCERS[self.reduce.method].needs_categories and not self.reduce.numbers_suffice
 
     def as_json(self) -> dict[str, Any]:
         """What differs from the defaults, with the format version and the methods always named."""
@@ -178,13 +183,28 @@ def parse_recipe(given: Any) -> Recipe:
         if too_deep(value):
             raise UserError(say("recipe.too_deep", key=key), key)
     recipe = _from_format_1(validated(Recipe, {"version": 1, **given}))
-    if version == 1:  # as Dimlens stored it. One that was written by hand, with no version, gets today's reader.
-        as_rows = recipe.as_rows or "method" in recipe.reduce.model_fields_set
-        reading, cluster = recipe.reading.model_copy(update={"rules": 1}), recipe.cluster
-        if "shortcuts" in type(cluster).model_fields.keys() - cluster.model_fields_set:
-            cluster = cluster.model_copy(update={"shortcuts": False})  # they may settle a near tie otherwise
-        return recipe.model_copy(update={"reading": reading, "as_rows": as_rows, "cluster": cluster})
-    return recipe
+    return _as_stored_in_format_1(recipe) if version == 1 else recipe  # one written by hand gets today's defaults
+
+
+def _as_stored_in_format_1(recipe: Recipe) -> Recipe:
+    """With the choices that were then made for it, where today's would differ."""
+    cluster = _unless_given(recipe.cluster, shortcuts=False, dividing=False)  # shortcuts may settle a tie otherwise
+    # A name remembers how many clusters there were. No more than the usual were ever suggested.
+    counts = [name.among for name in recipe.cluster_names if 1 < name.among <= USUAL_REACH]
+    changes = {
+        "reading": recipe.reading.model_copy(update={"rules": 1}),
+        "as_rows": recipe.as_rows or "method" in recipe.reduce.model_fields_set,
+        "reduce": _unless_given(recipe.reduce, mixed=False),
+        "cluster": _unless_given(cluster, k=counts[-1]) if counts else cluster,
+    }
+    return recipe.model_copy(update=changes)
+
+
+def _unless_given(options: OptionsT, **values: Any) -> OptionsT:
+    """With those of the values that its method has a place for, and that were left open."""
+    given = {key for key in options.model_fields_set if getattr(options, key) is not None}
+    left_open = type(options).model_fields.keys() - given
+    return options.model_copy(update={key: value for key, value in values.items() if key in left_open})
 
 
 def _from_format_1(recipe: Recipe) -> Recipe:
@@ -192,9 +212,7 @@ def _from_format_1(recipe: Recipe) -> Recipe:
     if recipe.version == FORMAT_VERSION:
         return recipe
     listed = {name: "feature" for name in recipe.features or () if name == recipe.truth}
-    reduce = recipe.reduce
-    if reduce.components is None and "suggest" in type(reduce).model_fields.keys() - reduce.model_fields_set:
-        reduce = reduce.model_copy(update={"suggest": False})
+    reduce = _unless_given(recipe.reduce, suggest=False) if recipe.reduce.components is None else recipe.reduce
     return recipe.model_copy(update={"version": FORMAT_VERSION, "roles": recipe.roles | listed, "reduce": reduce})
 
 

@@ -7,7 +7,6 @@ from ..base import Ints
 from ..base.distances import DISTANCES
 from ..prepare.kinds import matrix_columns
 from ..recipe import Recipe
-from ..reduce import REDUCERS
 from ..table import Column, Role, Table
 from .dormant import dormant_features
 
@@ -17,7 +16,7 @@ NOT_MISSED = ("reading.reason.counter", "reading.reason.empty")
 def wants_categories(recipe: Recipe) -> bool:
     """Whether they are features by default."""
     by_distance = recipe.distance is not None and DISTANCES[recipe.distance].by_range
-    return by_distance or REDUCERS[recipe.reduce.method].needs_categories
+    return by_distance or recipe.needs_categories
 
 
 def is_plain_category(column: Column) -> bool:

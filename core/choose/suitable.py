@@ -19,7 +19,7 @@ def require_suitable(data: Prepared, table: Table, recipe: Recipe) -> None:
             Fix(say("prepare.leave_out"), feature_edits(table, recipe, without=categories)),
         ]
         raise UserError(say("prepare.needs_numbers", method=title, names=categories), "reduce.method", fixes)
-    if method.needs_categories and not categories:
+    if recipe.needs_categories and not categories:
         groups = [
             c.name for c in columns_with("group", table, recipe) if is_plain_category(c) and c.name != recipe.truth
         ]

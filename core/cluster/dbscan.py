@@ -27,6 +27,7 @@ class DbscanOptions(ClusterOptions):
     method: Literal["dbscan"] = "dbscan"
     eps: float | None = parameter(None, 0, length=True)
     min_samples: int = parameter(MIN_SAMPLES, 1, MIN_SAMPLES_AT_MOST, place="more")
+    dividing: bool = parameter(True, place="hidden")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +44,7 @@ def sweep(points: Points, options: DbscanOptions, _seed: int, progress: Progress
     # Where most rows are core at radius zero (repeated rows, or min_samples 1), the links show the scale instead.
     knee = _knee(distances) or _knee(tree.merges[:, 2]) or _below_first_link(tree.merges[:, 2])
     eps = _rounded_up(_within_steady_stretch(knee, tree.merges, options.min_samples))
-    if points.shape[1] > FEW_COLUMNS:
+    if options.dividing and points.shape[1] > FEW_COLUMNS:
         eps = _dividing_radius(eps, tree.merges, options.min_samples)
     return KDistances(distances, options.min_samples, eps, tree)
 

@@ -18,6 +18,11 @@ class FamdOptions(ReduceOptions):
     method: Literal["famd"] = "famd"
     components: int | None = parameter(None, low=1)
     suggest: bool = parameter(True, place="hidden")
+    mixed: bool = parameter(True, place="hidden")  # in format 1, it took only the categories that were chosen
+
+    @property
+    def numbers_suffice(self) -> bool:
+        return not self.mixed
 
     def as_pca(self) -> pca.PcaOptions:
         return pca.PcaOptions(components=self.components, suggest=self.suggest)
@@ -36,7 +41,7 @@ def standardised(data: Prepared) -> Prepared:
 def fit_famd(data: Prepared, options: FamdOptions, seed: int = 0, progress: Progress = unwatched) -> Embedding:
     balanced = standardised(data)
     fit = pca.fit_pca(balanced, options.as_pca(), seed, progress)
-    fit = replace(fit, options=FamdOptions(components=fit.options.components))
+    fit = replace(fit, options=FamdOptions(components=fit.options.components, mixed=options.mixed))
     if balanced is data:
         return fit
     assert fit.project is not None

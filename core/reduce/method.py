@@ -23,6 +23,11 @@ class ReduceOptions(MethodOptions):
         return False
 
     @property
+    def numbers_suffice(self) -> bool:
+        """With these options, even for a method that otherwise `needs_categories`."""
+        return False
+
+    @property
     def without_charts(self) -> tuple[str, ...]:
         """Those of the method's charts that have nothing to show with these options."""
         return ()

@@ -18,6 +18,7 @@ from ...base import UserError, say
 from ...base.files import BLOCK_BYTES, age, is_read_only, matching, patiently, size_of, written_whole
 from ...base.settings import Settings
 from ...dataset import Dataset, file_dataset
+from ...recipe import FORMAT_VERSION as RECIPE_FORMAT
 from ...samples import sample, sample_name
 from .quotas import Quotas
 from .records import Record
@@ -37,6 +38,7 @@ class About(Record):
     time: float
     size: int
     digest: str
+    defaults: int = 1  # the format of recipe whose defaults it is read by until it is given a setting
 
 
 class SavedState(Record):
@@ -89,7 +91,8 @@ class Uploads:
             received = self._receive(stream, size, folder / "content")
             self.quotas.require_room(owner, 0)  # others may have been uploading too
             digest = file_dataset(folder / "content").digest
-            About(name=name[:200], time=time.time(), size=received, digest=digest).write(folder / "about.json")
+            about = About(name=name[:200], time=time.time(), size=received, digest=digest, defaults=RECIPE_FORMAT)
+            about.write(folder / "about.json")
         return self.find(owner, folder.name)
 
     def copy(self, giver: str, dataset_id: str, owner: str, state: dict[str, Any]) -> str:
@@ -109,7 +112,7 @@ class Uploads:
                 with original.open("rb") as stream:
                     self._receive(stream, about.size, folder / "content")
             saved.write(folder / "state.json")
-            about.write(folder / "about.json")
+            about.model_copy(update={"defaults": RECIPE_FORMAT}).write(folder / "about.json")
         return folder.name
 
     @contextmanager
@@ -168,9 +171,11 @@ class Uploads:
 
     def state(self, owner: str, dataset_id: str) -> dict[str, Any]:
         """The analysis as its owner left it."""
-        self.describe(owner, dataset_id)
+        defaults = self.describe(owner, dataset_id).about.defaults
         saved = SavedState.read(self.folder / owner / dataset_id / "state.json")
-        return saved.state if saved else {}
+        if saved and saved.state:
+            return saved.state
+        return {} if defaults == RECIPE_FORMAT else {"recipe": {"version": defaults}}
 
     def keep_state(self, owner: str, dataset_id: str, state: dict[str, Any]) -> None:
         """Settings that fit the space they already take are saved even over the quota."""

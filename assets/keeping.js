@@ -6,22 +6,43 @@
   let storing = false;
 
   const sorted = (_, value) => (value && typeof value === "object" && !Array.isArray(value) ? Object.entries(value).sort(([one], [other]) => (one < other ? -1 : 1)) : value);
-  const same = (one, other) => JSON.stringify(one, sorted) === JSON.stringify(other, sorted);
+  const spelled = (value) => JSON.stringify(value, sorted);
+  const same = (one, other) => spelled(one) === spelled(other);
   const only = (values, keys) => Object.fromEntries(keys.filter((key) => values?.[key] !== undefined).map((key) => [key, values[key]]));
   const isKept = ({ dataset, lesson }) => dataset && !dataset.startsWith(dimlens.given.samplePrefix) && !lesson;
 
+  // Both sides' changes to a list, in which each item is there or not.
+  function mergedItems(...sides) {
+    const [base, mine, theirs] = sides.map((items) => new Map((items ?? []).map((item) => [spelled(item), item])));
+    const added = [...mine].filter(([key]) => !base.has(key) && !theirs.has(key)).map(([, item]) => item);
+    const outdone = ({ column }) => column !== undefined && added.some((item) => item.column === column); // both changed one filter
+    return [...[...theirs].filter(([key, item]) => mine.has(key) || !(base.has(key) || outdone(item))).map(([, item]) => item), ...added];
+  }
+
+  // Of rows set aside (RowSets in core/base/rowset.py). A packed set counts as one item, so its rows stay aside.
+  function mergedRows(...sides) {
+    const parts = ({ table, rows = [], packed }) => [...rows.map((row) => ({ table, row })), ...(packed ? [{ table, packed }] : [])];
+    const items = mergedItems(...sides.map((side = {}) => [side, ...(side.elsewhere ?? [])].flatMap(parts)));
+    const listed = items.filter(({ row }) => row);
+    const rowsOf = (table) => listed.filter((item) => item.table === table).map(({ row }) => row).sort((one, other) => one - other);
+    const tables = [...new Set(listed.map(({ table }) => table))];
+    const sets = [...tables.map((table) => ({ table, rows: rowsOf(table) })), ...items.filter(({ packed }) => packed)];
+    const isLatest = ({ table }) => table === sides[1]?.table;
+    const [latest, ...elsewhere] = sets.sort((one, other) => isLatest(other) - isLatest(one));
+    return elsewhere.length ? { ...latest, elsewhere } : latest;
+  }
+
   // Both sides' changes to `base`. Collections merge item by item; where both changed any other value, mine wins.
-  function merged(base, mine, theirs, path = "") {
+  // `usual` are the features of a recipe that lists none.
+  function merged(base, mine, theirs, usual, path = "") {
     if (same(base, mine)) return theirs;
-    if (same(base, theirs) || !["", ".recipe", ...dimlens.given.collections.map((key) => `.recipe.${key}`)].includes(path)) return mine;
-    if (Array.isArray(mine ?? theirs)) {
-      const has = (items, item) => items?.some((other) => same(other, item));
-      const added = (mine ?? []).filter((item) => !has(base, item) && !has(theirs, item));
-      const outdone = (item) => added.some(({ column }) => column !== undefined && column === item.column); // both changed one filter
-      return [...(theirs ?? []).filter((item) => has(mine, item) || !(has(base, item) || outdone(item))), ...added];
-    }
+    if (same(base, theirs) || same(mine, theirs)) return mine;
+    if (path === ".recipe.features") return mergedItems(base ?? usual, mine ?? usual, theirs ?? usual);
+    if (path === ".recipe.set_aside") return mergedRows(base, mine, theirs);
+    if (!["", ".recipe", ...dimlens.given.collections.map((key) => `.recipe.${key}`)].includes(path)) return mine;
+    if (Array.isArray(mine ?? theirs)) return mergedItems(base, mine, theirs);
     const sides = [base, mine, theirs].map((side) => new Map(Object.entries(side ?? {})));
-    const entries = Object.keys({ ...theirs, ...mine }).map((key) => [key, merged(...sides.map((side) => side.get(key)), `${path}.${key}`)]);
+    const entries = Object.keys({ ...theirs, ...mine }).map((key) => [key, merged(...sides.map((side) => side.get(key)), usual, `${path}.${key}`)]);
     return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
   }
 
@@ -31,7 +52,7 @@
     if (same(before, after) || dimlens.queued() || dimlens.state().dataset !== dataset || !isKept(dimlens.state())) return;
     const updated = (state) => {
       const settings = Object.entries(state.recipe ?? {}).filter(([key]) => !work.includes(key));
-      return { ...state, recipe: { ...Object.fromEntries(settings), ...merged(before, only(state.recipe, work), after, ".recipe") } };
+      return { ...state, recipe: { ...Object.fromEntries(settings), ...merged(before, only(state.recipe, work), after, table.usual, ".recipe") } };
     };
     table.sent = updated(table.sent);
     dimlens.rewrite((state) => (state.dataset === dataset && isKept(state) ? updated(state) : state));
@@ -42,8 +63,10 @@
     const { mine, sent, stored, revision } = table;
     const changed = !same(mine, sent);
     table.due = false;
-    const answer = await dimlens.ask("keep", { state: { dataset, ...(changed && merged(sent, mine, stored)) }, over: changed ? revision : null });
+    const answer = await dimlens.ask("keep", { state: { dataset, ...(changed && merged(sent, mine, stored, table.usual)) }, over: changed ? revision : null });
     if (!answer.stored) return changed && dimlens.toast(answer.message);
+    const hasOtherFeatures = [sent, mine].every(({ recipe }) => !same(recipe?.features, answer.stored.recipe?.features));
+    if (hasOtherFeatures && !answer.taken) table.usual = (await dimlens.ask("action/usual_features", { state: { dataset, ...mine }, arguments: {} })).features;
     Object.assign(table, { stored: answer.stored, revision: answer.revision });
     if (changed && !answer.taken) return (table.due = true);
     table.sent = mine;

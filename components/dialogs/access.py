@@ -1,12 +1,8 @@
 """The foot of My data: the private link, what this browser has followed, and signing out."""
 
-from urllib.parse import urlsplit
-
 from dash import html
 from dash.development.base_component import Component
 
-from ...core.base.hosts import is_loopback
-from ...core.hosting.stored.owners import LOCAL
 from ...core.hosting.visitor import Visitor
 from ...core.view.scene import Scene
 from ..widgets import button, div
@@ -16,15 +12,17 @@ from .share import asking_first, copy_button
 def access_entries(scene: Scene, visitor: Visitor) -> list[Component]:
     t, services = scene.t, visitor.services
     entries = [html.H3(t("hosting.private.heading")), _private_link(scene, visitor)]
-    at_home = visitor.owner == LOCAL and is_loopback(urlsplit(visitor.address).hostname)
     followed = visitor.owner != visitor.browser
     apart = len(services.uploads.of(visitor.browser)) if followed else 0
-    if apart or (followed and not at_home):
+    if apart or (followed and not visitor.at_home):
         leave = asking_first(t("hosting.private.leave"), t("hosting.private.leave_sure"), {"name": "leave_key"})
         entries.append(_entry(t("hosting.private.following"), leave))
     if apart:
         bring = asking_first(t("hosting.private.bring"), t("hosting.private.bring_sure"), {"name": "bring_along"})
         entries.append(_entry(t("hosting.private.apart", n=apart), bring))
+    if strays := sum(len(services.uploads.of(owner)) for owner in visitor.strays()):
+        take = asking_first(t("hosting.private.bring"), t("hosting.private.strays_sure"), {"name": "take_strays"})
+        entries.append(_entry(t("hosting.private.strays", n=strays), take))
     if services.settings.password:
         sign_out = button(t("hosting.login.sign_out"), command="signOut", id="sign-out")
         entries.append(_entry(t("hosting.login.signed_in"), sign_out))
@@ -35,7 +33,8 @@ def _private_link(scene: Scene, visitor: Visitor) -> Component:
     """Its address is never shown, since the page may be on a projector."""
     t, key = scene.t, visitor.services.owners.key(visitor.owner)
     if key is None:
-        return _entry(t("hosting.private.lead"), button(t("hosting.private.make"), action={"name": "make_key"}))
+        lead = "local_lead" if visitor.loopback and visitor.services.owners.has_start_key else "lead"
+        return _entry(t(f"hosting.private.{lead}"), button(t("hosting.private.make"), action={"name": "make_key"}))
     return _entry(
         t("hosting.private.keep_it"),
         copy_button(scene, t("hosting.private.copy"), f"{visitor.address}#key={key}"),

@@ -51,7 +51,10 @@ class RowSet(Options):
 
 
 class RowSets(RowSet):
-    """A choice that each sheet or shape of a file has for itself. The latest comes first."""
+    """A choice that each sheet or shape of a file has for itself. The latest comes first.
+
+    One table's may be in several parts, since assets/keeping.js merges two tabs' choices without unpacking them.
+    """
 
     elsewhere: tuple[RowSet, ...] = ()
 
@@ -68,7 +71,10 @@ class RowSets(RowSet):
         return new.as_json() if chosen.any() or self.outside(table) else None
 
     def mask(self, row_count: int, table: str) -> Mask:
-        return next((one for one in self._each() if one.belongs_to(table)), RowSet()).mask(row_count, table)
+        chosen = np.zeros(row_count, bool)
+        for one in self._each():
+            chosen |= one.mask(row_count, table)
+        return chosen
 
 
 def _bits(packed: str) -> bytes:

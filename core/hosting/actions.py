@@ -6,12 +6,14 @@ from typing import Any
 
 from ..base import UserError, say
 from ..base.shape_options import MOST_JOINS, Join
+from ..choose.roles import feature_edits
 from ..lessons.script import OWN
 from ..samples import PREFIX, sample_name
 from ..shape.shaped import Joined, shaped
-from ..shaping import joined
+from ..shaping import joined, table
 from ..view.keeping import linked, reopening
 from ..view.state import FIRST_SAMPLE, State, opening
+from .stored.storage import storing
 from .visitor import Visitor
 
 
@@ -48,6 +50,11 @@ class ServerActions:
         joins[place : place + 1] = [new.model_copy(update={"on": done.on, "key": done.key})]
         listed = [one.model_dump(mode="json", exclude_defaults=True) for one in joins]
         return {"edits": {"recipe.join": listed}, "message": self.visitor.expiry_note(self.argument("dataset"))}
+
+    def usual_features(self) -> dict[str, Any]:
+        """Those of the recipe if it listed none. From them, assets/keeping.js tells what each of two tabs changed."""
+        scene = self.visitor.scene(self.state, patience=inf)
+        return feature_edits(scene[table], scene.recipe.model_copy(update={"features": None}), without=())
 
     def share(self) -> None:
         self.services.links.make(self.owner, self.state.dataset, linked(self.state))
@@ -99,6 +106,11 @@ class ServerActions:
 
     def bring_along(self) -> None:
         self.services.owners.bring_along(self.browser)
+
+    def take_strays(self) -> None:
+        for stray in self.visitor.strays():
+            with storing():
+                self.services.links.hand_over(stray, self.owner)
 
     def _showing_my_data(self) -> dict[str, Any]:
         """After a change of owner. A table of the one before is closed; it stays stored as it was left."""

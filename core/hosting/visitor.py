@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urlsplit
 
 from ..base import UserError, say
+from ..base.hosts import is_loopback
 from ..choose.suited import with_default_method
 from ..pipeline import table
 from ..recipe import parse_leniently
@@ -12,6 +14,7 @@ from ..view.keeping import span
 from ..view.scene import Scene
 from ..view.state import State
 from .services import PATIENCE_SECONDS, Services
+from .stored.owners import LOCAL
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,17 @@ class Visitor:
     loopback: bool  # the server listens to this machine only
     browser: str = ""  # the owner that this browser is by itself, before it follows a private link
     language: str = "en"
+
+    @property
+    def at_home(self) -> bool:
+        """Whoever started Dimlens, on that computer."""
+        return self.owner == LOCAL and is_loopback(urlsplit(self.address).hostname)
+
+    def strays(self) -> list[str]:
+        """Owners whose tables this one may take: only on a server of their own, whose folder they can read anyway."""
+        if not (self.at_home and self.loopback) or self.services.settings.public_url:
+            return []
+        return [owner for owner in self.services.owners.without_key() if owner != self.browser]
 
     def scene(self, browser_state: Any, patience: float = PATIENCE_SECONDS) -> Scene:
         services, state = self.services, State.model_validate(browser_state)

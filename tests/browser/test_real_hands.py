@@ -5,6 +5,13 @@ from hosting.users import csv_bytes
 
 GENTOO = [(0.8, -2), (4.2, -2), (4.2, 2), (0.8, 2)]
 EVERYTHING = [(-3, -2.3), (4, -2.3), (4, 2.8), (-3, 2.8)]
+DATASET = "dimlens.state().dataset"
+# Queued together, as while the server is out of reach, so that the tab does it all before it hears of another's work.
+OFFLINE_WORK = """([column, rows]) => {
+  dimlens.act({name: "set_role", column, role: "ignored"});
+  dimlens.act({name: "select_rows", rows});
+  dimlens.act({name: "set_aside", keep: false});
+}"""
 
 
 def selected(dashboard):
@@ -156,6 +163,21 @@ def test_two_tabs_keep_each_others_work_and_their_own_settings(uploaded):
     third.click("#open-my-data")
     third.click("#my-uploads", "Open")
     assert list(third.recipe()["groups"]) == ["from A", "from B"]
+
+
+def test_two_tabs_that_were_offline_both_keep_their_columns_and_rows_set_aside(dashboard, tmp_path):
+    (tmp_path / "table.csv").write_bytes(csv_bytes(rows=700, columns=5))
+    dashboard.upload(tmp_path / "table.csv")
+    other = dashboard.second_tab()
+    other.page.evaluate("dataset => dimlens.act({name: 'reopen', dataset})", dashboard.page.evaluate(DATASET))
+    other.settle()
+    for tab, column, rows in ((dashboard, "x0", [*range(1, 511)]), (other, "x1", [600, 700])):  # many rows are packed
+        tab.page.evaluate(OFFLINE_WORK, [column, rows])
+        tab.settle()
+    assert "188 of 700 rows, 3 standardised columns" in other.text("#headline")
+    other.click("#undo")
+    assert other.recipe()["features"] == ["x2", "x3", "x4"]
+    assert "190 of 700 rows" in other.text("#headline"), "undo takes back only this tab's rows"
 
 
 def test_a_group_saved_while_the_connection_is_down_arrives_even_after_a_reload(uploaded):

@@ -18,7 +18,7 @@ from dimlens.core.view.state import State
 
 RELEASED = Path(__file__).with_name("released")  # a data folder as Dimlens 0.1.0 wrote it
 RELEASED_COOKIE = "released-browser".ljust(43, "0")
-RELEASED_TABLE = "009b3030eef15160d07c592bc528f4cc"
+RELEASED_TABLE, RELEASED_NEW_ROWS = "009b3030eef15160d07c592bc528f4cc", "c9ee31f48968b40f34ce75a4fc98625a"
 RELEASED_LINK, RELEASED_SAMPLE_LINK = "22f9ac886ee08c9da01461b60f1be045", "8d1a6e9976efb9642c3bcbbe75a48362"
 RELEASED_RESULT = "2 clusters.* PC2 and PC1 hold 96.3%.*12 rows, 3 robustly scaled columns, PCA, k-means"
 
@@ -60,7 +60,7 @@ def test_released_uploads_settings_and_links_open(site, released):
     assert tables(released) == {"marks", "later"}
     released.act("reopen", dataset=RELEASED_TABLE)
     assert_as_released(released)
-    assert released.state["new_rows"] == "c9ee31f48968b40f34ce75a4fc98625a"
+    assert released.state["new_rows"] == RELEASED_NEW_ROWS
     student = User(site)
     assert student.act("open_link", token=RELEASED_LINK)["message"] is None
     assert_as_released(student)
@@ -103,6 +103,34 @@ def test_released_work_on_the_default_settings_keeps_those_defaults(site, servic
         services.uploads.keep_state(owner, held, stored)
         user.act(way, dataset=held, token=services.links.make(owner, held, stored).token)
         assert f"{columns} standardised columns" in user.settle().text("headline")
+
+
+def test_a_released_upload_with_no_setting_opens_as_it_did(site, services, released):
+    content = b"a,b,churn\n" + b"".join(b"%d.5,%d.5,%d\n" % (n * 7 % 11, n * 5 % 13, n % 2) for n in range(30))
+    untouched = next(services.uploads.folder.glob(f"*/{RELEASED_NEW_ROWS}"))
+    (untouched / "content").write_bytes(content)
+    for held, columns in ((RELEASED_NEW_ROWS, 3), (released.upload(content)["edits"]["dataset"], 2)):
+        released.act("reopen", dataset=held)
+        assert f"{columns} standardised columns" in released.settle().text("headline")
+
+
+def test_whoever_started_the_server_can_take_tables_whose_cookie_is_lost(site, services, released, site_with):
+    keyed, home, stranger = with_table(site, "keyed"), User(site), User(site)
+    private_key(keyed)
+    home.act("start", key=services.owners.new_start_key())
+    stranger.act("take_strays")
+    assert tables(stranger) == set() and "more table" not in my_data(stranger)
+    assert "the address that Dimlens printed" in my_data(stranger)
+
+    published = User(site_with(public_url="http://localhost/"))
+    published.http.set_cookie("dimlens_owner", home.http.get_cookie("dimlens_owner").value)
+    published.act("take_strays")
+    assert tables(home) == set() and "2 more tables" in my_data(home)
+
+    home.act("take_strays")
+    assert (tables(home), tables(keyed), tables(released)) == ({"marks", "later"}, {"keyed"}, set())
+    home.act("reopen", dataset=RELEASED_TABLE)
+    assert_as_released(home)
 
 
 def test_the_start_key_gathers_every_local_browsers_tables_and_links(site, services, released):

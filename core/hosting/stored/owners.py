@@ -66,6 +66,11 @@ class Owners:
         for other in self._browsers():
             self._set_followed(other, [heir if owner == browser else owner for owner in self._followed(other)])
 
+    def without_key(self) -> list[str]:
+        """Those to whose tables only a cookie leads, which may be lost."""
+        holders = {folder.parent.name for folder in matching(self.links.uploads.folder, "*/*/")}
+        return sorted(owner for owner in holders - {LOCAL} if self.key(owner) is None)
+
     def _browsers(self) -> list[str]:
         return [path.stem for path in matching(self.folder, "*.json") if "." not in path.stem]
 
@@ -103,6 +108,10 @@ class Owners:
         """It lasts as long as this process, so one that is left in a terminal or a browser's history opens nothing."""
         self._start_key = secrets.token_hex(16)
         return self._start_key
+
+    @property
+    def has_start_key(self) -> bool:
+        return self._start_key is not None
 
     def start(self, browser: str, key: str) -> None:
         """Nobody is asked, since this key comes from whoever started the server and can read its folder anyway."""

@@ -23,7 +23,7 @@ def drawn(scene, slot):
 @pytest.fixture(scope="module")
 def counts():
     random = np.random.default_rng(0)
-    means = random.gamma(1, 30, (1, 12)) * random.gamma(2, 1, (20, 1))
+    means = random.gamma(2, 20, (20, 12)) * (random.random((20, 12)) < 0.4)
     return pd.DataFrame(random.poisson(means)).add_prefix("species ")
 
 
@@ -64,4 +64,4 @@ def test_segments_are_called_segments_in_every_heading(scene_for):
 def test_a_selection_leaves_the_way_back_to_a_pinned_result_in_sight(scene_for):
     scene = scene_for("iris", pinned={"scaling": "none"}, selection={"rows": [1, 2]})
     ids = [props.get("id") for slot in ("side-1", "side-2") for props in drawn(scene, slot)]
-    assert {"selection", "back-to-pinned"} <= set(ids)
+    assert "selection" in ids and "back-to-pinned" in ids

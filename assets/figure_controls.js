@@ -1,19 +1,11 @@
 // The figure editor's panel: a control for each edit that the chart offers. assets/figure_editor.js carries them out.
 (() => {
-  const dimlens = (window.dimlens ??= {});
+  const { make, button, refusal } = dimlens.basics;
   const PRESETS = { one_column: { width: 85 }, two_columns: { width: 180 }, slide: { width: 254, height: 143 } };
   const LANGUAGES = { en: "English", ja: "日本語" };
   const MOST_CHIPS = 40;
 
-  function make(name, properties = {}, ...children) {
-    const made = Object.assign(document.createElement(name), properties);
-    made.append(...children.flat().filter(Boolean));
-    return made;
-  }
-
-  const button = (label, onclick, look = "", more = {}) => make("button", { type: "button", className: `button ${look}`, onclick, ...more }, label);
   const iconButton = (icon, title, onclick, more = {}) => button("", onclick, `icon icon-${icon}`, { title, ariaLabel: title, ...more });
-  const refusal = (message) => Object.assign(new Error(), { told: message });
   const filled = (text, values) => text.replace(/\{(\w+)\}/g, (_, name) => values[name]);
   const rounded = (value) => Number(value.toPrecision(3));
 
@@ -70,7 +62,7 @@
         const made = button(label, () => editor.change(() => changes, made), "", { id: `figure-${id}-${name}` });
         return Object.assign(made, { show: () => (made.ariaPressed = String(isOn())) });
       });
-      return make("div", { className: "figure-choices" }, buttons);
+      return make("div", { className: "choices" }, buttons);
     }
     const oneOf = (name, values) => choices(name, [null, ...values].map((value) => [value ?? "auto", words[value ?? "auto"], { [name]: value }, () => (editor.edits[name] ?? null) === value]));
 
@@ -167,5 +159,5 @@
   const outline = ({ name, content: { words, rows, selects }, drawn: { offers } }) =>
     JSON.stringify([name, words.size, selects, rows?.table, rows?.names.length, rows?.selected, offers.points?.largest, offers.grid, [offers.texts, offers.entries, offers.limits].flat().map(({ key, text }) => [key, text])]);
 
-  dimlens.figureControls = { make, button, iconButton, refusal, filled, panel, outline };
+  dimlens.figureControls = { iconButton, filled, panel, outline };
 })();

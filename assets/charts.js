@@ -1,11 +1,10 @@
 // What a chart does when it is clicked, lassoed or zoomed, as its `layout.meta` declares.
 (() => {
-  const dimlens = (window.dimlens ??= {});
+  const { pixelIn, showAll, slotOf } = dimlens.basics;
   const wired = new WeakSet();
   const DOUBLE_CLICK_MS = 300;
   const STILL_PIXELS = 5;
   const isZoomed = ({ layout: { xaxis } }) => xaxis?.fixedrange === false && xaxis.autorange === false;
-  const slotOf = (graph) => graph.closest("[data-slot]").id;
   let shift = false;
   let lastPress = 0;
   let justReset, pendingClick;
@@ -20,8 +19,7 @@
     const { pick, place } = graph.layout.meta ?? {};
     // Plotly sends a click of its own for every press that was no drag. After a tap the browser sends another.
     if (!(pick || place) || event.isTrusted || !event.target.closest(".draglayer")) return;
-    const { left, top } = graph.getBoundingClientRect();
-    const [x, y] = dimlens.plotly.projection(graph).toData([event.clientX - left, event.clientY - top]);
+    const [x, y] = dimlens.plotly.projection(graph).toData(pixelIn(graph, event));
     if (pick) dimlens.edit({ [pick.path]: pick.values[pick.edges.filter((edge) => edge < { x, y }[pick.axis]).length] });
     else dimlens.act({ name: place.action, x, y }, slotOf(graph));
   }
@@ -43,7 +41,7 @@
     lastPress = timeStamp;
     if (!justReset) return;
     clearTimeout(pendingClick);
-    addEventListener("mouseup", () => setTimeout(() => Plotly.relayout(graph, { "xaxis.autorange": true, "yaxis.autorange": true })), { once: true });
+    addEventListener("mouseup", () => setTimeout(() => showAll(graph)), { once: true });
   }
 
   // Only the outline is sent: the server knows which rows lie in it, drawn or not.

@@ -1,6 +1,6 @@
 // Talking to the server, and telling the user what it said.
 (() => {
-  const dimlens = (window.dimlens ??= {});
+  const { make, button } = dimlens.basics;
   const RETRY_MS = (dimlens.RETRY_MS = 2000);
   const PATIENCE_MS = (dimlens.PATIENCE_MS = 60_000);
   const FROM_A_PROXY = [502, 503, 504];
@@ -35,9 +35,8 @@
   dimlens.toast = async (message, offer) => {
     await dimlens.mounted;
     const toast = document.getElementById("toast");
-    const button = (label, look, onclick) => Object.assign(document.createElement("button"), { textContent: label, className: `button ${look}`, onclick });
-    const close = button(dimlens.word("close"), "", () => toast.replaceChildren());
-    const accept = offer && button(offer.label, "primary", () => dimlens.accept({ edits: offer.edits }));
-    toast.replaceChildren(...(message ? [Object.assign(document.createElement("span"), { textContent: message }), accept, close].filter(Boolean) : []));
+    const close = button(dimlens.word("close"), () => toast.replaceChildren());
+    const accept = offer && button(offer.label, () => dimlens.accept({ edits: offer.edits }), "primary");
+    toast.replaceChildren(...(message ? [make("span", {}, message), accept, close].filter(Boolean) : []));
   };
 })();

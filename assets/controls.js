@@ -1,7 +1,6 @@
 // Turns clicks and inputs into edits, as components/widgets.py describes them on each control.
 (() => {
-  const dimlens = (window.dimlens ??= {});
-  const slotOf = (element) => element?.closest("[data-slot]")?.id ?? "dialog"; // which Mantine draws outside its slot
+  const { slotOf } = dimlens.basics;
 
   function closePopovers(except) {
     for (const popover of document.querySelectorAll("details.popover[open]")) {
@@ -67,6 +66,5 @@
     }
   }
 
-  window.dash_clientside ??= {};
-  Object.assign((window.dash_clientside.dimlens ??= {}), { changed });
+  dimlens.basics.forDash({ changed });
 })();

@@ -1,8 +1,7 @@
 // Saving files, and opening projects, recipes and new rows.
 (() => {
-  const dimlens = (window.dimlens ??= {});
+  const { randomId, make, button, refusal } = dimlens.basics;
   const POLL_MS = 200;
-  const make = (name, properties) => Object.assign(document.createElement(name), properties);
 
   function save(blob, name) {
     const link = make("a", { href: URL.createObjectURL(blob), download: name });
@@ -11,7 +10,7 @@
   }
 
   async function accepted(response) {
-    if (!response.ok) throw Object.assign(new Error(), { told: (await response.json()).message });
+    if (!response.ok) throw refusal((await response.json()).message);
     return response;
   }
 
@@ -29,12 +28,11 @@
   // Runs `work` under a progress line with Cancel. `work` is given the way to ask the server.
   async function preparing(work) {
     const stop = new AbortController();
-    const ticket = crypto.getRandomValues(new Uint32Array(2)).join("");
+    const ticket = randomId();
     const label = document.getElementById("export-menu").dataset.preparing;
     const bar = make("progress", { ariaLabel: label });
-    const cancel = make("button", { textContent: dimlens.word("cancel"), className: "button", onclick: () => stop.abort() });
-    const line = make("div", { className: "export-status", role: "status" });
-    line.append(make("span", { textContent: label }), bar, cancel);
+    const cancel = button(dimlens.word("cancel"), () => stop.abort());
+    const line = make("div", { className: "export-status", role: "status" }, make("span", {}, label), bar, cancel);
     (document.getElementById("export-statuses") ?? document.body.appendChild(make("div", { id: "export-statuses" }))).append(line);
 
     // The state is that of the click: changing a setting meanwhile does not change the file.

@@ -1,8 +1,8 @@
 // The figure editor, open while `screen.figure` names a chart. An edit is drawn here at once, and goes into the state
 // only if it could be drawn. The server (components/figures.py) is asked again only for those that take the data.
 (() => {
-  const dimlens = (window.dimlens ??= {});
-  const { make, button, iconButton, refusal, filled, panel, outline } = dimlens.figureControls;
+  const { randomId, make, button, refusal } = dimlens.basics;
+  const { iconButton, filled, panel, outline } = dimlens.figureControls;
   const TAKE_THE_DATA = ["caption", "labels", "labelled", "highlight"];
   const ABOUT_TEXTS = ["words", "limits"];
   const COMPLAINT_MS = 700; // "8" on the way to "85" is no mistake
@@ -139,7 +139,7 @@
   }
 
   async function fetchContent() {
-    const [wanted, ticket] = [subject(), crypto.getRandomValues(new Uint32Array(2)).join("")];
+    const [wanted, ticket] = [subject(), randomId()];
     if (asked === wanted) return;
     const { signal } = (asking = new AbortController());
     const waiting = () => (signal.onabort = () => dimlens.post("export/cancel", { ticket }));

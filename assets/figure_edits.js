@@ -1,6 +1,6 @@
 // Applies a user's edits (core/view/figure_edits.py) to any chart's Plotly figure, and says which ones that chart offers.
 (() => {
-  const dimlens = (window.dimlens ??= {});
+  const { sum } = dimlens.basics;
   const MM_PER_POINT = 25.4 / 72;
   const SMALLEST = 0.55; // type that can be read, as a share of the figure's
   const PAGE_MM = 230; // the height that a figure keeps within, if it can
@@ -24,7 +24,6 @@
   const widthOf = (markup, layout) => Math.max(...linesOf(markup).map((line) => dimlens.lettering.measure(readable(line), fontOf(layout, line))));
   const brokenLine = (line, layout, width) => dimlens.lettering.wrapped(readable(line), fontOf(layout, line), width).map((part) => (isBold(line) ? `<b>${plain(part)}</b>` : plain(part)));
   const broken = (markup, layout, width) => linesOf(markup).flatMap((line) => brokenLine(line, layout, width)).join("<br>");
-  const sum = (values) => values.reduce((total, value) => total + value, 0);
 
   function completed(edits) {
     const width = edits.width ?? 180;

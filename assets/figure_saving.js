@@ -1,6 +1,6 @@
 // A drawn figure as a PDF, SVG or PNG file. core/export/figure_files.py gives it its type.
 (() => {
-  const dimlens = (window.dimlens ??= {});
+  const { refusal } = dimlens.basics;
   const MM_PER_INCH = 25.4;
   const MOST_PIXELS = 120_000_000;
   const LONGEST_SIDE = 16_384; // of a canvas
@@ -36,7 +36,7 @@
 
   async function png({ whole, edits: { width, height, dpi } }, words) {
     const sides = [width, height].map((side) => Math.round((side * dpi) / MM_PER_INCH));
-    if (sides[0] * sides[1] > MOST_PIXELS || Math.max(...sides) > LONGEST_SIDE) throw dimlens.figureControls.refusal(words.too_many_pixels);
+    if (sides[0] * sides[1] > MOST_PIXELS || Math.max(...sides) > LONGEST_SIDE) throw refusal(words.too_many_pixels);
     const image = Object.assign(new Image(), { src: URL.createObjectURL(await typeset(whole(), "svg")) });
     await image.decode().finally(() => URL.revokeObjectURL(image.src));
     const canvas = new OffscreenCanvas(...sides);

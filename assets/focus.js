@@ -1,6 +1,5 @@
 // Keeps the keyboard's place when a redraw, or a dialog or menu that closes, takes the focused control away.
 (() => {
-  const dimlens = (window.dimlens ??= {});
   const CONTROL = "button, summary, input, select, textarea, a[href], [tabindex]";
   const DIALOG = (dimlens.DIALOG = "dialog[open], [role=dialog]");
   const places = { page: null, dialog: null }; // the page's is what opened the dialog, while there is one

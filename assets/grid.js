@@ -30,6 +30,5 @@
     return dash_clientside.no_update;
   }
 
-  window.dash_clientside ??= {};
-  Object.assign((window.dash_clientside.dimlens ??= {}), { rows });
+  dimlens.basics.forDash({ rows });
 })();

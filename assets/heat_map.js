@@ -1,9 +1,8 @@
 // Selecting in a chart whose `layout.meta.ordered_rows` says which rows lie on each line and under each branch.
 (() => {
-  const dimlens = (window.dimlens ??= {});
+  const { clamp, make, pixelIn } = dimlens.basics;
   const REACH = 12; // pixels from a branch
-  const band = Object.assign(document.createElement("div"), { className: "row-band" });
-  const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
+  const band = make("div", { className: "row-band" });
   const outside = (value, [one, other]) => Math.max(Math.min(one, other) - value, value - Math.max(one, other), 0);
   let pressed;
 
@@ -12,7 +11,7 @@
     if (!rows) return null;
     const box = graph.getBoundingClientRect();
     const view = dimlens.plotly.projection(graph);
-    const pixel = [event.clientX - box.left, event.clientY - box.top];
+    const pixel = pixelIn(graph, event);
     const [x, y] = view.toData(pixel);
     return { graph, box, view, pixel, ...rows, inTree: x < rows.foot, beyond: outside(y, [-0.5, rows.edges.length - 1.5]) > 0, line: clamp(Math.round(y), 0, rows.edges.length - 2) };
   }

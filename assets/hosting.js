@@ -1,6 +1,5 @@
 // Shared and private links, My data, and signing out.
 (() => {
-  const dimlens = (window.dimlens ??= {});
   const COPIED_MS = 1500;
 
   const ask = async (name, given) => (await dimlens.post(`action/${name}`, { arguments: given })).json();
@@ -41,7 +40,7 @@
     // The clipboard API exists only over HTTPS, and a classroom's server often has none.
     // Safari copies only while something is selected, and nothing inside a button can be.
     copy(button) {
-      const field = Object.assign(document.createElement("textarea"), { value: button.dataset.text, readOnly: true });
+      const field = dimlens.basics.make("textarea", { value: button.dataset.text, readOnly: true });
       field.style.cssText = "position: fixed; top: 0; opacity: 0";
       button.after(field); // within the dialog, which keeps the focus to itself
       field.focus({ preventScroll: true });

@@ -1,6 +1,5 @@
 // What keys do: the shortcuts, Esc, and the arrows in a number box or a menu.
 (() => {
-  const dimlens = (window.dimlens ??= {});
   const { closePopovers, commitTyped } = dimlens.controls;
   const OPEN_LIST = "[aria-haspopup=listbox][data-expanded]";
   const TEXT_BOX = "input:not([type=checkbox], [type=file], [type=range], [type=color], [readonly]), textarea";

@@ -1,8 +1,7 @@
 // Writes a figure's `layout.meta.labels` where assets/placement.js finds room. They come in order of importance, and one
 // that finds none is left out. Done here because only the browser knows the size of the chart and of the text.
 (() => {
-  const dimlens = (window.dimlens ??= {});
-  const SVG = "http://www.w3.org/2000/svg";
+  const { sum, svgElement } = dimlens.basics;
   const LINE = 1.2;
   const FEW_ROWS = 60; // all of which may be named, on long leaders; more would make a thicket
   const OUTERMOST = 6; // rows, whose names may have longer leaders in a full chart
@@ -32,13 +31,7 @@
     return lines.map((line) => line.trim());
   }
 
-  function element(name, attributes, text = "") {
-    const made = document.createElementNS(SVG, name);
-    for (const [key, value] of Object.entries(attributes)) made.setAttribute(key, value);
-    made.textContent = text;
-    return made;
-  }
-  dimlens.lettering = { measure, wrapped, element };
+  dimlens.lettering = { measure, wrapped };
 
   const area = ({ width, height }) => width * height;
   const isRow = ({ outward, centred }) => !outward && !centred;
@@ -56,7 +49,7 @@
   dimlens.drawnPoints = (graph) => {
     const { frame, toPixels } = dimlens.plotly.projection(graph);
     const traces = dimlens.plotly.decoded(graph).filter(({ customdata, x, visible }) => customdata && x && visible === true);
-    const step = Math.ceil(traces.reduce((sum, { x }) => sum + x.length, 0) / SAMPLED_POINTS);
+    const step = Math.ceil(sum(traces.map(({ x }) => x.length)) / SAMPLED_POINTS);
     return traces.flatMap(({ x, y }) => Array.from({ length: x.length / step }, (_, j) => toPixels([x[j * step], y[j * step]]))).filter((pixel) => dimlens.placement.isNear(frame, pixel, 0));
   };
 
@@ -74,7 +67,7 @@
     // A picture that moves cannot wait for the long search, and its leaders would flail.
     const few = rows.length <= FEW_ROWS && !scene && !meta.film && !meta.unlisted;
     const onPaper = inView.some(({ key }) => key);
-    const share = (labels) => labels.reduce((sum, label) => sum + area(label), 0) / area(plot);
+    const share = (labels) => sum(labels.map(area)) / area(plot);
     const fits = Math.sqrt(ROWS_SHARE / share(rows));
     if (few && fits < 1 && size > 12 && !onPaper) rows = sized(rows, Math.max(12, size * Math.max(SMALLEST, fits)));
     const full = few && !onPaper && share([...leading, ...rows]) > FULL_SHARE;
@@ -113,16 +106,16 @@
     const marked = label.selected && label.row && !label.key;
     if (box.leader) {
       const [x2, y2] = box.leader.to;
-      group.prepend(element("line", { x1: x, y1: y, x2, y2, stroke: color, "stroke-width": type / (marked ? 6 : 16), opacity: marked ? 1 : 0.55 }));
+      group.prepend(svgElement("line", { x1: x, y1: y, x2, y2, stroke: color, "stroke-width": type / (marked ? 6 : 16), opacity: marked ? 1 : 0.55 }));
     }
     if (marked) {
       const outline = { fill: "none", stroke: color, "stroke-width": type / 8 };
-      group.append(element("circle", { cx: x, cy: y, r: 0.45 * type, ...outline }), element("rect", { x: box.left, y: box.top, width: label.width, height: label.height, rx: 3, fill: color }));
+      group.append(svgElement("circle", { cx: x, cy: y, r: 0.45 * type, ...outline }), svgElement("rect", { x: box.left, y: box.top, width: label.width, height: label.height, rx: 3, fill: color }));
     }
     const halo = { stroke: paper, "stroke-width": 3, "stroke-opacity": 0.8, "stroke-linejoin": "round", "paint-order": "stroke" };
     const ink = marked ? { fill: paper } : { fill: label.colour ?? color, ...halo };
-    const node = element("text", { x: box.left + 2, y: box.top + type, "font-size": type, "font-weight": label.weight, ...ink }, lines[0]);
-    node.append(...lines.slice(1).map((line) => element("tspan", { x: box.left + 2, dy: LINE * type }, line)));
+    const node = svgElement("text", { x: box.left + 2, y: box.top + type, "font-size": type, "font-weight": label.weight, ...ink }, lines[0]);
+    node.append(...lines.slice(1).map((line) => svgElement("tspan", { x: box.left + 2, dy: LINE * type }, line)));
     return group.appendChild(node);
   }
 
@@ -136,7 +129,7 @@
     const labels = layout.meta?.labels?.length ? arranged(graph, points) : [];
     graph.dispatchEvent(new CustomEvent("dimlens:labelled", { bubbles: true, detail: labels }));
     if (!labels.length) return [];
-    const group = layer.appendChild(element("g", { class: "placed-labels", "font-family": layout.font.family, "pointer-events": "none" }));
+    const group = layer.appendChild(svgElement("g", { class: "placed-labels", "font-family": layout.font.family, "pointer-events": "none" }));
     return labels.filter(({ box }) => box).map((label) => ({ ...label, node: draw(label, group, layout) }));
   };
 })();

@@ -1,5 +1,5 @@
 // Opens the lesson that a link names.
-((window.dimlens ??= {}).openers ??= []).push(async ({ searchParams }) => {
+(dimlens.openers ??= []).push(async ({ searchParams }) => {
   const [lesson, step] = [searchParams.get("lesson"), Number.parseInt(searchParams.get("step")) || 1];
   if (!lesson) return null;
   searchParams.delete("lesson");

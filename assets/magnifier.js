@@ -1,13 +1,11 @@
 // Under a chart with labels: how many names are hidden, a button that magnifies the worst crowd, and one that leads back.
 (() => {
-  const dimlens = (window.dimlens ??= {});
+  const { clamp, make, button, showAll } = dimlens.basics;
   const LONG_LEADER = 4; // ems
   const CROWD = 0.12; // of the plot's width: how far a crowd reaches from its middle
   const [LEAST_ZOOM, MOST_ZOOM] = [2, 30];
   const SPARE = 1.5; // around the crowd, for its names
   const selections = new WeakMap();
-
-  const showAll = (graph) => Plotly.relayout(graph, { "xaxis.autorange": true, "yaxis.autorange": true });
 
   function magnify(graph, pixels) {
     const { frame, toData } = dimlens.plotly.projection(graph);
@@ -15,17 +13,14 @@
     const crowds = pixels.map((middle) => pixels.filter((pixel) => dimlens.placement.distance(middle, pixel) < CROWD * sides[0]));
     const crowd = crowds.reduce((most, other) => (other.length > most.length ? other : most));
     const ends = [0, 1].map((j) => [Math.min, Math.max].map((end) => end(...crowd.map((pixel) => pixel[j]))));
-    const share = Math.min(1 / LEAST_ZOOM, Math.max(1 / MOST_ZOOM, ...ends.map(([low, high], j) => (SPARE * (high - low)) / sides[j])));
+    const share = clamp(Math.max(...ends.map(([low, high], j) => (SPARE * (high - low)) / sides[j])), 1 / MOST_ZOOM, 1 / LEAST_ZOOM);
     const [from, to] = [-1, 1].map((way) => toData(ends.map(([low, high], j) => (low + high + way * share * sides[j]) / 2)));
     Plotly.relayout(graph, { "xaxis.range": [from[0], to[0]], "yaxis.range": [to[1], from[1]] });
   }
 
   function barOf(graph) {
-    if (!graph.querySelector(".magnifier")) {
-      const button = (name) => `<button type="button" class="button ${name}"></button>`;
-      graph.insertAdjacentHTML("beforeend", `<div class="magnifier"><span class="hidden-names"></span>${button("magnify")}${button("show-all")}</div>`);
-    }
-    return graph.querySelector(".magnifier");
+    const parts = () => [make("span", { className: "hidden-names" }), button("", null, "magnify"), button("", () => showAll(graph), "show-all")];
+    return graph.querySelector(".magnifier") ?? graph.appendChild(make("div", { className: "magnifier" }, parts()));
   }
 
   // It shares a line with the axis title where it can. Once apart it stays so, or the chart's height could swing.
@@ -64,7 +59,6 @@
     say(back, zoomed && dimlens.word("show_all"));
     if (focused && document.activeElement.hidden) (back.hidden ? closer : back).focus();
     closer.onclick = () => magnify(graph, meta.unlisted ? dimlens.drawnPoints(graph) : crowded.map(({ pixel }) => pixel)); // the listed are the outermost
-    back.onclick = () => showAll(graph);
     keepClear(graph, bar);
     followSelection(graph, zoomed ? labels : (meta?.labels ?? []));
   });

@@ -1,6 +1,6 @@
 // A figure as one finished SVG, for both the editor's preview and the file. It is drawn off screen, without WebGL.
 (() => {
-  const dimlens = (window.dimlens ??= {});
+  const { numbers, make, svgElement } = dimlens.basics;
   const PIXELS_PER_MM = 96 / 25.4;
   const MOST_VECTOR_CELLS = 6_000; // more stay a bitmap, with a pixel to a cell
   const MARGIN = 6;
@@ -11,7 +11,6 @@
   const LABEL_TYPES = [1, 0.85, 0.72]; // as shares of the figure's, to be tried in turn
   const LEAST_PLOT = 120; // that a free height leaves, for an axis's title
   const LEAST_FRAME = 30;
-  const element = (...parts) => dimlens.lettering.element(...parts);
 
   async function loaded(source) {
     const image = Object.assign(new Image(), { src: source });
@@ -80,13 +79,13 @@
     const { frame, toPixels } = dimlens.plotly.projection(graph);
     const inFrame = (at) => toPixels(at).map((value, j) => value - [frame.left, frame.top][j]);
     const [across, down] = inFrame([1, 1]).map((value, j) => Math.abs(value - inFrame([0, 0])[j]));
-    const cells = element("g", { "shape-rendering": "crispEdges" });
+    const cells = svgElement("g", { "shape-rendering": "crispEdges" });
     for (let row = 0; row < z.length; row++) {
       for (let column = 0; column < z[row].length; column++) {
         const [x, y] = inFrame([column, row]);
         const at = 4 * (Math.floor(((y - top) / height) * image.height) * image.width + Math.floor(((x - left) / width) * image.width));
         const box = { x: x - (across - xgap) / 2, y: y - (down - ygap) / 2, width: across - xgap, height: down - ygap };
-        if (pixels[at + 3]) cells.append(element("rect", { ...box, fill: `rgb(${pixels.slice(at, at + 3)})` }));
+        if (pixels[at + 3]) cells.append(svgElement("rect", { ...box, fill: `rgb(${pixels.slice(at, at + 3)})` }));
       }
     }
     bitmap.replaceWith(cells);
@@ -138,16 +137,11 @@
 
   // Office programs ignore `paint-order`, and would paint a label's halo over its letters. So it gets a backing instead.
   function backed({ node, box, key, row }, paper) {
-    const group = element("g", { "data-label": key, ...(row && { "data-row": row }) });
+    const group = svgElement("g", { "data-label": key, ...(row && { "data-row": row }) });
     for (const name of ["stroke", "stroke-width", "stroke-opacity", "stroke-linejoin", "paint-order"]) node.removeAttribute(name);
     node.replaceWith(group);
     const place = { x: box.left + 1, y: box.top + 2, width: box.right - box.left - 2, height: box.bottom - box.top - 2 };
-    group.append(element("rect", { ...place, rx: 2, fill: paper, "fill-opacity": 0.65 }), node);
-  }
-
-  function numbers({ dtype, bdata }) {
-    const [text, kind] = [atob(bdata), { f4: Float32Array, f8: Float64Array, u4: Uint32Array }[dtype]];
-    return new kind(new Uint8Array(text.length).map((_, j) => text.charCodeAt(j)).buffer);
+    group.append(svgElement("rect", { ...place, rx: 2, fill: paper, "fill-opacity": 0.65 }), node);
   }
 
   // As Plotly reads a scale of evenly spaced "#rrggbb" colours.
@@ -207,7 +201,7 @@
     }
     const models = new Map([...looks].map(([j, look]) => {
       const { fill, "stroke-width": outline } = { ...Object.fromEntries(shared), ...look };
-      return [j, { node: element("path", { ...look, class: "point" }), shaded: fill === "none" ? "stroke" : "fill", outline: parseFloat(outline) }];
+      return [j, { node: svgElement("path", { ...look, class: "point" }), shaded: fill === "none" ? "stroke" : "fill", outline: parseFloat(outline) }];
     }));
     group.replaceChildren(...points.map(({ model, left, top, scale, colour }) => {
       const { node, shaded, outline } = models.get(model);
@@ -222,7 +216,7 @@
   // What `stamp` would show, as a bitmap with `density` pixels to one of the chart's. A browser lays that out far sooner.
   async function paint(traces, { left, right, top, bottom }, density) {
     const [width, height] = [right - left, bottom - top].map((side) => Math.ceil(side * density));
-    const pen = Object.assign(document.createElement("canvas"), { width, height }).getContext("2d", { willReadFrequently: true });
+    const pen = make("canvas", { width, height }).getContext("2d", { willReadFrequently: true });
     for (const { group, looks, points } of traces) {
       const shapes = new Map([...looks].map(([model, { d }]) => [model, new Path2D(d)]));
       for (const point of points) {
@@ -235,7 +229,7 @@
       group.replaceChildren();
     }
     const { src } = await loaded(pen.canvas.toDataURL());
-    traces[0].group.append(element("image", { href: src, width: width / density, height: height / density }));
+    traces[0].group.append(svgElement("image", { href: src, width: width / density, height: height / density }));
   }
 
   // Traces that lie straight on top of one another can share a bitmap.
@@ -247,8 +241,7 @@
   // Smaller type, within reason, is better than a name left out.
   function labelled(graph, points, isWanted) {
     const { frame, toPixels } = dimlens.plotly.projection(graph);
-    const isInView = ([x, y]) => x > frame.left && x < frame.right && y > frame.top && y < frame.bottom;
-    const inView = (graph.layout.meta?.labels ?? []).filter(({ at }) => isInView(toPixels(at)));
+    const inView = (graph.layout.meta?.labels ?? []).filter(({ at }) => dimlens.placement.isNear(frame, toPixels(at), 0));
     const sizes = inView.map(({ size }) => size ?? 1);
     let outcome;
     for (const share of LABEL_TYPES) {
@@ -288,8 +281,8 @@
   function paragraph(texts, { family, color }, size, weight, width, top = 0) {
     const lines = texts.filter(Boolean).flatMap((text) => dimlens.lettering.wrapped(text, `${weight} ${size}px ${family}`, width - 2 * MARGIN));
     const look = { x: MARGIN, "font-family": family, "font-size": size, "font-weight": weight, fill: color };
-    const group = element("g", {});
-    group.append(...lines.map((line, j) => element("text", { ...look, y: top + (1.4 * j + 1.2) * size }, line)));
+    const group = svgElement("g", {});
+    group.append(...lines.map((line, j) => svgElement("text", { ...look, y: top + (1.4 * j + 1.2) * size }, line)));
     return { group, height: lines.length ? (1.4 * lines.length + 0.4) * size : 0 };
   }
 
@@ -331,11 +324,11 @@
     if (spare > MARGIN || sides.some((side) => drawn[side] > 2)) drawn = await draw((inset = Object.fromEntries(sides.map((side) => [side, drawn[side] > 2 ? drawn[side] + MARGIN : 0]))));
 
     const height = millimetres / unit;
-    const placed = element("g", { transform: `translate(${inset.left} ${title.height + inset.top})`, class: "figure-plot" });
+    const placed = svgElement("g", { transform: `translate(${inset.left} ${title.height + inset.top})`, class: "figure-plot" });
     placed.append(...[...drawn.chart.children].filter((node) => !node.matches("rect"))); // but for its background
     caption.group.setAttribute("transform", `translate(0 ${height - caption.height})`);
-    const svg = element("svg", { width: `${edits.width}mm`, height: `${millimetres}mm`, viewBox: `0 0 ${width} ${height}` });
-    svg.append(element("rect", { width, height, fill: paper }), title.group, placed, caption.group);
+    const svg = svgElement("svg", { width: `${edits.width}mm`, height: `${millimetres}mm`, viewBox: `0 0 ${width} ${height}` });
+    svg.append(svgElement("rect", { width, height, fill: paper }), title.group, placed, caption.group);
     const whole = () => {
       const copy = svg.cloneNode(true);
       for (const trace of stamped) stamp(marks(copy, trace, drawn));

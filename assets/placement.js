@@ -1,7 +1,7 @@
 // Finds room for labels: none on another, and no leader through one. Only geometry, in pixels, and the same answer to
 // the same question. Costs are in ems of leader.
 (() => {
-  const dimlens = (window.dimlens ??= {});
+  const { clamp } = dimlens.basics;
   const BESIDE = 0.45; // ems from its point, for a label without a leader
   const CLEAR = 0.55; // and from other points
   const LEADERS = { near: [1.4, 2.5], far: [1.4, 2.5, 4, 6], anywhere: [1.4, 2.5] };
@@ -12,7 +12,6 @@
   const MOST_HIDDEN = 5; // points under an arrow's label, beyond which it is no worse
   const SHOVES = 15; // for each label, at most
 
-  const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
   const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
   const within = (box, frame) => box.left >= frame.left && box.right <= frame.right && box.top >= frame.top && box.bottom <= frame.bottom;
   const isNear = (box, point, reach) => point[0] > box.left - reach && point[0] < box.right + reach && point[1] > box.top - reach && point[1] < box.bottom + reach;

@@ -30,7 +30,7 @@
     }));
   }
 
-  (window.dimlens ??= {}).plotly = {
+  dimlens.plotly = {
     projection,
     sides,
     size: ({ _fullLayout: { width, height } }) => ({ width, height }),

@@ -1,6 +1,6 @@
 // The round trip that brings the page up to date with the state. callbacks/redraw.py is the other end.
 (() => {
-  const dimlens = (window.dimlens ??= {});
+  const { clamp, randomId, make } = dimlens.basics;
   const root = document.documentElement;
   const POLL_MS = 120;
   const { RETRY_MS, PATIENCE_MS } = dimlens; // from connection.js, which Dash loads earlier, by its name
@@ -18,7 +18,7 @@
   dimlens.mounted = new Promise((resolve) => (onMounted = resolve));
 
   // Kept only across a reload, so that running jobs survive one but a duplicated tab gets its own.
-  const page = sessionStorage.getItem("dimlens.page") ?? crypto.getRandomValues(new Uint32Array(3)).join("").slice(0, 24);
+  const page = sessionStorage.getItem("dimlens.page") ?? randomId();
   sessionStorage.removeItem("dimlens.page");
   addEventListener("pagehide", () => {
     sessionStorage.setItem("dimlens.page", page);
@@ -69,7 +69,7 @@
     return (gridScript ??= new Promise((resolve) => {
       const { src } = document.getElementById("grid-script").dataset;
       const onerror = () => ((gridScript = null), resolve(false));
-      document.body.append(Object.assign(document.createElement("script"), { src, onload: () => resolve(true), onerror }));
+      document.body.append(make("script", { src, onload: () => resolve(true), onerror }));
     }));
   }
 
@@ -93,7 +93,7 @@
     root.classList.toggle("waiting", faulty);
     root.classList.toggle("busy", Boolean(reply.busy || reply.unfinished));
     // A server that answers slowly is asked less often, or a class's polling would keep it slow.
-    const pause = faulty ? RETRY_MS : Math.min(Math.max(POLL_MS, 2 * (performance.now() - turn.began)), RETRY_MS / 2);
+    const pause = faulty ? RETRY_MS : clamp(2 * (performance.now() - turn.began), POLL_MS, RETRY_MS / 2);
     if (reply.unfinished) request();
     else if (faulty || reply.busy) timer = setTimeout(request, pause);
   }
@@ -142,6 +142,5 @@
 
   const mounted = () => void onMounted();
   const answered = (reply) => void (reply.turn === latest.number && latest.settle(structuredClone(reply)));
-  window.dash_clientside ??= {};
-  Object.assign((window.dash_clientside.dimlens ??= {}), { mounted, answered });
+  dimlens.basics.forDash({ mounted, answered });
 })();

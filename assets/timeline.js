@@ -1,19 +1,18 @@
 // The slider through time, and Play. While time moves, each map is drawn here from its `layout.meta.film`, which
 // core/charts/parts/row_layers.py makes. The moment at which it stops goes into the state.
 (() => {
-  const dimlens = (window.dimlens ??= {});
+  const { clamp, numbers, make } = dimlens.basics;
   const root = document.documentElement;
-  const ARRAYS = { f4: Float32Array, f8: Float64Array, u4: Uint32Array, i2: Int16Array };
   const WHOLE_PLAY_MS = 8000;
   const [SHORTEST_MS, LONGEST_MS] = [60, 600]; // of a frame
-  const slider = Object.assign(document.createElement("input"), { type: "range", min: 0 });
-  const readout = document.createElement("output");
+  const slider = make("input", { type: "range", min: 0 });
+  const readout = make("output");
   const decodedFilms = new WeakMap();
   let track, timer, frameAsked;
   let ahead = false; // whether the maps show a moment that the state has yet to hear of
 
   function decoded(node) {
-    if (node?.bdata !== undefined) return [...new ARRAYS[node.dtype](Uint8Array.from(atob(node.bdata), (sign) => sign.charCodeAt(0)).buffer)];
+    if (node?.bdata !== undefined) return [...numbers(node)];
     if (Array.isArray(node)) return node.map(decoded);
     return node && typeof node === "object" ? Object.fromEntries(Object.entries(node).map(([key, part]) => [key, decoded(part)])) : node;
   }
@@ -68,7 +67,7 @@
   function advance(to) {
     slider.value = to;
     move();
-    const pause = Math.min(LONGEST_MS, Math.max(SHORTEST_MS, WHOLE_PLAY_MS / track.moments.length));
+    const pause = clamp(WHOLE_PLAY_MS / track.moments.length, SHORTEST_MS, LONGEST_MS);
     timer = setTimeout(() => (to < Number(slider.max) ? advance(to + 1) : stop()), pause);
   }
 

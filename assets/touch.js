@@ -2,17 +2,16 @@
 // swipe, and reports a tap as a mouse's click. Two fingers zoom. A chart's own button (components/touch.py) lends it
 // the finger, to select or to turn.
 (() => {
-  const dimlens = (window.dimlens ??= {});
+  const { pixelIn } = dimlens.basics;
   const SCROLLING_LEGEND = '.legend:has(.scrollbar:not([height="0"]))';
   const graphOf = ({ target }) => target.closest?.("[data-slot] .js-plotly-plot");
   const lender = (graph) => graph.closest(".card").querySelector('.drag[aria-pressed="true"]');
   const lend = (button, on) => button.setAttribute("aria-pressed", on);
   (dimlens.commands ??= {}).drag = (button) => lend(button, button.ariaPressed !== "true");
 
-  function spread(graph, [one, other]) {
-    const { left, top } = graph.getBoundingClientRect();
-    const middle = [(one.clientX + other.clientX) / 2 - left, (one.clientY + other.clientY) / 2 - top];
-    return { middle, gap: Math.max(1, Math.hypot(one.clientX - other.clientX, one.clientY - other.clientY)) };
+  function spread(graph, fingers) {
+    const [one, other] = [...fingers].map((finger) => pixelIn(graph, finger));
+    return { middle: one.map((at, j) => (at + other[j]) / 2), gap: Math.max(1, dimlens.placement.distance(one, other)) };
   }
 
   // Each gives a function from the fingers as they are now to the changes of layout. What was between them stays there.

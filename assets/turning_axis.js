@@ -1,16 +1,11 @@
 // The first lesson's toy: an axis through a cloud of points, their projections on it, and the variance of those.
 (() => {
+  const { make, button, svgElement } = dimlens.basics;
   const REACH = 100;
   const SLOP = 8; // pixels that a finger moves without meaning to
   const SNAP_MS = 700;
 
-  function add(parent, name, attributes = {}, text = "") {
-    const svg = name === "svg" || parent instanceof SVGElement;
-    const made = svg ? document.createElementNS("http://www.w3.org/2000/svg", name) : document.createElement(name);
-    for (const [key, value] of Object.entries(attributes)) made.setAttribute(key, value);
-    made.textContent = text;
-    return parent.appendChild(made);
-  }
+  const add = (parent, ...parts) => parent.appendChild(svgElement(...parts));
 
   function build(holder, { points, colours, covariance: [[xx, xy], [, yy]], names, words }) {
     const variance = (angle) => xx * Math.cos(angle) ** 2 + 2 * xy * Math.cos(angle) * Math.sin(angle) + yy * Math.sin(angle) ** 2;
@@ -31,16 +26,16 @@
     add(cloud, "text", { x: 110, y: 109, "text-anchor": "end" }, `${names[0]} →`);
     add(cloud, "text", { x: -110, y: -103 }, `↑ ${names[1]}`);
 
-    const panel = add(holder, "div", { class: "dial" });
-    const readout = add(panel, "div");
+    const panel = holder.appendChild(make("div", { className: "dial" }));
+    const readout = panel.appendChild(make("div"));
     const curve = add(panel, "svg", { viewBox: "-5 -6 190 72", "aria-hidden": true });
     const onCurve = (angle) => [(180 * angle) / Math.PI, 60 * (1 - variance(angle) / (xx + yy))];
     add(curve, "path", { d: "M0 0V60H180", class: "guide" });
     add(curve, "path", { d: `M${Array.from({ length: 61 }, (_, step) => onCurve((step * Math.PI) / 60)).join("L")}`, class: "curve" });
     const marker = add(curve, "circle", { r: 4, class: "handle" });
-    const slider = add(panel, "input", { type: "range", min: 0, max: 180, step: 1, "aria-label": words.angle });
-    const snap = add(panel, "button", { class: "button", id: "snap" }, words.snap);
-    const [degrees, spread, share, top] = ["div", "div", "b", "div"].map((name) => add(readout, name));
+    const slider = panel.appendChild(make("input", { type: "range", min: 0, max: 180, step: 1, ariaLabel: words.angle }));
+    const snap = panel.appendChild(button(words.snap, null, "", { id: "snap" }));
+    const [degrees, spread, share, top] = ["div", "div", "b", "div"].map((name) => readout.appendChild(make(name)));
     top.className = "right";
 
     let angle, animation;

@@ -1,6 +1,5 @@
 // A chart is laid out by the size of its text, and Plotly remembers what it has measured: so the typeface comes first.
 (() => {
-  const dimlens = (window.dimlens ??= {});
   const FAMILY = '"Noto Sans JP"';
   const LONGEST_WAIT_MS = 2000; // on a slow line, the system's font will do
 

@@ -1,14 +1,11 @@
 // A file chosen, dropped or pasted goes to the server as a stream. The analysis changes only if it can be read.
 (() => {
-  const dimlens = (window.dimlens ??= {});
+  const { make, button } = dimlens.basics;
   let current;
 
   function report(text, fraction) {
-    const parts = [Object.assign(document.createElement("span"), { textContent: text }), document.createElement("progress")];
-    if (fraction !== undefined) parts[1].value = fraction;
-    parts[1].ariaLabel = text;
-    const stop = { textContent: dimlens.word("cancel"), className: "button link", onclick: () => current.abort() };
-    parts.push(Object.assign(document.createElement("button"), stop));
+    const bar = make("progress", { ariaLabel: text, ...(fraction !== undefined && { value: fraction }) });
+    const parts = [make("span", {}, text), bar, button(dimlens.word("cancel"), () => current.abort(), "link")];
     document.getElementById("upload-status").replaceChildren(...(text ? parts : []));
   }
 
@@ -33,7 +30,7 @@
   };
 
   dimlens.fileInput = (onFile) => {
-    const input = Object.assign(document.createElement("input"), { type: "file" });
+    const input = make("input", { type: "file" });
     input.onchange = () => {
       if (input.files.length) onFile(input.files[0]);
       input.value = ""; // so that choosing the same file again is a change

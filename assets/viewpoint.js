@@ -1,6 +1,5 @@
 // Records how each map is zoomed or turned, so that figures, projects and links show the same.
 (() => {
-  const dimlens = (window.dimlens ??= {});
   const KEPT = 4; // as many maps as one tab shows
 
   // To be told of each of a graph's "plotly_relayout" events. It is no step for Undo.

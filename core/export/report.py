@@ -87,7 +87,7 @@ def _scripts() -> list[str]:
 
     own = (
         files("dimlens") / "assets" / name
-        for name in ("plotly_private.js", "placement.js", "labels.js", "figure_edits.js", "picture.js")
+        for name in ("basics.js", "plotly_private.js", "placement.js", "labels.js", "figure_edits.js", "picture.js")
     )
     return [get_plotlyjs(), *(path.read_text(encoding="utf-8") for path in own)]
 

@@ -20,9 +20,11 @@ from ..charts.registry import CHARTS, component_charts
 from ..charts.segment_tables import rate_sheet, rule_sheet, titled_cluster_charts
 from ..charts.supplementary_tables import supplementary_sheets
 from ..explain import stages
+from ..explain.segments.portraits import portraits
 from ..explain.segments.rules import rules
+from ..explain.segments.words import is_embedding
 from ..explain.supplementary import supplementary_notices, supplements
-from ..pipeline import clustering, embedding, prepared, reducer
+from ..pipeline import clustering, embedding, prepared, reducer, table
 from ..samples import glossary, sample_name
 from ..view.headline import dataset_title, finding, settings
 from ..view.scene import Scene
@@ -43,6 +45,7 @@ LONGEST_NUMBER = 20  # characters; a column with longer cells holds words, and w
 SUMMARY_COMPONENTS, DESCRIBED_COMPONENTS = 4, 10
 CHECKED_ROWS = 100_000
 AS_SAVED = ("heat_map", "dendrogram")  # as on the screen, they would print only every second name
+OF_COLUMNS = ("heat_map", "loading_plot", "weights", "parts", "pair_plot", "loadings")  # charts and tables
 Block = str | Json  # a paragraph, or the terms, chart or table that the template knows
 
 
@@ -103,8 +106,13 @@ def _about_the_map(scene: Scene) -> Iterator[Block]:
         yield scene.t("report.groups", groups=groups)
 
 
+def _of_an_embedding(scene: Scene) -> bool:
+    """Its columns mean nothing one by one, so pages about them would tell a reader nothing."""
+    return is_embedding(scene[prepared], scene[table], prose=scene.recipe.clustered and scene[portraits].by_text)
+
+
 def _meanings(scene: Scene, at_most: int) -> Iterator[Block]:
-    if (loadings := scene[embedding].loadings) is not None:
+    if (loadings := scene[embedding].loadings) is not None and not _of_an_embedding(scene):
         with drawing_on(Paper()):  # so that no name is cut
             terms = [(scene.axis_title(j), component_sentence(scene, j)) for j in range(len(loadings))[:at_most]]
         yield {"terms": terms}
@@ -117,7 +125,11 @@ def _components(scene: Scene) -> Iterator[Block]:
     yield from _meanings(scene, DESCRIBED_COMPONENTS)
     if fit.findings:
         yield scene.sentences(map(scene.text, fit.findings))
-    if reducer(scene.recipe).needs_correlations and scene.ready(stages.adequacy) is not None:
+    if (
+        reducer(scene.recipe).needs_correlations
+        and not _of_an_embedding(scene)
+        and scene.ready(stages.adequacy) is not None
+    ):
         yield scene.sentences(adequacy_sentences(scene))
 
 
@@ -141,7 +153,8 @@ def _tables(scene: Scene) -> Iterator[Block]:
     if scene.recipe.clustered and (rates := rate_sheet(scene.analysis)).rows:
         yield _table(scene, rates, WHOLE_TABLE_ROWS, turned=len(rates.head) > len(rates.rows) + 1)
     for sheet in (*result_sheets(scene.analysis), *supplementary_sheets(scene.analysis, scene.axes)):
-        if not (sheet.name == "loadings" and has_loading_table(scene.analysis)):
+        given_twice = sheet.name == "loadings" and has_loading_table(scene.analysis)
+        if not given_twice and not (sheet.name in OF_COLUMNS and _of_an_embedding(scene)):
             yield _table(scene, sheet)
 
 
@@ -155,6 +168,8 @@ def _methods(scene: Scene) -> Iterator[Block]:
 
 def _charts(scene: Scene, names: list[str], titles: dict[str, str] | None = None) -> Iterator[Block]:
     for name in names:
+        if name in OF_COLUMNS and name not in scene.view.figures and _of_an_embedding(scene):
+            continue
         # None where it is undefined for this data; or slow, and then the whole report is asked for again.
         if block := scene.attempt(partial(_chart, scene, name)):
             if name == "map" and len(scene.axes) == 3:

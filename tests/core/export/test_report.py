@@ -168,3 +168,11 @@ def test_the_workbooks_settings_can_be_read(exported, scene_for):
     settings = pd.read_excel(io.BytesIO(exported("workbook", scene)), "Settings", index_col=0)["Value"]
     assert settings["filters.values"] == "setosa"
     assert not settings.str.contains("[{[]").any()
+
+
+def test_an_embeddings_columns_are_not_described(exported, scene_for):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 64))).add_prefix("emb_")
+    text, figures = text_and_figures(exported("report", scene_for(frame)))
+    assert "Scree plot" in text and "KMO" not in text
+    assert "emb_" not in text.partition("<h2>Methods")[0] + text.partition("<h2>Tables")[2]
+    assert "emb_" not in json.dumps(figures[1:])

@@ -1,12 +1,13 @@
 """Exploratory factor analysis, after R's factanal and psych."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import partial
 from typing import Literal
 
 import numpy as np
 
-from ..base import Fix, Floats, Message, Notice, Progress, UserError, parameter, say, unwatched
+from ..base import Fix, Floats, Ints, Message, Notice, Progress, UserError, parameter, say, unwatched
 from ..kernels import factors
 from ..kernels.moments import centred_product, moments
 from ..kernels.spectrum import spectrum_seconds
@@ -55,6 +56,9 @@ def fit_factors(data: Prepared, options: FactorOptions, seed: int = 0, progress:
     coefficients = np.linalg.solve(correlations, (between @ pattern).T).T / spreads
     if data.scaling in ("robust", "minmax", "none"):
         notices.append(Notice(say("factor.standardised"), "scaling"))
+    if names := [data.features[j] for j in _heywood_cases(unrotated)]:
+        fixes = [*_fewer(correlations, count, options.extraction), USE_PCA]
+        notices.append(Notice(say("factor.heywood", names=names), AT, fixes, warning=True))
     return Embedding(
         scores=centred_product(data.values, mean, coefficients),
         options=options.model_copy(update={"components": count}),
@@ -63,7 +67,7 @@ def fit_factors(data: Prepared, options: FactorOptions, seed: int = 0, progress:
         variances=eigenvalues,
         shares=variances / len(spreads),
         project=partial(centred_product, mean=mean, coefficients=coefficients),
-        notices=(*notices, *_heywood(communalities, data.features, count)),
+        notices=tuple(notices),
         scaling="standard" if data.correlations is None else None,
         as_fitted=standardised,
         signed_axes=True,
@@ -119,23 +123,41 @@ def _suggest(data: Prepared, eigenvalues: Floats, seed: int, progress: Progress)
 
 
 def _extract(correlations: Floats, count: int, extraction: str) -> Floats:
-    fewer = [keep(count - 1)] if count > 1 else []
-    try:
-        with one_blas_thread():
-            loadings = EXTRACTIONS[extraction](correlations, count)
-    except ArithmeticError:
+    loadings = _settled(correlations, count, extraction)
+    if loadings is None:
         other = next(name for name in EXTRACTIONS if name != extraction)
         switch = Fix(say(f"factor.use_{other}"), {"reduce.extraction": other})
-        raise UserError(say("factor.unsettled", n=count), AT, [*fewer, switch]) from None
-    if np.sum(loadings**2, axis=1).min() < EMPTY:
-        raise UserError(say("factor.empty", n=count), AT, [*fewer, USE_PCA])
+        raise UserError(say("factor.unsettled", n=count), AT, [*_fewer(correlations, count, extraction), switch])
+    if _has_empty_factor(loadings):
+        raise UserError(say("factor.empty", n=count), AT, [*_fewer(correlations, count, extraction), USE_PCA])
     return loadings
 
 
-def _heywood(communalities: Floats, features: tuple[str, ...], count: int) -> Iterator[Notice]:
-    if names := [features[j] for j in np.flatnonzero(1 - communalities < 1.02 * factors.LEAST_UNIQUENESS)]:
-        fixes = [keep(count - 1), USE_PCA] if count > 1 else [USE_PCA]
-        yield Notice(say("factor.heywood", names=names), AT, fixes, warning=True)
+def _settled(correlations: Floats, count: int, extraction: str) -> Floats | None:
+    try:
+        with one_blas_thread():
+            return EXTRACTIONS[extraction](correlations, count)
+    except ArithmeticError:
+        return None
+
+
+def _has_empty_factor(loadings: Floats) -> bool:
+    return bool(np.sum(loadings**2, axis=1).min() < EMPTY)
+
+
+def _heywood_cases(loadings: Floats) -> Ints:
+    return np.flatnonzero(1 - np.sum(loadings**2, axis=0) < 1.02 * factors.LEAST_UNIQUENESS)
+
+
+def _fewer(correlations: Floats, count: int, extraction: str) -> list[Fix]:
+    """A smaller number that was tried and gave a sound fit, if there is one. One less often fails alike."""
+
+    def fails(tried: int) -> bool:
+        loadings = _settled(correlations, tried, extraction)
+        return loadings is None or _has_empty_factor(loadings) or len(_heywood_cases(loadings)) > 0
+
+    sound = bisect_left(range(1, count), True, key=fails)
+    return [keep(sound)] if sound else []
 
 
 def _fit_statistics(data: Prepared, correlations: Floats, loadings: Floats, extraction: str) -> Iterator[Message]:

@@ -151,6 +151,20 @@ def test_a_heywood_case_is_named(analysis_for, extraction):
     assert "petal" in warning and "Heywood" in warning and fit.communalities.max() < 1
 
 
+@pytest.mark.parametrize("components", [6, 8])
+def test_one_click_ends_a_heywood_case(analysis_for, components):
+    analysis = analysis_for(WINE, recipe(components=components))
+    [warning] = [notice for notice in analysis[embedding].notices if notice.warning]
+    fewer = analysis.with_recipe(analysis.recipe.edited(warning.fixes[0].edits))[embedding]
+    assert fewer.options.method == "factor" and not any(notice.warning for notice in fewer.notices)
+
+
+def test_fewer_factors_are_not_offered_where_they_do_not_help(analysis_for):
+    ash = WINE.iloc[:, :7].assign(again=WINE["ash"] + np.random.default_rng(0).normal(0, 0.01, len(WINE)))
+    [warning] = [notice for notice in analysis_for(ash, recipe(components=2))[embedding].notices if notice.warning]
+    assert [str(fix.label) for fix in warning.fixes] == ["Use PCA"]
+
+
 def test_a_fit_that_does_not_converge_is_refused(analysis_for, monkeypatch):
     def unsettled(*_):
         raise ArithmeticError

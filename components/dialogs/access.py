@@ -33,7 +33,8 @@ def _private_link(scene: Scene, visitor: Visitor) -> Component:
     """Its address is never shown, since the page may be on a projector."""
     t, key = scene.t, visitor.services.owners.key(visitor.owner)
     if key is None:
-        lead = "local_lead" if visitor.loopback and visitor.services.owners.has_start_key else "lead"
+        astray = visitor.loopback and visitor.services.owners.has_start_key and not visitor.at_home
+        lead = "local_lead" if astray else "lead"
         return _entry(t(f"hosting.private.{lead}"), button(t("hosting.private.make"), action={"name": "make_key"}))
     return _entry(
         t("hosting.private.keep_it"),

@@ -120,7 +120,7 @@ def test_whoever_started_the_server_can_take_tables_whose_cookie_is_lost(site, s
     home.act("start", key=services.owners.new_start_key())
     stranger.act("take_strays")
     assert tables(stranger) == set() and "more table" not in my_data(stranger)
-    assert "the address that Dimlens printed" in my_data(stranger)
+    assert ["the address that Dimlens printed" in my_data(user) for user in (stranger, home)] == [True, False]
 
     published = User(site_with(public_url="http://localhost/"))
     published.http.set_cookie("dimlens_owner", home.http.get_cookie("dimlens_owner").value)

@@ -83,9 +83,10 @@ def _look_around(
             key = (own ^ flips[move]) + shifts[move]
             word = min(np.uint64(key >> 6), np.uint64(len(marks) - 1))
             if marks[word] >> (key & 63) & 1:
-                off = 0
+                off = False
                 for column in range(len(levels)):
-                    off += np.uint64(cells[row, column] + steps[move, column]) >= np.uint64(levels[column])
+                    level = cells[row, column] + steps[move, column]
+                    off |= (level < 0) | (level >= levels[column])
                 if not off:
                     other = ends[word] - 1
                     while keys[other] != key:

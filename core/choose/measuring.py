@@ -43,9 +43,6 @@ def prepare_measured(table: Table, recipe: Recipe, identity: str) -> Prepared:
     notices = list(data.notices)
     if embeddings and recipe.distance is None:
         notices.append(Notice(say("distance.embeddings"), "distance", [USE_EUCLIDEAN]))
-    elif scaling != recipe.scaling and recipe.scaling != "none":
-        key = "distance.by_range" if distance.by_range else "distance.unscaled"
-        notices.append(Notice(say(key, distance=distance.phrase), "distance"))
     return replace(data, measured=_measured(data, common), notices=tuple(notices))
 
 

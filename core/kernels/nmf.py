@@ -5,12 +5,16 @@ matrix (rows, columns) ≈ amounts.T @ parts, with amounts (rank, rows) and part
 """
 
 from collections.abc import Callable
-from itertools import accumulate, pairwise
+from contextlib import nullcontext
+from functools import partial
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 from numba import njit
 
 from ..base import Floats
+from .moments import NARROW
+from .threads import in_parallel, one_blas_thread
 
 MAX_ITERATIONS = 1_000
 # A descent has settled when this many iterations lower the error by less than this share of it.
@@ -18,6 +22,7 @@ WINDOW, TOLERANCE = 10, 2e-5
 # The error comes from cross-products, which cannot tell relative errors much below this apart.
 EXACT = 1e-6
 TILE = 256
+BLOCK_ROWS = 4_096  # of a narrow matrix, which then stay in the cache from one product to the next
 
 
 def starting_factors(matrix: Floats, rank: int, seed: int) -> tuple[Floats, Floats]:
@@ -27,9 +32,13 @@ def starting_factors(matrix: Floats, rank: int, seed: int) -> tuple[Floats, Floa
     """
     from sklearn.utils.extmath import randomized_svd
 
-    left, singular, right = randomized_svd(matrix, rank, n_iter=3, random_state=seed % 2**32)
+    # The triangles of a QR decomposition have the same singular values and right vectors, in far fewer rows.
+    blocks = [matrix[run] for run in _runs(matrix)]
+    short = np.vstack([np.linalg.qr(block, "r") for block in blocks]) if len(blocks) > 1 else matrix
+    left, singular, right = randomized_svd(short, rank, n_iter=3, random_state=seed % 2**32)
     real = singular > EXACT / 10 * singular[0]
-    left, right = left.T[real] * singular[real, None], right[real]
+    right = right[real]
+    left = left.T[real] * singular[real, None] if short is matrix else right @ matrix.T
 
     def size(sign: int) -> Floats:
         return np.linalg.norm(np.maximum(sign * left, 0), axis=1) * np.linalg.norm(np.maximum(sign * right, 0), axis=1)
@@ -43,46 +52,67 @@ def factorise(matrix: Floats, starts: list[tuple[Floats, Floats]], progress: Cal
 
     The descents advance together: reading the matrix is most of the cost, and one product serves them all.
     """
-    total = np.einsum("ij,ij->", matrix, matrix)
-    descents = [_Descent(amounts, parts, total) for amounts, parts in starts]
-    for iteration in range(MAX_ITERATIONS):
-        if not (running := [descent for descent in descents if not descent.settled()]):
-            break
-        edges = list(pairwise(accumulate((len(descent.parts) for descent in running), initial=0)))
-        targets = np.concatenate([descent.parts_ahead for descent in running]) @ matrix.T
-        for descent, (start, stop) in zip(running, edges, strict=True):
-            descent.step_amounts(targets[start:stop])
-        targets = np.concatenate([descent.amounts_ahead for descent in running]) @ matrix
-        for descent, (start, stop) in zip(running, edges, strict=True):
-            descent.step_parts(targets[start:stop])
-        progress(iteration / (iteration + 60))
+    total, runs = np.einsum("ij,ij->", matrix, matrix), _runs(matrix)
+    descents = [_Descent([amounts[:, run].copy() for run in runs], parts, total) for amounts, parts in starts]
+
+    def step_amounts(running: list[_Descent], spans: list[slice], first: int, last: int) -> list[Floats]:
+        parts, products = np.concatenate([descent.parts_ahead for descent in running]), []
+        for block in range(first, last):
+            rows = matrix[runs[block]]
+            targets = parts @ rows.T
+            for descent, span in zip(running, spans, strict=True):
+                targets[span] = descent.step_amounts(block, targets[span])
+            products.append(targets @ rows)
+        return products
+
+    with one_blas_thread() if len(runs) > 1 else nullcontext():
+        for iteration in range(MAX_ITERATIONS):
+            if not (running := [descent for descent in descents if not descent.settled()]):
+                break
+            spans = [slice(*ends) for ends in pairwise(accumulate((len(one.parts) for one in running), initial=0))]
+            targets = np.sum([*chain(*in_parallel(partial(step_amounts, running, spans), len(runs)))], axis=0)
+            for descent, span in zip(running, spans, strict=True):
+                descent.step_parts(targets[span])
+            progress(iteration / (iteration + 60))
     return [descent.unit_parts() for descent in descents]
 
 
-class _Descent:
-    """The best factors so far, and a guess ahead of them whose reach grows while it helps."""
+def _runs(matrix: Floats) -> list[slice]:
+    step = BLOCK_ROWS if matrix.shape[1] <= NARROW else len(matrix)
+    return [slice(start, start + step) for start in range(0, len(matrix), step)]
 
-    def __init__(self, amounts: Floats, parts: Floats, total: float) -> None:
-        self.amounts, self.parts = np.array(amounts, order="C"), np.array(parts, order="C")
-        self.amounts_ahead, self.parts_ahead = self.amounts.copy(), self.parts.copy()
-        self.new_amounts = self.amounts
+
+class _Descent:
+    """The best factors so far, and a guess ahead of them whose reach grows while it helps. Amounts are by block."""
+
+    def __init__(self, amounts: list[Floats], parts: Floats, total: float) -> None:
+        self.amounts, self.parts = amounts, np.array(parts, order="C")
+        self.new_amounts, self.grams = amounts.copy(), np.empty((len(amounts), len(parts), len(parts)))
         self.total, self.errors = total, [np.inf]
         self.momentum, self.ceiling = 0.5, 1.0
+        self._fall_back()
 
-    def step_amounts(self, targets: Floats) -> None:
-        self.new_amounts = _descend(self.amounts_ahead, self.parts_ahead @ self.parts_ahead.T, targets)
-        self.amounts_ahead = _extrapolate(self.amounts, self.new_amounts, self.momentum)
+    def _fall_back(self) -> None:
+        self.amounts_ahead, self.parts_ahead = [block.copy() for block in self.amounts], self.parts.copy()
+        self.parts_gram = self.parts @ self.parts.T
+
+    def step_amounts(self, block: int, targets: Floats) -> Floats:
+        new = self.new_amounts[block] = _descend(self.amounts_ahead[block], self.parts_gram, targets)
+        ahead = self.amounts_ahead[block] = _extrapolate(self.amounts[block], new, self.momentum)
+        self.grams[block] = ahead @ ahead.T
+        return ahead
 
     def step_parts(self, targets: Floats) -> None:
-        gram = self.amounts_ahead @ self.amounts_ahead.T
+        gram = self.grams.sum(axis=0)
         new_parts = _descend(self.parts_ahead, gram, targets)
         error = np.sqrt(max(1 + np.sum(new_parts * (gram @ new_parts - 2 * targets)) / self.total, 0))
         if error <= self.errors[-1]:
             self.parts_ahead = _extrapolate(self.parts, new_parts, self.momentum)
-            self.amounts, self.parts = self.new_amounts, new_parts
+            self.parts_gram = self.parts_ahead @ self.parts_ahead.T
+            self.amounts, self.parts = self.new_amounts.copy(), new_parts
             self.momentum, self.ceiling = min(self.ceiling, 1.1 * self.momentum), min(1.0, 1.05 * self.ceiling)
         else:
-            self.amounts_ahead, self.parts_ahead = self.amounts.copy(), self.parts.copy()
+            self._fall_back()
             self.momentum, self.ceiling = self.momentum / 2, self.momentum
         self.errors.append(min(error, self.errors[-1]))
 

@@ -34,8 +34,8 @@ class Uncentring:
 
     shift: Floats
     scale: Floats
-    notice: Notice
     scaling: str  # what that makes of the columns, as in `Embedding`
+    notices: tuple[Notice, ...] = ()
 
     def __call__(self, values: Floats) -> Floats:
         matrix = values + self.shift
@@ -46,14 +46,14 @@ class Uncentring:
 def uncentring(data: Prepared) -> Uncentring:
     low, unscaled = data.values.min(axis=0), np.ones(len(data.features))
     if data.scaling == "minmax":
-        return Uncentring(-low, unscaled, Notice(say("nmf.min_to_max"), "scaling"), "minmax")
+        return Uncentring(-low, unscaled, "minmax")
     shift = data.transform.centre / data.transform.scale  # a zero in the table comes back as exactly zero
     if negative := [data.features[j] for j in np.flatnonzero(low + shift < 0)]:
         notice = Notice(say("nmf.negatives", names=negative), "scaling")
-        return Uncentring(-low, data.values.max(axis=0) - low, notice, "minmax")
+        return Uncentring(-low, data.values.max(axis=0) - low, "minmax", (notice,))
     if data.scaling == "none" or data.transform.by_row:
-        return Uncentring(shift, unscaled, Notice(say("nmf.unscaled"), "scaling"), data.scaling)
-    return Uncentring(shift, unscaled, Notice(say("nmf.not_centred"), "scaling"), f"{data.scaling}_uncentred")
+        return Uncentring(shift, unscaled, data.scaling)
+    return Uncentring(shift, unscaled, f"{data.scaling}_uncentred")
 
 
 def fit_nmf(data: Prepared, options: NmfOptions, seed: int = 0, progress: Progress = unwatched) -> Embedding:
@@ -75,7 +75,7 @@ def fit_nmf(data: Prepared, options: NmfOptions, seed: int = 0, progress: Progre
 
     order = np.argsort(-sizes, kind="stable")
     parts, scores = parts[order], scores.T[order].T
-    notices = [uncentre.notice]
+    notices = list(uncentre.notices)
     if count < (options.components or wanted):
         fixes = [] if data.scaling == "minmax" else [Fix(say("nmf.use_min_to_max"), {"scaling": "minmax"})]
         notices.append(Notice(say("nmf.cut_to_rank", n=count), "reduce.components", fixes))

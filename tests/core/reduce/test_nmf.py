@@ -27,18 +27,28 @@ def relative_error(data, fit):
 
 
 @pytest.mark.parametrize(
-    ("numbers", "scaling", "expected", "key"),
+    ("numbers", "scaling", "expected", "how"),
     [
-        (COUNTS, "standard", COUNTS / COUNTS.std(axis=0, ddof=1), "nmf.not_centred"),
-        (COUNTS, "none", COUNTS, "nmf.unscaled"),
-        (COUNTS + 5, "minmax", min_to_max(COUNTS), "nmf.min_to_max"),
-        (COUNTS - [0, 1, -3, 0], "standard", min_to_max(COUNTS), "nmf.negatives"),
+        (COUNTS, "standard", COUNTS / COUNTS.std(axis=0, ddof=1), "standard_uncentred"),
+        (COUNTS, "none", COUNTS, "none"),
+        (COUNTS + 5, "minmax", min_to_max(COUNTS), "minmax"),
+        (COUNTS - [0, 1, -3, 0], "standard", min_to_max(COUNTS), "minmax"),
     ],
 )
-def test_the_matrix_is_never_centred_and_the_fit_says_how(prepared_from, numbers, scaling, expected, key):
+def test_the_matrix_is_never_centred_and_the_fit_says_how(prepared_from, numbers, scaling, expected, how):
     data = prepared_from(numbers, scaling)
     assert_allclose(uncentring(data)(data.values), expected)
-    assert [notice.message.key for notice in fit_nmf(data, NmfOptions()).notices] == [key]
+    fit = fit_nmf(data, NmfOptions())
+    assert fit.scaling == how
+    assert [notice.message.key for notice in fit.notices] == ["nmf.negatives"] * bool(numbers.min() < 0)
+
+
+def test_a_long_table_in_blocks_gives_the_parts_of_the_whole(prepared_from, monkeypatch):
+    random = np.random.default_rng(0)
+    data = prepared_from(random.exponential(size=(700, 3)) @ random.random((3, 8)) ** 3 + random.random((700, 8)))
+    whole = fit_nmf(data, NmfOptions(components=3))
+    monkeypatch.setattr("dimlens.core.kernels.nmf.BLOCK_ROWS", 139)
+    assert_allclose(fit_nmf(data, NmfOptions(components=3)).weights, whole.weights, atol=1e-6)
 
 
 def test_recovers_planted_parts_in_order_of_size(prepared_from):

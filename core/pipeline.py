@@ -119,6 +119,10 @@ def space(recipe: Recipe) -> Stage[Any]:
     return fitted if recipe.cluster.on == "components" else prepared
 
 
+def clusters_a_map(recipe: Recipe) -> bool:
+    return space(recipe) is fitted and not reducer(recipe).keeps_distances
+
+
 def points(analysis: Analysis) -> Points:
     """What is clustered."""
     return analysis[fitted].scores if space(analysis.recipe) is fitted else analysis[prepared].points
@@ -161,7 +165,7 @@ def clustering(analysis: Analysis, _: Progress) -> Clustering:
         )
     else:
         found = clusterer(recipe).cut(points(analysis), analysis[sweep], recipe.cluster, recipe.seed)
-    if space(recipe) is fitted and not reducer(recipe).keeps_distances:
+    if clusters_a_map(recipe):
         message = say("pipeline.clustering_a_map", method=say(f"{recipe.reduce.method}.title"))
         fix = Fix(say("pipeline.cluster_features"), {"cluster.on": None})
         return replace(found, notices=(*found.notices, Notice(message, "cluster.on", [fix], warning=True)))

@@ -97,7 +97,7 @@ def sweep(points: Points, options: AutoOptions, seed: int, progress: Progress) -
     scores = {k: score for k, score in zip(elbow.k, elbow.silhouette, strict=True) if k in SEGMENTS and score}
     divisions = [round_groups(k, say("auto.why.only")) for k in sorted(scores, key=lambda k: -scores[k])]
     divisions = divisions or [round_groups(elbow.suggested, say("auto.why.only"))]
-    segments = max(divisions, key=lambda trial: min(np.bincount(trial.labels)[1:].min(), MEMBERS_AT_LEAST))
+    segments = max(divisions, key=lambda trial: min(np.bincount(trial.labels)[1:].min(), _segment_rows(len(rows))))
     # Groups that overlap too much to show a gap are still the most useful way to divide the rows.
     if _are_segments(sweeps["mixture"].frame(values_of(without(sample, sweeps["mixture"].rare))), bells.labels - 1):
         segments = bells
@@ -132,10 +132,15 @@ def _without_means(points: Points, rows: Ints, options: AutoOptions, seed: int, 
     return Search(rows, tuple(trials[:RUNNERS_UP]), segments=segments, spares=tuple(trials[RUNNERS_UP:]), sweeps=sweeps)
 
 
+def _segment_rows(rows: int) -> float:
+    """The fewest that make a useful segment."""
+    return max(MEMBERS_AT_LEAST, SEGMENT_SHARE * rows)
+
+
 def _are_segments(points: Floats, groups: Ints) -> bool:
     """Whether there are a few sizeable groups that differ in their means, and not only in their spread."""
     sizes = np.bincount(groups)
-    if not 1 < len(sizes) <= SEGMENTS[-1] or sizes.min() < max(MEMBERS_AT_LEAST, SEGMENT_SHARE * len(groups)):
+    if not 1 < len(sizes) <= SEGMENTS[-1] or sizes.min() < _segment_rows(len(groups)):
         return False
     from scipy.spatial.distance import pdist
 

@@ -11,8 +11,12 @@ from ..base import Fix, Floats, Ints, Message, Notice, Progress, UserError, para
 from ..space import Points, density_tree, nearest_neighbours
 from .density import MIN_SAMPLES, MIN_SAMPLES_AT_MOST, USE_KMEANS, density_method, tree_seconds
 from .method import Clustering, ClusterOptions, by_falling_size, by_nearest_row
+from .rare import rare_columns
+from .separation import MEMBERS_AT_LEAST
 
 REACH = 2  # times the neighbourhood of the nearest fitted row, beyond which a new row is noise
+USUAL_LINKS = 0.9  # lone groups are sought at radii above this share of the links, or any clump in a cluster would do
+RADIUS_STEP = 1.2
 SECONDS_PER_ROW = 1.5e-7
 
 
@@ -47,13 +51,33 @@ def cut(points: Points, hierarchy: Hierarchy, options: HdbscanOptions, _seed: in
     suggestion = Fix(say("hdbscan.use_suggested", size=hierarchy.suggested), {at: None})
     if size > len(points):
         raise UserError(say("hdbscan.above_rows", size=size, rows=len(points)), at, [suggestion])
-    groups = lasting_groups(hierarchy.merges, size)
-    if options.noise == "join" and (loose := groups < 0).any() and not loose.all():
-        groups[loose] = groups[~loose][nearest_neighbours(points[~loose], 1, points[loose])[0][:, 0]]
+    groups, radii = lasting_groups(hierarchy.merges, size), []
+    if options.noise == "join" and groups.max() >= 0:
+        if not rare_columns(points).any():
+            radii = _set_lone_groups_apart(hierarchy.merges, size, groups)
+        if (loose := groups < 0).any():
+            groups[loose] = groups[~loose][nearest_neighbours(points[~loose], 1, points[loose])[0][:, 0]]
     labels, _ = by_falling_size(groups)
     fix = USE_KMEANS if size == hierarchy.suggested else suggestion
     notices = () if labels.any() else (Notice(say("hdbscan.only_noise", size=size), at, [fix], warning=True),)
-    return Clustering(labels, options.model_copy(update={"min_cluster_size": size}), notices=notices)
+    return Clustering(labels, options.model_copy(update={"min_cluster_size": size}), notices=notices, model=radii)
+
+
+def _set_lone_groups_apart(merges: Floats, size: int, groups: Ints) -> list[float]:
+    """Renumber each group of under `size` rows that is the same at twice its radius. Returns the radii that had any."""
+    from ..kernels.merges import groups_after
+
+    heights, used = merges[:, 2], []
+    sizes = np.append(np.ones(len(groups)), merges[:, 3])
+    small = (sizes >= MEMBERS_AT_LEAST) & (sizes < size)
+    radius = RADIUS_STEP * float(np.quantile(heights[heights > 0], USUAL_LINKS))
+    while 2 * radius < heights[-1]:
+        near, far = (groups_after(merges, int(step)) for step in np.searchsorted(heights, [radius, 2 * radius]))
+        if (lone := (near == far) & small[near] & (groups != near + len(groups))).any():
+            groups[lone] = near[lone] + len(groups)
+            used.append(radius)
+        radius *= RADIUS_STEP
+    return used
 
 
 def _reach(points: Points, options: HdbscanOptions, rows: Ints) -> Floats | float:
@@ -65,7 +89,17 @@ def _reach(points: Points, options: HdbscanOptions, rows: Ints) -> Floats | floa
 SCRIPT = """\
 from sklearn.cluster import HDBSCAN
 # {{ t("ties") }}
-labels = HDBSCAN({{ options.min_cluster_size }}, min_samples={{ options.min_samples }}, {{ "metric=METRIC, " if metric }}copy=True).fit_predict(points)
+hdbscan = HDBSCAN({{ options.min_cluster_size }}, min_samples={{ options.min_samples }}, {{ "metric=METRIC, " if metric }}copy=True)
+labels = hdbscan.fit_predict(points)
+{% if found.model %}
+# {{ t("lone_groups") }}
+for radius in {{ found.model | py }}:
+    near, far = hdbscan.dbscan_clustering(radius, 5), hdbscan.dbscan_clustering(2 * radius, 5)
+    for group in set(near) - {-1}:
+        members = near == group
+        if members.sum() == (far == far[members][0]).sum() < hdbscan.min_cluster_size:
+            labels[members] = labels.max() + 1
+{% endif %}
 {% if options.noise == "join" %}
 from sklearn.neighbors import KNeighborsClassifier
 if (labels >= 0).any():

@@ -1,5 +1,7 @@
 """Stability: whether clusters come back when the method is repeated on parts of the rows (Hennig 2007)."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..base import Floats, Ints, Progress
@@ -11,11 +13,22 @@ from .agreement import cross_table
 RESAMPLES = 12
 RESAMPLED_SHARE = 2 / 3
 
+Redraw = Callable[[Points], Floats]  # the map of some rows, drawn afresh
+
 
 def stability(
-    points: Points, groups: Ints, clusterer: Clusterer, options: ClusterOptions, seed: int, progress: Progress
+    points: Points,
+    groups: Ints,
+    clusterer: Clusterer,
+    options: ClusterOptions,
+    seed: int,
+    progress: Progress,
+    redraw: Redraw | None = None,
 ) -> Floats:
-    """For each group, numbered from 0, its mean Jaccard overlap with the best match among the new clusters."""
+    """For each group, numbered from 0, its mean Jaccard overlap with the best match among the new clusters.
+
+    With `redraw`, what is clustered is a map of the points. Its islands may be chance, so each part gets its own.
+    """
     random, count = np.random.default_rng(seed), int(groups.max()) + 1
     if not isinstance(points, Measured) and points.shape[1] > AXES:
         centred = points - points.mean(0)
@@ -24,7 +37,8 @@ def stability(
     for done in range(RESAMPLES):
         progress(done / RESAMPLES)
         part = random.choice(len(points), round(RESAMPLED_SHARE * len(points)), replace=False)
-        overlaps += _best_matches(points[part], groups[part], count, clusterer, options, seed)
+        clustered = redraw(points[part]) if redraw else points[part]
+        overlaps += _best_matches(clustered, groups[part], count, clusterer, options, seed)
         present += np.bincount(groups[part] + 1, minlength=count + 1)[1:] > 0
     return overlaps / np.maximum(present, 1)
 

@@ -1,21 +1,36 @@
 """The stages that judge a result. Each raises a UserError that says why, where its statistic is undefined."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
+import numpy as np
+
 from ..analysis import Analysis, stage
-from ..base import Floats, Notice, Progress, UserError, say
+from ..base import Floats, Notice, Progress, UserError, say, unwatched
 from ..cluster import CLUSTERERS
-from ..cluster.separation import filled_clusters, judges_complete_rows
+from ..cluster.separation import filled_clusters, judges_complete_rows, row_limit
 from ..cluster.silhouette import Silhouettes, silhouettes, silhouettes_seconds
 from ..kernels.spectrum import cross_products, principal_variances, spectrum_seconds
-from ..pipeline import clustering, complete_rows, fitted, points, prepared, table, table_identity
+from ..pipeline import (
+    clustering,
+    clusters_a_map,
+    complete_rows,
+    fitted,
+    points,
+    prepared,
+    reducer,
+    table,
+    table_identity,
+)
+from ..prepare.prepared import Prepared
 from ..reduce import nmf, parallel
-from ..space import Points
+from ..space import Measured, Points, values_of
 from . import components
 from .agreement import Agreement, agreement
 from .checks import clusters_unscaled, data_checks
 from .faithfulness import Faithfulness, faithfulness, faithfulness_seconds
+from .stability import RESAMPLED_SHARE, RESAMPLES
 from .structure import Structure, structure, structure_seconds
 
 MOST_TRUTH_LEVELS = 200
@@ -98,7 +113,33 @@ def silhouette(analysis: Analysis, _: Progress) -> Silhouettes:
     return silhouettes(points(analysis), analysis[clustering].labels, analysis.recipe.seed)
 
 
-@stage(lambda _: (clustering,), lambda a: structure_seconds(a[prepared].points))
+def _only(data: Prepared, rows: Points) -> Prepared:
+    """For a map, which reads nothing else."""
+    return replace(
+        data, values=np.asfortranarray(values_of(rows)), measured=rows if isinstance(rows, Measured) else None
+    )
+
+
+def _verdict_seconds(analysis: Analysis) -> float:
+    data, recipe = analysis[prepared], analysis.recipe
+    seconds = structure_seconds(data.points)
+    if clusters_a_map(recipe):
+        part = _only(data, data.points[: int(RESAMPLED_SHARE * row_limit(data.points))])
+        seconds += RESAMPLES * reducer(recipe).seconds(part, recipe.reduce)
+    return seconds
+
+
+def _redrawn(analysis: Analysis, rows: Points) -> Floats:
+    recipe, part = analysis.recipe, _only(analysis[prepared], rows)
+    method, options = reducer(recipe), recipe.reduce
+    try:
+        method.check(part, options)
+    except UserError:  # the chosen neighbourhood is too large for so few rows
+        options = method.options.model_validate({"components": options.components})
+    return method.fit(part, options, recipe.seed, unwatched).scores
+
+
+@stage(lambda _: (clustering,), _verdict_seconds)
 def verdict(analysis: Analysis, progress: Progress) -> Structure:
     values, found = points(analysis), analysis[clustering]
     features: Points | None = analysis[prepared].points
@@ -109,7 +150,8 @@ def verdict(analysis: Analysis, progress: Progress) -> Structure:
         values, features = values[complete], None if features is values else analysis[prepared].points[complete]
         found = replace(found, labels=found.labels[complete])
         notices.append(Notice(say("explain.complete_only")))
-    judged = structure(values, method, found, seed, progress, features)
+    redraw = partial(_redrawn, analysis) if clusters_a_map(analysis.recipe) else None
+    judged = structure(values, method, found, seed, progress, features, redraw)
     return replace(judged, notices=(*notices, *judged.notices))
 
 

@@ -9,7 +9,7 @@ from ..base import Message, Notice, Progress, say
 from ..cluster.method import Clusterer, Clustering
 from ..cluster.separation import MEMBERS_AT_LEAST, ROWS_AT_LEAST, Separation, draw_sample, row_limit, separation
 from ..space import Points, coordinates
-from .stability import stability
+from .stability import Redraw, stability
 
 Verdict = Literal["clear", "weak", "none"]
 
@@ -60,6 +60,7 @@ def structure(
     seed: int,
     progress: Progress,
     features: Points | None = None,
+    redraw: Redraw | None = None,
 ) -> Structure:
     """`points` were clustered. Where they are a map of `features`, gaps are sought in those: maps make their own."""
     features = points if features is None else features
@@ -77,7 +78,8 @@ def structure(
     if features is not points:
         notices.append(Notice(say("structure.in_features")))
 
-    overlaps = stability(points[rows], sample.groups, clusterer, clustering.options, seed, progress)
+    resampled = (features if redraw else points)[rows]
+    overlaps = stability(resampled, sample.groups, clusterer, clustering.options, seed, progress, redraw)
     apart = separation(placed[rows], sample.groups, seed)
     sizes, island = np.bincount(sample.groups + 1)[1:], apart.islands
     evidence = Evidence(

@@ -193,3 +193,15 @@ def test_segments_keep_their_name_in_the_exports(tmp_path):
     analysed(np.random.default_rng(0).normal(size=(200, 4)), method="auto").save(tmp_path, ["script"])
     script = next(tmp_path.glob("*.py")).read_text(encoding="utf-8")
     assert "Segment 1" in script and "Cluster 1" not in script
+
+
+@pytest.mark.parametrize("few", [6, 15])
+def test_a_small_group_far_from_two_curves_is_not_joined_to_one(few):
+    points, truth = make_moons(400, noise=0.05, random_state=0)
+    points = np.vstack([points, np.random.default_rng(0).normal([3, 2], 0.08, (few, 2))])
+    assert adjusted_rand_score([*truth, *[2] * few], analysed(points, method="auto").clusters) == 1
+
+
+def test_a_few_far_rows_are_no_segment_of_a_long_table(run):
+    points = np.random.default_rng(0).normal(np.repeat(6 * np.eye(4), [100, 100, 100, 8], axis=0))
+    assert np.bincount(run(auto, points)[0].segments.labels)[1:].min() >= 100

@@ -9,6 +9,7 @@ import dimlens
 from dimlens.core.base import unwatched
 from dimlens.core.cluster import agglomerative, dbscan, hdbscan, kmeans
 from dimlens.core.cluster.separation import SAMPLE_ROWS, has_groups
+from dimlens.core.explain.stages import verdict
 from dimlens.core.explain.structure import structure
 
 MEASUREMENTS = ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "body_mass_g"]
@@ -159,3 +160,15 @@ def test_says_why_there_is_nothing_to_test():
 def test_repeats_for_a_seed(penguins):
     first, second = (judge(agglomerative, penguins, seed=3, k=4) for _ in range(2))
     assert repr(first) == repr(second)
+
+
+def test_islands_that_a_map_makes_by_chance_are_unstable():
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(150, 10))).add_prefix("x")
+    keys = {"reduce": {"method": "umap", "neighbours": 3}, "cluster": {"method": "kmeans", "k": 4, "on": "components"}}
+    assert max(dimlens.analyse(noise, **keys)._analysis[verdict].stability) < 0.5
+
+
+def test_real_groups_come_back_on_maps_of_fewer_rows_than_the_perplexity():
+    keys = {"reduce": {"method": "tsne", "perplexity": 40}, "cluster": {"method": "kmeans", "k": 3, "on": "components"}}
+    table = pd.DataFrame(np.random.default_rng(0).normal(np.repeat(15 * np.eye(3), 20, axis=0))).add_prefix("x")
+    assert dimlens.analyse(table, **keys)._analysis[verdict].stability == (1, 1, 1)

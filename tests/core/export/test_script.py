@@ -92,6 +92,13 @@ def test_scores_and_clusters_are_those_on_the_screen(check, recipe):
     check("wine", recipe)
 
 
+def test_small_groups_that_stand_alone_are_clusters_in_the_script_too(check, tmp_path):
+    centres = np.repeat([[0, 0], [9, 0], [9, 25], [-30, 0]], [100, 80, 8, 6], axis=0)
+    pd.DataFrame(np.random.default_rng(0).normal(centres), columns=["x", "y"]).to_csv(tmp_path / "a.csv", index=False)
+    recipe = {"scaling": "none", "cluster": {"method": "hdbscan", "noise": "join"}}
+    assert check(tmp_path / "a.csv", recipe)["cluster"].value_counts().tolist() == [100, 80, 8, 6]
+
+
 def test_two_columns_whose_weights_tie_get_the_same_signs(check):
     check("penguins", {"features": ["bill_depth_mm", "body_mass_g"]}, view={"colour": "column:year"})
 

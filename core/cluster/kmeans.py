@@ -202,9 +202,8 @@ def cut(points: Points, elbow: Elbow, options: KmeansOptions, seed: int) -> Clus
 
 def refit(points: Points, options: KmeansOptions, seed: int) -> Ints:
     """Without the sweep, which would fit every other k as well."""
-    return by_falling_size(find_centres(values_of(points), count_distinct(points, options.k or 1), RESTARTS, seed)[1])[
-        0
-    ]
+    _, groups = find_centres(values_of(points), count_distinct(points, options.k or 1), RESTARTS, seed)
+    return by_falling_size(groups)[0]
 
 
 def _assign(_points: Points, found: Clustering, new: Floats) -> Ints:

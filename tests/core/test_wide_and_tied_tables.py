@@ -155,9 +155,8 @@ def test_the_grid_finds_the_nearest_answers_without_a_tree(levels):
     answers = np.unique(random.integers(levels, size=(600, len(levels))), axis=0) * random.uniform(1, 2, len(levels))
     found = grid.grid_neighbours(answers - 0.3, 8)
     assert found.min() >= 0
-    assert_allclose(
-        space.distances_between(answers, np.arange(len(found)), found), space.nearest_neighbours(answers, 8)[1]
-    )
+    distances = np.linalg.norm(answers[found] - answers[:, None], axis=2)
+    assert_allclose(distances, space.nearest_neighbours(answers, 8)[1])
 
 
 @pytest.mark.parametrize("last", [4.5, 3 + 1e-13])

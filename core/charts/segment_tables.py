@@ -39,7 +39,8 @@ def titled_cluster_charts(scene: Scene) -> dict[str, str]:
 
 
 def shown_rates(described: Portraits, number: int) -> list[Rate]:
-    return [telling_rate(rates, number) for rates in described.outcomes[:SHOWN_RATES]]
+    notable = [rates for rates in described.outcomes if rates[0].notable]
+    return [telling_rate(rates, number) for rates in notable[:SHOWN_RATES]]
 
 
 def member_cells(member: Member) -> Message:
@@ -77,7 +78,7 @@ def _portrait_sheet(analysis: Analysis) -> Sheet:
         ]
         members = [say("segments.member", name=m.text or m.name, cells=member_cells(m)) for m in one.members]
         rows.append([titles[one.number], one.size, one.share, *traits, *[None] * (width - len(traits)), *members])
-    head: list[str | Message] = [say("segments.head.name"), say("export.head.rows"), say("export.head.share")]
+    head: list[str | Message] = [say("segments.head.name"), say("export.head.rows"), say("segments.head.share")]
     head += [say("segments.head.trait", number=n + 1) for n in range(width)]
     head += [say("segments.head.member", number=n + 1) for n in range(MEMBERS)]
     return Sheet(f"{analysis[clustering].word}s", head, rows, (2,), note=_joined(described.notes))

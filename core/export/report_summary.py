@@ -71,6 +71,6 @@ def cautions(scene: Scene, warnings: list[Notice]) -> list[str]:
         found.append(new_rows_sentence(scene, placed))
     if scene.recipe.clustered:
         found += map(scene.text, scene[portraits].notes)
-        if scene[portraits].outcomes:
+        if shown_rates(scene[portraits], 1):
             found.append(t("report.no_cause"))
     return found

@@ -1,7 +1,7 @@
 """Columns that took no part in the clustering, such as churn, cluster by cluster."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from ...table import Column
 from .variables import Variable, group_means, level_counts, variable, varies
 
 MOST_COLUMNS, MOST_LEVELS = 20, 12
+CHANCE = 0.01
 # Looser than the reader's test, as it only decides the order.
 _OUTCOME = re.compile(
     r"churn|default|attrit|outcome|target|fraud|conver|respon[sd]e|surviv|cancel|exited|^(y|class|label)$"
@@ -31,6 +32,7 @@ class Rate:
     level: str | None
     by_group: Floats  # group 0 is the noise; NaN where a group is all blank
     overall: float
+    notable: bool = True  # its column was asked for, or differs between the groups by more than chance
 
     @property
     def title(self) -> Message:
@@ -70,6 +72,8 @@ def outcomes(analysis: Analysis, labels: Ints, groups: int) -> list[list[Rate]]:
         coded = roles[column.name] == "group" and len(column.levels[0]) <= MOST_LEVELS
         if rates := _rates(variable(column, rows, coded), labels, groups):
             yes_or_no = len(rates) == 1 and rates[0].level is not None
+            if not singled_out(column) and _is_chance(rates, labels):
+                rates = [replace(rate, notable=False) for rate in rates]
             found.append(((singled_out(column), yes_or_no, _spread(rates, labels)), rates))
     return [rates for _, rates in sorted(found, key=lambda one: one[0], reverse=True)]
 
@@ -96,6 +100,14 @@ def _spread(rates: list[Rate], labels: Ints) -> float:
     levels = [rate for rate in rates if rate.level is not None]
     between = [np.nansum(weights * (r.by_group - r.overall) ** 2) / (r.overall * (1 - r.overall)) for r in levels]
     return max(between, default=0.0)
+
+
+def _is_chance(rates: list[Rate], labels: Ints) -> bool:
+    """By a chi-squared test of the level that differs most, allowing for the number of levels."""
+    from scipy.special import chdtrc
+
+    freedom = max(np.isfinite(rates[0].by_group).sum() - 1, 1)
+    return rates[0].level is not None and len(rates) * chdtrc(freedom, len(labels) * _spread(rates, labels)) > CHANCE
 
 
 def telling_rate(rates: list[Rate], group: int) -> Rate:

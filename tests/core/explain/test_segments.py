@@ -183,3 +183,13 @@ def test_counts_that_were_compared_by_their_shares_are_told_in_shares(analysis_f
     assert traits(analysis, 1)["tea: high"] == "80% of the row (all: 56%)"
     assert analysis[rules].accuracy == 1
     assert re.fullmatch(r"share of \w+ [>≤] \d+%", analysis[rules].each[0].conditions[0].text())
+
+
+def test_a_card_has_no_rate_that_differs_only_by_chance(analysis_for):
+    frame = pd.DataFrame(
+        np.random.default_rng(0).normal(size=(90, 2)) + np.repeat([[0], [9]], 45, 0), columns=["a", "b"]
+    )
+    frame = frame.assign(room=["x", "y", "z"] * 30, town=["p"] * 40 + ["q"] * 50, churn=["yes", "no"] * 45)
+    described = analysis_for(frame, kmeans(2))[portraits]
+    assert [rate.of.name for rate in shown_rates(described, 1)] == ["churn", "town"]
+    assert len(described.outcomes) == 3

@@ -19,7 +19,7 @@ CHECKED_CELLS = 150_000
 DOMINANT_SHARE = 0.9
 FAR_DISTANCES = 3  # times the median distance from the mean
 FAR_SHARE = 0.05  # of all the variance
-HEAVY_SKEW = 2.5
+HEAVY_SKEW, MARKED_SKEW = 2.5, 1.5  # the first raises the check, and its fix takes the second too
 COUNT_COLUMNS = 20
 FOLLOWS_TOTALS = 0.8  # correlation
 UNEXPLAINED = 0.005  # 1 - R squared
@@ -251,10 +251,12 @@ def _skewed(raw: Floats, names: list[str], recipe: Recipe) -> Iterator[Notice]:
     if not names or len(raw) < 20:
         return
     skew = _skewness(raw)
-    suspects = np.flatnonzero((skew > HEAVY_SKEW) & (raw.min(axis=0) > -1e-9 * np.abs(raw).max(axis=0)))
+    suspects = np.flatnonzero((skew > MARKED_SKEW) & (raw.min(axis=0) > -1e-9 * np.abs(raw).max(axis=0)))
     values = np.maximum(raw[:, suspects], 0)
     logged = np.log(values + (values.min(axis=0) < 1e-9))
-    if helped := [names[j] for j in suspects[np.abs(_skewness(logged)) < np.minimum(skew[suspects] / 2, 1.5)]]:
+    mended = suspects[np.abs(_skewness(logged)) < np.minimum(skew[suspects] / 2, MARKED_SKEW)]
+    if (skew[mended] > HEAVY_SKEW).any():
+        helped = [names[j] for j in mended]
         already = [] if isinstance(recipe.log, bool) else list(recipe.log)
         fix = Fix(say("checks.take_logs"), {"log": [*already, *helped]})
         yield Notice(say("checks.skewed", names=helped), "log", [fix], warning=True)

@@ -104,3 +104,11 @@ def test_shares_of_a_whole_and_smooth_series_have_no_derived_column(analysis_for
     waves = np.random.default_rng(0).normal(size=(200, 3)) @ np.sin(np.outer([1, 2, 3], np.linspace(0.3, 3, 12)))
     for table in (healthy().div(healthy().sum(axis=1), axis=0), pd.DataFrame(waves).add_prefix("nm")):
         assert keys(analysis_for(table)) == []
+
+
+def test_logs_are_offered_for_the_milder_relatives_of_a_skewed_column_too(analysis_for):
+    table = healthy().assign(c=lambda t: np.exp(t.c / 3), d=lambda t: np.exp(t.d / 8))
+    assert 1.5 < table.d.skew() < 2.5
+    (found,) = [one for one in analysis_for(table)[checks] if one.message.key == "checks.skewed"]
+    assert found.fixes[0].edits == {"log": ["c", "d"]}
+    assert "skewed" not in keys(analysis_for(table.drop(columns="c")))

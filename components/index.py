@@ -1,4 +1,4 @@
-"""The page's HTML."""
+"""The page's HTML, through the two ways that Dash documents: its template, and `interpolate_index`."""
 
 import re
 from typing import Any
@@ -7,10 +7,13 @@ from dash import Dash
 
 
 class App(Dash):
+    def __init__(self, name: str, **settings: Any) -> None:
+        super().__init__(name, assets_ignore=r"^scheme\.js$", **settings)
+        # In the head, so that a dark page is never painted white first.
+        scheme = f'<script src="{self.get_asset_url("scheme.js")}"></script>'
+        self.index_string = self.index_string.replace("{%css%}", scheme + "{%css%}")
+
     def interpolate_index(self, *args: Any, **parts: Any) -> str:
-        # The table's 1.3 MB of script is only named here. assets/redraw.js fetches it for the first table.
+        # Dash has no setting that defers a component's script. assets/redraw.js fetches it for the first table.
         parts["scripts"] = re.sub(r'src=(?="[^"]*/dash_ag_grid/)', 'id="grid-script" data-src=', parts["scripts"])
-        # This one goes in the head, so that a dark page is never painted white first.
-        before, scheme, after = re.split(r'(<script src="[^"]*/assets/scheme\.js[^>]*></script>)', parts["scripts"])
-        parts |= {"css": scheme + parts["css"], "scripts": before + after}
         return super().interpolate_index(*args, **parts)

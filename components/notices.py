@@ -60,7 +60,8 @@ def gather(scene: Scene) -> tuple[list[Notice], list[Notice]]:
         except Pending as pending:
             scene.wait_for(pending)
         except UserError as error:
-            errors += [error.notice] * (error.notice not in errors)
+            if error.notice not in errors:
+                errors.append(error.notice)
     return errors, notices
 
 

@@ -3,7 +3,7 @@
 from functools import partial
 
 from ..core.hosting.visitor import Visitor
-from ..core.pipeline import prepared
+from ..core.pipeline import embedding, prepared
 from ..core.view.scene import Scene
 from .cards import Region
 from .dialogs import dialog
@@ -50,6 +50,6 @@ def page_regions(scene: Scene, visitor: Visitor | None = None) -> dict[str, Regi
     if scene.screen.tab == "map":
         return regions | map_regions(scene)
     cards = _TAB_CARDS[scene.screen.tab](scene)
-    if scene.ready(prepared) is None and not scene.waiting:
+    if scene.refuses(embedding if scene.screen.tab == "components" else prepared):
         cards = cards[:1]  # every card would give the same explanation
     return regions | dict(zip(CARDS[: len(cards)], cards, strict=True))

@@ -25,7 +25,7 @@ def button(
     repeats: bool = False,
     **props: Any,
 ) -> Component:
-    """A click applies `edits`, or asks the server for them: `action` has a `name` from components/actions.py.
+    """A click applies `edits`, or asks the server for them: `action` has a `name` from core/actions/.
 
     A `command` runs in the browser alone, from `dimlens.commands`. A double click is one click unless it `repeats`.
     """

@@ -11,7 +11,7 @@ from ...core.hosting.visitor import Visitor
 from ...core.samples import sample_name
 from ...core.view.keeping import ago, span
 from ...core.view.scene import Scene
-from ..widgets import button, div, pager
+from ..widgets import button, current_page, div, pager
 from .access import access_entries
 from .share import asking_first, link_entry
 
@@ -27,7 +27,7 @@ def my_data_dialog(scene: Scene, visitor: Visitor) -> list[Any]:
         for link in services.links.of(visitor.owner)
         if names.get(link.dataset) or sample_name(link.dataset)
     ]
-    first = min(scene.screen.page, max(len(uploads) - 1, 0) // AT_ONCE) * AT_ONCE
+    first = current_page(scene, len(uploads), AT_ONCE) * AT_ONCE
     used, limit = services.uploads.quotas.used(visitor.owner), services.settings.user_quota_mb
     entries = [_entry(scene, upload) for upload in uploads[first : first + AT_ONCE]]
     usage = div(t("hosting.data.used", size=_size(scene, used), limit=limit), "caption")

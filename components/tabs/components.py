@@ -9,7 +9,6 @@ from ...core.base import UserError
 from ...core.charts.findings import adequacy_sentences, component_sentence
 from ...core.charts.pair_plot import MOST_COLUMNS, paired_columns
 from ...core.charts.registry import component_charts
-from ...core.charts.score_bars import chosen_component
 from ...core.explain.stages import adequacy
 from ...core.pipeline import embedding, reducer, table
 from ...core.view.scene import Scene
@@ -24,13 +23,12 @@ from ..widgets import (
     named,
     notice_line,
     plain_table,
-    select,
     text_input,
     toggle,
 )
 from .component_tables import table_regions
 from .map_menus import OFFERED_COLUMNS
-from .supplementary import supplementary_regions
+from .supplementary import component_menu, supplementary_regions
 
 DESCRIBED_COMPONENTS = 10
 
@@ -119,10 +117,7 @@ def _measure_control(scene: Scene) -> Component | None:
 
 
 def _component_control(scene: Scene) -> Component:
-    options = {str(j + 1): scene.component(j) for j in range(scene[embedding].scores.shape[1])}
-    return div(
-        select("view.component", str(chosen_component(scene) + 1), options, **named(scene.t("chart.scree.x"))), "line"
-    )
+    return div(component_menu(scene, "view.component"), "line")
 
 
 def _pair_control(scene: Scene) -> Component:

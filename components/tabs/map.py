@@ -1,7 +1,7 @@
 """The first screen: the map, the charts beside it, and its menus."""
 
 from ...core.charts.registry import BESIDE_THE_MAP, side_charts
-from ...core.pipeline import prepared
+from ...core.pipeline import embedding, prepared
 from ...core.view.scene import Scene
 from ..cards import Region, chart_region
 from .choice import choice_region
@@ -14,7 +14,7 @@ def map_regions(scene: Scene) -> dict[str, Region | None]:
     regions: dict[str, Region | None] = dict.fromkeys(("pinned", "side-1", "side-2"))
     regions["map-card"] = chart_region(scene, "map", fills=True)
     regions["map-controls"] = Region("map-controls", lambda: scene.attempt(lambda: map_controls(scene)))
-    if scene.ready(prepared) is None and not scene.waiting:
+    if scene.refuses(embedding if scene.state.pinned is None else prepared):
         return regions  # the map's card explains why; two more copies of that would not help
     selecting = scene.attempt(lambda: scene.selected) is not None
     if scene.state.pinned is not None:

@@ -21,7 +21,9 @@ AT_ONCE = 12
 def segments_card(scene: Scene) -> Component:
     found, described, t = scene[clustering], scene[portraits], scene.t
     first = current_page(scene, len(described.each), AT_ONCE) * AT_ONCE
-    body = [div([_segment(scene, one) for one in described.each[first : first + AT_ONCE]], "segments")]
+    body: list[Component | None] = [
+        div([_segment(scene, one) for one in described.each[first : first + AT_ONCE]], "segments")
+    ]
     if found.noise:
         select_noise = button(t("clusters.select"), action={"name": "select_cluster", "number": 0}, look="link")
         body.append(div([html.Span(t("clusters.noise", rows=found.noise)), select_noise], "notice note"))
@@ -89,14 +91,14 @@ def _members(scene: Scene, portrait: Portrait) -> Component:
     )
 
 
-def _rules(scene: Scene) -> Component:
+def _rules(scene: Scene) -> Component | None:
     try:
         found = scene[rules]
     except Pending as pending:
         scene.wait_for(pending)
         return div(scene.t("segments.rules.waiting"), "caption")
-    except UserError as refusal:
-        return div(scene.text(refusal.notice.message), "caption")
+    except UserError:
+        return None
     head, *rows = rule_sheet(scene.analysis, found).worded(scene)
     body = [plain_table(head, rows), div(scene.sentences(map(scene.text, found.notes)), "caption")]
     return fold(scene.t("segments.rules.titled", accuracy=found.accuracy), body, "segment-table rules")

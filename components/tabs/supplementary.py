@@ -57,12 +57,11 @@ def _picker(scene: Scene) -> Component:
 def _box_controls(scene: Scene) -> Component:
     columns = {one.name: scene.word(one.name) for one in supplements(scene.analysis).groups}
     column = select("view.boxes", boxed_groups(scene).name, columns, **named(scene.t("supplementary.head.column")))
-    components = {str(j + 1): scene.component(j) for j in range(scene[embedding].scores.shape[1])}
-    component = select(
-        "boxes.component",
-        str(chosen_component(scene) + 1),
-        components,
-        edits={number: {"view.component": int(number)} for number in components},
-        **named(scene.t("chart.scree.x")),
-    )
-    return div([column, component], "line")
+    return div([column, component_menu(scene, "boxes.component")], "line")
+
+
+def component_menu(scene: Scene, name: str) -> Component:
+    """Two charts share one choice, each with a menu of its own `name`."""
+    options = {str(j + 1): scene.component(j) for j in range(scene[embedding].scores.shape[1])}
+    edits = {number: {"view.component": int(number)} for number in options}
+    return select(name, str(chosen_component(scene) + 1), options, edits=edits, **named(scene.t("chart.scree.x")))

@@ -68,6 +68,9 @@ class Scene:
         """The result if it is defined and there already. A slow one is started, for a later drawing."""
         return self.attempt(lambda: self.analysis[stage])
 
+    def refuses(self, stage: Stage[Any]) -> bool:
+        return self.ready(stage) is None and not self.waiting
+
     def attempt(self, work: Callable[[], T]) -> T | None:
         try:
             return work()
@@ -78,9 +81,8 @@ class Scene:
         return None
 
     def wait_for(self, pending: Pending) -> None:
-        self.waiting[pending.key] = pending.with_traceback(
-            None
-        )  # which would hold this scene, and its table, in a cycle
+        # A traceback would hold this scene, and its table, in a cycle.
+        self.waiting[pending.key] = pending.with_traceback(None)
 
     @cached_property
     def draft(self) -> Embedding | None:

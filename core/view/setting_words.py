@@ -30,6 +30,7 @@ def setting_value(scene: Scene, path: str, value: Any) -> str:
         f"steps.columns.missing.{value}",
         f"steps.{step}.{value}",
     ]
-    keys += [f"{value}.title"] * path.endswith(".method")
+    if path.endswith(".method"):
+        keys.append(f"{value}.title")
     known = [key for key in keys if key in catalogue("en") and not path.startswith("reading")]
     return scene.t(known[0]) if known else f"{value:g}" if isinstance(value, float) else str(value)

@@ -65,3 +65,12 @@ def test_a_selection_leaves_the_way_back_to_a_pinned_result_in_sight(scene_for):
     scene = scene_for("iris", pinned={"scaling": "none"}, selection={"rows": [1, 2]})
     ids = [props.get("id") for slot in ("side-1", "side-2") for props in drawn(scene, slot)]
     assert "selection" in ids and "back-to-pinned" in ids
+
+
+@pytest.mark.parametrize("tab", ["map", "components"])
+def test_a_refused_fit_is_explained_in_one_card(scene_for, tab):
+    scene = scene_for("iris", {"reduce": {"method": "factor", "components": 3}}, screen={"tab": tab})
+    page = Redrawing(scene, {})
+    page.fill(page_regions(scene))
+    explaining = [slot for slot, text in page.slots.items() if b"can determine at most" in text]
+    assert explaining == ["step-reduce", "map-card" if tab == "map" else "card-0"]

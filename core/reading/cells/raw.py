@@ -13,6 +13,7 @@ from ...base import Floats, Ints, Mask, arrow
 from ...base.records import record
 
 EXACT_BELOW = 2**53  # whole numbers from here on lose digits as floats
+SLAB_CELLS = 1 << 21
 
 
 @record
@@ -114,11 +115,19 @@ def _printed(array: pa.Array) -> pa.Array:
     return arrow.strings([cell_text(value) for value in array.to_pylist()])
 
 
+def collectors(capacity: int, count: int, numeric: Sequence[int]) -> list["Collector"]:
+    """The `numeric` columns share slabs, which the system hands out far sooner than many small pieces of memory."""
+    width = max(1, SLAB_CELLS // max(capacity, 1))
+    parts = (numeric[start : start + width] for start in range(0, len(numeric), width))
+    rooms = {at: room for part in parts for at, room in zip(part, np.empty((len(part), capacity)), strict=True)}
+    return [Collector(capacity, rooms.get(at)) for at in range(count)]
+
+
 class Collector:
     """Gathers a column block by block, with its numbers written straight into their final place."""
 
-    def __init__(self, capacity: int) -> None:
-        self.capacity = capacity
+    def __init__(self, capacity: int, room: Floats | None = None) -> None:
+        self.capacity, self.room = capacity, room
         self.size = 0
         self.numbers: Floats | None = None
         self.texts: list[pa.Array | int] = []  # a count stands for that many nulls
@@ -126,7 +135,7 @@ class Collector:
     def add(self, block: Cells) -> None:
         end = self.size + len(block)
         if self.numbers is None and block.numbers is not None:
-            self.numbers = np.empty(self.capacity)
+            self.numbers = np.empty(self.capacity) if self.room is None else self.room
             self.numbers[: self.size] = np.nan
         if self.numbers is not None:
             self.numbers[self.size : end] = np.nan if block.numbers is None else block.numbers

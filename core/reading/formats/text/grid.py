@@ -15,7 +15,7 @@ import pyarrow as pa
 from ....base import Fix, Ints, Notice, UserError, say
 from ....base.reading_options import Reading
 from ....base.settings import Limits
-from ...cells.raw import Collector
+from ...cells.raw import Collector, collectors
 from ...layout.grid import HEAD_ROWS, Body
 from ...layout.unread import count_data
 from ...limits import CHUNK, check_size, fits
@@ -115,7 +115,8 @@ class TextGrid:
         parser = BlockParser(self.dialect, width, self.head[start:], bulk)
         if not fits(most, width, self.limits):
             self._check_rows(parser, start, most)
-        columns = [Collector(lines) for _ in range(width + 1)]
+        # A slab is taken whole, even where few of its rows are read.
+        columns = collectors(lines, width + 1, list(parser.plain) if fits(lines, width, self.limits) else [])
         misfits: list[int] = []
         marked: list[int] = []
         cut_short, even = False, True

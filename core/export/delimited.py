@@ -88,7 +88,7 @@ def _as_lines(block: Floats) -> list[bytes]:
     """The numbers are spelled as one long column, which is then joined row by row."""
     comma, nothing = arrow.strings([",", ""])
     texts = pc.coalesce(next(_numbers(block.T.reshape(1, -1))).cast(pa.string()), nothing)
-    starts = arrow.from_numpy(np.arange(0, block.size + 1, len(block), np.int32))
+    starts = arrow.from_numpy(np.arange(0, block.size + 1, len(block), dtype=np.int32))
     return pc.binary_join(pa.ListArray.from_arrays(starts, texts), comma).cast(pa.binary()).to_pylist()
 
 

@@ -7,6 +7,8 @@ import numpy as np
 from ..base.arrays import BLOCK_CELLS, Floats
 from .threads import in_parallel
 
+LONG = 10_000  # rows; shorter columns gain nothing from threads, since stacking them holds the interpreter's lock
+
 
 def by_column(measure: Callable[[Floats], np.ndarray], columns: Sequence[Floats]) -> np.ndarray:
     """An entry per column, from `measure` of blocks with a column in each row."""
@@ -19,6 +21,5 @@ def by_column(measure: Callable[[Floats], np.ndarray], columns: Sequence[Floats]
         blocks = (np.array(part) if width > 1 else part[0][None] for part in parts[first:last])
         return list(map(measure, blocks))
 
-    # Stacking holds the interpreter's lock, so only long columns gain from threads.
-    shares = in_parallel(share, len(parts), at_least=len(parts) if width > 1 else 1)
+    shares = in_parallel(share, len(parts), at_least=2 if len(columns[0]) >= LONG else len(parts))
     return np.concatenate([entries for found in shares for entries in found])

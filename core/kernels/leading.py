@@ -23,8 +23,8 @@ def leading_axes(values: Floats, how_many: Count) -> Axes | None:
     (rows, columns), side = values.shape, min(values.shape)
     if side < LEAST_SIDE:
         return None
-    mean = values.mean(axis=0)
-    squares = np.einsum("ij,ij->j", values, values) - rows * mean**2
+    mean = np.ones(rows) @ values / rows
+    squares = np.vecdot(values.T, values.T) - rows * mean**2
     if (rows * mean**2 >= OFF_CENTRE**2 * squares).any():
         return None
     spread = np.sqrt(squares / (rows - 1))

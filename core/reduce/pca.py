@@ -77,7 +77,8 @@ def fit_pca(
     scores -= offset
     # Measured, because the eigenvalue of a nearly null direction has few right digits.
     units = deviations(scores) if options.whiten else np.ones(kept)
-    scores /= units
+    if options.whiten:
+        scores /= units
     notices = []
     if kept < (options.components or kept):
         notices.append(Notice(say("pca.cut_to_rank", n=kept), "reduce.components"))

@@ -187,8 +187,10 @@ def measured_like(points: Points, values: Floats) -> Points:
 
 
 def euclidean_distances(points: Floats, queries: Floats) -> Floats:
-    from scipy.spatial.distance import cdist
+    from scipy.spatial.distance import cdist, pdist, squareform
 
+    if queries is points and len(points) > 1:  # each pair once
+        return squareform(pdist(np.ascontiguousarray(points)))
     return cdist(queries, points)
 
 

@@ -189,6 +189,8 @@ def _not_a_measurement(typed: Typed, numbers: Floats, first: bool, row_names: bo
     may_count_or_date = first or row_names or start + 1 == numbers.item(1) or start > LEAST_DATE
     if not (named or is_year or may_count_or_date):  # spares most columns the passes below
         return ""
+    if start % 1 > 0 and _DATE not in named:  # and the others are for whole numbers
+        return ""
     values = numbers[~np.isnan(numbers)]
     if _DATE in named and values.min() > LEAST_TIMESTAMP:
         return "date"

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
-from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -65,9 +64,14 @@ def _plain_numbers(frame: pd.DataFrame) -> Iterator[tuple[int, Cells]]:
             continue
         part = frame if len(some) == frame.shape[1] else frame.iloc[:, some]
         block, stored = _copied(part.to_numpy().T), pa.from_numpy_dtype(dtype)
-        sizes = np.zeros(len(some)) if dtype.kind == "f" else np.maximum(block.max(axis=1), -block.min(axis=1))
-        for at, numbers in compress(zip(some, block, strict=True), (sizes < EXACT_BELOW).tolist()):
-            yield at, Cells(numbers, stored=stored)
+        all_exact = dtype.kind == "f" or _is_exact(block)
+        for at, numbers in zip(some, block, strict=True):
+            if all_exact or _is_exact(numbers):
+                yield at, Cells(numbers, stored=stored)
+
+
+def _is_exact(whole: Floats) -> bool:
+    return bool(max(whole.max(), -whole.min()) < EXACT_BELOW)
 
 
 def _copied(block: np.ndarray) -> Floats:

@@ -34,12 +34,6 @@ class Profiles:
             steps = np.abs(self.moments.overall_means) / (NOTABLE_DEVIATIONS * self.moments.overall_deviations)
             return np.nan_to_num(np.ceil(np.log10(steps)) + 1).clip(3, 15)
 
-    def high_and_low(self, cluster: int, at_most: int = 3) -> tuple[list[int], list[int]]:
-        """The features whose mean in this cluster lies farthest above, and below, the overall mean."""
-        scores = self.moments.standard_scores[cluster]
-        high, low = (np.argsort(-sign * scores, kind="stable")[:at_most].tolist() for sign in (1, -1))
-        return [j for j in high if scores[j] > NOTABLE_DEVIATIONS], [j for j in low if -scores[j] > NOTABLE_DEVIATIONS]
-
 
 def feature_columns(analysis: Analysis) -> list[Column]:
     """Each prepared feature in its own units, after any evening out of totals; a category's level as ones and zeros."""

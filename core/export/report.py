@@ -63,7 +63,7 @@ def report(scene: Scene) -> str:
         (t("report.notes"), [scene.text(notice.message) for notice in warnings[SUMMARY_WARNINGS:]]),
         (t(f"clusters.{scene.cluster_word}.heading"), list(_clusters(scene, cards))),
         (t("report.map"), list(_about_the_map(scene))),
-        (t("chart.heat_map.title"), list(_charts(scene, ["heat_map"], {"heat_map": ""}))),
+        (t("chart.heat_map.title"), list(_heat_map(scene))),
         (t("report.components"), [*_components(scene), *_charts(scene, _component_charts(scene))]),
         (t("report.methods"), list(_methods(scene))),
         (t("report.tables"), list(_tables(scene))),
@@ -137,6 +137,14 @@ def _component_charts(scene: Scene) -> list[str]:
     """On a large table, checking a linear map's neighbours would take longer than the rest of the report."""
     large = len(scene[prepared].rows) > CHECKED_ROWS and reducer(scene.recipe).keeps_distances
     return [name for name in component_charts(scene) if not (large and name == "faithfulness")]
+
+
+def _heat_map(scene: Scene) -> Iterator[Block]:
+    """Ordering its rows takes longer than all the other charts, so it needs clusters to show or a sign of interest."""
+    view = scene.view
+    changed = "heat_map" in view.figures or view.heat_columns or view.heat_ranking or view.strips is not None
+    if scene.recipe.clustered or changed or scene.screen.tab == "heat_map":
+        yield from _charts(scene, ["heat_map"], {"heat_map": ""})
 
 
 def _clusters(scene: Scene, cards: list[Json]) -> Iterator[Block]:

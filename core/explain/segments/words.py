@@ -15,7 +15,7 @@ from ...prepare.prepared import Prepared
 from ...table import Column, Table
 
 SHOWN_WORDS = 6
-READ_CHARACTERS = 600  # of each text
+OF_EACH_TEXT, OF_ALL_TEXTS = 600, 1_000_000  # characters that are read: whichever allows more
 PROSE_WORDS = 3  # in the average text, apart from the stop words: names and codes have fewer
 LEAST_Z, LEAST_RATIO = 3.0, 2.0
 LONG_SERIES = 16
@@ -51,9 +51,9 @@ def _stop_words() -> frozenset[str]:
     return frozenset(word for language in LANGUAGES for word in catalogue(language)["segments.stop_words"].split())
 
 
-def words_in(text: str) -> list[str]:
+def words_in(text: str, characters: int = OF_EACH_TEXT) -> list[str]:
     """Each once."""
-    plain = _MARKUP.sub(" ", unicodedata.normalize("NFKC", text[:READ_CHARACTERS]).lower())
+    plain = _MARKUP.sub(" ", unicodedata.normalize("NFKC", text[:characters]).lower())
     found = [re.split("['’]", word)[0] for word in _WORD.findall(plain)]
     found += [] if plain.isascii() else _hiragana_words(plain)
     return [word for word in dict.fromkeys(found) if word not in _stop_words()]
@@ -94,8 +94,9 @@ def distinctive_words(texts: list[str], labels: Ints, sizes: Ints) -> list[list[
     The texts are a sample of each group, so they are weighted up to the `sizes`.
     """
     counts = [Counter[str]() for _ in sizes]
+    characters = max(OF_EACH_TEXT, OF_ALL_TEXTS // max(len(texts), 1))
     for text, label in zip(texts, labels.tolist(), strict=True):
-        counts[label].update(words_in(text))
+        counts[label].update(words_in(text, characters))
     sampled = np.bincount(labels, minlength=len(sizes)).tolist()
     totals = defaultdict[str, float](float)
     for counted, size, read in zip(counts, sizes.tolist(), sampled, strict=True):

@@ -48,7 +48,6 @@ def test_profiles_are_in_original_units_whatever_the_preparation(analysis_for, c
     numbers = customers[["age", "spend", "visits"]]
     assert described.moments.means[1:] == pytest.approx(numbers.groupby(labels).mean().to_numpy())
     assert described.moments.overall_deviations == pytest.approx(numbers.std().to_numpy())
-    assert described.high_and_low(2, at_most=1) == ([1], [2])
     assert [len(rows) for rows in described.typical] == [5, 5, 5]
     assert all((labels[rows] == number).all() for number, rows in enumerate(described.typical, 1))
 

@@ -144,6 +144,11 @@ def test_words_in_hiragana_are_told_from_the_grammar(text, words):
     assert set(words_in(text)) == words
 
 
+def test_words_are_found_behind_a_long_opening():
+    texts = ["Dear customer service, " * 50 + complaint for complaint in ["refund"] * 20 + ["delivery"] * 20]
+    assert distinctive_words(texts, np.repeat([0, 1], 20), np.array([20, 20])) == [["refund"], ["delivery"]]
+
+
 def test_each_word_in_hiragana_is_a_word_of_its_own():
     texts = ["うどんがおいしい"] * 20 + ["ベッドがかたい"] * 20
     assert distinctive_words(texts, np.repeat([0, 1], 20), np.array([20, 20]))[0] == ["うどん", "おいしい"]

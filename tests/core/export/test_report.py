@@ -176,3 +176,8 @@ def test_an_embeddings_columns_are_not_described(exported, scene_for):
     assert "Scree plot" in text and "KMO" not in text
     assert "emb_" not in text.partition("<h2>Methods")[0] + text.partition("<h2>Tables")[2]
     assert "emb_" not in json.dumps(figures[1:])
+
+
+@pytest.mark.parametrize(("tab", "drawn"), [("map", False), ("heat_map", True)])
+def test_without_clusters_the_heat_map_is_for_those_who_look_at_it(exported, scene_for, tab, drawn):
+    assert (b"<h2>Heat map" in exported("report", scene_for("iris", screen={"tab": tab}))) == drawn

@@ -11,9 +11,11 @@ import pytest
 from dimlens.components.tabs.clusters import cluster_regions
 from dimlens.components.tabs.segments import segments_card
 from dimlens.core.charts.segment_tables import shown_rates
+from dimlens.core.charts.silhouettes import draw_silhouettes
 from dimlens.core.explain.segments.portraits import portraits
 from dimlens.core.explain.segments.rules import round_threshold, rules
 from dimlens.core.explain.segments.words import distinctive_words, words_in
+from dimlens.core.explain.stages import verdict
 from dimlens.core.export.workbook import english_workbook
 from dimlens.core.pipeline import clustering, prepared
 
@@ -172,6 +174,13 @@ def test_segments_are_called_so_in_every_heading_and_sheet(scene_for):
     assert book.sheetnames[-5:-1] == ["Segments", "Rates", "Rules", "Segment profiles"]
     assert list(book["Rates"].values)[-1] == ("All", 0.5)
     assert "cross-validation" in list(book["Rules"].values)[-1][0]
+
+
+def test_what_is_said_of_segments_does_not_call_them_clusters(scene_for):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 4)), columns=list("abcd"))
+    scene = scene_for(frame, {"cluster": {"method": "auto"}})
+    said = [scene.text(one.sentence) for one in scene[verdict].findings] + [draw_silhouettes(scene).sentence]
+    assert all("segment" in one.lower() and not re.search("cluster(?!-free)", one.lower()) for one in said), said
 
 
 def test_the_workbook_speaks_in_the_terms_of_its_method(analysis_for):

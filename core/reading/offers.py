@@ -19,7 +19,8 @@ _VARIABLES = re.compile(
 )
 # Gene and probe ids, and two genes that every list of symbols has.
 _GENES = r"^(ENS[A-Z]*[GT]\d{11}|[NX][MR]_\d{6}|AT\dG\d{5}|FBgn\d|WBGene\d|ILMN_\d|\d+_(\w_)?at$|(?i:gapdh|actb)$)"
-_SAMPLES = re.compile(r"(srr|err|gsm|tcga|sample|patient|subject|サンプル|試料|検体)[-_ .]?\d", re.IGNORECASE)
+_SAMPLE = re.compile(r"(srr|err|gsm|tcga|sample|patient|subject|サンプル|試料|検体)", re.IGNORECASE)
+_SAMPLES = re.compile(rf"{_SAMPLE.pattern}[-_ .]?\d", re.IGNORECASE)
 _VALUES = re.compile(r"(obs_)?value|val|score|amount|result|measure(ment)?|count|値|数値", re.IGNORECASE)
 
 
@@ -43,7 +44,7 @@ def _transpose(table: Table, features: list[Column]) -> Iterator[Notice]:
     named = _VARIABLES.search(label.name) or sum(bool(_SAMPLES.match(name)) for name in names) > len(names) / 2
     named = named or (label.numbers is None and arrow.matching(arrow.joined(label.cells), _GENES).sum() > 1)
     few_rows_under_words = table.row_count <= MOST_INDICATORS and not re.search(r"\d", "".join(names))
-    if named or (few_rows_under_words and _rows_differ_in_scale(features)):
+    if named or (few_rows_under_words and not _SAMPLE.match(label.name) and _rows_differ_in_scale(features)):
         fix = Fix(say("reading.fix.transpose"), {"reading.transpose": True})
         yield Notice(say("reading.samples_in_columns", names=names), "reading.transpose", [fix])
 

@@ -1,5 +1,6 @@
 """Named cells to a table with kinds, roles and totals, whatever they came from."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -21,6 +22,10 @@ from .totals import CHECKED_COLUMNS, summary_rows, total_rows
 
 REPORTED_COLUMNS = 5
 REPORTED_CELLS = 3
+# Among marks, these say in words that there is none.
+_ABSENT = re.compile(
+    r"abs(ent)?|excused|missing|not (tested|taken|measured)|欠[席測損]?|[公病]欠|未(受験|提出|測定)", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -102,7 +107,11 @@ def _doubt(drafts: list[Draft], chosen: Mark) -> Notice:
 
 def _unreadable(columns: list[Typed], totals: Ints, row_numbers: Ints | None, reading: Reading) -> Iterator[Notice]:
     found = [(one.column, np.setdiff1d(one.unreadable, totals)) for one in columns if len(one.unreadable)]
-    found = [(column, rows) for column, rows in found if len(rows)]
+    found = [
+        (column, rows)
+        for column, rows in found
+        if len(rows) and not all(map(_ABSENT.fullmatch, column.texts(rows[:1_000])))
+    ]
     for column, rows in found[:REPORTED_COLUMNS]:
         shown = rows[:REPORTED_CELLS]
         numbers = shown + 1 if row_numbers is None else row_numbers[shown]

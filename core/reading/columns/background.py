@@ -30,7 +30,7 @@ _CODED = re.compile(
     r"|district|department|site|batch|(age )?group|class|label|category|treatment|condition|cohort|species|type"
     r"|trt|treat|arm|cond|grp|rep|replicate|block|study|cent(er|re)|school|location|status|diagnosis"
     r"|性別|地域|地区|都道府県|居住地|職業|職種|学歴|最終学歴|婚姻状況|未既婚|学年|学部|所属"
-    r"|年代|年齢層|区分|群|クラス)( ?\(.*\))?"
+    r"|年代|年齢層|区分|群|クラス|組|学級|班)( ?\(.*\))?"
 )
 _IDENTIFIER = re.compile(r"(.* )?id ?(#|no|number|num)|(case|record|customer|member|account|sample|order) ?#")
 _PERSON = re.compile(r"subj(ect)?|participant|respondent|patient|panell?ist|assessor|judge|rater|inst|被験者|回答者")
@@ -43,7 +43,8 @@ _OCCASION = re.compile(r"time|day|week|month|period|wave|visit|session|trial|occ
 _POSITION = re.compile(r"index|idx|no|obs|番号|連番")
 _CALENDAR = {"year": YEARS, "quarter": range(1, 5), "month": range(1, 13), "day": range(1, 32)}
 _CALENDAR |= {"年": YEARS, "月": _CALENDAR["month"], "日": _CALENDAR["day"]}
-_DAY = re.compile(r"(.* )?(date|datetime|timestamp)( .*)?|.*(日付|日時|年月日)|(測定|採取|調査|回答)日|タイムスタンプ")
+_RANK = re.compile(r"((overall|total|final) )?rank(ing)?|(総合|合計|学年|クラス)?順位")
+_DAY = re.compile(r"(.* )?(date|datetime|timestamp)( .*)?|.*(日付|日時)|\w{2,}(?<![曜休祝平土\d])日|タイムスタンプ")
 _HOUR = re.compile(r"time|time of day|時刻")
 _OUTCOME = re.compile(
     r"((is|has|did|will|customer|loan|credit) )?(churn(ed)?|default(ed)?|attrition|exited|fraud|converted"
@@ -83,6 +84,8 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
             yield name, "ignored", "coordinate"
         elif _IDENTIFIER.fullmatch(name) or (_PERSON.fullmatch(name) and _are_whole(numbers)):
             yield name, "ignored", "identifier"
+        elif _RANK.fullmatch(name) and _are_whole(numbers):
+            yield name, "ignored", "rank"
         elif name == "year" and _within(numbers, 50, 99) and _are_whole(numbers):
             yield name, "ignored", "year"
         elif _POSITION.fullmatch(name) and _follow_a_schedule(numbers):

@@ -33,7 +33,7 @@ def with_blanks_decided(table: Table) -> Table:
     question = None
     if (sample := _gappy_amounts(plain)) is not None:
         is_matrix = abs(len(plain) - table.row_count) <= 1 and not np.isfinite(np.diagonal(sample)).any()
-        if table.reading.rules > 1 and len(plain) == len(amounts) and not is_matrix and _are_counts(sample, plain):
+        if table.reading.rules > 1 and len(plain) == len(amounts) and not is_matrix and _are_counts(sample, len(plain)):
             blanks = table.reading.blanks | {column.name: "zero" for column in plain}
             table = replace(table, reading=table.reading.model_copy(update={"blanks": blanks}))
         elif _come_near_zero(sample):
@@ -42,26 +42,28 @@ def with_blanks_decided(table: Table) -> Table:
 
 
 def _gappy_amounts(columns: list[Column]) -> Floats | None:
-    """A sample by column and row of those with gaps, if these are many and all that is known is above zero."""
-    starts = (columns[at].numbers for at in sample_rows(len(columns), SCANNED_COLUMNS, seed=0))
-    sample = [numbers[:SCANNED_ROWS] for numbers in starts if numbers is not None]
+    """A sample by column and row of those with gaps, if these are many, mostly blank, and all else is above zero."""
+    scanned = [columns[at] for at in sample_rows(len(columns), SCANNED_COLUMNS, seed=0)]
+    sample = [column.numbers[:SCANNED_ROWS] for column in scanned if column.numbers is not None]
     gaps = [np.isnan(numbers) for numbers in sample]
     gappy = [numbers for numbers, its in zip(sample, gaps, strict=True) if its.any() and not its.all()]
     if len(gappy) < 3:
         return None
     cells = np.array(gappy)[:, ~np.all(gaps, axis=0)]
-    return cells if np.isnan(cells).mean() > MANY_BLANKS and np.nanmin(cells) > 0 else None
+    if np.isnan(cells).mean() <= MANY_BLANKS or np.nanmin(cells) <= 0:
+        return None
+    blanks = sum(np.count_nonzero(blank_cells(column)[:SCANNED_ROWS]) for column in scanned)
+    return cells if blanks > np.count_nonzero(gaps) / 2 else None
 
 
-def _are_counts(sample: Floats, columns: list[Column]) -> bool:
+def _are_counts(sample: Floats, columns: int) -> bool:
     """Whole numbers, often 1, with blanks in most columns: ticks, or higher than codes and on no usual scale."""
     known, highs = sample[~np.isnan(sample)], np.nanmax(sample, axis=1)
-    if len(sample) < 0.6 * min(len(columns), SCANNED_COLUMNS) or (known % 1).any() or np.mean(known == 1) < 0.05:
+    if len(sample) < 0.6 * min(columns, SCANNED_COLUMNS) or (known != known.round()).any():
         return False
     on_a_scale = highs.max() in SCALE_TOPS and np.mean(highs >= 0.9 * highs.max()) > 0.5
-    if highs.max() > 1 and (on_a_scale or np.mean(highs > HIGHEST_CODE) < 0.2):
-        return False
-    return any(column.absent().any() and blank_cells(column).any() for column in columns)
+    beyond_codes = np.mean(highs > HIGHEST_CODE) >= 0.2
+    return bool(np.mean(known == 1) >= 0.05 and (highs.max() == 1 or (beyond_codes and not on_a_scale)))
 
 
 def _come_near_zero(sample: Floats) -> bool:

@@ -95,7 +95,7 @@ def _set_background_aside(columns: Sequence[Typed], verdicts: list[tuple[Role, s
     numbers = {name: values for name, at in features.items() if (values := columns[at].column.numbers) is not None}
     found = list(background(numbers, names))
     for name, role, why in found:
-        if len(features) - len(found) > 1 or why not in ("coordinate", "coded_group"):
+        if len(features) - len(found) > 1 or why not in ("coordinate", "coded_group", "rank"):
             verdicts[features[name]] = (role, why)
     used = {names[at]: at for at, (role, _) in enumerate(verdicts) if role != "ignored"}
     for name, role, why in survival({name: columns[at].column for name, at in used.items()}):

@@ -140,15 +140,15 @@ def _stands_apart(code: float, others: Floats, ranges_away: int | None = None) -
     return only_negative or min(abs(code - low), abs(code - high)) > ranges_away * (high - low) > 0
 
 
-def _certain_codes(suspects: dict[Column, list[float]]) -> set[float]:
+def _certain_codes(suspects: dict[Column, list[float]], table: Table) -> set[float]:
     """A price of 99 among 5 to 29 may be a value, and so may a single 99 among amounts."""
     counts = Counter[float]()
     for column, codes in suspects.items():
         counts.update({code: int(np.count_nonzero(column.numbers == code)) for code in codes})
     certain = set()
     for column, codes in suspects.items():
-        assert column.numbers is not None
-        others = column.numbers[np.isfinite(column.numbers) & ~np.isin(column.numbers, codes)]
+        values = _data(column, table)
+        others = values[np.isfinite(values) & ~np.isin(values, codes)]
         remote = _stands_apart(codes[0], others, BEYOND_DOUBT)
         if sum(counts[code] for code in codes) > 1:
             if remote or codes[0] < 0 or len(codes) > 1 or _are_ratings(others):
@@ -168,7 +168,7 @@ def _suspects(table: Table) -> Iterator[tuple[Column, list[float]]]:
     extremes = (np.fmin, np.fmax)
     kept = set(table.reading.keep_codes)
     measured = (one for one in table.columns if one.role == "feature" and not one.coding and one.name not in kept)
-    numbers = {column: column.numbers for column in measured if column.numbers is not None}
+    numbers = {column: _data(column, table) for column in measured if column.numbers is not None}
     ends = by_column(lambda block: np.transpose([end.reduce(block, axis=1) for end in extremes]), [*numbers.values()])
     ends = ends.reshape(-1, len(extremes))
     wide = len(table.columns) > WIDE
@@ -180,6 +180,13 @@ def _suspects(table: Table) -> Iterator[tuple[Column, list[float]]]:
     for column, its_ends in zip(compress(numbers, at_a_code.tolist()), ends[at_a_code].tolist(), strict=True):
         if codes := _far_codes(numbers[column], its_ends):
             yield column, codes
+
+
+def _data(column: Column, table: Table) -> Floats:
+    """Without the totals, which a code has entered and would hide behind."""
+    assert column.numbers is not None
+    totals = table.total_rows
+    return np.delete(column.numbers, totals) if len(totals) and table.reading.rules > 1 else column.numbers
 
 
 def _holds_genes(table: Table) -> bool:
@@ -208,7 +215,7 @@ def _offers(suspects: dict[Column, list[float]], reading: Reading) -> Iterator[N
 def _without_codes(table: Table) -> Table:
     """A code that may be a value is only offered."""
     suspects = dict(_suspects(table))
-    certain = _certain_codes(suspects) if table.reading.rules > 1 else set()
+    certain = _certain_codes(suspects, table) if table.reading.rules > 1 else set()
     doubtful = {column: codes for column, codes in suspects.items() if certain.isdisjoint(codes)}
     table = replace(table, notices=(*table.notices, *_offers(doubtful, table.reading)))
     if not (suspects := {column: codes for column, codes in suspects.items() if column not in doubtful}):

@@ -143,3 +143,22 @@ def test_famd_is_not_urged_on_who_chose_mca(saved, random):
 def test_two_words_that_repeat_show_their_encoding(read, frame, words):
     table = read(pd.concat([frame] * 4).assign(answer=words * 2 * ROWS).to_csv(index=False).encode("cp932"))
     assert table.by_name["answer"].levels[0] == words
+
+
+def test_a_mark_sheet(saved, random):
+    marks = pd.DataFrame(random.integers(20, 98, (ROWS, 3)), columns=["国語", "数学", "英語"])
+    marks.loc[3, "数学"] = 999
+    totals = marks.sum(axis=1)
+    rest = {"組": random.integers(1, 4, ROWS), "受験日": random.integers(45_300, 45_320, ROWS)}
+    sheet = marks.assign(**rest, 合計=totals, 順位=totals.rank(method="min")).astype(object)
+    sheet.loc[5, "英語"], sheet.loc["総計"] = "欠席", marks.sum()
+    table = saved(sheet, index=True)
+    assert having("feature", table) == list(marks)
+    assert np.flatnonzero(table.by_name["数学"].absent()).tolist() == [3]
+    assert not any(notice.warning for notice in table.notices)
+
+
+def test_a_stray_blank_among_other_gaps_raises_no_question(saved, frame, random):
+    gappy = np.exp(frame / 5).round(2).mask(random.random(frame.shape) < 0.3).astype(object).fillna("NA")
+    gappy.loc[0, "a"] = ""
+    assert not saved(gappy).notices

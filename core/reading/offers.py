@@ -65,6 +65,8 @@ def _pivot(table: Table, features: list[Column]) -> Iterator[Notice]:
     if len(values) != 1 or labelled or table.row_count > LONGEST_PIVOT or len(table.columns) > 40:
         return
     repeating = [c for c in table.columns if c is not values[0] and 1 < len(c.levels[0]) <= table.row_count / 2]
+    if any(column is not values[0] and column not in repeating for column in features):
+        return
     keys: list[Column] = []
     count = 1
     # Words come first, so that a code which only repeats them adds nothing and is passed over.

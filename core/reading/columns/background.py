@@ -20,9 +20,11 @@ _TOOL = re.compile(
 _TOOL_TOO = re.compile(
     r"progress|finished|status|seed|custom data \d|external (data )?reference|進捗|進行状況|終了|完了"
 )
-_LATITUDE = re.compile(r"(\w+ )?(lat|latitude|northing)( ?\(.*\)| dd| deg| n)?|緯度.{0,4}|北緯|utm (ns|n|y)")
+_LATITUDE = re.compile(
+    r"(\w+ )?(lat|latitude|northing)( ?\(.*\)| dd| deg| n)?|緯度.{0,4}|北緯|utm (ns|n|y)|y ?coo(rd(inate)?)?"
+)
 _LONGITUDE = re.compile(
-    r"(\w+ )?(lon|lng|long|longitude|easting)( ?\(.*\)| dd| deg| [ew])?|経度.{0,4}|東経|utm (ew|e|x)"
+    r"(\w+ )?(lon|lng|long|longitude|easting)( ?\(.*\)| dd| deg| [ew])?|経度.{0,4}|東経|utm (ew|e|x)|x ?coo(rd(inate)?)?"
 )
 _CODED = re.compile(
     r"([a-z]{1,2}\d+ )?(sex|gender|region|channel|race|ethnicity|education( level)?|educ|marital( status)?"
@@ -37,7 +39,9 @@ _PERSON = re.compile(r"subj(ect)?|participant|respondent|patient|panell?ist|asse
 # These also name amounts, so their numbers must behave as ids do.
 _UNIT = re.compile(
     r"person|case|cell|seq ?no|family|household|litter|brood|school|class|hospital|clinic|institution|cent(er|re)"
-    r"|firm|company|store|shop|team|plot|site|station|location|tract|lot|batch|(.* )?stratum|学校|世帯|店舗|地点"
+    r"|firm|company|store|shop|team|plot|site|station|location|tract|lot|batch|(.* )?strat(um|a)|cluster|psu"
+    r"|state|county|country|region|district|community|village|student|pupil|child|kid|mother|teacher|sch"
+    r"|\w{3,} ?(id|nr|no)|nr|id ?\d|学校|世帯|店舗|地点"
 )
 _OCCASION = re.compile(r"time|day|week|month|period|wave|visit|session|trial|occasion|時点|週")
 _POSITION = re.compile(r"index|idx|no|obs|番号|連番")
@@ -86,7 +90,7 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
             yield name, "ignored", "identifier"
         elif _RANK.fullmatch(name) and _are_whole(numbers):
             yield name, "ignored", "rank"
-        elif name == "year" and _within(numbers, 50, 99) and _are_whole(numbers):
+        elif name == "year" and (_within(numbers, 50, 99) or _within(numbers, 1500, 2200)) and _are_whole(numbers):
             yield name, "ignored", "year"
         elif _POSITION.fullmatch(name) and _follow_a_schedule(numbers):
             yield name, "ignored", "counter"

@@ -99,8 +99,9 @@ def test_a_class_of_two_values_is_an_outcome(saved, frame):
     assert saved(frame.assign(Class=["Good", "Bad"] * (ROWS // 2))).by_name["Class"].outcome
 
 
-def test_numbers_of_schools_and_short_years_are_no_measurements(saved, frame, random):
-    design = {"school": np.repeat(random.permutation(20) + 1200, 3), "year": random.integers(95, 98, ROWS)}
+@pytest.mark.parametrize("unit", ["school", "county", "childid"])
+def test_numbers_of_schools_and_short_years_are_no_measurements(saved, frame, random, unit):
+    design = {unit: np.repeat(random.permutation(20) + 1200, 3), "year": random.integers(95, 98, ROWS)}
     assert having("feature", saved(frame.assign(**design, litter=random.integers(1, 9, ROWS)))) == [*"abcd", "litter"]
 
 
@@ -162,3 +163,9 @@ def test_a_stray_blank_among_other_gaps_raises_no_question(saved, frame, random)
     gappy = np.exp(frame / 5).round(2).mask(random.random(frame.shape) < 0.3).astype(object).fillna("NA")
     gappy.loc[0, "a"] = ""
     assert not saved(gappy).notices
+
+
+def test_a_panel_with_a_column_called_value_is_not_long(saved, frame):
+    panel = frame.iloc[:, :2].assign(value=frame.c, firm=np.repeat(list("uvwxyz"), 10), year=[*range(1990, 2000)] * 6)
+    assert not saved(panel).notices
+    assert saved(panel.iloc[:, 2:]).notices[0].at == "reading.pivot"

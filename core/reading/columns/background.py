@@ -21,10 +21,12 @@ _TOOL_TOO = re.compile(
     r"progress|finished|status|seed|custom data \d|external (data )?reference|進捗|進行状況|終了|完了"
 )
 _LATITUDE = re.compile(
-    r"(\w+ )?(lat|latitude|northing)( ?\(.*\)| dd| deg| n)?|緯度.{0,4}|北緯|utm (ns|n|y)|y ?coo(rd(inate)?)?"
+    r"(\w+ )?(lat|latitude|northing)( ?\(.*\)| dd| deg| n)?|緯度.{0,4}|北緯"
+    r"|utm (ns|n|y)|y ?coo(rd(inate)?)?( k?m)?"
 )
 _LONGITUDE = re.compile(
-    r"(\w+ )?(lon|lng|long|longitude|easting)( ?\(.*\)| dd| deg| [ew])?|経度.{0,4}|東経|utm (ew|e|x)|x ?coo(rd(inate)?)?"
+    r"(\w+ )?(lon|lng|long|longitude|easting)( ?\(.*\)| dd| deg| [ew])?|経度.{0,4}|東経"
+    r"|utm (ew|e|x)|x ?coo(rd(inate)?)?( k?m)?"
 )
 _CODED = re.compile(
     r"([a-z]{1,2}\d+ )?(sex|gender|region|channel|race|ethnicity|education( level)?|educ|marital( status)?"

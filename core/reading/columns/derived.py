@@ -1,7 +1,8 @@
 """Columns that were computed from others, and would count them twice."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -29,14 +30,13 @@ def without_derived(table: Table) -> Table:
     # Rare events coincide by chance.
     telling = (cells != np.median(cells, axis=1, keepdims=True)).sum(axis=1) >= FEWEST_ROWS / 2
     names = [features[at].name for at in np.flatnonzero(full)]
-    reasons = {
-        names[at]: why
-        for find in (_tallies, _sums, _copies)
-        for at, why in find(cells, _typical_spread(cells) * telling, names)
-    }
+    spreads = _typical_spread(cells) * telling
+    totals = dict(chain(_tallies(cells, spreads, names), _sums(cells, spreads, names)))
+    found = dict(_copies(cells, spreads, names)) | totals
     # Where many columns follow from others, as the years of a slow series do, that is the table's nature.
-    if not reasons or len(reasons) > max(1, len(features) / 3):
+    if not found or len(found) > min(max(2, len(features) / 3), len(features) - 2):
         return table
+    reasons = {names[at]: why for at, why in (dict(_ranks(cells, spreads, names, totals)) | found).items()}
     columns = (
         replace(one, role="ignored", reason=reasons[one.name]) if one.name in reasons else one for one in table.columns
     )
@@ -91,3 +91,15 @@ def _tallies(cells: Floats, spreads: Floats, names: list[str]) -> Iterator[tuple
         rest = cells - cells[ticks].sum(axis=0)
         for at in np.flatnonzero((np.abs(rest).max(axis=1) <= 1) & (rest.std(axis=1) < spreads / 3)):
             yield int(at), say("reading.reason.sum", first=names[ticks[0]], last=names[ticks[-1]])
+
+
+def _ranks(cells: Floats, spreads: Floats, names: list[str], totals: Iterable[int]) -> Iterator[tuple[int, Message]]:
+    """Places or grades that were given by a total, whatever they are called."""
+    whole = (cells == cells.round()).all(axis=1) & (spreads > 0)
+    for total in totals:
+        steps = np.diff(cells[:, np.argsort(cells[total])])
+        in_order = (steps >= 0).all(axis=1) | (steps <= 0).all(axis=1)
+        # Where one part outweighs the others, it is in the total's order too, but is no rank.
+        outweighs = (cells - cells[total]).std(axis=1) < cells[total].std() / 2
+        for at in np.flatnonzero(whole & in_order & ~outweighs):
+            yield int(at), say("reading.reason.copy", name=names[total])

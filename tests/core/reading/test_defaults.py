@@ -76,6 +76,12 @@ def test_a_derived_column_does_not_count_twice(saved, frame, formula):
     assert having("feature", saved(frame, rules=1)) == list("abcde")
 
 
+def test_a_total_takes_its_mean_and_its_places_with_it(saved, frame):
+    total = frame.eval("a + b + c").round(1)
+    sheet = frame[list("abc")].assign(total=total, mean=total / 3, place=total.rank(method="min", ascending=False))
+    assert having("feature", saved(sheet)) == list("abc")
+
+
 def test_a_count_of_the_ticks_does_not_count_twice(saved, random):
     ticks = pd.DataFrame(random.integers(0, 2, (ROWS, 16))).add_prefix("t")
     assert having("feature", saved(ticks.assign(done=ticks.sum(axis=1) + (random.random(ROWS) < 0.9)))) == list(ticks)

@@ -129,6 +129,8 @@ def _settle_gaps(
     gappy: list[Column], column_count: int, recipe: Recipe, reasons: Reasons, notices: list[Notice]
 ) -> tuple[set[Column], bool]:
     """Marks incomplete rows in `reasons`. Returns the columns to leave out, and whether gaps remain to be filled."""
+    if not gappy:
+        return set(), recipe.missing == "impute"  # new rows may have gaps where these have none
     used = reasons == SetAside.no
     row_count = int(used.sum())
     gaps = {column: np.count_nonzero(column.absent() & used) for column in gappy}
@@ -164,7 +166,7 @@ def _settle_gaps(
     if filled := int(counts[~incomplete].sum()):
         message = say("prepare.imputed", cells=filled, rows=np.count_nonzero(counts[~incomplete]))
         notices.append(Notice(message, "missing", [COMPLETE_ROWS]))
-    return left_out, filled > 0 or recipe.missing == "impute"  # new rows may have gaps where these have none
+    return left_out, filled > 0 or recipe.missing == "impute"
 
 
 def _require_two_rows(reasons: Reasons, table: Table, recipe: Recipe, table_identity: str) -> None:

@@ -4,6 +4,7 @@ Centring before multiplying keeps the digits of columns far from zero, and doing
 """
 
 from collections.abc import Callable
+from functools import reduce
 from typing import TypeVar
 
 import numpy as np
@@ -97,5 +98,5 @@ def _shifted_sums(values: Floats, multiply: Callable[[Floats], Floats], at_least
     blocks = over_centred_blocks(
         values, None if near else shift, lambda _, block: (multiply(block), np.einsum("ij->i", block)), at_least
     )
-    products, sums = (np.sum(terms, axis=0) for terms in zip(*blocks, strict=True))
+    products, sums = (reduce(np.add, terms) for terms in zip(*blocks, strict=True))
     return shift, products, sums

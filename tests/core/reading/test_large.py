@@ -100,4 +100,5 @@ def test_a_first_release_record_keeps_its_row_numbers(read, lines):
 def test_a_mark_that_comes_late_is_still_a_gap(read, lines):
     table = read(changed(lines, "odd,?,#N/A\n"))
     assert [np.flatnonzero(column.absent()).tolist() for column in table.columns] == [[], [DEEP], [DEEP]]
+    assert [column.cells is None for column in table.columns] == [False, True, True]
     assert not table.notices

@@ -42,7 +42,9 @@ def test_an_outcome_forms_no_segments_unless_it_is_asked_to(analysis_for, subscr
 
 def test_an_outcome_stays_a_feature_in_a_stored_analysis(analysis_for, file_of, subscribers):
     path = file_of(subscribers.assign(churn=np.resize([0, 0, 1], 60), default=np.resize(["no", "yes"], 60)))
-    assert {"churn", "default"} <= set(analysis_for(path, MIXED | {"version": 1})[prepared].transform.sources)
+    assert set(analysis_for(path, MIXED | {"version": 1})[prepared].transform.sources) == {"bill", "age", "churn"}
+    listed = analysis_for(path, MIXED | {"version": 1, "features": ["bill", "default"]})
+    assert "default" in listed[prepared].transform.sources  # format 1 takes a category only when asked
 
 
 @pytest.mark.parametrize("seed", [0, 1, 2])

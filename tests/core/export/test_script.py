@@ -411,3 +411,14 @@ def test_a_very_wide_file_is_read_by_one_call_unless_pandas_would_misread_it(ana
         table.to_csv(path := tmp_path / f"{name}.csv", index=False)
         analysis = analysis_for(path)
         assert (pandas_call(analysis, deciding_columns(analysis)) is not None) == readable
+
+
+def test_the_script_keeps_a_name_that_the_page_keeps(run, scene_for, file_of):
+    def shops(drift):
+        return pd.DataFrame(NUMBERS + np.repeat([[0], [1000 + drift]], [20, 10], axis=0), columns=list("abc"))
+
+    first, second = file_of(shops(0)), file_of(shops(400), "second.csv")
+    recipe = {"cluster": {"method": "kmeans", "k": 2}}
+    recipe |= name_cluster(scene_for(first, recipe).analysis, 2, "large")
+    assert analyse(second, recipe).rows()["cluster_name"].eq("large").sum() == 10
+    assert run(scene_for(first, recipe), second)[0]["cluster_name"].eq("large").sum() == 10

@@ -165,7 +165,7 @@ def test_a_questionnaire_is_told_once_and_its_items_wrap(exported, scene_for):
 def test_the_workbooks_settings_can_be_read(exported, scene_for):
     recipe = KMEANS | {"filters": [{"column": "species", "values": ["setosa"], "exclude": True}]}
     scene = scene_for("iris", recipe | name_cluster(scene_for("iris", recipe).analysis, 1, "Tall"))
-    settings = pd.read_excel(io.BytesIO(exported("workbook", scene)), "Settings", index_col=0, engine="calamine")[
+    settings = pd.read_excel(io.BytesIO(exported("workbook", scene)), "Settings", index_col=0, engine="openpyxl")[
         "Value"
     ]
     assert settings["filters.values"] == "setosa"

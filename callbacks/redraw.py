@@ -53,6 +53,8 @@ def _redraw(services: Services, asked: _Request) -> dict[str, Any]:
     page = Redrawing(scene, asked.drawn)
     regions = page_regions(scene, visitor)
     headline = {"headline": regions.pop("headline")}
+    if not asked.hurried:  # a poll. Only a dialog shows more than follows from the state
+        regions = {slot: region for slot, region in regions.items() if slot == "dialog" or not page.is_final(slot)}
     page.fill(regions)
     # The charts do not wait for the verdict. The browser asks again at once, and the headline changes only then.
     unfinished = asked.hurried and headline_takes_time(scene)

@@ -31,6 +31,7 @@ class Drawn(BaseModel):
     name: str = ""
     mark: str = _fingerprint(b"null")
     holds: list[str] = []  # keys of the long values in its figures, which the browser keeps
+    final: str = ""  # a seal on the state and the mark, where no result that was still to come can change it
 
 
 @dataclass
@@ -46,6 +47,15 @@ class Redrawing:
 
     def __post_init__(self) -> None:
         self._held = {key for shown in self.drawn.values() for key in shown.holds}
+        self._state = self.scene.state.model_dump_json()
+
+    def _seal(self, mark: str) -> str:
+        return _fingerprint(f"{mark}{self._state}".encode())
+
+    def is_final(self, slot: str) -> bool:
+        """Whether drawing it again would give what the browser has."""
+        shown = self.drawn.get(slot)
+        return shown is not None and shown.final == self._seal(shown.mark)
 
     def fill(self, regions: Mapping[str, Region | None]) -> None:
         for slot, region in regions.items():
@@ -54,6 +64,7 @@ class Redrawing:
     def _fill(self, slot: str, region: Region) -> None:
         scene, shown = self.scene, self.drawn.get(slot) or Drawn()
         name = f"{scene.analysis.dataset.id}/{region.name}"
+        faulty = False
         try:
             text, values = _serialised(region.build())
         except Pending as pending:
@@ -68,10 +79,14 @@ class Redrawing:
             text, values = _serialised(error_card(scene, region.title, error))
         except Exception:  # one faulty chart must not take the page with it
             log.exception("Drawing %s failed", region.name)
+            faulty = True
             text, values = _serialised(error_card(scene, region.title, UserError(say("page.fault"))))
         self.current.append(slot)
-        self.drawn[slot] = Drawn(name=name, mark=_fingerprint(text), holds=list(values))
-        if self.drawn[slot].mark != shown.mark:
+        mark = _fingerprint(text)
+        # The scene remembers what it lacks, so a slot can go without a result that an earlier one asked for.
+        final = "" if faulty or scene.waiting else self._seal(mark)
+        self.drawn[slot] = Drawn(name=name, mark=mark, holds=list(values), final=final)
+        if mark != shown.mark:
             self.slots[slot] = text
             self.values |= {key: value for key, value in values.items() if key not in self._held}
 

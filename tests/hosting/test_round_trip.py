@@ -85,3 +85,11 @@ def test_a_filters_limit_is_written_and_read_as_its_column_is(user, cells, hint,
     assert f"from {hint}" in user.text("dialog")
     user.act("change_filter", column="income", nth=0, among=1, part="low", value=typed)
     assert user.state["recipe"]["filters"] == [{"column": "income", "low": 40_000}]
+
+
+def test_a_poll_builds_only_what_can_still_change(services):
+    user = User(create_app(services).server).settle()
+    assert "map-card" not in user.render()["current"]
+    user.drawn["map-card"]["mark"] = ""  # as when the user has touched it
+    assert "map-card" in user.render()["slots"]
+    assert "map-card" in user.render({"view.arrows": False})["slots"]

@@ -23,8 +23,14 @@
     if (measure(text, font) <= width) return [text];
     // Pieces keep their brackets and closing punctuation, so that none is left alone at a line's end or start.
     const words = text.match(/[（「]*(?:[\p{sc=Katakana}ー]+|[\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}!-,.-^`-~]+[-_]*|.)[、。）」ー,.]*\s*/gsu) ?? [];
+    // A word that is too long parts at a capital or a dot, or else in the middle, which leaves no letter alone.
+    const fitting = (word) => {
+      const [signs, parts] = [[...word], word.split(/(?<=\p{Ll})(?=\p{Lu})|(?<=[.=])(?=\p{L})/u)];
+      if (signs.length < 2 || measure(word.trim(), font) <= width) return [word];
+      return (parts.length > 1 ? parts : [signs.splice(0, signs.length / 2).join(""), signs.join("")]).flatMap(fitting);
+    };
     const lines = [""];
-    for (const piece of words.flatMap((word) => (measure(word.trim(), font) > width ? [...word] : word))) {
+    for (const piece of words.flatMap(fitting)) {
       if (lines.at(-1) && measure(lines.at(-1) + piece.trimEnd(), font) > width) lines.push("");
       lines[lines.length - 1] += piece;
     }
@@ -81,12 +87,13 @@
     // Where the rows have no names, their points are still to be kept in sight.
     const nameless = arrows.length && meta.selects && !scene && !meta.film && rows.every(({ selected }) => selected);
     points ??= nameless ? dimlens.drawnPoints(graph) : [];
-    const room = { frame, size, points, chart: dimlens.plotly.size(graph), origin: toPixels([0, 0, 0].slice(0, scene ? 3 : 2)).slice(0, 2) };
+    const obstacles = (meta.obstacles ?? []).map((at) => toPixels(at).slice(0, 2));
+    const room = { frame, size, points, obstacles, chart: dimlens.plotly.size(graph), origin: toPixels([0, 0, 0].slice(0, scene ? 3 : 2)).slice(0, 2) };
     const request = (label, insisting) => {
-      const { pixel, width, height, outward, centred, moved, row } = label;
+      const { pixel, width, height, outward, centred, beside, moved, row } = label;
       const needed = Boolean(centred || (outward && arrows.length <= FEW_ARROWS) || (insisting && label.selected));
       const far = needed || (outward && !meta.selects) || (full && rows.slice(0, OUTERMOST).includes(label));
-      return { pixel, width, height, outward, centred, moved, row, needed, reach: far ? "far" : thorough && isRow(label) ? "anywhere" : "near" };
+      return { pixel, width, height, outward, centred, beside, moved, row, needed, reach: far ? "far" : thorough && isRow(label) ? "anywhere" : "near" };
     };
     const attempt = (insisting) => dimlens.placement.arrange(labels.map((label) => request(label, insisting)), room);
     let boxes = attempt(!thorough);

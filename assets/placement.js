@@ -81,7 +81,7 @@
   function* around(label, room) {
     const [x, y] = label.pixel;
     const heading = label.outward ? Math.atan2(y - room.origin[1], x - room.origin[0]) : 0;
-    if (label.centred) yield boxAt(label, label.pixel, [0, 0], room);
+    if (label.centred && !label.beside) yield boxAt(label, label.pixel, [0, 0], room);
     for (const ems of [BESIDE, ...LEADERS[label.reach]]) {
       for (let step = 0; step < DIRECTIONS; step++) {
         const turn = (2 * step) / DIRECTIONS - 1;
@@ -190,10 +190,10 @@
   const answers = new Map();
 
   // A box or null for each label. They come in order of importance, each with its `pixel`, `width`, `height` and `reach`.
-  function arrange(labels, { points, ...room }) {
-    const question = JSON.stringify([labels, points, room]);
+  function arrange(labels, { points, obstacles, ...room }) {
+    const question = JSON.stringify([labels, points, obstacles, room]);
     if (!answers.has(question)) {
-      const marks = labels.filter(({ centred }) => !centred).map(({ pixel }) => pixel);
+      const marks = [...labels.filter(({ centred }) => !centred).map(({ pixel }) => pixel), ...obstacles];
       const shafts = labels.filter(({ outward }) => outward).map(({ pixel }) => line(room.origin, pixel));
       if (answers.size > 16) answers.clear();
       const neighbours = ({ pixel, reach }) => (reach === "anywhere" ? marks.filter((mark) => distance(mark, pixel) < 1.5 * room.size).length - 1 : 0);

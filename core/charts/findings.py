@@ -9,7 +9,7 @@ from ..explain.structure import JUDGED_SHARE, SPLIT_OFF_SHARE, STABLE, STABLE_SH
 from ..pipeline import embedding
 from ..reduce.conventions import p_value
 from ..view.scene import Scene
-from .parts.base import short
+from .parts.base import IN_A_SENTENCE, short
 
 
 def _high_and_low(scene: Scene, high: list[str], low: list[str], neither: str) -> str:
@@ -18,7 +18,9 @@ def _high_and_low(scene: Scene, high: list[str], low: list[str], neither: str) -
 
 
 def component_sentence(scene: Scene, position: int) -> str:
-    high, low = ([short(scene.feature(j), 30) for j in side] for side in high_and_low(scene[embedding], position))
+    high, low = (
+        [short(scene.feature(j), IN_A_SENTENCE) for j in side] for side in high_and_low(scene[embedding], position)
+    )
     return _high_and_low(scene, high, low, "findings.no_leading_column")
 
 

@@ -7,7 +7,7 @@ from ..pipeline import embedding
 from ..reduce.method import Embedding
 from ..view.scene import Scene
 from .parts.arrows import arrow_labels, arrow_traces, leading
-from .parts.base import Drawing, axis, figure, short
+from .parts.base import IN_A_SENTENCE, Drawing, axis, figure, short
 
 MOST_ARROWS = 24
 
@@ -29,7 +29,7 @@ def draw_loading_plot(scene: Scene) -> Drawing:
         meta={"labels": arrow_labels(scene, features, loadings[features])},
     )
     held = _held(scene[embedding], axes)[features]
-    best = short(scene.feature(features[held.argmax()]))
+    best = short(scene.feature(features[held.argmax()]), IN_A_SENTENCE)
     sentences = [scene.t("chart.loading_plot.sentence", name=best, share=held.max())]
     if scene[embedding].oblique:
         sentences.append(scene.t("chart.loading_plot.pattern"))

@@ -90,13 +90,13 @@ def draw_map(scene: Scene, alignment: Alignment | None = None, every_point_up_to
         sentences.append(scene.t("chart.map.ellipses", share=COVERED))
     still, labels, told = _beside_the_rows(scene, signs, _arrow_radius(places if time else places[shown]), kind)
     still = [*rows.keys(), *still, *([extent_trace(scene, places)] if time else [])]
-    if not alignment:
-        new_traces, new_labels = new_row_marks(scene, kind, shows_labels(scene))
-        still, labels = still + new_traces, labels + new_labels
+    new_traces, new_labels, obstacles = ([], [], []) if alignment else new_row_marks(scene, kind, shows_labels(scene))
+    still, labels = still + new_traces, labels + new_labels
 
     row_labels, unlisted = rows.row_labels(shown, on_view, zoom_window(scene, picture))
     meta: Json = {
         "labels": rows.group_labels(np.flatnonzero(on_view)) + labels + row_labels,
+        "obstacles": obstacles,
         "unlisted": unlisted or 0,
         "selects": "pinned" if alignment else "current",
         "refines": bool(crowded or unlisted is not None) and picture,

@@ -5,7 +5,7 @@ import numpy as np
 from ..explain.profiles import smallest
 from ..explain.stages import outliers
 from ..view.scene import Scene
-from .parts.base import LEGEND_ABOVE, Drawing, axis, figure, rule, short
+from .parts.base import IN_A_SENTENCE, LEGEND_ABOVE, Drawing, axis, figure, rule, short
 from .parts.colouring import colouring
 from .parts.keys import MOST_KEYS, STILL_LEGEND
 from .parts.points import SVG_POINTS, hover_texts, point_traces
@@ -25,7 +25,7 @@ def draw_outliers(scene: Scene) -> Drawing:
     farthest = farthest[excess[farthest] > 1]
     strata = cells(found.t2, height, (0, found.t2.max()), (0, height.max()), 24, 24)
     shown = np.union1d(thin(strata, SVG_POINTS - 200, scene.recipe.seed), farthest)
-    names = [short(name, 20) for name in scene.row_names(farthest)]
+    names = [short(name, IN_A_SENTENCE) for name in scene.row_names(farthest)]
     coordinates = {"x": found.t2[shown], "y": height[shown]}
     colours = colouring(scene)
     drawn = figure(

@@ -1,5 +1,6 @@
 """The original columns against each other."""
 
+import re
 from itertools import combinations
 from textwrap import wrap
 
@@ -10,7 +11,7 @@ from ..explain.components import influences
 from ..pipeline import embedding, prepared, table
 from ..table import Column
 from ..view.scene import Scene
-from .parts.base import LEGEND_ABOVE, Drawing, Json, axis, figure, plain, short
+from .parts.base import IN_A_SENTENCE, LEGEND_ABOVE, Drawing, Json, axis, figure, plain, short
 from .parts.colouring import colouring
 from .parts.paper import on_paper
 from .parts.points import point_traces
@@ -19,6 +20,7 @@ DEFAULT_COLUMNS = 4
 MOST_COLUMNS = 6
 MOST_ROWS = 600
 GAP = 0.025
+FEW_VALUES, SPREAD = 12, 0.3  # so few are spread, each way by this share of the smallest step
 
 
 def paired_columns(scene: Scene) -> list[Column]:
@@ -41,10 +43,11 @@ def draw_pair_plot(scene: Scene) -> Drawing:
     values = np.array([column.numbers[used[shown]] for column in columns if column.numbers is not None])
     values[np.isinf(values)] = np.nan
     layout = _axes(scene, [scene.word(column.name) for column in columns])
+    places = _spread(values, scene.recipe.seed)
     traces: list[Json] = []
     for across, down in combinations(range(len(columns)), 2):
         panel: Json = {"xaxis": f"x{across + 1 if across else ''}", "yaxis": f"y{down if down > 1 else ''}"}
-        coordinates = {"x": values[across], "y": values[down]}
+        coordinates = {"x": places[across], "y": places[down]}
         repeated: Json = {"showlegend": False} if traces else {}
         traces += point_traces(
             scene, colours, shown, coordinates, size=4 if len(columns) > 2 else None, **panel, **repeated
@@ -63,11 +66,23 @@ def draw_pair_plot(scene: Scene) -> Drawing:
         for x, y in sorted({(trace["xaxis"], trace["yaxis"]) for trace in traces})
     ]
     sentences = [_strongest_pair(scene, columns, values)]
+    if not np.array_equal(places, values, equal_nan=True):
+        sentences.append(scene.t("chart.pair_plot.spread"))
     if len(shown) < len(used):
         sentences.append(scene.t("chart.sampled", rows=len(shown)))
     legend = {"x": 1, "xanchor": "right", "y": 1, "itemsizing": "constant"} if len(columns) > 2 else LEGEND_ABOVE
     drawn = figure(theme, traces, showlegend=True, legend=legend, meta={"selects": "current"}, **layout)
     return Drawing(drawn, scene.sentences(sentences), 440)
+
+
+def _spread(values: np.ndarray, seed: int) -> np.ndarray:
+    """Ratings would make a bare lattice, with each point hiding many others."""
+    places, random = values.copy(), np.random.default_rng(seed)
+    for column in places:
+        levels = np.unique(column[~np.isnan(column)])
+        if 1 < len(levels) <= min(FEW_VALUES, len(column) / 4):
+            column += np.diff(levels).min() * random.uniform(-SPREAD, SPREAD, len(column))
+    return places
 
 
 def _axes(scene: Scene, names: list[str]) -> Json:
@@ -89,8 +104,7 @@ def _axes(scene: Scene, names: list[str]) -> Json:
         )
     for name, (start, end) in zip(names, cells, strict=True):
         width = round(64 / count / theme.scale**0.5)
-        letters = width if name.isascii() else width // 2 + 1
-        lines = [short(name)] if on_paper() else wrap(short(name, 3 * width), letters)  # the editor measures its own
+        lines = [short(name)] if on_paper() else _lines(name, width)  # the editor measures its own
         place = {"xref": "paper", "yref": "paper", "x": (start + end) / 2, "y": 1 - (start + end) / 2}
         text = "<br>".join(map(plain, lines))
         layout["annotations"].append(
@@ -99,17 +113,25 @@ def _axes(scene: Scene, names: list[str]) -> Json:
     return layout
 
 
+def _lines(name: str, width: int) -> list[str]:
+    """Broken at spaces and before a bracket. A word that is only a little too long sticks out."""
+    text = re.sub(r"(?<=\S)(?=[(（])", " ", short(name, 3 * width))
+    letters = width if name.isascii() else width // 2 + 1
+    return wrap(text, letters, break_long_words=any(len(word) > 1.25 * letters for word in text.split()))
+
+
 def _strongest_pair(scene: Scene, columns: list[Column], values: np.ndarray) -> str:
     correlations = {pair: _correlation(values[list(pair)]) for pair in combinations(range(len(columns)), 2)}
     correlations = {pair: r for pair, r in correlations.items() if not np.isnan(r)}
     if not correlations:
         return scene.t("chart.pair_plot.undefined")
     first, second = max(correlations, key=lambda pair: abs(correlations[pair]))
-    names = {"first": short(scene.word(columns[first].name)), "second": short(scene.word(columns[second].name))}
+    names = [short(scene.word(columns[j].name), IN_A_SENTENCE) for j in (first, second)]
     return scene.t(
         "chart.pair_plot.sentence" if len(columns) > 2 else "chart.pair_plot.one_pair",
         r=correlations[first, second],
-        **names,
+        first=names[0],
+        second=names[1],
     )
 
 

@@ -7,7 +7,7 @@ from ..cluster.method import NOISE
 from ..explain.profiles import NOTABLE_DEVIATIONS, profiles
 from ..pipeline import clustering, prepared
 from ..view.scene import Scene
-from .parts.base import Drawing, Json, figure, named_axis, short
+from .parts.base import IN_A_SENTENCE, Drawing, Json, figure, named_axis, short
 from .parts.cells import KEY_PIXELS, keyed_cells
 from .parts.colouring import ordered_clusters
 
@@ -109,7 +109,7 @@ def draw_profile(scene: Scene) -> Drawing:
     )
     sentences = [
         scene.t("chart.profile.evened" if scene[prepared].transform.row_totals else "chart.profile.original"),
-        scene.t("chart.profile.sentence", name=short(scene.feature(telling[0])))
+        scene.t("chart.profile.sentence", name=short(scene.feature(telling[0]), IN_A_SENTENCE))
         if farthest.max() > NOTABLE_DEVIATIONS
         else scene.t("chart.profile.alike"),
     ]

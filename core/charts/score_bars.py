@@ -5,7 +5,7 @@ import numpy as np
 from ..explain.profiles import smallest
 from ..pipeline import embedding, prepared
 from ..view.scene import Scene
-from .parts.base import LEGEND_ABOVE, Drawing, axis, figure, named_axis, rule, short
+from .parts.base import IN_A_SENTENCE, LEGEND_ABOVE, Drawing, axis, figure, named_axis, rule, short
 from .parts.colouring import colouring
 from .parts.keys import MOST_KEYS, STILL_LEGEND, key_entry
 
@@ -60,7 +60,9 @@ def draw_score_bars(scene: Scene) -> Drawing:
         legend=LEGEND_ABOVE | STILL_LEGEND,
         meta={"selects": "current"},
     )
-    first, second = (scene.t("chart.score_bars.row", name=short(names[j]), score=scores[rows[j]]) for j in (0, 1))
+    first, second = (
+        scene.t("chart.score_bars.row", name=short(names[j], IN_A_SENTENCE), score=scores[rows[j]]) for j in (0, 1)
+    )
     sentences = [scene.t("chart.score_bars.sentence", component=scene.component(position), first=first, second=second)]
     if not whole:
         sentences.append(scene.t("chart.score_bars.ends", n=EACH_END, rows=len(scores)))

@@ -6,7 +6,7 @@ from ..base import Floats, UserError, say
 from ..explain.supplementary import Groups, chosen_columns, largest, supplements
 from ..pipeline import embedding, prepared, reducer, table
 from ..view.scene import Scene
-from .parts.base import Drawing, Json, axis, figure, named_axis, plain, short
+from .parts.base import IN_A_SENTENCE, Drawing, Json, axis, figure, named_axis, plain, short
 from .parts.colouring import MOST_GROUPS, by_column, ordered_groups
 from .score_bars import chosen_component
 
@@ -60,7 +60,7 @@ def draw_score_boxes(scene: Scene) -> Drawing:
         yaxis=named_axis(theme, names, range=downward),
         yaxis2=named_axis(theme, counts, width=40, range=downward, overlaying="y", side="right"),
     )
-    high, low = (short(names[place]) for place in (means[shown].argmax(), means[shown].argmin()))
+    high, low = (short(names[place], IN_A_SENTENCE) for place in (means[shown].argmax(), means[shown].argmin()))
     facts = {"name": groups.name, "component": scene.component(position), "eta": groups.eta_squared[position]}
     sentences = [t("supplementary.boxes.sentence", high=high, low=low, **facts)]
     if groups.by_chance >= NOTABLE_CHANCE:

@@ -9,7 +9,7 @@ from ..explain.components import contributions, squared_cosines
 from ..pipeline import embedding
 from ..view.scene import Scene
 from .parts.arrows import leading
-from .parts.base import Drawing, Json, colour_scale, figure, named_axis, short
+from .parts.base import IN_A_SENTENCE, Drawing, Json, colour_scale, figure, named_axis, short
 from .parts.cells import keyed_cells
 
 MOST_FEATURES = 30
@@ -54,7 +54,11 @@ def _grid(scene: Scene, values: Floats, number_format: str, sentence_key: str) -
     features = np.sort(leading(scene, list(range(len(values))), MOST_FEATURES))
     drawn = _figure(scene, values, range(len(values)), features, number_format)
     sentences = [
-        scene.t(sentence_key, name=short(scene.feature(np.abs(values[0]).argmax())), component=scene.component(0))
+        scene.t(
+            sentence_key,
+            name=short(scene.feature(np.abs(values[0]).argmax()), IN_A_SENTENCE),
+            component=scene.component(0),
+        )
     ]
     if len(features) < values.shape[1]:
         sentences.append(scene.t("chart.strongest_only", shown=len(features), columns=values.shape[1]))

@@ -6,7 +6,7 @@ from ...base import Floats, Ints
 from ...explain.components import influences
 from ...pipeline import embedding
 from ...view.scene import Scene
-from .base import Json, plain, short
+from .base import Json, plain, short_names
 
 
 def longest(tips: Floats, at_most: int) -> Ints:
@@ -64,7 +64,8 @@ def arrow_traces(scene: Scene, features: Ints, loadings: Floats, radius: float, 
 
 def arrow_labels(scene: Scene, features: Ints, tips: Floats) -> list[Json]:
     """For assets/labels.js, which places them in this order for as long as there is room."""
+    names = short_names([*map(scene.feature, features.tolist())], 26)
     return [
-        {"at": tip, "text": short(scene.feature(feature), 26), "colour": scene.theme.mark, "outward": True}
-        for feature, tip in zip(features, tips.tolist(), strict=True)
+        {"at": tip, "text": name, "colour": scene.theme.mark, "outward": True}
+        for name, tip in zip(names, tips.tolist(), strict=True)
     ]

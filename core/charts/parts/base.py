@@ -1,10 +1,13 @@
 """What the charts share. Figures are plain dictionaries: validating them takes longer than the analysis does."""
 
 import base64
+import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -23,7 +26,17 @@ CONFIG: Any = {
     "showAxisDragHandles": False,
     "showAxisRangeEntryBoxes": False,
 }
-LEGEND_ABOVE = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemsizing": "constant"}
+LEGEND_ABOVE = {
+    "orientation": "h",
+    "x": 0,
+    "y": 1,
+    "yanchor": "bottom",
+    "itemsizing": "constant",
+    "bgcolor": "rgba(0,0,0,0)",
+}
+IN_A_SENTENCE = 80  # the width for a name there, as a sentence wraps
+PROSE, PROSE_ON_PAPER = 140, 60  # widths: past the first a text is no name
+LEAST_STEM, LONGEST_STEM = 8, 300  # characters
 
 
 @dataclass(frozen=True)
@@ -41,20 +54,53 @@ def plain(text: str) -> str:
     )
 
 
+def _is_wide(sign: str) -> bool:
+    return unicodedata.east_asian_width(sign) in "WF"
+
+
 def short(text: str, width: int = 24) -> str:
     """One line of at most `width` half-width characters. The middle goes, as long names often differ at the end.
 
-    A saved figure has it whole.
+    Words stay whole where that leaves enough of the start. A saved figure has all of it, unless it is prose.
     """
     text = " ".join(text.split())
-    if on_paper() or 2 * len(text) <= width or (text.isascii() and len(text) <= width):
+    if on_paper():
+        if len(text) + sum(map(_is_wide, text[:PROSE])) <= PROSE:
+            return text
+        width = PROSE_ON_PAPER
+    if 2 * len(text) <= width or (text.isascii() and len(text) <= width):
         return text
-    widths = np.array([1 + (unicodedata.east_asian_width(sign) in "WF") for sign in text])
+    widths = np.array([1 + _is_wide(sign) for sign in text])
     if widths.sum() <= width:
         return text
-    head = np.count_nonzero(widths.cumsum() <= 0.6 * width)
-    tail = np.count_nonzero(widths[::-1].cumsum() <= 0.4 * width - 1)
+    head = int(np.count_nonzero(widths.cumsum() <= 0.6 * width))
+    tail = int(np.count_nonzero(widths[::-1].cumsum() <= 0.4 * width - 1))
+    last_words = text[-tail - 1 :].partition(" ")[2]
+    room = head + tail - len(last_words)
+    first_words = text[: room + 1].rpartition(" ")[0]
+    if widths.max() == 1 and 2 * len(first_words) >= room:
+        return f"{first_words}…{last_words}"
     return f"{text[:head]}…{text[len(text) - tail :]}"
+
+
+def short_names(names: Sequence[str], width: int) -> list[str]:
+    """The names of one chart. Words that most begin with go first, and those that would look alike get more room."""
+    cut = [short(name, width) for name in names]
+    if on_paper() or not any("…" in name for name in cut):
+        return cut
+    if stem := _shared_stem(names):
+        names = [f"…{rest}" if name.startswith(stem) and (rest := name[len(stem) :]) else name for name in names]
+        cut = [short(name, width) for name in names]
+    meanings = Counter(brief for brief, _ in set(zip(cut, names, strict=True)))
+    return [short(name, 2 * width) if meanings[brief] > 1 else brief for brief, name in zip(cut, names, strict=True)]
+
+
+def _shared_stem(names: Sequence[str]) -> str:
+    """The words that over half of the names begin with, as the questions of a survey's grid do."""
+    ordered = sorted(set(names))
+    majorities = zip(ordered, ordered[max(1, len(ordered) // 2) :], strict=False)
+    stems = [re.sub(r"[^\W_]*$", "", commonprefix(ends)[:LONGEST_STEM]) for ends in majorities]  # noqa: RUF071
+    return min((stem for stem in stems if len(stem) >= LEAST_STEM), key=len, default="")
 
 
 def binary(values: ArrayLike, dtype: str = "f4") -> Json:
@@ -80,7 +126,7 @@ def axis(theme: Theme, title: str = "", /, **settings: Any) -> Json:
 
 def named_axis(theme: Theme, names: Sequence[str], title: str = "", width: int = 24, **settings: Any) -> Json:
     """Names at 0, 1, 2 and so on. Plotly's category axes would merge equal names and parse numeric ones."""
-    ticks = {"tickvals": list(range(len(names))), "ticktext": [plain(short(name, width)) for name in names]}
+    ticks = {"tickvals": list(range(len(names))), "ticktext": [*map(plain, short_names(names, width))]}
     return axis(theme, title, **{"showgrid": False, "zeroline": False, "ticks": "", **ticks, **settings})
 
 
@@ -110,7 +156,7 @@ def _margins(theme: Theme, layout: Json) -> Json:
     sizes = {
         "l": 62 if titled["yaxis"] else 46 if titled["xaxis"] else 10,
         "r": 56 if titled["yaxis2"] else 14,
-        "t": 44 if legend_above else 8,
+        "t": 18 + 26 / theme.scale if legend_above else 8,  # its padding does not grow with the type
         "b": 46 if titled["xaxis"] and layout["xaxis"].get("side") != "top" else 10,
     }
     return {side: round(size * theme.scale) for side, size in sizes.items()}

@@ -6,7 +6,7 @@ from ...base import Floats
 from ...pipeline import prepared
 from ...view.scene import Scene
 from .arrows import leading
-from .base import Json, plain, short
+from .base import Json, plain, short_names
 
 MOST_DRAWN = 60
 
@@ -30,8 +30,8 @@ def column_marks(scene: Scene, points: Floats, kind: str) -> tuple[Json, list[Js
         **({} if solid else {"unselected": {"marker": {"opacity": 1}}}),
     }
     labels = [
-        {"at": at, "text": short(name, 26), "colour": theme.mark}
-        for name, at in zip(names, places.tolist(), strict=True)
+        {"at": at, "text": name, "colour": theme.mark}
+        for name, at in zip(short_names(names, 26), places.tolist(), strict=True)
     ]
     some = scene.t("chart.map.some_column_points", n=len(features)) if len(features) < points.shape[1] else None
     key = "chart.map.category_points" if scene[prepared].transform.categories else "chart.map.column_points"

@@ -9,7 +9,7 @@ from ...table import Column
 from ...view.scene import Scene
 from ...view.theme import NOISE_COLOUR
 from .arrows import longest
-from .base import Json, short
+from .base import Json, short, short_names
 from .colouring import Colouring, chosen_column, colour_choice
 from .paper import on_paper
 
@@ -17,6 +17,7 @@ ROW_NUMBER = "number"
 LABELLED_UP_TO = 200  # rows, or paths; above it labels are off until asked for
 LABEL_CANDIDATES = 300
 FEW_SELECTED = 10
+FEW_MEMBERS = 5  # whose group's name would hide them
 CENTRED_ON = 2_000  # rows
 
 
@@ -71,9 +72,9 @@ def row_labels(scene: Scene, places: Floats, shown: Ints, column: Column | None,
     if (asked := labelled_on_paper(scene)) is not None:
         candidates, few = np.intersect1d(asked, shown), set(asked.tolist())
     rows = scene[prepared].rows[candidates]
-    names = column.texts(rows) if column else [""] * len(rows)
+    names = short_names([*map(scene.word, column.texts(rows))], 24) if column else [""] * len(rows)
     return [
-        {"at": at, "text": short(scene.word(name) or f"#{number}", 20), "selected": row in few, "row": number}
+        {"at": at, "text": name or f"#{number}", "selected": row in few, "row": number}
         for row, at, name, number in zip(
             candidates.tolist(), places[candidates].tolist(), names, (rows + 1).tolist(), strict=True
         )
@@ -89,5 +90,6 @@ def group_labels(scene: Scene, colours: Colouring, places: Floats, rows: Ints) -
         if len(members) and group.name and group.colour != NOISE_COLOUR and not group.leftovers:
             own = places[members[sample_rows(len(members), CENTRED_ON, scene.recipe.seed)]]
             at = own[np.linalg.norm(own - np.median(own, axis=0), axis=1).argmin()].tolist()
-            labels.append({"at": at, "text": short(group.name, 30), "centred": True, "size": 1.15})
+            look = {"centred": True, "beside": len(members) <= FEW_MEMBERS, "size": 1.15}
+            labels.append({"at": at, "text": short(group.name, 30), **look})
     return labels

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...view.theme import Theme
-from .base import Json, axis, plain, short
+from .base import Json, axis, plain, short_names
 
 
 def name_keys(count: int) -> list[str]:
@@ -18,7 +18,7 @@ def thinning_axis(theme: Theme, names: Sequence[str], size: float, width: int = 
     It does that only for categories, which would merge equal names; so those are keys, with the names as aliases.
     """
     keys = name_keys(len(names))
-    aliases = {key: plain(short(name, width)) for key, name in zip(keys, names, strict=True)}
+    aliases = dict(zip(keys, map(plain, short_names(names, width)), strict=True))
     bare = {"showgrid": False, "zeroline": False, "ticks": "", "tickfont": {"size": size}}
     return axis(theme, type="category", categoryarray=keys, labelalias=aliases, **bare | settings)
 

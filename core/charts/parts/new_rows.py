@@ -11,7 +11,7 @@ from .base import Json, binary, plain, short
 from .colouring import MOST_GROUPS, cluster_group, colour_choice
 
 MOST_DRAWN = 1_000
-LABELLED_UP_TO = 30
+LABELLED_UP_TO, LARGE_UP_TO = 30, 200
 
 
 def placed_rows(scene: Scene) -> Placement | None:
@@ -19,10 +19,10 @@ def placed_rows(scene: Scene) -> Placement | None:
     return scene.attempt(lambda: placement(scene.analysis, second)) if second and not scene.draft else None
 
 
-def new_row_marks(scene: Scene, kind: str, labelled: bool) -> tuple[list[Json], list[Json]]:
-    """Their traces and labels. They take their cluster's colour where the map is coloured by cluster."""
+def new_row_marks(scene: Scene, kind: str, labelled: bool) -> tuple[list[Json], list[Json], list[list[float]]]:
+    """Their traces, labels, and places for other labels to keep clear of. They take their cluster's colour."""
     if (placed := placed_rows(scene)) is None:
-        return [], []
+        return [], [], []
     theme, shown = scene.theme, sample_rows(len(placed.scores), MOST_DRAWN, scene.recipe.seed)
     places: Floats = placed.scores[shown][:, scene.axes]
     if len(scene.axes) == 1:
@@ -32,9 +32,9 @@ def new_row_marks(scene: Scene, kind: str, labelled: bool) -> tuple[list[Json], 
     solid = kind == "scatter3d"
     marker: Json = {
         "symbol": "diamond" if solid else "star",
-        "size": theme.scale * (6 if solid else 14 if len(shown) <= 200 else 7),
+        "size": theme.scale * (6 if solid else 14 if len(shown) <= LARGE_UP_TO else 7),
         "color": theme.paper,
-        "line": {"color": theme.ink, "width": (1.2 if len(shown) <= 200 else 0.5) * theme.scale},
+        "line": {"color": theme.ink, "width": (1.2 if len(shown) <= LARGE_UP_TO else 0.5) * theme.scale},
     }
     name = plain(scene.t("new_rows.legend" if placed.exact_scores else "new_rows.legend_by_neighbours"))
     trace = {"type": kind, "mode": "markers", "name": name}
@@ -55,7 +55,9 @@ def new_row_marks(scene: Scene, kind: str, labelled: bool) -> tuple[list[Json], 
         "hovertemplate": f"%{{text}}<br>{name}<extra></extra>",
     }
     labels = [{"at": at, "text": short(text, 20)} for at, text in zip(places.tolist(), names, strict=True)]
-    return [points, key], labels if labelled and len(shown) <= LABELLED_UP_TO else []
+    if labelled and len(shown) <= LABELLED_UP_TO:
+        return [points, key], labels, []
+    return [points, key], [], places.tolist() if len(shown) <= LARGE_UP_TO else []
 
 
 def _names(scene: Scene, placed: Placement, rows: list[int]) -> list[str]:

@@ -10,9 +10,11 @@ from dimlens.components.tabs.table import table_block
 from dimlens.core.actions.selecting import select_area
 from dimlens.core.base.rowset import RowSet
 from dimlens.core.charts.map import draw_map, map_coordinates
-from dimlens.core.charts.parts.base import short
+from dimlens.core.charts.parts.base import short, short_names
 from dimlens.core.charts.parts.colouring import colouring
+from dimlens.core.charts.parts.paper import Paper, drawing_on
 from dimlens.core.charts.registry import CHARTS, cluster_charts, component_charts
+from dimlens.core.charts.standalone import plotly_figure
 from dimlens.core.pipeline import table_identity
 from dimlens.core.view.headline import headline
 
@@ -137,3 +139,22 @@ def test_the_table_sorts_all_rows_and_keeps_those_set_aside(scene_for):
 def test_long_names_keep_both_ends():
     assert short("bill_length_in_millimetres_2007", 16) == "bill_leng…_2007"
     assert short("１人当たり県民所得（平成23年基準）", 16) == "１人当た…準）"
+
+
+def test_long_names_keep_what_tells_them_apart():
+    assert short("Malignant tumour of the trachea and lungs") == "Malignant tumour…lungs"
+    grid = ["Age", *(f"Right now I feel {mood}" for mood in ("at ease", "calm", "comfortable"))]
+    assert short_names(grid, 24) == ["Age", "…at ease", "…calm", "…comfortable"]
+    assert short_names(grid, 40) == grid
+    causes = ["Flu", "Falls", *(f"Defects of the {part} system" for part in ("nervous", "digestive"))]
+    assert len(set(short_names(causes, 20))) == 4
+    with drawing_on(Paper(None)):
+        assert short_names(grid, 12) == grid and len(short("It is a truth. " * 20)) <= 60
+
+
+def test_ratings_are_spread_in_the_pair_plot_and_their_correlation_is_not(scene_for):
+    frame = pd.DataFrame({"calm": [1, 2, 3, 4] * 10, "tense": [4, 3, 2, 1] * 10})
+    drawing = CHARTS["pair_plot"](scene_for(frame))
+    x = plotly_figure(drawing).data[0].x
+    assert len(set(x)) == 40 and x.round().tolist() == frame["calm"].tolist()
+    assert "1.00" in drawing.sentence and "spread" in drawing.sentence

@@ -189,10 +189,10 @@ def _no_features(table: Table, recipe: Recipe) -> UserError:
     if any(column.role == "feature" for column in table.columns):
         fix = Fix(say("prepare.default_columns"), suggested_roles(table, recipe))
         return UserError(say("prepare.none_chosen"), "features", [fix])
-    if numeric := [column for column in table.columns if column.kind == "number"]:
-        reasons = [say("prepare.column_and_reason", name=c.name, reason=c.reason or "") for c in numeric[:3]]
-        return UserError(say("prepare.no_measurements", reasons=reasons), "features")
     groups = [column.name for column in columns_with("group", table, recipe)]
     edits = {"reduce": {"method": "mca"}} if recipe.features is None else role_edits(table, recipe, groups, "feature")
-    use_groups = Fix(say("prepare.use_categories"), edits)
-    return UserError(say("prepare.no_numbers"), "features", [use_groups] if len(groups) > 1 else [])
+    fixes = [Fix(say("prepare.use_categories"), edits)] if len(groups) > 1 else []
+    if numeric := [column for column in table.columns if column.kind == "number"]:
+        reasons = [say("prepare.column_and_reason", name=c.name, reason=c.reason or "") for c in numeric[:3]]
+        return UserError(say("prepare.no_measurements", reasons=reasons), "features", fixes)
+    return UserError(say("prepare.no_numbers"), "features", fixes)

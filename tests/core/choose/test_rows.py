@@ -2,6 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from dimlens import analyse
+from dimlens.core.base import UserError
 from dimlens.core.choose.roles import column_roles, role_edits
 from dimlens.core.pipeline import prepared, table
 from dimlens.core.prepare.prepared import SetAside
@@ -93,3 +95,12 @@ def test_any_run_of_role_changes_does_what_each_asked(analysis_for, shops, seed)
         replaced = {other: after[other] for other in before if other != name and before[other] == role == "label"}
         assert set(replaced.values()) <= {"group", "ignored"}
         assert after == before | replaced | {name: role}
+
+
+def test_categories_beside_a_numbered_id_are_offered_their_method():
+    frame = pd.DataFrame(
+        {"id": range(1, 41), "colour": ["red", "blue"] * 20, "pet": ["cat", "cat", "dog", "fish"] * 10}
+    )
+    with pytest.raises(UserError, match="looks like a measurement") as refusal:
+        analyse(frame, reduce={"method": "pca"})
+    assert [fix.edits for fix in refusal.value.fixes] == [{"reduce": {"method": "mca"}}]

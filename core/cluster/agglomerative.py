@@ -8,7 +8,7 @@ import numpy as np
 
 from ..base import Fix, Floats, Ints, Message, Notice, Progress, UserError, parameter, say, unwatched
 from ..base.distances import ANY_DISTANCE
-from ..space import Points, count_distinct, has_means, linkage_tree, values_of
+from ..space import Points, count_distinct, fills_a_grid, has_means, linkage_tree, values_of
 from ..space.measured import measured_like
 from .count import K_AT_MOST, USUAL_REACH, most_to_suggest, require_rows, sharpest_bend
 from .density import tree_seconds
@@ -44,7 +44,7 @@ class Tree:
 def sweep(points: Points, options: AgglomerativeOptions, seed: int, progress: Progress) -> Tree:
     from ..kernels.coreset import micro_clusters
 
-    if _is_exact(points, options.linkage):
+    if _is_exact(points, options):
         leaf_of_row, leaves, weights, radii = None, points, np.ones(len(points)), np.zeros(len(points))
     else:
         leaf_of_row, means, radii = micro_clusters(np.asfortranarray(values_of(points)), MICRO_CLUSTERS, seed, progress)
@@ -96,9 +96,12 @@ def _exact_seconds(points: Points, linkage: str) -> float:
     return rows * SECONDS_PER_MERGE + rows**2 * per_pair
 
 
-def _is_exact(points: Points, linkage: str) -> bool:
+def _is_exact(points: Points, options: AgglomerativeOptions) -> bool:
+    linkage = options.linkage
     affordable = len(points) <= EXACT_ROWS[linkage] and _exact_seconds(points, linkage) <= EXACT_SECONDS
-    return affordable or len(points) <= 2 * MICRO_CLUSTERS or not has_means(points)
+    if affordable or len(points) <= 2 * MICRO_CLUSTERS or not has_means(points):
+        return True
+    return linkage == "single" and options.shortcuts and fills_a_grid(points)
 
 
 def check(points: Points, _options: AgglomerativeOptions) -> None:
@@ -112,7 +115,7 @@ def check(points: Points, _options: AgglomerativeOptions) -> None:
 
 
 def sweep_seconds(points: Points, options: AgglomerativeOptions) -> float:
-    if _is_exact(points, options.linkage):
+    if _is_exact(points, options):
         return _exact_seconds(points, options.linkage)
     return (len(points) + 600_000) * (points.shape[1] + 4) * MICRO_CLUSTERS * SECONDS_PER_MICRO_COORDINATE
 

@@ -26,20 +26,28 @@ class Moves(NamedTuple):
     steps: Ints  # (moves, columns), along the scales
 
 
+def grid_of(points: Floats, k: int) -> tuple[Floats, Floats, Ints] | None:
+    """By column the lowest value, the step and the levels, if the cells are few enough to find `k` neighbours in."""
+    low, span = points.min(axis=0), np.ptp(points, axis=0)
+    gaps = np.diff(np.sort(points[:: len(points) // GLIMPSE_ROWS + 1], axis=0), axis=0)
+    step = np.where(gaps > 0, gaps, np.where(span, span, 1)).min(axis=0)
+    if (span >= LEVELS_AT_MOST * step).any():
+        return None
+    levels = np.rint(span / step).astype(np.int64) + 1
+    if np.log(levels).sum() > np.log(len(points) * USUAL_MOVES / k):
+        return None
+    return low, step, levels
+
+
 def grid_neighbours(points: Floats, k: int) -> Ints:
     """The positions of each point's `k` nearest others. A list that could not be filled ends in -1.
 
     No list is filled unless the points all differ, and lie on a grid with even steps that is full enough.
     """
     found = np.full((len(points), k), -1, np.int32)
-    low, span = points.min(axis=0), np.ptp(points, axis=0)
-    gaps = np.diff(np.sort(points[:: len(points) // GLIMPSE_ROWS + 1], axis=0), axis=0)
-    step = np.where(gaps > 0, gaps, np.where(span, span, 1)).min(axis=0)
-    if (span >= LEVELS_AT_MOST * step).any():
+    if (grid := grid_of(points, k)) is None:
         return found
-    levels = np.rint(span / step).astype(np.int64) + 1
-    if np.log(levels).sum() > np.log(len(points) * USUAL_MOVES / k):
-        return found
+    low, step, levels = grid
     order, strides = np.argsort(levels), np.empty_like(levels)
     strides[order] = np.cumprod(levels[order]) // levels[order]
     cells, keys = np.empty(points.shape, np.int8), np.zeros(len(points), np.int64)

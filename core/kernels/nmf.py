@@ -22,7 +22,7 @@ WINDOW, TOLERANCE = 10, 2e-5
 # The error comes from cross-products, which cannot tell relative errors much below this apart.
 EXACT = 1e-6
 TILE = 256
-BLOCK_ROWS = 4_096  # of a narrow matrix, which then stay in the cache from one product to the next
+BLOCK_ROWS = 16_384  # of a narrow matrix, whose products BLAS shares out badly, so the blocks get a thread each
 
 
 def starting_factors(matrix: Floats, rank: int, seed: int) -> tuple[Floats, Floats]:

@@ -51,3 +51,10 @@ def test_beyond_the_exact_limit_the_leaves_are_micro_clusters(run, blobs, monkey
     assert "60 small groups" in str(found.notices[0].message)
     if name in ("ward", "average"):  # these depend on the weights
         np.testing.assert_allclose(tree.merges[-3:, 2], exact.merges[-3:, 2], rtol=0.01)
+
+
+def test_single_linkage_stays_exact_on_a_long_table_of_answers(run, monkeypatch):
+    monkeypatch.setattr(agglomerative, "EXACT_SECONDS", 0)
+    points = np.random.default_rng(0).random((3_000, 12))
+    assert not run(agglomerative, points.round(), linkage="single")[1].sampled
+    assert run(agglomerative, points, linkage="single")[1].sampled

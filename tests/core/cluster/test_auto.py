@@ -155,9 +155,9 @@ def test_the_choice_reaches_new_rows_and_every_export(tmp_path):
     assert rows["certainty"].min() < 0.99 < rows["certainty"].max() <= 1
     pd.testing.assert_frame_equal(placed[["cluster", "certainty"]], rows[["cluster", "certainty"]].head(40))
     result.save(tmp_path, ["report", "script"])
-    for path in (*tmp_path.glob("*.html"), *tmp_path.glob("*.py")):
-        assert "Auto chose Gaussian mixture with 3 clusters" in path.read_text(encoding="utf-8")
-    assert {".html", ".py"} <= {path.suffix for path in tmp_path.iterdir()}
+    report, script = ((tmp_path / name).read_text(encoding="utf-8") for name in ("report.html", "script.py"))
+    assert "chosen automatically" in report and "by a Gaussian mixture of 3 components" in report
+    assert "Auto chose Gaussian mixture with 3 clusters" in script
 
 
 def with_gaps(points, share, seed):

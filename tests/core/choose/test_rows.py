@@ -103,4 +103,4 @@ def test_categories_beside_a_numbered_id_are_offered_their_method():
     )
     with pytest.raises(UserError, match="looks like a measurement") as refusal:
         analyse(frame, reduce={"method": "pca"})
-    assert [fix.edits for fix in refusal.value.fixes] == [{"reduce": {"method": "mca"}}]
+    assert [fix.edits for fix in refusal.value.notice.fixes] == [{"reduce": {"method": "mca"}}]

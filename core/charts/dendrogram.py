@@ -10,6 +10,7 @@ from .parts.base import LEGEND_ABOVE, Drawing, Json, axis, figure, line, pick, r
 from .parts.colouring import MOST_GROUPS, cluster_group, ordered_clusters
 from .parts.keys import STILL_LEGEND, key_entry
 from .parts.names import axis_holder, thinning_axis
+from .parts.timeline import dated_names
 
 EVERY_ROW_UP_TO = 150
 SUMMARY_LEAVES = 30
@@ -59,7 +60,7 @@ def draw_dendrogram(scene: Scene, detailed: bool = False) -> Drawing:
     if named:
         names = [
             name if size == 1 else scene.t("chart.dendrogram.leaf", name=short(name, 14), more=size - 1)
-            for name, size in zip(scene.row_names(first_rows), sizes.tolist(), strict=True)
+            for name, size in zip(dated_names(scene, first_rows), sizes.tolist(), strict=True)
         ]
         size = (
             theme.scale * 12 if sideways or count <= CROWDED else min(15, ALL_NAMES // count) if theme.projector else 11

@@ -21,6 +21,7 @@ from .parts.keys import STILL_LEGEND
 from .parts.names import axis_holder, name_keys, thinning_axis
 from .parts.paper import on_paper
 from .parts.strips import line_shares, strip_colourings, strip_traces
+from .parts.timeline import dated_names
 
 USUAL_COLUMNS, PROJECTED_COLUMNS, PHONE_COLUMNS, MOST_COLUMNS = 40, 20, 12, 500
 NAMED_COLUMNS, NAMED_ROWS, FEW_NAMES = 120, 80, 20
@@ -259,7 +260,9 @@ def _box(left: float, right: float, top: float, bottom: float, colour: str, widt
 def _line_names(scene: Scene, order: RowOrder) -> list[str]:
     return [
         name if size == 1 else scene.t("chart.dendrogram.leaf", name=name, more=size - 1)
-        for name, size in zip(scene.row_names(order.rows[order.lines[:-1]]), np.diff(order.lines).tolist(), strict=True)
+        for name, size in zip(
+            dated_names(scene, order.rows[order.lines[:-1]]), np.diff(order.lines).tolist(), strict=True
+        )
     ]
 
 

@@ -10,6 +10,7 @@ from .parts.colouring import colouring
 from .parts.keys import MOST_KEYS, STILL_LEGEND
 from .parts.points import SVG_POINTS, hover_texts, point_traces
 from .parts.thinning import cells, thin
+from .parts.timeline import dated_names
 
 NAMED = 12
 
@@ -25,7 +26,7 @@ def draw_outliers(scene: Scene) -> Drawing:
     farthest = farthest[excess[farthest] > 1]
     strata = cells(found.t2, height, (0, found.t2.max()), (0, height.max()), 24, 24)
     shown = np.union1d(thin(strata, SVG_POINTS - 200, scene.recipe.seed), farthest)
-    names = [short(name, IN_A_SENTENCE) for name in scene.row_names(farthest)]
+    names = [short(name, IN_A_SENTENCE) for name in dated_names(scene, farthest)]
     coordinates = {"x": found.t2[shown], "y": height[shown]}
     colours = colouring(scene)
     drawn = figure(

@@ -8,6 +8,7 @@ from ..view.scene import Scene
 from .parts.base import IN_A_SENTENCE, LEGEND_ABOVE, Drawing, axis, figure, named_axis, rule, short
 from .parts.colouring import colouring
 from .parts.keys import MOST_KEYS, STILL_LEGEND, key_entry
+from .parts.timeline import dated_names
 
 EVERY_ROW_UP_TO = 50
 EACH_END = 10
@@ -25,7 +26,7 @@ def draw_score_bars(scene: Scene) -> Drawing:
     rows = smallest(-scores, len(scores) if whole else EACH_END)
     if not whole:
         rows = np.concatenate([rows, smallest(scores, EACH_END)[::-1]])
-    names = scene.row_names(rows)
+    names = dated_names(scene, rows)
     bars = {
         "type": "bar",
         "orientation": "h",

@@ -71,6 +71,15 @@ def panel_columns(scene: Scene) -> tuple[str, str] | None:
     return _PANELS[whole]
 
 
+def dated_names(scene: Scene, positions: Ints) -> list[str]:
+    """The names of analysed rows. In a panel each comes again at every time, so the time is added."""
+    names, panel = scene.row_names(positions), panel_columns(scene)
+    if panel is None:
+        return names
+    times = scene[table].by_name[panel[1]].texts(scene[prepared].rows[positions])
+    return [name if time == name else f"{name} {time}" for name, time in zip(names, times, strict=True)]
+
+
 def _panel(whole: Table) -> tuple[str, str] | None:
     rows = np.arange(min(whole.row_count, PANEL_ROWS))
     times = [column for column in whole.columns if column.kind == "date" or _TIME.search(column.name)][:PANEL_COLUMNS]

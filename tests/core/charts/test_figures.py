@@ -158,3 +158,11 @@ def test_ratings_are_spread_in_the_pair_plot_and_their_correlation_is_not(scene_
     x = plotly_figure(drawing).data[0].x
     assert len(set(x)) == 40 and x.round().tolist() == frame["calm"].tolist()
     assert "1.00" in drawing.sentence and "spread" in drawing.sentence
+
+
+def test_a_panels_rows_are_named_with_their_time(scene_for):
+    frame = pd.DataFrame({"state": np.repeat([f"State {letter}" for letter in "ABCDEFGHIJKLMNOPQRSTUVWXY"], 3)})
+    frame["year"] = [1980, 1990, 2000] * 25
+    frame[["roads", "output"]] = np.arange(75)[:, None] + np.random.default_rng(0).normal(0, 0.1, (75, 2))
+    scene = scene_for(frame, {"features": ["roads", "output"], "roles": {"state": "label"}})
+    assert "State Y 2000" in CHARTS["score_bars"](scene).sentence

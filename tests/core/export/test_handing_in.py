@@ -103,7 +103,7 @@ def test_a_saved_heat_map_fits_a_page_and_asks_for_no_hovering(scene_for):
 
 def test_logarithms_are_named_under_the_headline_and_the_heat_map(scene_for):
     scene = scene_for("iris", {"log": True})
-    assert "logarithms of 4" in headline.settings(scene) and "logarithms" in draw_heat_map(scene).sentence
+    assert "4 columns logged" in headline.settings(scene) and "logarithms" in draw_heat_map(scene).sentence
 
 
 @pytest.mark.parametrize("webgl", [False, True])

@@ -3,7 +3,7 @@
 (() => {
   const { clamp } = dimlens.basics;
   const BESIDE = 0.45; // ems from its point, for a label without a leader
-  const CLEAR = 0.55; // and from other points
+  const CLEAR = 0.66; // and from other points: more, by the margin that its box has at the sides
   const LEADERS = { near: [1.4, 2.5], far: [1.4, 2.5, 4, 6], anywhere: [1.4, 2.5] };
   const DIRECTIONS = 12;
   const [LONGEST, COLUMN] = [15, 1.5]; // ems: of a leader to anywhere, and between the columns that it may end in

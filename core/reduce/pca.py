@@ -13,7 +13,7 @@ from ..kernels.moments import centred_product, deviations
 from ..kernels.spectrum import Count, principal_axes, spectrum_seconds
 from ..kernels.varimax import varimax
 from ..prepare.prepared import Prepared
-from .conventions import TIE, keep, positive_signs
+from .conventions import TIE, positive_signs
 from .linear import DEFAULT_COMPONENTS, check_components, wanted_components
 from .method import Embedding, ReduceOptions, Reducer
 from .parallel import chance_variances, count_above
@@ -82,9 +82,6 @@ def fit_pca(
     notices = []
     if kept < (options.components or kept):
         notices.append(Notice(say("pca.cut_to_rank", n=kept), "reduce.components"))
-    if options.components is None and kept > DEFAULT_COMPONENTS:
-        words = "pca.suggested" if kept < SUGGESTED_AT_MOST else "pca.suggested_many"
-        notices.append(Notice(say(words, n=kept), "reduce.components", [keep(DEFAULT_COMPONENTS)]))
     return Embedding(
         scores=scores,
         options=options.model_copy(update={"components": kept, "suggest": True}),

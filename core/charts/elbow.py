@@ -31,7 +31,8 @@ def draw_elbow(scene: Scene) -> Drawing:
         hovermode="x",
         meta=pick("cluster.k", "x", ks),
     )
-    sentences = [scene.t("chart.elbow.at_edge" if elbow.at_edge else "chart.elbow.sentence", k=elbow.suggested)]
+    key = "passed_over" if elbow.passed_over else "at_edge" if elbow.at_edge else "sentence"
+    sentences = [scene.t(f"chart.elbow.{key}", k=elbow.suggested, best=elbow.passed_over or elbow.suggested)]
     if 0 < elbow.silhouette_rows < len(scene[prepared].rows):
         sentences.append(scene.t("chart.elbow.sampled", rows=elbow.silhouette_rows))
     return Drawing(drawn, scene.sentences(sentences), 340)

@@ -29,6 +29,7 @@ class AgglomerativeOptions(ClusterOptions):
     k: int | None = parameter(None, 1, K_AT_MOST)
     linkage: Literal["ward", "complete", "average", "single"] = parameter("ward")
     shortcuts: bool = parameter(True, place="hidden")
+    thorough: bool = parameter(True, place="hidden")  # as in k-means
 
     def sentences(self, **words: Message) -> Iterator[Message]:
         return super().sentences(**words, linkage=say(f"report.linkage.{self.linkage}"))
@@ -51,7 +52,12 @@ def sweep(points: Points, options: AgglomerativeOptions, seed: int, progress: Pr
         leaves, weights = measured_like(points, means.points), means.weights
         leaf_of_row, progress = leaf_of_row.astype(np.int32), unwatched
     merges = linkage_tree(leaves, weights, radii, options.linkage, progress, options.shortcuts)
-    return Tree(merges, leaf_of_row, _suggest(points, merges, leaf_of_row))
+    suggested = _suggest(points, merges, leaf_of_row) if options.thorough else _usual_bend(merges[::-1, 2], len(points))
+    return Tree(merges, leaf_of_row, suggested)
+
+
+def _usual_bend(heights: Floats, rows: int) -> int:
+    return sharpest_bend(heights[:USUAL_REACH], rows)[0]
 
 
 def _suggest(points: Points, merges: Floats, leaf_of_row: Ints | None) -> int:
@@ -65,7 +71,7 @@ def _suggest(points: Points, merges: Floats, leaf_of_row: Ints | None) -> int:
             heights = heights[: k - 1]
             break
     k, sharpness = sharpest_bend(heights[heights > 0], len(points))
-    return k if k > USUAL_REACH and sharpness >= PLAIN_BEND else sharpest_bend(heights[:USUAL_REACH], len(points))[0]
+    return k if k > USUAL_REACH and sharpness >= PLAIN_BEND else _usual_bend(heights, len(points))
 
 
 def cut(points: Points, tree: Tree, options: AgglomerativeOptions, _seed: int) -> Clustering:
@@ -83,10 +89,10 @@ def cut(points: Points, tree: Tree, options: AgglomerativeOptions, _seed: int) -
     return Clustering(by_falling_size(groups[tree.leaf_of_row])[0], options, notices=(notice,), sampled=True)
 
 
-def _exact_seconds(points: Points, linkage: str) -> float:
+def _exact_seconds(points: Points, linkage: str, shortcuts: bool = False) -> float:
     rows, columns = points.shape
     if linkage == "single":
-        return tree_seconds(points, 1)
+        return tree_seconds(points, 1, shortcuts)
     per_ward_coordinate, per_coordinate, per_stored_pair = 2e-10, 1e-10, 4e-8
     per_pair = (
         (columns + 4) * per_ward_coordinate
@@ -101,7 +107,7 @@ def _is_exact(points: Points, options: AgglomerativeOptions) -> bool:
     affordable = len(points) <= EXACT_ROWS[linkage] and _exact_seconds(points, linkage) <= EXACT_SECONDS
     if affordable or len(points) <= 2 * MICRO_CLUSTERS or not has_means(points):
         return True
-    return linkage == "single" and options.shortcuts and fills_a_grid(points)
+    return linkage == "single" and options.shortcuts and fills_a_grid(points, 1)
 
 
 def check(points: Points, _options: AgglomerativeOptions) -> None:
@@ -116,7 +122,7 @@ def check(points: Points, _options: AgglomerativeOptions) -> None:
 
 def sweep_seconds(points: Points, options: AgglomerativeOptions) -> float:
     if _is_exact(points, options):
-        return _exact_seconds(points, options.linkage)
+        return _exact_seconds(points, options.linkage, options.shortcuts)
     return (len(points) + 600_000) * (points.shape[1] + 4) * MICRO_CLUSTERS * SECONDS_PER_MICRO_COORDINATE
 
 

@@ -41,6 +41,7 @@ class KmeansOptions(ClusterOptions):
     method: Literal["kmeans"] = "kmeans"
     k: int | None = parameter(None, 1, K_AT_MOST)
     shortcuts: bool = parameter(True, place="hidden")
+    thorough: bool = parameter(True, place="hidden")  # in format 1, k was suggested from the first ten as they came
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +53,7 @@ class Elbow:
     suggested: int
     centres: tuple[Floats, ...]
     at_edge: bool = False  # the silhouette was still rising at the last k
+    passed_over: int | None = None  # the k of the best silhouette, where a rare level makes one of its clusters
 
 
 def sweep(given: Points, options: KmeansOptions, seed: int, progress: Progress) -> Elbow:
@@ -65,7 +67,8 @@ def sweep(given: Points, options: KmeansOptions, seed: int, progress: Progress) 
     sketching = _sketches(points, options)
     sample, widen, left_out = sketched(drawn, seed) if sketching else (*narrowed(drawn), 0.0)
     narrowest = sample.points if len(sample.points) == len(points) else points
-    shown = _reach(drawn.points, sample.points, seed) if sketching else _reach(points, narrowest, seed)
+    probed = (drawn.points, sample.points) if sketching else (points, narrowest)
+    shown = _reach(*probed, seed) if options.thorough else USUAL_REACH
     starts = _starts(sample, count_distinct((drawn if sketching else sample).points, shown + 1), seed, progress)
     placed = [widen(start.centres) for start in starts[:shown]]
     if sketching:
@@ -82,7 +85,7 @@ def sweep(given: Points, options: KmeansOptions, seed: int, progress: Progress) 
         progress(0.5 + 0.5 * k / len(placed))
         centres.append(fit.centres)
         inertia.append(fit.inertia)
-        usable.append(not (marks.size and has_rare_cluster(marks, fit.groups)))
+        usable.append(not (options.thorough and marks.size and has_rare_cluster(marks, fit.groups)))
         if not _has_silhouette(fit.groups):
             measured.append(None)
         elif sketching:
@@ -90,10 +93,11 @@ def sweep(given: Points, options: KmeansOptions, seed: int, progress: Progress) 
         else:
             measured.append(silhouettes(measured_like(given, narrowest), fit.groups + 1, seed, SILHOUETTE_ROWS))
     means = tuple(found.mean if found else None for found in measured)
-    suggested, at_edge = _suggest(np.array([start.inertia + left_out for start in starts]), means, usable, len(points))
+    curve = np.array([start.inertia + left_out for start in starts])
+    suggested, at_edge, passed_over = _suggest(curve, means, usable, len(points), options.thorough)
     measured_rows = max(len(found.rows) if found else 0 for found in measured)
     ks = tuple(range(1, len(placed) + 1))
-    return Elbow(ks, tuple(inertia), means, measured_rows, suggested, tuple(centres), at_edge)
+    return Elbow(ks, tuple(inertia), means, measured_rows, suggested, tuple(centres), at_edge, passed_over)
 
 
 def _sketches(points: Points, options: KmeansOptions) -> bool:
@@ -157,22 +161,25 @@ def _lattice_columns(sample: Floats) -> Mask:
     return paired & (paired.any() and count_distinct(sample[:, paired], most + 1) <= most)
 
 
-def _suggest(inertia: Floats, means: tuple[float | None, ...], usable: list[bool], rows: int) -> tuple[int, bool]:
+def _suggest(
+    inertia: Floats, means: tuple[float | None, ...], usable: list[bool], rows: int, thorough: bool
+) -> tuple[int, bool, int | None]:
     """A sharp elbow if there is one, and otherwise the fewest clusters that about reach the best silhouette.
 
-    Also whether that best lay at the end of the search, in which case the best earlier peak is suggested.
+    Also the elbow's `at_edge` and `passed_over`. The end of the search is arbitrary, so it is not itself suggested.
     """
     if exhausted := len(inertia) == len(means):  # nothing is left to gain past the number of different rows
         inertia = np.append(inertia, 0.0)
     # On a log scale, so that one far cluster does not hide the bend that the rest make.
     k, sharpness = sharpest_bend(-np.diff(np.log(np.maximum(inertia / (inertia[0] or 1.0), 1e-24))), rows)
-    scores = np.array([-np.inf if mean is None or not fit else mean for mean, fit in zip(means, usable, strict=True)])
     if sharpness >= SHARP_BEND and usable[k - 1]:
-        return k, False
-    scores = scores[: most_to_suggest(rows)]
-    if at_edge := bool(not exhausted and len(scores) >= USUAL_REACH and scores.argmax() == len(scores) - 1):
-        scores = np.where(scores[:-1] >= scores[1:], scores[:-1], -np.inf)
-    return max(2, 1 + int(np.argmax(scores >= scores.max() - SILHOUETTE_TIE))), at_edge
+        return k, False, None
+    shown = np.array([-np.inf if mean is None else mean for mean in means[: most_to_suggest(rows)]])
+    best, scores = 1 + int(shown.argmax()), np.where(usable[: len(shown)], shown, -np.inf)
+    at_edge = not exhausted and 1 + int(scores.argmax()) == len(scores) >= USUAL_REACH
+    enough = min(scores.max() - SILHOUETTE_TIE, scores[:-1].max() if at_edge and thorough else np.inf)
+    k = max(2, 1 + int(np.argmax(scores >= enough)))
+    return k, at_edge, None if usable[best - 1] or best == k else best
 
 
 def cut(points: Points, elbow: Elbow, options: KmeansOptions, seed: int) -> Clustering:

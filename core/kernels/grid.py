@@ -26,8 +26,11 @@ class Moves(NamedTuple):
     steps: Ints  # (moves, columns), along the scales
 
 
-def grid_of(points: Floats, k: int) -> tuple[Floats, Floats, Ints] | None:
-    """By column the lowest value, the step and the levels, if the cells are few enough to find `k` neighbours in."""
+def grid_of(points: Floats, k: int) -> tuple[Ints, Floats, Ints] | None:
+    """Each point's cell, and by column the step and the levels.
+
+    None unless every value lies on an even step, and the cells are few enough to find `k` neighbours in.
+    """
     low, span = points.min(axis=0), np.ptp(points, axis=0)
     gaps = np.diff(np.sort(points[:: len(points) // GLIMPSE_ROWS + 1], axis=0), axis=0)
     step = np.where(gaps > 0, gaps, np.where(span, span, 1)).min(axis=0)
@@ -36,7 +39,20 @@ def grid_of(points: Floats, k: int) -> tuple[Floats, Floats, Ints] | None:
     levels = np.rint(span / step).astype(np.int64) + 1
     if np.log(levels).sum() > np.log(len(points) * USUAL_MOVES / k):
         return None
-    return low, step, levels
+    cells = np.empty(points.shape, np.int8)
+    return (cells, step, levels) if _place(points, low, step, cells) else None
+
+
+@njit(cache=True, nogil=True)
+def _place(points: Floats, low: Floats, step: Floats, cells: Ints) -> bool:
+    """Stops at the first value between two steps, such as a filled gap."""
+    for row in range(len(points)):
+        for column in range(len(step)):
+            place = (points[row, column] - low[column]) / step[column]
+            cells[row, column] = whole = int(place + 0.5)
+            if abs(place - whole) > ROUNDING:
+                return False
+    return True
 
 
 def grid_neighbours(points: Floats, k: int) -> Ints:
@@ -47,16 +63,10 @@ def grid_neighbours(points: Floats, k: int) -> Ints:
     found = np.full((len(points), k), -1, np.int32)
     if (grid := grid_of(points, k)) is None:
         return found
-    low, step, levels = grid
+    cells, step, levels = grid
     order, strides = np.argsort(levels), np.empty_like(levels)
     strides[order] = np.cumprod(levels[order]) // levels[order]
-    cells, keys = np.empty(points.shape, np.int8), np.zeros(len(points), np.int64)
-    for column, values in enumerate(points.T):
-        places = (values - low[column]) / step[column]
-        cells[:, column] = whole = np.rint(places).astype(np.int64)
-        if np.abs(places - whole).max() > ROUNDING:
-            return found
-        keys += whole * strides[column]
+    keys = np.einsum("ij,j->i", cells, strides)
     rows = np.argsort(keys)
     if np.diff(keys := keys[rows]).all():
         marks = np.zeros(levels.prod() // 64 + 1, np.int64)
@@ -105,4 +115,5 @@ def _look_around(
 
 
 def warm() -> None:
-    grid_neighbours(np.eye(3), 1)
+    for points in (np.eye(3), np.eye(3).T):
+        grid_neighbours(points, 1)

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+import numpy as np
+
 from ..base import Fix, Floats, Progress, UserError, parameter, say
 from ..base.distances import ANY_DISTANCE
 from ..prepare.prepared import Prepared
@@ -25,6 +27,7 @@ ROWS_TIMES_PERPLEXITY_AT_MOST = 8_000_000  # memory grows with this product
 class TsneOptions(MapOptions):
     method: Literal["tsne"] = "tsne"
     perplexity: float | None = parameter(None, 2, 500)
+    copies_once: bool = parameter(True, place="hidden")  # in format 1, each of several identical rows had its own place
 
 
 def fit_tsne(data: Prepared, options: TsneOptions, seed: int, progress: Progress) -> Embedding:
@@ -36,7 +39,8 @@ def tsne_of(points: Points, options: TsneOptions, seed: int, progress: Progress)
     from ..kernels import tsne_descent
     from ..kernels.tsne_affinities import affinities
 
-    rows, asked = Distinct.of(points), options.perplexity
+    rows = Distinct.of(points) if options.copies_once else Distinct(points, np.arange(len(points)))
+    asked = options.perplexity
     perplexity = asked if asked and asked <= len(rows) - 2 else float(_suggested(len(rows)))
 
     def descend(fitted: Points, start: Floats, searching: Progress) -> Layouts:

@@ -128,12 +128,12 @@ def density_tree(
     return (repeats.spread(links) if repeats else links).tree()
 
 
-def fills_a_grid(points: Points) -> bool:
+def fills_a_grid(points: Points, min_samples: int) -> bool:
     """Whether these are ratings or yes/no answers, so many that the `shortcuts` link them in about linear time."""
     from ..kernels.grid import grid_of
     from ..kernels.spanning import SPARE_NEIGHBOURS
 
-    return not isinstance(points, Measured) and grid_of(points, SPARE_NEIGHBOURS) is not None
+    return not isinstance(points, Measured) and grid_of(points, min_samples + SPARE_NEIGHBOURS - 1) is not None
 
 
 def without_repeats(points: Points) -> Points:

@@ -13,8 +13,8 @@ from sklearn.metrics import silhouette_score
 import dimlens
 from dimlens.core import space
 from dimlens.core.analysis import Pending
-from dimlens.core.base import unwatched
-from dimlens.core.cluster import dbscan, kmeans
+from dimlens.core.base import UserError, unwatched
+from dimlens.core.cluster import agglomerative, dbscan, density, kmeans
 from dimlens.core.cluster.method import by_falling_size
 from dimlens.core.explain import faithfulness, row_order, stages
 from dimlens.core.export.delimited import csv_chunks
@@ -228,3 +228,16 @@ def test_the_summary_times_the_reading_and_holds_the_test_of_independence(tmp_pa
             "small_expected": 0.25,
         }
     )
+
+
+def test_the_forecast_counts_on_the_grid_only_where_it_will_be_used(monkeypatch):
+    monkeypatch.setattr(density, "SECONDS_AT_MOST", 5)
+    monkeypatch.setattr(agglomerative, "EXACT_SECONDS", 5)
+    answers = np.random.default_rng(0).integers(0, 2, (80_000, 20)).astype(float)
+    options, single = dbscan.DbscanOptions(), agglomerative.AgglomerativeOptions(linkage="single")
+    dbscan.METHOD.check(answers, options)
+    assert agglomerative._is_exact(answers, single)
+    answers[1, 1] = 0.5  # a filled gap, in a row that a glimpse would miss
+    assert not agglomerative._is_exact(answers, single)
+    with pytest.raises(UserError, match="80,000"):
+        dbscan.METHOD.check(answers, options)

@@ -3,6 +3,7 @@
 import base64
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.cluster import KMeans
@@ -114,3 +115,14 @@ def test_points_are_scores_and_arrow_tips_are_correlations_with_them(scene_for, 
     radius, tips = arrows(CHARTS["loading_plot"](scene).figure, "xy")
     assert radius == 1
     assert_allclose(tips, correlations(scores)[:, :2], atol=1e-4)
+
+
+def test_the_elbow_says_why_the_best_silhouette_is_not_suggested(scene_for):
+    values = np.random.default_rng(0).normal(size=(300, 4))
+    values[::2, :2] += 6
+    values[:, 3] = np.arange(300) < 6
+    recipe = {"features": list("abcd"), "cluster": {"method": "kmeans"}}
+    assert CHARTS["elbow"](scene_for(pd.DataFrame(values, columns=list("abcd")), recipe)).sentence == (
+        "The silhouette is highest at k = 3, but a cluster there holds only rows with a rare level. "
+        "k = 2 is a place to start."
+    )

@@ -89,3 +89,11 @@ def test_a_few_different_rows_among_many_repeats(run):
     assert found.inertia == pytest.approx(0, abs=1e-12)
     with pytest.raises(UserError, match="from 4 different rows"):
         run(kmeans, points, k=5)
+
+
+def test_a_silhouette_that_rises_to_the_end_is_not_traded_for_a_low_early_peak(run):
+    pixels, digit = load_digits(return_X_y=True)
+    varying = pixels[:, pixels.std(0) > 0]
+    elbow, found = run(kmeans, varying / varying.std(0))
+    assert (elbow.at_edge, elbow.suggested) == (True, 9)
+    assert adjusted_rand_score(digit, found.labels) > 0.4

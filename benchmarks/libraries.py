@@ -96,14 +96,17 @@ def partitions() -> Iterator[Row]:
 
 def factors() -> Iterator[Row]:
     matrix = np.abs(blobs(100_000, 20))
-    starts = [nmf.starting_factors(matrix, 5, 0)]
+
+    def factorised() -> list:
+        return nmf.factorise(matrix, [nmf.starting_factors(matrix, 5, 0)], unwatched)
+
     yield faster(
         "NMF, 5 parts, 100k x 20",
-        lambda: nmf.factorise(matrix, starts, unwatched),
+        factorised,
         "scikit-learn",
         lambda: decomposition.NMF(5, max_iter=1_000, random_state=0).fit(matrix),
     )
-    [parts] = nmf.factorise(matrix, starts, unwatched)
+    [parts] = factorised()
     yield faster(
         "Non-negative least squares, 5 parts, 100k x 20",
         lambda: non_negative_amounts(matrix, parts),

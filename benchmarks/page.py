@@ -38,8 +38,8 @@ window.redrawn = () => {
   return () => map()?._fullData?.length && map()._fullData !== before
     && !document.querySelector("#map .dash-graph--pending");
 };
-window.settled = () => !document.documentElement.matches(".waiting, .busy");
-window.allDrawn = () => settled() && !document.querySelector(".drawing, .dash-graph--pending");
+window.answered = () => !document.documentElement.matches(".waiting");
+window.allDrawn = () => !document.querySelector(":root:is(.waiting, .busy), .drawing, .dash-graph--pending");
 addEventListener("change", () => (window.chosen = performance.now()), true);
 const send = XMLHttpRequest.prototype.send;
 XMLHttpRequest.prototype.send = function (body) {
@@ -136,13 +136,14 @@ def small(browser, address: str) -> Iterator[Row]:
             *map(method, ("dbscan", "agglomerative", "none", "kmeans")),
             *[click("#arrows")] * 2,
         ]
-        times: dict[str, list[float]] = {"settled()": [], "allDrawn()": []}
+        times: dict[str, list[float]] = {"answered()": [], "allDrawn()": []}
         for turn in range(4):
             uncached = f"dimlens.edit({{'recipe.set_aside': {{rows: [{turn + 1}]}}}})"
             dashboard.page.evaluate(uncached)
             until = list(times)[turn % 2]
             times[until] += [after(dashboard, control, until) for control in controls]
-        for what, seconds, target in zip(("the map", "all three charts"), times.values(), (0.15, 0.3), strict=True):
+        drawn = ("the map", "all three charts and the verdict")
+        for what, seconds, target in zip(drawn, times.values(), (0.15, 0.3), strict=True):
             slowest = f"slowest of {len(seconds)}: {max(seconds) * 1000:.0f} ms"
             yield Row(f"Penguins: control to redraw of {what}", median(seconds), target=target, quality=slowest)
 
@@ -186,8 +187,9 @@ def large(browser, address: str, process: psutil.Process, folder: Path) -> Itera
     with opened(browser, address) as dashboard, peak_memory(process) as peak:
         yield Row("1M x 20: end of upload to map", to_map(dashboard.page, path, "sent"), target=5)
         yield Row("1M x 20: k-means with its elbow", after(dashboard, method("kmeans")))
-        changes = [after(dashboard, f"dimlens.edit({{'recipe.cluster.k': {k}}})") for k in (2, 3, 6, 7, 9)]
-        yield Row("1M x 20: change of k", median(changes), target=1)
+        for what, until, counts in (("map", "answered()", (2, 6, 9)), ("verdict", "allDrawn()", (3, 7, 8))):
+            changes = [after(dashboard, f"dimlens.edit({{'recipe.cluster.k': {k}}})", until) for k in counts]
+            yield Row(f"1M x 20: change of k to the {what}", median(changes), target=1)
         colours = [after(dashboard, f"dimlens.edit({{'view.colour': 'column:v{n}'}})") for n in range(REPEATS)]
         dashboard.page.evaluate("dimlens.edit({'view.colour': null})")
         selecting = selections(dashboard, "1M x 20", 1)

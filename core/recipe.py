@@ -18,6 +18,7 @@ from .base.reading_options import Reading
 from .base.rowset import RowSets
 from .base.shape_options import Shape
 from .cluster import CLUSTERERS
+from .cluster.count import USUAL_REACH
 from .cluster.method import ClusterOptions
 from .reduce import REDUCERS
 from .reduce.method import ReduceOptions
@@ -187,11 +188,16 @@ def parse_recipe(given: Any) -> Recipe:
 
 def _as_stored_in_format_1(recipe: Recipe) -> Recipe:
     """With the choices that were then made for it, where today's would differ."""
+    cluster = _unless_given(recipe.cluster, shortcuts=False, dividing=False, thorough=False)
+    # UMAP's layout is no longer the same, so only a cluster's name can tell which k was suggested on it.
+    counts = [name.among for name in recipe.cluster_names if 1 < name.among <= USUAL_REACH]
+    if counts and (recipe.reduce.method, cluster.on) == ("umap", "components"):
+        cluster = _unless_given(cluster, k=counts[-1])
     changes = {
         "reading": recipe.reading.model_copy(update={"rules": 1}),
         "as_rows": recipe.as_rows or "method" in recipe.reduce.model_fields_set,
         "reduce": _unless_given(recipe.reduce, mixed=False, copies_once=False),
-        "cluster": _unless_given(recipe.cluster, shortcuts=False, dividing=False, thorough=False),
+        "cluster": cluster,
     }
     return recipe.model_copy(update=changes)
 

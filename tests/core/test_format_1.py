@@ -7,7 +7,7 @@ import pytest
 from dimlens import analyse
 from dimlens.core.applying import named_truly
 from dimlens.core.pipeline import clustering, component_codes, embedding, prepared
-from dimlens.core.recipe import upgraded
+from dimlens.core.recipe import parse_recipe, upgraded
 
 MEASUREMENTS = ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "body_mass_g"]
 
@@ -33,6 +33,21 @@ def test_k_is_suggested_as_it_was_whatever_names_are_left(method, then):
     left = [{"text": "one of three", "looks_like": {"x": 1}, "among": 3}]
     stored = {"cluster": {"method": method}, "cluster_names": left}
     assert [analyse(groups, recipe).clusters.max() for recipe in (upgraded(stored), stored)] == [then, 14]
+
+
+@pytest.mark.parametrize(
+    ("on", "k", "counts", "expected"),
+    [
+        ("components", None, [3, 9], 9),
+        ("components", 4, [9], 4),
+        ("components", None, [1, 12], None),
+        ("features", None, [9], None),
+    ],
+)
+def test_on_a_umap_the_latest_cluster_name_tells_which_k_was_suggested(on, k, counts, expected):
+    names = [{"text": f"one of {count}", "looks_like": {"x": 1}, "among": count} for count in counts]
+    stored = {"reduce": {"method": "umap"}, "cluster": {"method": "kmeans", "k": k, "on": on}, "cluster_names": names}
+    assert [parse_recipe({"version": version, **stored}).cluster.k for version in (1, 2)] == [expected, k]
 
 
 def test_tsne_places_each_of_several_identical_rows():

@@ -10,6 +10,7 @@ from ..base import Fix, Floats, Ints, Notice, sample_rows, say
 from ..choose.roles import role_edits, row_names
 from ..kernels.moments import centred_product, deviations, over_centred_blocks
 from ..prepare.prepared import Prepared
+from ..reading.columns.copies import copies, standardised
 from ..recipe import Recipe
 from ..reduce import REDUCERS
 from ..reduce.method import Embedding
@@ -27,8 +28,6 @@ USUAL_RESIDUAL = 0.05  # its median, over the column's median deviation
 EXACT_RESIDUAL = 1e-6
 REGRESSED_COLUMNS = 100
 MOST_DERIVED = 3
-ROUNDED_COPY = 5e-5  # 1 - |r|
-FEW_COLUMNS = 50
 RANK_LIKE_NAME = re.compile(r"rank|place|position|順位|ランク", re.I)
 CLASS_LIKE_NAME = re.compile(
     r"(class(es)?|label|target|type|group|category|cluster|origin|digit)(?![a-z])|区分|分類|種別|群|クラス(?!ター)",
@@ -137,26 +136,8 @@ def _within_one(sample: Floats) -> Floats:
     return sample / np.maximum(np.abs(sample).max(axis=0), 1e-300)
 
 
-def _standardised(sample: Floats) -> Floats:
-    centred = sample - sample.mean(axis=0)
-    spread = centred.std(axis=0)
-    return np.divide(centred, spread, out=np.zeros_like(centred), where=spread > 0)
-
-
 def _duplicates(sample: Floats, names: list[str], table: Table, recipe: Recipe) -> Iterator[Notice]:
-    if len(sample) < max(8, len(names) / 10):  # on so few rows, columns coincide by chance
-        return
-    unit = _standardised(sample)
-    # Copies have the same projection on any direction, so sorting by one brings them together.
-    order = np.argsort(np.abs(np.random.default_rng(0).normal(size=len(unit)) @ unit), kind="stable")
-    unlike = 1 - np.abs(np.mean(unit[:, order[:-1]] * unit[:, order[1:]], axis=0))
-    # A copy in another unit is rounded. In a spectrum, though, all neighbours are that alike.
-    mostly_unlike = np.count_nonzero(unlike < ROUNDED_COPY) <= len(unlike) / 2
-    alike = unlike < (ROUNDED_COPY if len(names) <= FEW_COLUMNS and mostly_unlike else 1e-6)
-    # Columns that differ from their usual value in only a few rows coincide by chance too.
-    alike &= np.mean(np.square(unit * unit), axis=0)[order[1:]] < max(len(unit) / 5, 6)
-    runs = np.split(order, np.flatnonzero(~alike) + 1)
-    pairs = [(names[run.min()], names[copy]) for run in runs if len(run) > 1 for copy in np.sort(run)[1:]]
+    pairs = [(names[first], names[copy]) for copy, first in copies(standardised(sample)).items()]
     if pairs:
         fix = Fix(say("checks.drop_copies"), role_edits(table, recipe, {copy for _, copy in pairs}, "ignored"))
         listed = [say("checks.pair", first=first, copy=copy) for first, copy in pairs]
@@ -167,7 +148,7 @@ def _uneven_totals(plain: Floats, fit: Embedding, rows: Ints, recipe: Recipe) ->
     if recipe.even_totals or not fit.signed_axes or len(plain) < 5 or not _like_counts(plain):
         return
     totals = plain.sum(axis=1)
-    follows = abs(float(_standardised(np.column_stack([totals, fit.scores[rows, 0]])).prod(axis=1).mean()))
+    follows = abs(float(standardised(np.column_stack([totals, fit.scores[rows, 0]])).prod(axis=1).mean()))
     if follows > FOLLOWS_TOTALS and totals.std() > 0.05 * totals.mean():
         fix = Fix(say("checks.even_totals"), {"even_totals": True})
         yield Notice(say("checks.uneven_totals", r=follows), "even_totals", [fix], warning=True)
@@ -188,7 +169,7 @@ def _like_counts(plain: Floats) -> bool:
 def _derived(plain: Floats, names: list[str], table: Table, recipe: Recipe) -> Iterator[Notice]:
     if recipe.even_totals or not 3 <= len(names) <= min(REGRESSED_COLUMNS, len(plain) / 2 - 5):
         return
-    unit = _standardised(_within_one(plain))
+    unit = standardised(_within_one(plain))
     correlations = np.einsum("ij,ik->jk", unit, unit) / len(unit)  # `@` would wake threads that cost ten times this
     left, found, exact = np.flatnonzero(unit.any(axis=0)).tolist(), list[int](), True
     while (at := _most_derived(correlations[np.ix_(left, left)], len(unit))) is not None:
@@ -243,7 +224,7 @@ def _blocks(sample: Floats) -> Iterator[Floats]:
 
 
 def _skewness(sample: Floats) -> Floats:
-    units = (_standardised(_within_one(block)) for block in _blocks(sample))
+    units = (standardised(_within_one(block)) for block in _blocks(sample))
     return np.concatenate([np.mean(unit * unit * unit, axis=0) for unit in units])
 
 

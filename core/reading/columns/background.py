@@ -67,6 +67,10 @@ _FOLLOW_UP = re.compile(
     r"(fu|pg|s|surv(ival)? ?|follow ?up |event )?time|t?(start|stop)|time to .*|(os|pfs|dfs|rfs|survival|follow ?up)"
     r"( (time|days|months|years))?|(生存|観察|追跡)(期間|時間|日数)"
 )
+_ENDED = re.compile(
+    r"\b(yes|y$|true|1$|dead|died|death|deceased|alive|living|censor|event|relapse|recur|progress|fail)|死|生存|打ち切り|あり|有",
+    re.IGNORECASE,
+)
 MOST_ENDINGS = 4
 SERIAL_DAYS = (15_000, 60_000)  # as spreadsheets count them: 1941 to 2064
 WIDE = 2_000  # more columns than this are genes or words, whatever they are called
@@ -90,7 +94,7 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
             yield name, "ignored", "coordinate"
         elif _IDENTIFIER.fullmatch(name) or (_PERSON.fullmatch(name) and _are_whole(numbers)):
             yield name, "ignored", "identifier"
-        elif _RANK.fullmatch(name) and _are_whole(numbers):
+        elif _RANK.fullmatch(name) and _are_places(numbers):
             yield name, "ignored", "rank"
         elif name == "year" and (_within(numbers, 50, 99) or _within(numbers, 1500, 2200)) and _are_whole(numbers):
             yield name, "ignored", "year"
@@ -115,9 +119,16 @@ def survival(columns: Mapping[str, Column]) -> Iterator[tuple[str, Role, str]]:
     """Names as plain as "status" and "time" are outcomes only together."""
     times = [name for name, one in columns.items() if _FOLLOW_UP.fullmatch(name) and one.numbers is not None]
     endings = [name for name in columns if times and _ENDING.fullmatch(name)]
-    if endings := [name for name in endings if 1 < len(columns[name].levels[0]) <= MOST_ENDINGS]:
+    if endings := [name for name in endings if _tells_endings(columns[name])]:
         yield from ((name, "group", "outcome") for name in endings)
         yield from ((name, "ignored", "follow_up") for name in times)
+
+
+def _tells_endings(column: Column) -> bool:
+    """In small codes or in words, unlike a race's event or a web server's status."""
+    if not 1 < len(levels := column.levels[0]) <= MOST_ENDINGS:
+        return False
+    return any(map(_ENDED.search, levels)) if column.numbers is None else _within(column.numbers, -1, 9)
 
 
 def is_outcome(name: str, column: Column) -> bool:
@@ -141,6 +152,11 @@ def _are_whole(numbers: Floats) -> bool:
     return np.array_equal(numbers, numbers.round(), equal_nan=True)
 
 
+def _are_places(numbers: Floats) -> bool:
+    """Few rows share one, as many do a grade of staff."""
+    return _are_whole(numbers) and len(np.unique(numbers)) > min(MOST_CODES, len(numbers) / 2)
+
+
 def _are_word_counts(columns: Mapping[str, Floats]) -> bool:
     """Among those, "day" and "type" are words like any other."""
     if len(columns) < FEWEST_WORDS:
@@ -154,8 +170,11 @@ def _number_units(numbers: Floats) -> bool:
     known = numbers[~np.isnan(numbers)]
     if len(known) < 20 or known.min() < 1 or not _are_whole(known):
         return False
-    runs, distinct = np.count_nonzero(np.diff(known)) + 1, len(np.unique(known))
-    return bool(runs <= 1.5 * distinct and (runs <= len(known) / 2 or distinct == len(known) > 100))
+    runs, values = np.count_nonzero(np.diff(known)) + 1, np.unique(known)
+    together = runs <= 1.5 * len(values) and runs <= len(known) / 2
+    # Numbers that were handed out are spread evenly, while most towns have few households and some have many.
+    evenly = np.median(values) > 0.4 * np.quantile(values, 0.9)
+    return bool(together or (len(values) == len(known) > 100 and evenly))
 
 
 def _follow_a_schedule(numbers: Floats) -> bool:

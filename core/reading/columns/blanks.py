@@ -13,6 +13,7 @@ SCANNED_COLUMNS, SCANNED_ROWS = 300, 2_000
 MANY_BLANKS = 0.15  # the share of blank cells from which they may be zeros
 HIGHEST_CODE = 7  # of a questionnaire's answers, whose blanks are skipped questions
 SCALE_TOPS = (9, 10, 20, 100)  # of longer scales
+FAR_FROM_ZERO = 10  # a count that is mostly there, and never under this, is not absent by turns
 
 
 def blank_cells(column: Column) -> Mask:
@@ -34,7 +35,7 @@ def with_blanks_decided(table: Table) -> Table:
     if (sample := _gappy_amounts(plain)) is not None:
         is_matrix = abs(len(plain) - table.row_count) <= 1 and not np.isfinite(np.diagonal(sample)).any()
         if table.reading.rules > 1 and len(plain) == len(amounts) and not is_matrix and _are_counts(sample, len(plain)):
-            blanks = table.reading.blanks | {column.name: "zero" for column in plain}
+            blanks = table.reading.blanks | {column.name: "zero" for column in plain if not _keeps_from_zero(column)}
             table = replace(table, reading=table.reading.model_copy(update={"blanks": blanks}))
         elif _come_near_zero(sample):
             question = [one.name for one in plain if one.absent().any() and blank_cells(one).any()]
@@ -57,19 +58,34 @@ def _gappy_amounts(columns: list[Column]) -> Floats | None:
 
 
 def _are_counts(sample: Floats, columns: int) -> bool:
-    """Whole numbers, often 1, with blanks in most columns: ticks, or higher than codes and on no usual scale."""
+    """Whole numbers, often 1, with blanks in most columns: ticks, or higher than codes and neither steps nor places."""
     known, highs = sample[~np.isnan(sample)], np.nanmax(sample, axis=1)
-    if len(sample) < 0.6 * min(columns, SCANNED_COLUMNS) or (known != known.round()).any():
+    if (
+        len(sample) < 0.6 * min(columns, SCANNED_COLUMNS)
+        or (known != known.round()).any()
+        or np.mean(known == 1) < 0.05
+    ):
         return False
     on_a_scale = highs.max() in SCALE_TOPS and np.mean(highs >= 0.9 * highs.max()) > 0.5
-    beyond_codes = np.mean(highs > HIGHEST_CODE) >= 0.2
-    return bool(np.mean(known == 1) >= 0.05 and (highs.max() == 1 or (beyond_codes and not on_a_scale)))
+    # Counts thin out towards their highest, which ratings, marks and choices in order share among many rows.
+    filled, at_the_top = np.sum(~np.isnan(sample), axis=1), np.sum(sample == highs[:, None], axis=1)
+    capped = (highs > 1) & (at_the_top >= np.maximum(3, filled / (2 * highs)))
+    places = (highs > 3) & (highs == filled) & (np.nansum(sample, axis=1) == highs * (highs + 1) / 2)
+    open_ended = np.mean(highs > HIGHEST_CODE) >= 0.2 and not on_a_scale and np.mean(capped | places) < 0.5
+    return bool(highs.max() == 1 or open_ended)
+
+
+def _keeps_from_zero(column: Column) -> bool:
+    """As a plot's altitude does beside its species."""
+    assert column.numbers is not None
+    known = column.numbers[~np.isnan(column.numbers)]
+    return len(known) > max(FAR_FROM_ZERO, len(column.numbers) / 2) and bool(known.min() >= FAR_FROM_ZERO)
 
 
 def _come_near_zero(sample: Floats) -> bool:
     highs = np.nanmax(sample, axis=1)
     ratings = highs.max() <= HIGHEST_CODE and np.mean(highs == highs.max()) > 0.8
-    return bool(not ratings and np.nanmin(sample) < np.nanmedian(sample) / 2)
+    return bool(not ratings and (np.nanmin(sample, axis=1) < np.nanmedian(sample, axis=1) / 2).any())
 
 
 def _notices(table: Table, in_doubt: list[str] | None) -> Iterator[Notice]:

@@ -6,10 +6,10 @@ from itertools import chain
 
 import numpy as np
 
-from ...base import Floats, Message, sample_rows, say
+from ...base import Floats, Ints, Message, sample_rows, say
 from ...table import Table
+from .copies import FEW_COLUMNS, copies, standardised
 
-MOST_COLUMNS = 60  # more are spectra, genes or pixels, whose neighbours are alike by nature
 SCANNED_ROWS, FEWEST_ROWS, PROBES = 500, 15, 6
 FEWEST_PARTS, FEWEST_TICKS = 3, 6
 ROUNDING = 0.02  # in standard deviations of the derived column
@@ -18,7 +18,7 @@ MOST_TRIES = 200
 
 def without_derived(table: Table) -> Table:
     features = [one for one in table.columns if one.role == "feature" and one.numbers is not None]
-    if not 2 < len(features) <= MOST_COLUMNS or table.row_count <= len(features):
+    if not 2 < len(features) <= FEW_COLUMNS or table.row_count <= len(features):
         return table
     rows = np.setdiff1d(sample_rows(table.row_count, SCANNED_ROWS, seed=0), table.total_rows)
     cells = np.array([one.numbers[rows] for one in features if one.numbers is not None])
@@ -32,7 +32,7 @@ def without_derived(table: Table) -> Table:
     names = [features[at].name for at in np.flatnonzero(full)]
     spreads = _typical_spread(cells) * telling
     totals = dict(chain(_tallies(cells, spreads, names), _sums(cells, spreads, names)))
-    found = dict(_copies(cells, spreads, names)) | totals
+    found = dict(_copies(cells, spreads, names, known[full].sum(axis=1))) | totals
     # Where many columns follow from others, as the years of a slow series do, that is the table's nature.
     if not found or len(found) > min(max(2, len(features) / 3), len(features) - 2):
         return table
@@ -49,20 +49,18 @@ def _typical_spread(cells: Floats) -> Floats:
     return cells.clip(low, high).std(axis=1)
 
 
-def _copies(cells: Floats, spreads: Floats, names: list[str]) -> Iterator[tuple[int, Message]]:
-    """An earlier column in another unit, or counted from the other end."""
+def _copies(cells: Floats, spreads: Floats, names: list[str], known: Ints) -> Iterator[tuple[int, Message]]:
+    """Those that every row bears out. Of a set, the column with the most `known` cells stays, or else the first."""
     between = (cells > cells.min(axis=1, keepdims=True)) & (cells < cells.max(axis=1, keepdims=True))
     varying = np.flatnonzero(spreads * between.any(axis=1))  # two flags that agree are a finding
-    centred = cells[varying] - cells[varying].mean(axis=1, keepdims=True)
-    lengths = np.linalg.norm(centred, axis=1)
-    units = centred / lengths[:, None]
-    correlations = units @ units.T
-    alike = np.abs(correlations) > 1 - ROUNDING**2
-    for first, later in np.argwhere(np.triu(alike, 1))[::-1]:
-        rest = centred[later] - correlations[first, later] * lengths[later] * units[first]
-        in_a_series = (np.abs(correlations[later]) > 0.99).sum() > 3
-        if np.abs(rest).max() < ROUNDING * spreads[varying[later]] and not in_a_series:
-            yield varying[later], say("reading.reason.copy", name=names[varying[first]])
+    varying = varying[np.argsort(-known[varying], kind="stable")]
+    unit = standardised(cells[varying].T)
+    for copy, first in copies(unit).items():
+        at, correlations = int(varying[copy]), unit[:, copy] @ unit / len(unit)
+        rest = (unit[:, copy] - correlations[first] * unit[:, first]) * cells[at].std()
+        in_a_series = (np.abs(correlations) > 0.99).sum() > 3
+        if np.abs(rest).max() < ROUNDING * spreads[at] and not in_a_series:
+            yield at, say("reading.reason.copy", name=names[varying[first]])
 
 
 def _sums(cells: Floats, spreads: Floats, names: list[str]) -> Iterator[tuple[int, Message]]:

@@ -30,7 +30,9 @@ def reconsidered(head: Head, header: Header) -> Header:
     while len(header.rows) > 1 and not header.index_names and _is_data(head, header.rows[-1], header):
         *rows, start = header.rows
         header = Header(tuple(rows), min(header.main or 0, rows[-1]), start)
-    while header.start < len(head.rows) - 1 and _heads_answers(head, header.start):
+    while header.start < len(head.rows) - 1 and (
+        _heads_answers(head, header.start) or _has_only_dashes(head, header.start)
+    ):
         header = replace(header, rows=(*header.rows, header.start), start=header.start + 1)
     if _is_import_ids(head, header.rows[0]):  # a blank row has cut it off from the names
         above = [at for at in head.used if at < header.rows[0] and head.filled[at] == head.filled[header.rows[0]]]
@@ -45,6 +47,12 @@ def _cells(head: Head, at: int) -> list[str]:
 def _below(head: Head, at: int, column: int) -> list[str]:
     rows = head.rows[at + 1 : at + 1 + COMPARED_ROWS]
     return [cell for row in rows if column < len(row) and (cell := row[column].strip())]
+
+
+def _has_only_dashes(head: Head, at: int) -> bool:
+    """For units, under numbers and not under words. Among numbers alone they may as well be a row of gaps."""
+    filled = {column: cell for column, cell in enumerate(_cells(head, at)) if cell}
+    return set(filled.values()) == {"-"} and filled.keys() <= head.values.keys() and len(head.values) < head.usual
 
 
 def _names_words(head: Head, at: int) -> bool:

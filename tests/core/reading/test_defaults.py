@@ -175,3 +175,57 @@ def test_a_panel_with_a_column_called_value_is_not_long(saved, frame):
     panel = frame.iloc[:, :2].assign(value=frame.c, firm=np.repeat(list("uvwxyz"), 10), year=[*range(1990, 2000)] * 6)
     assert not saved(panel).notices
     assert saved(panel.iloc[:, 2:]).notices[0].at == "reading.pivot"
+
+
+def gappy(frame, random):
+    return frame.mask(random.random(frame.shape) < 0.3)
+
+
+@pytest.mark.parametrize("kind", ["survey", "quiz", "choices", "races"])
+def test_blanks_among_steps_and_places_are_no_zeros(saved, random, kind):
+    ratings, amounts = random.integers(1, 6, (200, 8)), random.integers([18, 1, 1], [80, 40, 30], (200, 3))
+    choices = pd.DataFrame(random.random((ROWS, 14))).rank(axis=1)
+    table = {
+        "survey": gappy(pd.DataFrame(np.hstack([ratings, amounts])), random),
+        "quiz": gappy(pd.DataFrame(random.integers(1, 9, (ROWS, 6))), random),
+        "choices": choices.mask(choices > 8),
+        "races": gappy(pd.DataFrame(random.random((22, 6))), random).rank(),
+    }[kind]
+    assert not saved(table.add_prefix("q")).reading.blanks
+
+
+def test_a_blank_altitude_beside_species_is_no_zero(saved, random):
+    counts = gappy(pd.DataFrame(random.geometric(0.25, (ROWS, 8))).add_prefix("sp"), random)
+    table = saved(counts.assign(altitude=[None, *random.integers(800, 1500, ROWS - 1)]))
+    assert [column.name for column in table.columns if column.absent().any()] == ["altitude"]
+
+
+def test_sizes_that_differ_by_column_raise_no_question_about_blanks(saved, frame, random):
+    assert not saved(gappy((frame + 50) * [1, 1, 0.1, 9], random)).notices
+
+
+def test_of_two_copies_the_fuller_stays(saved, frame, random):
+    copied = frame.assign(e=frame.a * 2, a=gappy(frame.a, random))
+    assert having("feature", saved(copied)) == list("bcde")
+
+
+@pytest.mark.parametrize(
+    ("ending", "ends"),
+    [({"event": ["100 m", "200 m"]}, False), ({"status": [200, 404]}, False), ({"status": ["Alive", "Dead"]}, True)],
+)
+def test_only_an_ending_makes_time_a_follow_up(saved, frame, ending, ends):
+    table = saved(frame.rename(columns={"a": "time"}).assign(**{k: v * (ROWS // 2) for k, v in ending.items()}))
+    assert ("time" not in having("feature", table)) == ends
+
+
+def test_households_and_grades_of_staff_are_measurements(saved, random):
+    towns = pd.DataFrame(random.normal(size=(150, 3))).add_prefix("x")
+    towns["世帯"] = random.permutation(np.unique(random.lognormal(10, 1, 200).round()))[:150]
+    towns["rank"] = random.integers(1, 5, 150)
+    assert having("feature", saved(towns)) == list(towns)
+
+
+def test_dashes_for_units_are_no_row_beside_row_numbers(read, frame):
+    names, *rows = frame.assign(kind=["cat", "dog"] * (ROWS // 2)).to_csv().splitlines(keepends=True)
+    text = "".join([names, "-,-,,-,-,\n", *rows])
+    assert (read(text).row_count, read(text, rules=1).row_count) == (ROWS, ROWS + 1)

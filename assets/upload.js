@@ -9,13 +9,14 @@
     document.getElementById("upload-status").replaceChildren(...(text ? parts : []));
   }
 
-  dimlens.upload = (file, path = dimlens.uploadPath?.(file) ?? "upload", query = {}) => {
+  dimlens.upload = (file, path = dimlens.uploadPath?.(file) ?? "upload") => {
     current?.abort();
     if (file.size > dimlens.given.uploadLimit) return dimlens.toast(dimlens.word("too_large"));
     const request = (current = new XMLHttpRequest()); // fetch does not report an upload's progress
     const { reading = {}, join = [] } = dimlens.state().recipe; // a recipe keeps the open table's layout and second files
     const own = path.startsWith("open/recipe") && { reading: JSON.stringify(reading), join: JSON.stringify(join) };
-    request.open("PUT", dimlens.url(path, { ...query, ...own, name: file.name }));
+    request.open("PUT", dimlens.url(path));
+    request.setRequestHeader("Dimlens-Upload", new URLSearchParams({ ...own, name: file.name })); // proxies log addresses
     request.responseType = "json";
     request.upload.onprogress = ({ loaded, total }) => report(dimlens.word("uploading"), loaded / total);
     request.upload.onload = () => report(dimlens.word("reading"));

@@ -55,7 +55,9 @@ def check(address: str, restart: bool) -> None:
 
     if password := os.environ.get("DIMLENS_PASSWORD"):
         ask("POST", "", data={"password": password})
-    dataset = ask("PUT", "upload?name=check.csv", data=table()).json()["edits"]["dataset"]
+    dataset = ask("PUT", "upload", headers={"Dimlens-Upload": "name=check.csv"}, data=table()).json()["edits"][
+        "dataset"
+    ]
     state = {"dataset": dataset, "screen": {"language": "en"}}
     report("upload", True)
 

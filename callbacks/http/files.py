@@ -5,10 +5,11 @@ from collections.abc import Callable
 from functools import partial
 from math import inf
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import parse_qsl, quote
 
 import orjson
 from flask import Blueprint, Response, request
+from werkzeug.datastructures import MultiDict
 
 from ...components.figures import editor_content
 from ...core.analysis import Pending
@@ -59,7 +60,7 @@ def routes(services: Services) -> Blueprint:
         return Response(file, headers={"Content-Disposition": "attachment"}, mimetype="application/octet-stream")
 
     def receive() -> tuple[Dataset, UserError | None]:
-        return services.upload(owner(), request.args.get("name", ""), request.stream, request.content_length)
+        return services.upload(owner(), _about_upload().get("name", ""), request.stream, request.content_length)
 
     @blueprint.put("/upload")
     def upload() -> Any:
@@ -80,7 +81,7 @@ def routes(services: Services) -> Blueprint:
     def apply_recipe(dataset_id: str) -> Any:
         recipe = read_recipe(request.stream)
         current, _ = parse_leniently(
-            {key: request.args.get(key, None, orjson.loads) or default for key, default in _OWN}
+            {key: _about_upload().get(key, None, orjson.loads) or default for key, default in _OWN}
         )
         reply = restore_recipe(services.analysis(owner(), dataset_id, current, patience=inf), recipe, language())
         return reply, 200 if "edits" in reply else 422
@@ -97,6 +98,11 @@ def routes(services: Services) -> Blueprint:
         return {"action": {"name": "join", "dataset": receive()[0].id}}
 
     return blueprint
+
+
+def _about_upload() -> MultiDict[str, str]:
+    """Names of files and columns come in a header, since a proxy's log keeps every address."""
+    return MultiDict(parse_qsl(request.headers.get("Dimlens-Upload", "")))
 
 
 def _file(name: str, scene: Scene) -> Response:

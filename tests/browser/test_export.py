@@ -109,7 +109,10 @@ def test_a_large_workbook_is_written_by_a_job(dashboard, saved, tmp_path):
 def test_new_rows_project_and_recipe(dashboard, saved, chromium, address, customers, tmp_path):
     customers[:500].to_csv(tmp_path / "may.csv", index=False)
     customers.iloc[500:, ::-1].to_csv(tmp_path / "june.csv", index=False)
+    addresses = []
+    dashboard.page.on("request", lambda request: addresses.append(request.url))
     dashboard.upload(tmp_path / "may.csv")
+    assert "may.csv" in dashboard.text("#header") and not [one for one in addresses if "may.csv" in one]
     edit(dashboard, KMEANS | {"view.ellipses": True})
     headline = dashboard.text("#headline")
     dashboard.click(".popover.export > summary")

@@ -13,7 +13,7 @@ OWNERS = ("name,owner\n" + "".join(f"shop {n},{['Ann', 'Bob'][n % 2]}\n" for n i
 
 
 def add_columns(user, content=OWNERS, name="owners.csv"):
-    action = user.http.put(f"/open/columns?name={name}", data=content).json["action"]
+    action = user.http.put("/open/columns", headers={"Dimlens-Upload": f"name={name}"}, data=content).json["action"]
     user.act(action["name"], dataset=action["dataset"])
     return action["dataset"]
 

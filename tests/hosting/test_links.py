@@ -20,7 +20,7 @@ def teacher(site):
 
 
 def place_new_rows(user):
-    answer = user.http.put("/open/new-rows?name=later.csv", data=csv_bytes(7, seed=1))
+    answer = user.http.put("/open/new-rows", headers={"Dimlens-Upload": "name=later.csv"}, data=csv_bytes(7, seed=1))
     user.state = with_edits(user.state, answer.json["edits"])
     return user.state["new_rows"]
 

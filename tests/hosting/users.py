@@ -4,6 +4,7 @@ import json
 import re
 import secrets
 import time
+from urllib.parse import urlencode
 
 import numpy as np
 import requests
@@ -59,7 +60,8 @@ class User:
         return answer
 
     def upload(self, content, name="table.csv"):
-        return self._accept(self.http.put(f"{self.address}upload?name={name}", data=content))
+        about = {"Dimlens-Upload": urlencode({"name": name})}
+        return self._accept(self.http.put(f"{self.address}upload", headers=about, data=content))
 
     def act(self, name, **arguments):
         return self._accept(self.post(f"action/{name}", arguments=arguments))

@@ -117,7 +117,9 @@ def test_a_stored_edit_that_cannot_be_drawn_gives_way_alone():
 
 
 def test_a_project_keeps_the_edits_and_the_zoom(client):
-    uploaded = client.put("/upload?name=t.csv", data=sample("iris").content.read_bytes()).json["edits"]
+    uploaded = client.put(
+        "/upload", headers={"Dimlens-Upload": "name=t.csv"}, data=sample("iris").content.read_bytes()
+    ).json["edits"]
     state = {"dataset": uploaded["dataset"]}
     picture = content(client, state)["spec"]["figure"]["layout"]["uirevision"]
     state["view"] = {"figures": {"map": {"title": "図1"}}, "viewpoints": [{"of": picture, "x": [0, 1], "y": [-1, 1]}]}

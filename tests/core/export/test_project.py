@@ -90,7 +90,7 @@ def test_a_recipe_suits_a_longer_file_and_names_missing_columns(client):
     head, *rows = sample("iris").content.read_text().splitlines(keepends=True)
 
     def upload(text):
-        return client.put("/upload?name=t.csv", data=text).json["edits"]["dataset"]
+        return client.put("/upload", headers={"Dimlens-Upload": "name=t.csv"}, data=text).json["edits"]["dataset"]
 
     recipe = download(client, "recipe", {"dataset": upload(head + "".join(rows[:60])), "recipe": {"scaling": "minmax"}})
     longer = upload(head + "".join(rows))

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from urllib.parse import urlencode
 
 import numpy as np
 import pandas as pd
@@ -61,8 +62,8 @@ def on_page(client):
 
     def apply(path, recipe, **open_recipe):
         state = {"dataset": client.put("/upload", data=path.read_bytes()).json["edits"]["dataset"]}
-        query = {"reading": json.dumps(open_recipe.get("reading", {}))}
-        reply = client.put(f"/open/recipe/{state['dataset']}", query_string=query, data=json.dumps(recipe)).json
+        about = {"Dimlens-Upload": urlencode({"reading": json.dumps(open_recipe.get("reading", {}))})}
+        reply = client.put(f"/open/recipe/{state['dataset']}", headers=about, data=json.dumps(recipe)).json
 
         def summary(edits):
             edited = with_edits(state | {"recipe": open_recipe}, edits)

@@ -6,6 +6,7 @@ from typing import Any
 from ..base import Ints
 from ..base.distances import DISTANCES
 from ..prepare.kinds import matrix_columns
+from ..reading.columns.ordered import BATTERY
 from ..recipe import Recipe
 from ..table import Column, Role, Table
 from .dormant import dormant_features
@@ -46,7 +47,11 @@ def _chosen_roles(table: Table, recipe: Recipe) -> dict[str, Role]:
             roles[name] = "feature" if name in chosen else "ignored" if role == "feature" else role
     elif wants_categories(recipe):
         categories = [c.name for c in table.columns if c.role == "group" and is_plain_category(c)]
-        roles.update({name: "feature" for name in categories if name not in recipe.roles})
+        # Answers that were kept as categories were the features before, and the groups beside them were not.
+        kept = set(categories).intersection(table.reading.as_written)
+        roles.update(
+            {name: "feature" for name in (kept if len(kept) >= BATTERY else categories) if name not in recipe.roles}
+        )
     return roles
 
 

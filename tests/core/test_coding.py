@@ -58,3 +58,10 @@ def test_back_to_automatic_keeps_own_work_and_stored_rules():
     after = recipe.edited(recipe.reading.back_to_automatic())
     assert after.as_json()["reading"] == kept
     assert not after.reading.back_to_automatic()
+
+
+def test_answers_kept_as_categories_take_no_group_with_them(survey):
+    answers = survey[list("abc")].assign(study=["north", "south"] * 20)
+    summary = dimlens.analyse(answers, reading={"as_written": list("abc")}).summary()
+    assert summary["recipe"]["reduce"]["method"] == "mca"
+    assert {name.partition("=")[0] for name in summary["features"]} == set("abc")

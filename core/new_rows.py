@@ -38,7 +38,7 @@ class Placement:
     exact_labels: bool
     remarks: tuple[Message, ...]
     certainty: Floats | None
-    scale_scores: dict[str, Floats]
+    scale_scores: dict[int, Floats]
 
     @property
     def rows(self) -> Ints:
@@ -106,8 +106,9 @@ def _read(analysis: Analysis, second: Dataset) -> Table:
 def _place(analysis: Analysis, read: Table) -> Placement:
     data, fit = analysis[prepared], analysis[embedding]
     _require_time(analysis, read.row_count)
-    values = apply_transform(data.transform, read.columns, np.arange(read.row_count))
-    set_aside, remarks = _reasons(read, values, data.transform, analysis.recipe.keep_totals)
+    transform = _filling_gaps(analysis, read)
+    values = apply_transform(transform, read.columns, np.arange(read.row_count))
+    set_aside, remarks = _reasons(read, values, transform, analysis.recipe.keep_totals)
     if not (usable := set_aside == SetAside.no).any():
         raise UserError(say("new_rows.none_usable"))
     values = values if usable.all() else values[usable]
@@ -136,6 +137,25 @@ def _place(analysis: Analysis, read: Table) -> Placement:
         certainty,
         scale_scores(analysis, values),
     )
+
+
+def _filling_gaps(analysis: Analysis, read: Table) -> Transform:
+    """The fit's transform. Under "auto" it fills the new rows' gaps too, though the first table needed none filled."""
+    data, transform = analysis[prepared], analysis[prepared].transform
+    if transform.fill is not None or analysis.recipe.missing != "auto" or data.no_sample:
+        return transform
+    inner = transform.by_row.columns if transform.by_row else transform
+    if not any(column.absent().any() for column in read.require(inner.sources, "features")):
+        return transform
+    known = apply_transform(inner, analysis[table].columns, data.rows)
+    fill = np.median(known, axis=0, overwrite_input=True) * inner.scale + inner.centre
+    for name in inner.categories:
+        levels = np.flatnonzero([source == name for source in inner.sources])
+        fill[levels] = levels == levels[inner.centre[levels].argmax()]  # an indicator's centre is its level's share
+    inner = replace(inner, fill=fill)
+    if by_row := transform.by_row:
+        return replace(transform, fill=fill[by_row.kept], by_row=replace(by_row, columns=inner))
+    return inner
 
 
 def _require_time(analysis: Analysis, rows: int) -> None:

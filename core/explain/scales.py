@@ -74,7 +74,12 @@ def has_scale_scores(analysis: Analysis) -> bool:
     return reducer(analysis.recipe).builds_scales and analysis[prepared].correlations is None
 
 
-def scale_scores(analysis: Analysis, values: Floats) -> dict[str, Floats]:
-    """Of prepared rows, by the name of their exported column."""
-    found, codes = analysis[scales].by_factor if has_scale_scores(analysis) else {}, component_codes(analysis)
-    return {f"{codes[factor]}_scale": (values @ one.weights + one.offset).round(10) for factor, one in found.items()}
+def scale_code(analysis: Analysis, factor: int) -> str:
+    """The name of its exported column."""
+    return f"{component_codes(analysis)[factor]}_scale"
+
+
+def scale_scores(analysis: Analysis, values: Floats) -> dict[int, Floats]:
+    """Of prepared rows, by factor."""
+    found = analysis[scales].by_factor if has_scale_scores(analysis) else {}
+    return {factor: (values @ one.weights + one.offset).round(10) for factor, one in found.items()}

@@ -11,7 +11,7 @@ from ..analysis import Analysis
 from ..base import Floats, Ints, Mask, arrow, say
 from ..dataset import Dataset
 from ..explain.names import cluster_names, component_names
-from ..explain.scales import scale_scores
+from ..explain.scales import scale_code, scale_scores
 from ..new_rows import placement
 from ..pipeline import clustering, component_codes, embedding, prepared, table, table_identity
 from ..prepare.prepared import SetAside
@@ -25,7 +25,7 @@ def result_table(analysis: Analysis, language: str = "en", typed: bool = False, 
     labels, certainty = (found.labels, found.certainty) if found else (None, None)
     data = analysis[prepared]
     results = result_columns(analysis, data.set_aside, analysis[embedding].scores, labels, certainty, language)
-    results += _scale_columns(data.set_aside, scale_scores(analysis, data.values))
+    results += _scale_columns(analysis, data.set_aside, scale_scores(analysis, data.values))
     for name, members in saved_groups(analysis).items():
         results.append(Column(f"group: {name}", "number", members.astype(float), None))
     beside = {column.name for column in results} if for_csv else None
@@ -66,8 +66,12 @@ def result_columns(
     return columns
 
 
-def _scale_columns(set_aside: NDArray[np.uint8], scores: dict[str, Floats]) -> list[Column]:
-    return [Column(name, "number", _spread(set_aside, values), None) for name, values in scores.items()]
+def _scale_columns(analysis: Analysis, set_aside: NDArray[np.uint8], scores: dict[int, Floats]) -> list[Column]:
+    """As with the components, a named factor's are given again under its name."""
+    plain = {at: Column(scale_code(analysis, at), "number", _spread(set_aside, scores[at]), None) for at in scores}
+    names = component_names(analysis) if scores else {}
+    named = (replace(one, name=f"{one.name}: {names[at].text}") for at, one in plain.items() if at in names)
+    return [*plain.values(), *named]
 
 
 def _spread(set_aside: NDArray[np.uint8], values: Floats | Ints | float) -> Floats:
@@ -100,7 +104,7 @@ def with_results(read: Table, results: Sequence[Column]) -> Table:
 def placed_table(analysis: Analysis, second: Dataset, language: str = "en", typed: bool = False) -> Table:
     placed = placement(analysis, second)
     columns = result_columns(analysis, placed.set_aside, placed.scores, placed.labels, placed.certainty, language)
-    columns += _scale_columns(placed.set_aside, placed.scale_scores)
+    columns += _scale_columns(analysis, placed.set_aside, placed.scale_scores)
     for name, exact in (("placed", placed.exact_scores), ("assigned", placed.exact_labels)):
         if name == "placed" or placed.labels is not None:
             how = say("new_rows.exact" if exact else "new_rows.by_neighbours").text(language)

@@ -23,7 +23,7 @@ from ..choose.rows import TOLERATED_LOSS
 from ..explain.names import cluster_names, directed_axes
 from ..explain.profiles import profiles
 from ..explain.same_cluster import LEAST_LEFT_OUTSIDE, SAME_CLUSTER_DISTANCE
-from ..explain.scales import has_scale_scores, scales
+from ..explain.scales import has_scale_scores, scale_code, scales
 from ..pipeline import clustering, component_codes, embedding, prepared, reducer, table, table_identity, used_clusterer
 from ..prepare.by_row import ROW_SCALINGS
 from ..prepare.totals import SAME_SHARE
@@ -112,7 +112,7 @@ def _render(analysis: Analysis, picture: Picture, data_path: str, language: str,
         **shaping_values(analysis, _columns(analysis, picture), language),
         **_preparing(analysis, features),
         **_directions(analysis, codes),
-        **_scales(analysis, codes),
+        **_scales(analysis),
         **_clusters(analysis),
     )
     return _with_imports_on_top(text)
@@ -214,12 +214,12 @@ def _code_names(column: Column) -> dict[float, str]:
     return dict(zip(np.unique(column.numbers[~column.absent()]).tolist(), column.levels[0], strict=True))
 
 
-def _scales(analysis: Analysis, codes: list[str]) -> dict[str, Any]:
+def _scales(analysis: Analysis) -> dict[str, Any]:
     if not has_scale_scores(analysis):
         return {"scales": {}}
     found, features = analysis[scales], analysis[prepared].features
     keys = {
-        f"{codes[factor]}_scale": {
+        scale_code(analysis, factor): {
             features[j]: -1 if back else 1 for j, back in zip(one.items, one.reversed, strict=True)
         }
         for factor, one in found.by_factor.items()

@@ -46,7 +46,8 @@ def test_a_far_row_is_noise_for_the_density_methods(analysis_for, file_of, metho
 
 
 def test_unusable_rows_and_unseen_values_are_told(exported, scene_for, file_of):
-    scene = scene_for("penguins", {"reduce": {"method": "famd"}, "features": ["island", "body_mass_g"], "log": True})
+    recipe = {"reduce": {"method": "famd"}, "features": ["island", "body_mass_g"], "log": True, "missing": "set_aside"}
+    scene = scene_for("penguins", recipe)
     scene.new_rows = file_dataset(file_of("island,body_mass_g\nDream,4000\nMars,4100\nDream,\nDream,-5\n"))
     rows = pd.read_csv(io.BytesIO(exported("new-rows", scene)), keep_default_na=False)
     assert rows["set_aside"].tolist() == ["", "", "missing values", "infinite value"]
@@ -80,3 +81,24 @@ def test_gaps_in_new_rows_are_filled_when_asked_even_if_the_first_table_had_none
     flowers.iloc[0, 0] = np.nan
     placed = placement(analysis_for("iris", {"missing": "impute"}), file_dataset(file_of(flowers)))
     assert len(placed.scores) == 5 and np.isfinite(placed.scores).all()
+
+
+@pytest.mark.parametrize(
+    "recipe",
+    [
+        {"log": True},
+        {"reduce": {"method": "famd"}},
+        {"reduce": {"method": "mca"}},
+        {"reduce": {"method": "mds"}, "distance": "gower"},
+        {"distance": "cosine"},
+    ],
+)
+def test_auto_fills_the_gaps_of_new_rows_as_if_asked(analysis_for, file_of, recipe):
+    random = np.random.default_rng(0)
+    first = pd.DataFrame(random.integers(1, 7, (40, 3)), columns=list("abc")).assign(
+        pet=random.choice(list("xyyz"), 40)
+    )
+    second = file_dataset(file_of("a,b,c,pet\n,2,3,x\n4,1,5,\n"))
+    auto, asked = (placement(analysis_for(first, recipe | {"missing": how}), second) for how in ("auto", "impute"))
+    assert len(auto.scores) == 2
+    np.testing.assert_allclose(auto.scores, asked.scores, atol=1e-9)

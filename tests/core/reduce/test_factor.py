@@ -119,6 +119,14 @@ def test_scales_are_those_of_score_items(analysis_for, answers):
     assert_allclose(rows[f"F{position + 1}_scale"][:4], [1, 2.66667, 4.33333, 1.33333], atol=1e-5)
 
 
+def test_a_scale_takes_the_name_of_its_factor(analysis_for, answers):
+    recipe = {"reduce": {"method": "factor"}}
+    looks = dict(zip(answers, analysis_for(answers, recipe)[embedding].loadings[1].tolist(), strict=True))
+    rows = analyse(answers, recipe | {"component_names": [{"text": "calm", "looks_like": looks}]}).rows()
+    assert list(rows.filter(like="_scale")) == ["F1_scale", "F2_scale", "F2_scale: calm"]
+    assert rows["F2_scale: calm"].equals(rows["F2_scale"])
+
+
 def test_the_loading_table_is_sorted_and_blanked(scene_for):
     scene = scene_for(WINE, recipe())
     head, *rows = loading_table(scene.analysis).worded(scene)

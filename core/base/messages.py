@@ -20,9 +20,9 @@ class Message:
     key: str
     values: Mapping[str, Any] = field(default_factory=dict)
 
-    def text(self, language: str = "en", glossary: Mapping[str, str] | None = None) -> str:
+    def text(self, language: str = "en", glossary: Mapping[str, str] | None = None, template: str | None = None) -> str:
         """`glossary` translates values that come from the data, such as a sample's column names."""
-        return _Wording(language, glossary or {}).vformat(catalogue(language)[self.key], (), self.values)
+        return _Wording(language, glossary or {}).vformat(template or catalogue(language)[self.key], (), self.values)
 
     def __str__(self) -> str:
         return self.text()

@@ -5,6 +5,7 @@ from functools import partial
 
 from ..base.distances import GIVEN
 from ..explain.pixels import pixels_of
+from ..explain.segments.portraits import of_an_embedding
 from ..pipeline import clusterer, prepared, reducer, table
 from ..view.scene import Scene
 from .bic import draw_bic
@@ -73,6 +74,8 @@ def _suiting_the_options(scene: Scene, charts: tuple[str, ...]) -> tuple[str, ..
 
 def side_charts(scene: Scene) -> list[str]:
     own = _suiting_the_options(scene, reducer(scene.recipe).side_charts)
+    if scene.ready(of_an_embedding):
+        own = tuple(name for name in own if name not in _OF_COLUMNS)  # they mean nothing one by one
     if scene.recipe.clustered:
         charts = [own[0], clusterer(scene.recipe).side_chart]
         return charts[1:] if scene.theme.projector else charts  # in large type there is room for one

@@ -241,7 +241,11 @@ def _clustering(analysis: Analysis) -> Iterator[Message]:
     if suggested := [key for key, value in asked.items() if value is None]:
         yield say("report.done.suggested", names=suggested)
     yield from (one for one in _remarks(found.notices) if not found.choice or one != found.choice.sentence)
-    if len(sizes := found.sizes.tolist()) > LISTED:
+    sizes = found.sizes.tolist()
+    if found.choice and found.choice.segments:
+        untested = found.choice.sentence.key == "auto.too_few"
+        yield say("report.done.untested_segments" if untested else "report.done.segments", n=len(sizes), sizes=sizes)
+    elif len(sizes) > LISTED:
         yield say("report.done.many_sizes", n=len(sizes), least=min(sizes), most=max(sizes))
     elif sizes:
         yield say("report.done.sizes", n=len(sizes), sizes=sizes)

@@ -9,7 +9,6 @@ import numpy as np
 
 from ..analysis import Analysis, Pending, Stage
 from ..base import Ints, Mask, Message, Notice, UserError, say
-from ..base.messages import catalogue
 from ..base.rowset import RowSet
 from ..choose.roles import row_names
 from ..cluster.method import NOISE
@@ -19,6 +18,7 @@ from ..pipeline import clustering, component_code, embedding, fitted, prepared, 
 from ..recipe import Recipe
 from ..reduce.method import Embedding
 from ..samples import glossary
+from .segment_words import segment_template
 from .state import Screen, State, View
 from .theme import Theme
 
@@ -109,10 +109,9 @@ class Scene:
         return self.text(say(key, **values))
 
     def text(self, message: Message) -> str:
-        of_segments = f"wording.segment.{message.key}"
-        if of_segments in catalogue("en") and self.cluster_word == "segment":
-            message = replace(message, key=of_segments)
-        return reducer(self.recipe).worded(message).text(self.screen.language, self._glossary)
+        message, language = reducer(self.recipe).worded(message), self.screen.language
+        template = segment_template(message.key, language)
+        return message.text(language, self._glossary, template if template and self.cluster_word == "segment" else None)
 
     def sentences(self, parts: Iterable[str | None]) -> str:
         return self.t("common.sentence_separator").join(filter(None, parts))

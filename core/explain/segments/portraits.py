@@ -68,6 +68,12 @@ def source_variables(analysis: Analysis) -> Callable[[str], Variable]:
     return source
 
 
+@stage(lambda _: (prepared,))
+def of_an_embedding(analysis: Analysis, _: Progress) -> bool:
+    """By the columns alone. A stage, as it reads every name."""
+    return is_embedding(analysis[prepared], analysis[table], prose=False)
+
+
 def _uses(analysis: Analysis) -> tuple[Any, ...]:
     return profiles, analysis.recipe.model_dump(include={"features", "roles", "truth", "supplementary", "seed"})
 

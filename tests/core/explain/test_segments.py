@@ -10,12 +10,14 @@ import pytest
 
 from dimlens.components.tabs.clusters import cluster_regions
 from dimlens.components.tabs.segments import segments_card
+from dimlens.core.charts.registry import side_charts
 from dimlens.core.charts.segment_tables import shown_rates
 from dimlens.core.charts.silhouettes import draw_silhouettes
 from dimlens.core.explain.segments.portraits import portraits
 from dimlens.core.explain.segments.rules import round_threshold, rules
 from dimlens.core.explain.segments.words import distinctive_words, words_in
 from dimlens.core.explain.stages import verdict
+from dimlens.core.export.methods import methods_paragraph
 from dimlens.core.export.workbook import english_workbook
 from dimlens.core.pipeline import clustering, prepared
 
@@ -180,7 +182,22 @@ def test_what_is_said_of_segments_does_not_call_them_clusters(scene_for):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 4)), columns=list("abcd"))
     scene = scene_for(frame, {"cluster": {"method": "auto"}})
     said = [scene.text(one.sentence) for one in scene[verdict].findings] + [draw_silhouettes(scene).sentence]
+    said += [scene.t(key) for key in ("structure.numbers.gap", "chart.profile.help", "chart.silhouettes.help")]
+    said += [scene.t("structure.unjudged", n=2)]
     assert all("segment" in one.lower() and not re.search("cluster(?!-free)", one.lower()) for one in said), said
+    assert scene.t("structure.verdict.none") == "No clear clusters"
+    assert (
+        scene.with_screen(language="ja")
+        .t("structure.no_gap")
+        .startswith("セグメント間の切れ目は、同じ形でクラスタのない")
+    )
+    assert "No distinct groups were found" in methods_paragraph(scene.analysis, "en")
+
+
+def test_no_side_chart_lists_the_columns_of_an_embedding(scene_for):
+    numbers = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 100)))
+    assert side_charts(scene_for(numbers.add_prefix("emb_"))) == ["scree"]
+    assert side_charts(scene_for(numbers.add_prefix("gene"))) == ["scree", "weights"]
 
 
 def test_the_workbook_speaks_in_the_terms_of_its_method(analysis_for):

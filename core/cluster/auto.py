@@ -192,7 +192,7 @@ def _parts(points: Floats, labels: Ints, seed: int) -> int:
 
 def choose(points: Points, features: Points, complete: Mask, search: Search, seed: int) -> Clustering:
     """The best trial that the verdict does not dismiss, or else segments. It judges the rows that the verdict will."""
-    whole = len(search.rows) == len(points)
+    whole, search = len(search.rows) == len(points), _with_unfilled_segments(search, complete[search.rows])
 
     @cache
     def applied(options: ClusterOptions) -> Clustering:
@@ -238,6 +238,13 @@ def choose(points: Points, features: Points, complete: Mask, search: Search, see
     others = _distinct([best, *rest])[1 : 1 + RUNNERS_UP]
     choice = Choice(sentence, passing is None, search.rows, tuple(others))
     return replace(found, notices=(*notices, *found.notices), choice=choice)
+
+
+def _with_unfilled_segments(search: Search, complete: Mask) -> Search:
+    """Rows that share only their filled gaps are no segment."""
+    divisions = [search.segments, *(trial for trial in search.spares if trial.count in SEGMENTS)]
+    unfilled = (trial for trial in divisions if not len(filled_clusters(complete, trial.labels)))
+    return replace(search, segments=next(unfilled, search.segments))
 
 
 def _as_judged(features: Points, complete: Mask, labels: Ints) -> tuple[Floats, Ints]:

@@ -205,3 +205,11 @@ def test_a_small_group_far_from_two_curves_is_not_joined_to_one(few):
 def test_a_few_far_rows_are_no_segment_of_a_long_table(run):
     points = np.random.default_rng(0).normal(np.repeat(6 * np.eye(4), [100, 100, 100, 8], axis=0))
     assert np.bincount(run(auto, points)[0].segments.labels)[1:].min() >= 100
+
+
+def test_rows_that_share_only_their_filled_gaps_are_no_segment():
+    random = np.random.default_rng(0)
+    sizes = 10 * random.lognormal(0, 0.2, (200, 1)) + random.normal(0, 0.2, (200, 12))
+    sizes[:80, :4] = np.nan
+    clusters = analysed(sizes, method="auto").clusters
+    assert set(clusters[:80]) <= set(clusters[80:])

@@ -19,6 +19,7 @@ from .ordered import BATTERY, HIGHEST_STEP
 
 MOST_GROUPS = 20
 LONGEST_LABEL = 60
+LEAST_NUMBERED = 20  # fewer rows may be sorted by a small count that happens not to repeat
 UNIQUE = 0.95  # the share of distinct values in an identifier, which allows for a few rows entered twice
 LEAST_DATE, LEAST_TIMESTAMP = 1900_00_00, 9e8  # as in 20240131; and 1998 in seconds since 1970
 LABEL_SAMPLE = 100_000  # among a few thousand rows, even postcodes hardly repeat
@@ -52,6 +53,8 @@ def assign_roles(
     verdicts = [_verdict(typed, totals, at == 0, typed.column.name == row_names) for at, typed in enumerate(columns)]
     if rules > 1 and row_names and verdicts[0][0] == "feature" and _are_row_names(columns[0].column):
         verdicts[0] = ("ignored", "row_names")
+    if rules > 1 and verdicts and verdicts[0][0] == "feature" and _counts_with_holes(columns[0].column):
+        verdicts[0] = ("ignored", "counter")
     if rules > 1 and len(columns) + len(further) <= WIDE:
         _set_background_aside(columns, verdicts)
     fitness = {
@@ -81,6 +84,15 @@ def is_measurement(column: Column, totals: Ints) -> bool:
 
 def _starts_high(column: Column) -> bool:
     return column.numbers is not None and bool(column.numbers[0] > 1)
+
+
+def _counts_with_holes(column: Column) -> bool:
+    """1, 2, 3, 5, 6, 9: the rows were numbered, and some were then deleted."""
+    numbers = column.numbers
+    if numbers is None or len(numbers) < LEAST_NUMBERED or numbers[0] not in range(6) or not np.isfinite(numbers).all():
+        return False
+    steps = np.diff(numbers)
+    return bool(((steps >= 1) & (steps % 1 == 0)).all() and np.median(steps) == 1)
 
 
 def _are_row_names(column: Column) -> bool:

@@ -96,3 +96,9 @@ def test_a_frame_keeps_its_index_and_its_odd_columns():
     np.testing.assert_array_equal(table.by_name["mixed"].numbers, [1, 2, np.nan, 4.5, np.nan, 6])
     assert table.by_name["day"].texts([0]) == ["2024-01-01"]
     assert table.by_name["level"].levels[0] == ["1", "2"]
+
+
+@pytest.mark.parametrize(("start", "rules", "role"), [(1, 2, "ignored"), (1, 1, "feature"), (20, 2, "feature")])
+def test_a_row_counter_is_known_after_rows_were_deleted(read, start, rules, role):
+    rows = "".join(f"{start + n},{n * 7 % 11}.5,{n * 5 % 13}.5\n" for n in range(40) if n % 6 != 2)
+    assert read("fish,length,depth\n" + rows, rules=rules).by_name["fish"].role == role

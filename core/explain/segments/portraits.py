@@ -110,9 +110,9 @@ def portraits(analysis: Analysis, _: Progress) -> Portraits:
             int(sizes[number]),
             sizes[number] / len(labels),
             traits[number] or unremarkable,
-            _members(analysis, rows, text, with_features=not by_text and data.distance != GIVEN),
+            _members(analysis, number, text, with_features=not by_text and data.distance != GIVEN),
         )
-        for number, rows in enumerate(typical, 1)
+        for number in range(1, len(typical) + 1)
     ]
     notes = []
     if len(sample) < len(labels):
@@ -143,13 +143,17 @@ def _traits(analysis: Analysis, labels: Ints, sizes: Ints, sample: Ints) -> list
     return [strongest(traits, TRAITS) for traits in found]
 
 
-def _members(analysis: Analysis, rows: Ints, text: Column | None, with_features: bool) -> list[Member]:
-    read = analysis[table]
-    roles, rows = column_roles(read, analysis.recipe), rows[:MEMBERS]
+def _members(analysis: Analysis, number: int, text: Column | None, with_features: bool) -> list[Member]:
+    read, described = analysis[table], analysis[profiles]
+    roles, rows = column_roles(read, analysis.recipe), described.typical[number - 1][:MEMBERS]
     columns = [column for column in read.columns if roles[column.name] != "label" and column is not text]
     if not with_features:  # nor a cell that holds them all, nor those that were left out for never varying
         columns = [column for column in columns if roles[column.name] != "feature" and column.kind != "text"]
         columns = [column for column in columns if column.numbers is None or varies(column.numbers)]
+    elif len(columns) > MEMBER_COLUMNS:  # the first ones may say nothing of this cluster
+        sources, scores = analysis[prepared].transform.sources, np.abs(described.moments.standard_scores[number])
+        telling = dict.fromkeys(sources[j] for j in np.argsort(-scores, kind="stable")[:MEMBER_COLUMNS])
+        columns = [read.by_name[name] for name in telling] + [one for one in columns if one.name not in telling]
     cells = {column.name: (column.original or column).texts(rows) for column in columns[:MEMBER_COLUMNS]}
     texts = text.texts(rows) if text else [""] * len(rows)
     return [

@@ -19,7 +19,7 @@ from dimlens.core.explain.names import name_cluster
 from dimlens.core.export.opening import opened_scene
 from dimlens.core.export.project import open_project
 from dimlens.core.new_rows import placement
-from dimlens.core.pipeline import clustering
+from dimlens.core.pipeline import clustering, table_identity
 from dimlens.core.recipe import parse_recipe, stamped, upgraded, with_edits
 
 OLD = Path(__file__).parent / "format-1"
@@ -220,3 +220,9 @@ def test_next_months_figure_keeps_its_style_but_not_its_title(scene_for, exporte
     edited = with_edits({"view": {"figures": {"map": {"title": "April"}}}}, on_page(april, saved)[0]["edits"])
     assert edited["view"]["figures"]["map"] == edits.model_dump(exclude_defaults=True) | {"title": "April"}
     assert "view" not in edited["recipe"]
+
+
+def test_the_page_says_that_rows_set_aside_by_hand_do_not_carry_over(scene_for, exported, february, on_page):
+    rows = {"rows": [1], "table": table_identity(scene_for(JANUARY, FIRST_TEN).analysis)}
+    recipe = json.loads(exported("recipe", scene_for(JANUARY, FIRST_TEN | {"set_aside": rows})))
+    assert ["by hand" in on_page(path, recipe)[0]["message"] for path in (JANUARY, february)] == [False, True]

@@ -89,6 +89,7 @@ class _Wording(Formatter):
 
     def _list(self, items: list[Any] | tuple[Any, ...], format_spec: str) -> str:
         shown = items[: LISTED_AT_MOST[format_spec]]
+        shown = items if len(items) == len(shown) + 1 else shown  # "and 1 more" is as long as the name that it hides
         text = catalogue(self.language)["common.list_separator"].join(self.format_field(item, "") for item in shown)
         if len(shown) == len(items):
             return text

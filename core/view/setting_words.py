@@ -3,13 +3,18 @@
 from typing import Any
 
 from ..base.messages import catalogue
+from ..cluster import CLUSTERERS
 from .scene import Scene
 
 
 def _declared_at(scene: Scene, path: str) -> str:
     """Where the catalogue words a method's parameter."""
     step, _, name = path.partition(".")
-    return f"{getattr(scene.recipe, step).method}.{name}" if step in ("reduce", "cluster") else path
+    if step not in ("reduce", "cluster"):
+        return path
+    # Auto's parameters are those of the method that it chose.
+    places = [f"{method}.{name}" for method in (getattr(scene.recipe, step).method, *CLUSTERERS)]
+    return next((place for place in places if f"{place}.label" in catalogue("en")), places[0])
 
 
 def setting_title(scene: Scene, path: str) -> str:
@@ -22,7 +27,7 @@ def setting_value(scene: Scene, path: str, value: Any) -> str:
         on = any(value.values()) if isinstance(value, dict) else value
         return scene.t("compare.on" if on else "compare.off")
     if isinstance(value, list):
-        return scene.t("compare.count", n=len(value))
+        return scene.t("compare.columns" if path == "log" else "compare.count", n=len(value))
     step = "cluster" if path.startswith("cluster") else "prepare"
     keys = [
         f"{_declared_at(scene, path)}.{value}",

@@ -62,3 +62,7 @@ def test_a_method_rewords_only_messages_that_exist_and_with_their_values():
         for key in (key for key in texts if key.startswith("wording.")):
             usual = key.split(".", 2)[2]
             assert placeholders(texts[key]) <= placeholders(texts[usual]) | placeholders(catalogue("en")[usual]), key
+
+
+def test_a_list_never_hides_just_one_name():
+    assert say("common.and_more", shown=list("abcdefg"), more=9).text() == "a, b, c, d, e, f, g and 9 more"

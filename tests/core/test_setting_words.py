@@ -1,0 +1,8 @@
+from dimlens.core.view.setting_words import setting_title, setting_value
+
+
+def test_a_comparison_words_what_auto_chose_and_what_was_logged(scene_for):
+    scene = scene_for("iris", {"cluster": {"method": "auto"}})
+    assert [setting_title(scene, f"cluster.{name}") for name in ("method", "k")] == ["Cluster", "Clusters (k)"]
+    assert setting_value(scene, "cluster.linkage", "ward") == "Ward"
+    assert setting_value(scene, "log", ["a", "b"]) == "2 columns"

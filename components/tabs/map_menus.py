@@ -11,8 +11,9 @@ from ...core.charts.parts.base import short
 from ...core.charts.parts.colouring import COLUMN, chosen_column, colour_choice, has_certainty
 from ...core.charts.parts.map_labels import ROW_NUMBER, label_column, shows_group_names, shows_labels
 from ...core.charts.parts.paths import ONE_PATH
-from ...core.charts.parts.timeline import panel_columns, timeline
+from ...core.charts.parts.timeline import timeline
 from ...core.choose.roles import column_roles
+from ...core.explain.panel import panel_columns
 from ...core.pipeline import prepared, table
 from ...core.view.scene import Scene
 from ...core.view.state import Edits
@@ -92,7 +93,7 @@ def _show_controls(scene: Scene, columns: dict[str, str]) -> list[Any]:
 
 
 def _paths_offer(scene: Scene) -> Component | None:
-    if chosen_column(scene, scene.view.path) or (panel := panel_columns(scene)) is None:
+    if chosen_column(scene, scene.view.path) or (panel := panel_columns(scene[table])) is None:
         return None
     thing, time = (scene.word(name) for name in panel)
     return button(

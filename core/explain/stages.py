@@ -25,13 +25,14 @@ from ..pipeline import (
 )
 from ..prepare.prepared import Prepared
 from ..reduce import nmf, parallel
-from ..space import Measured, Points, values_of
+from ..space import Measured, Points, coordinates, values_of
 from . import components
 from .agreement import Agreement, agreement
 from .checks import clusters_unscaled, data_checks
 from .faithfulness import Faithfulness, faithfulness, faithfulness_seconds
+from .panel import gaps_need_repeats, panel_columns
 from .stability import RESAMPLED_SHARE, RESAMPLES
-from .structure import Structure, structure, structure_seconds
+from .structure import Finding, Structure, structure, structure_seconds
 
 MOST_TRUTH_LEVELS = 200
 
@@ -152,7 +153,19 @@ def verdict(analysis: Analysis, progress: Progress) -> Structure:
         notices.append(Notice(say("explain.complete_only")))
     redraw = partial(_redrawn, analysis) if clusters_a_map(analysis.recipe) else None
     judged = structure(values, method, found, seed, progress, features, redraw)
-    return replace(judged, notices=(*notices, *judged.notices))
+    return _as_panel(analysis, replace(judged, notices=(*notices, *judged.notices)))
+
+
+def _as_panel(analysis: Analysis, judged: Structure) -> Structure:
+    """In a panel, clusters are clear only if they also show among the things."""
+    if judged.verdict != "clear" or (panel := panel_columns(analysis[table])) is None:
+        return judged
+    data, thing = analysis[prepared], analysis[table].by_name[panel[0]]
+    things = thing.levels[1][data.rows] + 1
+    if not gaps_need_repeats(coordinates(data.points), analysis[clustering].labels, things, analysis.recipe.seed):
+        return judged
+    findings = Finding(False, say("structure.repeats", name=thing.name)), *judged.findings[1:]
+    return replace(judged, verdict="weak", sentence=say("structure.weak"), findings=findings)
 
 
 @stage(lambda a: (clustering, a.recipe.truth))

@@ -13,7 +13,7 @@ from dimlens.core.actions.shaping import rename_column
 from dimlens.core.base.rowset import RowSet
 from dimlens.core.charts.map import draw_map, map_coordinates
 from dimlens.core.charts.parts.ordering import ordered_levels
-from dimlens.core.charts.parts.timeline import panel_columns
+from dimlens.core.explain.panel import panel_columns
 from dimlens.core.pipeline import table, table_identity
 
 OVER_YEARS = {"path": "column:land", "time": "column:year"}
@@ -136,10 +136,10 @@ def test_a_moment_without_rows_and_paths_without_lines_are_drawn(scene_for, pane
 
 
 def test_only_a_panel_offers_paths(scene_for, panel):
-    assert panel_columns(scene_for(panel)) == ("land", "year")
-    assert panel_columns(scene_for(pd.concat([panel, panel]))) is None
-    assert panel_columns(scene_for(panel.assign(year=range(1990, 2010)))) is None
-    assert panel_columns(scene_for("penguins")) is None
+    assert panel_columns(scene_for(panel)[table]) == ("land", "year")
+    assert panel_columns(scene_for(pd.concat([panel, panel]))[table]) is None
+    assert panel_columns(scene_for(panel.assign(year=range(1990, 2010)))[table]) is None
+    assert panel_columns(scene_for("penguins")[table]) is None
 
 
 def test_the_columns_follow_a_rename_and_lapse_when_they_are_gone(scene_for, panel):

@@ -172,3 +172,14 @@ def test_real_groups_come_back_on_maps_of_fewer_rows_than_the_perplexity():
     keys = {"reduce": {"method": "tsne", "perplexity": 40}, "cluster": {"method": "kmeans", "k": 3, "on": "components"}}
     table = pd.DataFrame(np.random.default_rng(0).normal(np.repeat(15 * np.eye(3), 20, axis=0))).add_prefix("x")
     assert dimlens.analyse(table, **keys)._analysis[verdict].stability == (1, 1, 1)
+
+
+@pytest.mark.parametrize(("apart", "k", "expected"), [(0, 3, "weak"), (12, 2, "clear")])
+def test_the_repeated_rows_of_a_panel_are_no_evidence_of_groups(analysis_for, apart, k, expected):
+    random = np.random.default_rng(0)
+    states = random.normal(size=(50, 1, 6))
+    states[::2, :, :3] += apart
+    frame = pd.DataFrame((states + random.normal(0, 0.15, (50, 22, 6))).reshape(-1, 6), columns=list("abcdef"))
+    frame = frame.assign(state=[f"state {row // 22}" for row in frame.index], year=1980 + frame.index % 22)
+    found = analysis_for(frame, {"cluster": {"method": "kmeans", "k": k}})[verdict]
+    assert (found.verdict, "repeats" in reasons(found)) == (expected, not apart)

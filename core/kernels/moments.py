@@ -18,7 +18,7 @@ T = TypeVar("T")
 NARROW = 32
 # On this few rows of a narrow matrix BLAS starts no threads, which would queue behind ours.
 PIECE = 256
-WORTH_SPARING = 2_000_000  # cells
+WORTH_SPARING = 500_000  # cells
 
 
 def over_centred_blocks(
@@ -56,6 +56,12 @@ def centred_product(values: Floats, mean: Floats, coefficients: Floats) -> Float
     if near:
         product -= (coefficients @ mean)[:, None]
     return product.T
+
+
+def roughly_centred(values: Floats) -> Floats:
+    """For a product with something that is centred itself."""
+    mean = values.mean(axis=0)
+    return values if _is_near_zero(values, mean) else values - mean
 
 
 def moments(values: Floats) -> tuple[Floats, Floats]:

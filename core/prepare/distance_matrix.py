@@ -34,7 +34,8 @@ def distance_matrix(table: Table) -> DistanceMatrix | None:
     count = table.row_count
     if not FEWEST_OBJECTS <= count <= len(table.columns):
         return None
-    named = _by_name(table)
+    if not (named := _by_name(table)) and table.number_count > count:
+        return None
     numeric: list[Column | None] = [c for c in table.columns if c.numbers is not None or c.absent().all()]
     if not named and len(numeric) != count:
         return None

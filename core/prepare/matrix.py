@@ -73,14 +73,15 @@ def build_matrix(
     _refuse_extremes(scales, sources)
 
     kept = ~scales.constant
-    if len(varying := set(compress(sources, kept))) < len(columns):
+    listed = kept.tolist()  # which is far quicker to go through
+    if (categories or not kept.all()) and len(varying := set(compress(sources, listed))) < len(columns):
         constant = [column.name for column in columns if column.name not in varying]
         notices.append(Notice(say("scaling.constant", names=constant), "features"))
-    if narrow := list(compress(sources, scales.narrow)):
+    if narrow := _named(sources, scales.narrow):
         notices.append(Notice(say("scaling.narrow", names=narrow), "scaling"))
     transform = Transform(
-        sources=tuple(compress(sources, kept)),
-        levels=tuple(compress(levels, kept)),
+        sources=tuple(compress(sources, listed)),
+        levels=tuple(compress(levels, listed)),
         logged=logged[kept],
         log_offset=log_offset,
         fill=scales.fill[kept] if impute else None,
@@ -88,7 +89,7 @@ def build_matrix(
         scale=scales.scale[kept],
         row_totals=row_totals,
     )
-    features = tuple(compress(names + [f"{name}={level}" for name, level in indicators], kept))
+    features = tuple(compress(names + [f"{name}={level}" for name, level in indicators], listed))
     return Matrix(_close_up(transposed, kept).T, features, transform, tuple(notices))
 
 
@@ -212,10 +213,14 @@ def _write_indicators(block: Floats, codes: Ints, counts: Ints) -> Scales:
     return Scales((present == commonest).astype(float), centre, scale, 1 / scale, centre == 1, never, never)
 
 
+def _named(sources: list[str], marked: Mask) -> list[str]:
+    return [sources[at] for at in np.flatnonzero(marked)]
+
+
 def _refuse_extremes(scales: Scales, sources: list[str]) -> None:
-    if extreme := list(compress(sources, scales.extreme)):
+    if extreme := _named(sources, scales.extreme):
         raise UnusableColumns(say("scaling.extreme", names=extreme), extreme)
-    if unwieldy := list(compress(sources, (scales.span > LARGEST_TO_SQUARE) | (scales.span < 1 / LARGEST_TO_SQUARE))):
+    if unwieldy := _named(sources, (scales.span > LARGEST_TO_SQUARE) | (scales.span < 1 / LARGEST_TO_SQUARE)):
         standardise = Fix(say("scaling.standardise"), {"scaling": "standard"})
         raise UserError(say("scaling.needs_standardising", names=unwieldy), "scaling", [standardise])
 

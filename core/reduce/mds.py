@@ -9,11 +9,12 @@ import numpy as np
 
 from ..base import Fix, Floats, Message, Notice, Progress, UserError, parameter, sample_rows, say, unwatched
 from ..base.distances import ANY_DISTANCE, GIVEN
-from ..kernels.moments import centred_product, deviations
+from ..kernels.moments import centred_product, deviations, roughly_centred
 from ..kernels.spectrum import principal_axes, spectrum_seconds
 from ..prepare.prepared import Prepared
 from ..space import Measured, Points, compared, distances_to, neighbour_seconds
 from ..space.identical import identical_rows
+from ..space.measured import paired
 from ..space.principal import principal_coordinates
 from .conventions import keep, positive_signs
 from .method import Embedding, ReduceOptions, Reducer, Shepard
@@ -71,7 +72,7 @@ def _beside_axes(data: Prepared, centred: Floats) -> tuple[Floats, Floats]:
     if data.distance == GIVEN:  # a column is a point; its distances would rise towards the opposite end
         return (unit_length(centred.T),) * 2
     unit_scores = centred / np.maximum(deviations(centred), 1e-300)
-    covariances = unit_scores.T @ (data.values - data.values.mean(axis=0)) / (len(centred) - 1)
+    covariances = unit_scores.T @ roughly_centred(data.values) / (len(centred) - 1)
     return unit_length(covariances), np.clip(covariances / np.maximum(deviations(data.values), 1e-300), -1, 1)
 
 
@@ -126,7 +127,8 @@ def _some_pairs(points: Points, scores: Floats, seed: int) -> Shepard:
     """Those among a few rows, which stand for all."""
     rows = sample_rows(len(scores), 300, seed)
     pairs = np.triu_indices(len(rows), 1)
-    given, drawn = (distances_to(some, some)[pairs] for some in (points[rows], scores[rows]))
+    chosen = points[rows] if len(rows) < len(scores) else points
+    given, drawn = (distances_to(some, some)[pairs] for some in (paired(chosen), scores[rows]))
     shown = sample_rows(len(given), SHOWN_PAIRS, seed)
     return Shepard(given[shown], drawn[shown], None)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..base import Floats, Ints, Progress, unwatched
 from . import all_pairs
-from .measured import Measured, Points, UnitRows, distances_to, values_of
+from .measured import Measured, Points, UnitRows, distances_to, paired, values_of
 from .principal import coordinates as coordinates
 from .repeats import FEWEST_ROWS, repeats_in
 
@@ -117,6 +117,7 @@ def density_tree(
     repeats = repeats_in(compared(points)) if shortcuts else None
     between_ties = shortcuts and len(points) >= FEWEST_ROWS
     kinds, counts = (points[repeats.firsts], repeats.counts) if repeats else (points, None)
+    kinds = paired(kinds) if shortcuts else kinds
     if isinstance(kinds, Measured) and not isinstance(kinds, UnitRows):
         links = all_pairs.density_links(kinds, counts, min_samples, progress)
     else:
@@ -154,6 +155,8 @@ def linkage_tree(
 
     if linkage == "single":
         return density_tree(points, 1, progress, shortcuts).merges
+    if shortcuts and (weights == 1).all():
+        points = paired(points)
     if isinstance(points, Measured) and not has_means(points):
         return all_pairs.linkage_tree(points, linkage, progress)
     if linkage == "ward":

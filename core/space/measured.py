@@ -13,6 +13,8 @@ from ..base import Floats, Ints
 PAIRS_AT_ONCE = 1_000_000
 NO_TREE_HELPS = 30  # columns
 LONG_AND_WIDE = 500  # rows and columns, beyond which matrix products beat the kernels
+PAIRED_ROWS = 2_000
+SHORT = 1e-3  # of two rows' squared lengths; above this, products give a squared distance to twelve digits
 ROUNDING = 1e-13  # of two rows' squared lengths: what products can leave between equal rows
 
 
@@ -179,6 +181,23 @@ def is_long_and_wide(points: Points) -> bool:
 def by_products(points: Points) -> Points:
     """The same points, for measuring many pairs where the last digits do not matter."""
     return WideRows(points) if not isinstance(points, Measured) and is_long_and_wide(points) else points
+
+
+def paired(points: Points) -> Points:
+    """A short table of very many columns as its distances, which one matrix product gives; any other as it is."""
+    if isinstance(points, Measured) or not (len(points) <= PAIRED_ROWS and points.shape[1] > LONG_AND_WIDE):
+        return points
+    products = points @ points.T  # not centred, so that whole numbers keep their ties
+    sums = products.diagonal()[:, None] + products.diagonal()
+    squares = sums - 2 * products
+    # Products leave few right digits in a distance that is short beside the rows' lengths.
+    short = np.triu(squares < SHORT * sums, 1)
+    if np.count_nonzero(short) > squares.size / 20:
+        return points
+    for row in np.flatnonzero(short.any(axis=1)):
+        others = np.flatnonzero(short[row])
+        squares[row, others] = squares[others, row] = ((points[others] - points[row]) ** 2).sum(axis=1)
+    return Given(np.sqrt(squares, out=squares), np.arange(len(points)))
 
 
 def measured_like(points: Points, values: Floats) -> Points:

@@ -1,7 +1,7 @@
 """Named cells to a table with kinds, roles and totals, whatever they came from."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,7 +17,7 @@ from .kinds import Draft, Typed, bare_column
 from .measured import with_measurements
 from .ordered import labelled, with_codings
 from .remarks import decisions, doubts, mixed_currencies
-from .roles import assign_roles, is_measurement
+from .roles import assign_roles, other_than_measurements
 from .totals import CHECKED_COLUMNS, summary_rows, total_rows
 
 REPORTED_COLUMNS = 5
@@ -42,12 +42,11 @@ class Origin:
 UNKNOWN = Origin()
 
 
-def assemble(names: Sequence[str], columns: Sequence[Cells], reading: Reading, origin: Origin = UNKNOWN) -> Table:
-    count = len(columns[0])
+def assemble(names: Sequence[str], columns: Iterable[Cells], reading: Reading, origin: Origin = UNKNOWN) -> Table:
     unique = _unique_names(names, origin.positions or range(len(names)))
-    bare = {} if origin.misfits else _bare_columns(unique, columns, reading)
-    drafted = [at for at in range(len(unique)) if at not in bare]
-    drafts = labelled([unique[at] for at in drafted], [columns[at] for at in drafted], reading)
+    drafted, bare = _parted(unique, columns, reading, origin)
+    count = len(drafted[0])
+    drafts = labelled([unique[at] for at in drafted], list(drafted.values()), reading)
     if reading.rules > 1:
         drafts = with_measurements(with_codings(drafts, reading), reading)
     mark, sure = decimal_mark([*origin.evidence, *(draft.evidence for draft in drafts)], reading.separator)
@@ -65,20 +64,27 @@ def assemble(names: Sequence[str], columns: Sequence[Cells], reading: Reading, o
     row_names = unique[0] if not names[0] and any(names) else None
     used = reading.model_copy(update={"decimal": mark})
     judged = dict(zip(drafted, typed, strict=True))
-    judged |= {at: Typed(bare.pop(at)) for at in list(bare) if not is_measurement(bare[at], totals)}
+    judged |= {at: Typed(bare.pop(at)) for at in other_than_measurements(bare, totals)}
     places = sorted(judged)
     with_roles = assign_roles([judged[at] for at in places], totals, row_names, reading.rules, bare.values())
     finished = bare | dict(zip(places, with_roles, strict=True))
-    return Table(tuple(finished[at] for at in range(len(unique))), count, totals, used, notices=tuple(notices))
+    return Table(tuple(map(finished.__getitem__, range(len(unique)))), count, totals, used, notices=tuple(notices))
 
 
-def _bare_columns(names: Sequence[str], columns: Sequence[Cells], reading: Reading) -> dict[int, Column]:
-    """By position, those of a wide table that need no draft. Totals are sought in the first few, which get one."""
-    if len(columns) <= WIDE or reading.missing_codes:
-        return {}
+def _parted(
+    names: Sequence[str], columns: Iterable[Cells], reading: Reading, origin: Origin
+) -> tuple[dict[int, Cells], dict[int, Column]]:
+    """By position, those that need a draft, and the bare numbers of a wide table. Totals are sought in the former."""
+    if len(names) <= WIDE or reading.missing_codes or origin.misfits:
+        return dict(enumerate(columns)), {}
     asked = {*reading.codings, *reading.column_missing_codes}
-    places = [at for at, cells in enumerate(columns) if cells.is_bare and names[at] not in asked]
-    return {at: bare_column(names[at], columns[at]) for at in places[CHECKED_COLUMNS:]}
+    drafted, bare, checked = {}, {}, 0
+    for at, (name, cells) in enumerate(zip(names, columns, strict=True)):
+        if cells.is_bare and name not in asked and (checked := checked + 1) > CHECKED_COLUMNS:
+            bare[at] = bare_column(name, cells)
+        else:
+            drafted[at] = cells
+    return drafted, bare
 
 
 def _without(typed: Typed, misfits: Sequence[int]) -> Typed:

@@ -2,9 +2,11 @@
 
 import re
 import string
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import compress
+from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
@@ -77,9 +79,18 @@ def assign_roles(
     )
 
 
-def is_measurement(column: Column, totals: Ints) -> bool:
-    """Of a column of bare numbers that is not the first."""
-    return _verdict(Typed(column, NO_ROWS), totals, False, False)[0] == "feature"
+def other_than_measurements(bare: Mapping[int, Column], totals: Ints) -> list[int]:
+    """Among columns of bare numbers, none of them the first. Their names and first two values clear most at once."""
+    heads = [column.numbers[: len(totals) + 2] for column in bare.values() if column.numbers is not None]
+    doubtful: Iterable[int] = bare
+    if heads and len(rows := np.setdiff1d(np.arange(len(heads[0])), totals)) > 1:
+        start, second = np.array(heads).T[rows[:2]]
+        cleared = ((start < second) | (start > second)) & ~_may_count_or_date(start, second)
+        stems = [_stem(column.name) for column in bare.values()]
+        if telling := {stem for stem in set(stems) if any(_rules_met(stem))}:
+            cleared &= [stem not in telling for stem in stems]
+        doubtful = compress(bare, (~cleared).tolist())
+    return [at for at in doubtful if _verdict(Typed(bare[at], NO_ROWS), totals, False, False)[0] != "feature"]
 
 
 def _starts_high(column: Column) -> bool:
@@ -196,10 +207,8 @@ def _not_a_measurement(typed: Typed, numbers: Floats, first: bool, row_names: bo
         return "mixed"
     if typed.spelled == "," and _lists_choices(numbers[:1_000]):
         return "choices"
-    stem = typed.column.name.rstrip(string.digits)  # no rule tells v1 from v2, so they are looked at once
-    named, is_year = _rules_met(stem if stem == typed.column.name else stem + "0")
-    may_count_or_date = first or row_names or start + 1 == numbers.item(1) or start > LEAST_DATE
-    if not (named or is_year or may_count_or_date):  # spares most columns the passes below
+    named, is_year = _rules_met(_stem(typed.column.name))
+    if not (named or is_year or first or row_names or _may_count_or_date(start, numbers.item(1))):
         return ""
     if start % 1 > 0 and _DATE not in named:  # and the others are for whole numbers
         return ""
@@ -225,6 +234,17 @@ def _not_a_measurement(typed: Typed, numbers: Floats, first: bool, row_names: bo
         if rising or (_distinct(values) > UNIQUE and typed.column.name != "NO"):  # NO is also a gas
             return "identifier"
     return ""
+
+
+def _may_count_or_date(start: Any, second: Any) -> Any:
+    """By the first two values of a column, or of each of many."""
+    return (start + 1 == second) | (start > LEAST_DATE)
+
+
+def _stem(name: str) -> str:
+    """No rule tells v1 from v2, so they are looked at once."""
+    stem = name.rstrip(string.digits)
+    return stem if stem == name else stem + "0"
 
 
 @lru_cache

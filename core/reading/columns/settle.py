@@ -4,7 +4,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -167,19 +166,22 @@ def _is_certain_alone(code: float, others: Floats, remote: bool) -> bool:
 def _suspects(table: Table) -> Iterator[tuple[Column, list[float]]]:
     extremes = (np.fmin, np.fmax)
     kept = set(table.reading.keep_codes)
-    measured = (one for one in table.columns if one.role == "feature" and not one.coding and one.name not in kept)
-    numbers = {column: _data(column, table) for column in measured if column.numbers is not None}
-    ends = by_column(lambda block: np.transpose([end.reduce(block, axis=1) for end in extremes]), [*numbers.values()])
+    measured = [
+        one
+        for one in table.columns
+        if one.role == "feature" and not (one.numbers is None or one.coding or one.name in kept)
+    ]
+    numbers = [_data(column, table) for column in measured]
+    ends = by_column(lambda block: np.transpose([end.reduce(block, axis=1) for end in extremes]), numbers)
     ends = ends.reshape(-1, len(extremes))
     wide = len(table.columns) > WIDE
     if _holds_genes(table) or (wide and table.reading.rules == 1):
         ends[:, 1] = np.nan
     elif wide:
         ends[np.isin(ends[:, 1], _usual_highs(ends[:, 1])), 1] = np.nan
-    at_a_code = np.any(np.isin(ends, list(_CODES)), axis=1)
-    for column, its_ends in zip(compress(numbers, at_a_code.tolist()), ends[at_a_code].tolist(), strict=True):
-        if codes := _far_codes(numbers[column], its_ends):
-            yield column, codes
+    for at in np.flatnonzero(np.isin(ends, list(_CODES)).any(axis=1)):
+        if codes := _far_codes(numbers[at], ends[at].tolist()):
+            yield measured[at], codes
 
 
 def _data(column: Column, table: Table) -> Floats:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
+import pyarrow as pa
 
 from ...base import Floats, Ints, Mask, arrow
 from ..cells.spelling import to_ascii
@@ -24,6 +25,7 @@ _CANDIDATE = (
     rf"(?i)^[\s\pZ\pP]*(({TOTAL_WORDS})([\s\pZ\pP]|$)|[合総小全平][\s\pZ]+[計数国体均])"
     r"|(total|計|平均)[\s\pZ\pP]*$"
 )
+_HINT = rf"(?i){TOTAL_WORDS}|[合総小全平]"  # in every candidate, and ten times as quick to compile
 _SUMMARY = r"(?i)^\W*(summary|aggregates?|regional (summar|averag|total|aggregat)\w+|memo(randum)? items?|再掲|地域別)"
 LABEL_COLUMNS = 4
 CHECKED_COLUMNS = 40
@@ -78,16 +80,21 @@ def _key(text: str) -> str:
     return text if text.isascii() else re.sub(r"(?<=[^a-zé]) +", "", text)
 
 
+def _are_candidates(texts: pa.Array) -> Mask:
+    found = arrow.matching(texts, _HINT)
+    return arrow.matching(texts, _CANDIDATE) if found.any() else found
+
+
 def _candidates(typed: Typed) -> tuple[Ints, list[str]]:
     column = typed.column
     if column.numbers is not None:
         rows = typed.unreadable
-        rows = rows[arrow.matching(arrow.take(column.cells, rows), _CANDIDATE)]
+        rows = rows[_are_candidates(arrow.take(column.cells, rows))]
     elif column.kind == "category":
         names, codes = column.levels
-        rows = np.flatnonzero(np.append(arrow.matching(arrow.strings(names), _CANDIDATE), False)[codes])
+        rows = np.flatnonzero(np.append(_are_candidates(arrow.strings(names)), False)[codes])
     else:
-        rows = np.flatnonzero(arrow.matching(column.cells, _CANDIDATE))
+        rows = np.flatnonzero(_are_candidates(column.cells))
     texts = column.texts(rows)
     keys = {text: _key(text) for text in set(texts)}
     return rows, [keys[text] for text in texts]

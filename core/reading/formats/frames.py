@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
+from itertools import chain, groupby, islice
 
 import numpy as np
 import pandas as pd
@@ -27,9 +28,7 @@ def table_from_frame(frame: pd.DataFrame, reading: Reading = AUTOMATIC) -> Table
     """The frame with the kinds, roles and totals that a file of it would get. A named or text index is a column."""
     named = _index_columns(frame)
     names = [_name(name) for name in (*(name for name, _ in named), *frame.columns.tolist())]
-    plain = dict(_plain_numbers(frame))
-    columns = [plain[at] if at in plain else _cells(frame.iloc[:, at]) for at in range(frame.shape[1])]
-    table = assemble(names, [*(_cells(level) for _, level in named), *columns], reading)
+    table = assemble(names, chain((_cells(level) for _, level in named), _columns(frame)), reading)
     table = settled(replace(table, reading=table.reading.model_copy(update={"transpose": False})), Limits())
     # A frame is not read again with other options, so a notice has no fix to offer.
     return replace(table, notices=tuple(replace(notice, fixes=()) for notice in table.notices))
@@ -54,20 +53,29 @@ def _index_columns(frame: pd.DataFrame) -> list[tuple[Hashable, pd.Index]]:
     return [(level.name, level) for level in levels if level.name is not None or level.dtype.kind not in "iu"]
 
 
-def _plain_numbers(frame: pd.DataFrame) -> Iterator[tuple[int, Cells]]:
-    """By position, copied a type at a time: pandas takes longer to hand out a column than NumPy to copy it."""
-    places: dict[object, list[int]] = defaultdict(list)
-    for at, dtype in enumerate(frame.dtypes.tolist()):
-        places[dtype if isinstance(dtype, np.dtype) else None].append(at)
-    for dtype, some in places.items():
-        if not (isinstance(dtype, np.dtype) and dtype.kind in "iuf" and dtype.itemsize <= 8):
-            continue
-        part = frame if len(some) == frame.shape[1] else frame.iloc[:, some]
-        block, stored = _copied(part.to_numpy().T), pa.from_numpy_dtype(dtype)
-        all_exact = dtype.kind == "f" or _is_exact(block)
-        for at, numbers in zip(some, block, strict=True):
-            if all_exact or _is_exact(numbers):
-                yield at, Cells(numbers, stored=stored)
+def _columns(frame: pd.DataFrame) -> Iterator[Cells]:
+    """Plain numbers are copied a type at a time: pandas takes longer to hand out a column than NumPy to copy it."""
+    places: dict[str | None, list[int]] = defaultdict(list)
+    runs, start = [], 0
+    for _, (dtype, *more) in groupby(frame.dtypes.tolist(), id):
+        plain = dtype.str if isinstance(dtype, np.dtype) and dtype.kind in "iuf" and dtype.itemsize <= 8 else None
+        runs.append((plain, count := 1 + len(more)))
+        places[plain] += range(start, start := start + count)
+    sources = {plain: (_plain_numbers if plain else _one_by_one)(frame, some) for plain, some in places.items()}
+    return chain.from_iterable(islice(sources[plain], count) for plain, count in runs)
+
+
+def _one_by_one(frame: pd.DataFrame, places: list[int]) -> Iterator[Cells]:
+    return (_cells(frame.iloc[:, at]) for at in places)
+
+
+def _plain_numbers(frame: pd.DataFrame, places: list[int]) -> Iterator[Cells]:
+    side_by_side = places[-1] - places[0] == len(places) - 1  # pandas then makes no copy of its own
+    given = frame.iloc[:, slice(places[0], places[-1] + 1) if side_by_side else places].to_numpy()
+    block, stored = _copied(given.T), pa.from_numpy_dtype(given.dtype)
+    all_exact = given.dtype.kind == "f" or _is_exact(block)
+    for at, numbers in zip(places, block, strict=True):
+        yield Cells(numbers, stored=stored) if all_exact or _is_exact(numbers) else _cells(frame.iloc[:, at])
 
 
 def _is_exact(whole: Floats) -> bool:

@@ -13,7 +13,7 @@ SCANNED_COLUMNS, SCANNED_ROWS = 300, 2_000
 MANY_BLANKS = 0.15  # the share of blank cells from which they may be zeros
 HIGHEST_CODE = 7  # of a questionnaire's answers, whose blanks are skipped questions
 SCALE_TOPS = (9, 10, 20, 100)  # of longer scales
-FAR_FROM_ZERO = 10  # a count that is mostly there, and never under this, is not absent by turns
+FAR_FROM_ZERO = 10
 
 
 def blank_cells(column: Column) -> Mask:
@@ -76,10 +76,9 @@ def _are_counts(sample: Floats, columns: int) -> bool:
 
 
 def _keeps_from_zero(column: Column) -> bool:
-    """As a plot's altitude does beside its species."""
+    """A few blanks, and no small number: a plot's altitude beside its species."""
     assert column.numbers is not None
-    known = column.numbers[~np.isnan(column.numbers)]
-    return len(known) > max(FAR_FROM_ZERO, len(column.numbers) / 2) and bool(known.min() >= FAR_FROM_ZERO)
+    return 0 < column.absent().mean() <= MANY_BLANKS and bool(np.nanmin(column.numbers) >= FAR_FROM_ZERO)
 
 
 def _come_near_zero(sample: Floats) -> bool:

@@ -196,6 +196,7 @@ def test_blanks_among_steps_and_places_are_no_zeros(saved, random, kind):
 
 def test_a_blank_altitude_beside_species_is_no_zero(saved, random):
     counts = gappy(pd.DataFrame(random.geometric(0.25, (ROWS, 8))).add_prefix("sp"), random)
+    counts["abundant"] = gappy(pd.Series(random.integers(12, 900, ROWS)), random)
     table = saved(counts.assign(altitude=[None, *random.integers(800, 1500, ROWS - 1)]))
     assert [column.name for column in table.columns if column.absent().any()] == ["altitude"]
 

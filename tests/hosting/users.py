@@ -57,6 +57,7 @@ class User:
     def _accept(self, response):
         answer = json.loads(response.text)
         self.state = with_edits(self.state, answer.get("edits", {}))
+        self.drawn = {slot: shown | {"final": ""} for slot, shown in self.drawn.items()}  # the next request is no poll
         return answer
 
     def upload(self, content, name="table.csv"):

@@ -89,7 +89,7 @@ def test_a_filters_limit_is_written_and_read_as_its_column_is(user, cells, hint,
 
 def test_a_poll_builds_only_what_can_still_change(services):
     user = User(create_app(services).server).settle()
-    assert "map-card" not in user.render()["current"]
+    assert "map-card" not in user.render(poll=True)["current"]
     user.drawn["map-card"]["mark"] = ""  # as when the user has touched it
-    assert "map-card" in user.render()["slots"]
-    assert "map-card" in user.render({"view.arrows": False})["slots"]
+    assert "map-card" in user.render(poll=True)["slots"]
+    assert "map-card" in user.render({"view.arrows": False}, poll=True)["slots"]

@@ -57,7 +57,6 @@ class User:
     def _accept(self, response):
         answer = json.loads(response.text)
         self.state = with_edits(self.state, answer.get("edits", {}))
-        self.drawn = {slot: shown | {"final": ""} for slot, shown in self.drawn.items()}  # the next request is no poll
         return answer
 
     def upload(self, content, name="table.csv"):
@@ -80,8 +79,10 @@ class User:
         }
         return self.http.post(f"{self.address}_dash-update-component", json=body, **options)
 
-    def render(self, edits=None, cancelled=False):
-        """One round trip."""
+    def render(self, edits=None, cancelled=False, poll=False):
+        """One round trip. As on the page, only a poll may skip what is finished."""
+        if not poll:
+            self.drawn = {slot: shown | {"final": ""} for slot, shown in self.drawn.items()}
         self.state = with_edits(self.state, edits or {})
         began = time.monotonic()
         response = self.redraw(self.render_body(cancelled))
@@ -103,10 +104,10 @@ class User:
 
     def settle(self, edits=None, seconds=120):
         """Round trips until nothing is being computed."""
-        deadline = time.monotonic() + seconds
-        while self.render(edits)["busy"]:
+        deadline, poll = time.monotonic() + seconds, False
+        while self.render(edits, poll=poll)["busy"]:
             assert time.monotonic() < deadline, "the page never stopped waiting"
-            edits = None
+            edits, poll = None, True
             time.sleep(self.pause)
         return self
 

@@ -70,7 +70,10 @@ def test_cards_exports_script_and_new_rows(case, tmp_path, monkeypatch, scene_fo
         with pytest.raises(UserError, match="New rows cannot be placed"):
             result.place(WINE)
     else:
-        np.testing.assert_allclose(result.place(path)[theirs.columns].astype(float), theirs, atol=1e-5)
+        placed = result.place(path)[theirs.columns].astype(float)
+        filled = (ours.set_aside == "missing values").to_numpy()  # as new rows, these are placed too
+        np.testing.assert_allclose(placed[~filled], theirs[~filled], atol=1e-5)
+        assert placed[filled].notna().all(axis=None)
 
 
 def test_mca_takes_codes_as_the_categories_they_stand_for():

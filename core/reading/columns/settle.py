@@ -140,7 +140,7 @@ def _stands_apart(code: float, others: Floats, ranges_away: int | None = None) -
 
 
 def _certain_codes(suspects: dict[Column, list[float]], table: Table) -> set[float]:
-    """A price of 99 among 5 to 29 may be a value, and so may a single 99 among amounts."""
+    """A 99 among 5 to 29 may be a value, and so may a single 99 among amounts."""
     counts = Counter[float]()
     for column, codes in suspects.items():
         counts.update({code: int(np.count_nonzero(column.numbers == code)) for code in codes})
@@ -152,7 +152,7 @@ def _certain_codes(suspects: dict[Column, list[float]], table: Table) -> set[flo
         if sum(counts[code] for code in codes) > 1:
             if remote or codes[0] < 0 or len(codes) > 1 or _are_ratings(others):
                 certain.update(codes)
-        elif _is_certain_alone(codes[0], others, remote) and (codes[0] < 0 or not _PRICE.search(column.name)):
+        elif _is_certain_alone(codes[0], others, remote):
             certain.update(codes)
     return certain
 
@@ -160,6 +160,7 @@ def _certain_codes(suspects: dict[Column, list[float]], table: Table) -> set[flo
 def _is_certain_alone(code: float, others: Floats, remote: bool) -> bool:
     """A true outlier is hardly ever exactly 999."""
     rated = _are_ratings(others) and np.mean(others == 0) < 0.5  # mostly zeros are counts, which have long tails
+    rated = rated and (others.min() >= 0 or others.min() == -others.max())  # and lopsided signs are differences
     return bool(rated or (remote and abs(code) > 99) or (code in (-99, -999, -9999) and others.min() >= 0))
 
 
@@ -217,8 +218,9 @@ def _offers(suspects: dict[Column, list[float]], reading: Reading) -> Iterator[N
 def _without_codes(table: Table) -> Table:
     """A code that may be a value is only offered."""
     suspects = dict(_suspects(table))
-    certain = _certain_codes(suspects, table) if table.reading.rules > 1 else set()
-    doubtful = {column: codes for column, codes in suspects.items() if certain.isdisjoint(codes)}
+    judged = {column: codes for column, codes in suspects.items() if min(codes) < 0 or not _PRICE.search(column.name)}
+    certain = _certain_codes(judged, table) if table.reading.rules > 1 else set()
+    doubtful = {one: codes for one, codes in suspects.items() if one not in judged or certain.isdisjoint(codes)}
     table = replace(table, notices=(*table.notices, *_offers(doubtful, table.reading)))
     if not (suspects := {column: codes for column, codes in suspects.items() if column not in doubtful}):
         return table

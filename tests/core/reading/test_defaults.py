@@ -230,3 +230,16 @@ def test_dashes_for_units_are_no_row_beside_row_numbers(read, frame):
     names, *rows = frame.assign(kind=["cat", "dog"] * (ROWS // 2)).to_csv().splitlines(keepends=True)
     text = "".join([names, "-,-,,-,-,\n", *rows])
     assert (read(text).row_count, read(text, rules=1).row_count) == (ROWS, ROWS + 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "low", "high", "code", "count"),
+    [("price", 5, 90, 999, 2), ("price", 1, 9, 99, 2), ("margin", -2, 4, -9, 1)],
+)
+def test_prices_and_differences_that_look_like_codes_are_only_offered(
+    saved, frame, random, name, low, high, code, count
+):
+    frame[name] = [*[code] * count, *random.integers(low, high + 1, ROWS - count)]
+    table = saved(frame.assign(age=[999, *random.integers(20, 70, ROWS - 1)]))
+    assert [column.name for column in table.columns if column.absent().any()] == ["age"]
+    assert table.notices[0].message.values["names"] == [name]

@@ -78,13 +78,19 @@ def sampling_adequacy(data: Prepared, covariance: Floats | None = None) -> Adequ
     inverse, log_determinant = _inverted(correlation, data.features)
     partial = _unit_diagonal(inverse)
     # The tiny term gives 0.5, the limit as all correlations vanish, in place of 0 / 0.
-    shared, unique = (((matrix - np.eye(features)) ** 2).sum(axis=0) + 1e-20 for matrix in (correlation, partial))
+    shared, unique = (_off_diagonal_squares(matrix) + 1e-20 for matrix in (correlation, partial))
     kmo = float(shared.sum() / (shared.sum() + unique.sum()))
     if not rows:
         return Adequacy(kmo, shared / (shared + unique))
     chi2 = max(0.0, float(-(rows - 1 - (2 * features + 5) / 6) * log_determinant))
     freedom = features * (features - 1) // 2
     return Adequacy(kmo, shared / (shared + unique), chi2, freedom, float(chdtrc(freedom, chi2)))
+
+
+def _off_diagonal_squares(matrix: Floats) -> Floats:
+    squares = np.square(matrix)
+    np.fill_diagonal(squares, 0)
+    return squares.sum(axis=0)
 
 
 def _inverted(correlation: Floats, features: tuple[str, ...]) -> tuple[Floats, float]:
@@ -95,7 +101,9 @@ def _inverted(correlation: Floats, features: tuple[str, ...]) -> tuple[Floats, f
     if not failed:
         upper = lapack.dpotri(root)[0]
         if upper.trace() * len(features) < 1 / SINGULAR:  # which bounds the ratio of the extreme eigenvalues
-            return upper + np.triu(upper, 1).T, 2 * float(np.log(root.diagonal()).sum())
+            inverse = upper + upper.T
+            np.fill_diagonal(inverse, upper.diagonal())
+            return inverse, 2 * float(np.log(root.diagonal()).sum())
     eigenvalues, vectors = np.linalg.eigh(correlation)
     if eigenvalues[0] < SINGULAR * eigenvalues[-1]:
         involved = np.flatnonzero(np.abs(vectors[:, 0]) > 1e-4)

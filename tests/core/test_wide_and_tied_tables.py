@@ -41,6 +41,7 @@ def analysed(values, **recipe):
 def small_is_large(monkeypatch):
     monkeypatch.setattr(leading, "LEAST_SIDE", 100)
     monkeypatch.setattr(leading, "SECONDS_PER_CELL", 1e-12)
+    monkeypatch.setattr(leading, "SAMPLED_ROWS", 100)
     monkeypatch.setattr(measured, "LONG_AND_WIDE", 100)
 
 
@@ -49,11 +50,15 @@ def small_is_large(monkeypatch):
     [
         (blobs(400, 300), {}, True),
         (blobs(300, 400) + 5, {"scaling": "none", "reduce": {"components": 3, "rotation": "varimax"}}, True),
-        (blobs(400, 300, apart=0), {"reduce": {"components": 2}}, False),
+        (blobs(400, 300, apart=0), {"reduce": {"components": 2}}, True),
+        (blobs(300, 400, apart=0) + 5, {"scaling": "none", "reduce": {"components": 3}}, True),
+        (blobs(400, 300, apart=0), {"reduce": {"components": 9}}, False),
+        (blobs(1_000, 301), {}, True),
+        (blobs(400, 301) * 1e-90, {"scaling": "none"}, False),
         (blobs(400, 300) + 1e8, {"scaling": "none"}, False),
         (blobs(400, 3) @ blobs(3, 300), {"reduce": {"components": 5}}, False),
     ],
-    ids=["suggested", "wide", "flat", "far", "low rank"],
+    ids=["suggested", "wide", "flat", "flat and wide", "flat for long", "long", "tiny", "far", "low rank"],
 )
 def test_the_first_components_are_those_of_the_whole_decomposition(small_is_large, values, recipe, follows):
     analysis = analysed(values, **recipe)

@@ -153,7 +153,8 @@ def _members(analysis: Analysis, number: int, text: Column | None, with_features
     elif len(columns) > MEMBER_COLUMNS:  # the first ones may say nothing of this cluster
         sources, scores = analysis[prepared].transform.sources, np.abs(described.moments.standard_scores[number])
         telling = dict.fromkeys(sources[j] for j in np.argsort(-scores, kind="stable")[:MEMBER_COLUMNS])
-        columns = [read.by_name[name] for name in telling] + [one for one in columns if one.name not in telling]
+        groups = [one for one in columns if roles[one.name] == "group"][: MEMBER_COLUMNS // 4]
+        columns = list(dict.fromkeys([*groups, *(read.by_name[name] for name in telling), *columns]))
     cells = {column.name: (column.original or column).texts(rows) for column in columns[:MEMBER_COLUMNS]}
     texts = text.texts(rows) if text else [""] * len(rows)
     return [

@@ -229,6 +229,7 @@ def test_a_card_has_no_rate_that_differs_only_by_chance(analysis_for):
 def test_typical_members_of_a_wide_table_show_what_sets_their_cluster_apart(analysis_for):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 30))).add_prefix("x")
     frame.loc[:19, "x29"] += 50
+    frame["oil"] = ["corn", "olive"] * 30
     for portrait in analysis_for(frame, kmeans(2, scaling="none"))[portraits].each:
         names = [name for name, _ in portrait.members[0].cells]
-        assert (names[0], len(set(names))) == ("x29", 20)
+        assert (names[:2], len(set(names))) == (["oil", "x29"], 20)

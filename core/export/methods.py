@@ -193,7 +193,7 @@ def _columns(analysis: Analysis) -> Iterator[Message]:
         steps = [data.scaling] * (data.scaling in ROW_SCALINGS) + [analysis[embedding].scaling or data.scaling]
         yield from (say("report.done.scaled", how=say(f"report.scaling.{step}")) for step in dict.fromkeys(steps))
     if categories and not data.distance.by_range:
-        yield _about("report.done.indicators", categories)
+        yield _said_once(_about("report.done.indicators", categories), list(used))
 
 
 def _distance(analysis: Analysis) -> Iterator[Message]:

@@ -111,3 +111,9 @@ def test_missing_codes_are_stated_for_the_columns_that_they_were_taken_in(analys
 def test_settings_for_columns_that_the_table_lacks_are_not_stated(analysis_for):
     dormant = {"filters": [{"column": "gone", "low": 1}], "log": ["gone"], "truth": "gone"}
     assert methods_paragraph(analysis_for("iris", dormant), "en") == methods_paragraph(analysis_for("iris"), "en")
+
+
+def test_an_mca_lists_its_variables_once(analysis_for):
+    answers = pd.DataFrame(np.random.default_rng(0).choice(["red", "blue"], (30, 3))).add_prefix("flag")
+    text = methods_paragraph(analysis_for(answers, {"reduce": {"method": "mca"}}), "en")
+    assert text.count("flag1") == 1 and "categories of all 3 variables were coded" in text

@@ -10,6 +10,11 @@ Mask = NDArray[np.bool_]
 BLOCK_CELLS = 1 << 17  # a block stays in the processor's cache between passes
 
 
+def in_float32(values: Floats, unit: float) -> NDArray[np.float32]:
+    """Over a `unit` that brings them within its range."""
+    return np.divide(values, unit, out=np.empty_like(values, np.float32), casting="same_kind")
+
+
 def sample_rows(count: int, at_most: int, seed: int) -> Ints:
     """Positions of a seeded random sample in rising order, or of every row where they all fit."""
     if count <= at_most:

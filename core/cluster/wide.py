@@ -13,6 +13,8 @@ from ..space import nearest_centres
 from .reference import leading_axes
 
 CONVERGED_CELLS = 20_000_000  # up to here the fits run until no row moves
+# Shares of a row's squared length, beside which the rounding of matrix products is nothing.
+CLEAR_MARGIN, CLEAR_INERTIA = 1e-11, 1e-3
 
 
 def sketched(sample: Sample, seed: int) -> tuple[Sample, Callable[[Floats], Floats], float]:
@@ -35,7 +37,8 @@ def sketched(sample: Sample, seed: int) -> tuple[Sample, Callable[[Floats], Floa
 def settled(points: Floats, starts: list[Floats]) -> list[Fit]:
     """Lloyd's iterations from each set of centres. They go in step, so that a round reads the table only twice."""
     origin = starts[0].mean(axis=0)
-    total = nearest_centres(points, origin[None])[1].sum()
+    from_origin = nearest_centres(points, origin[None])[1]
+    total, size = from_origin.sum(), origin @ origin + from_origin.max()
     tolerance = TOLERANCE if points.size > CONVERGED_CELLS else 0.0
     edges = np.cumsum([0, *map(len, starts)])
     centres = np.vstack(starts) - origin
@@ -55,7 +58,18 @@ def settled(points: Floats, starts: list[Floats]) -> list[Fit]:
         if not moved.any():
             break
         centres[moved] = members[moved] / members[moved].sum(axis=1, keepdims=True) @ points - origin
-    return [_measured(points, one) for one in np.split(centres + origin, edges[1:-1])]
+    return [
+        Fit(centres[fit] + origin, costs[fit].argmin(axis=0), float(inertia))
+        if not moved[fit].any() and inertia > CLEAR_INERTIA * size * len(points) and _is_clear(costs[fit], size)
+        else _measured(points, centres[fit] + origin)
+        for fit, inertia in zip(map(slice, edges, edges[1:]), inertias, strict=True)
+    ]
+
+
+def _is_clear(costs: Floats, size: float) -> bool:
+    """Whether every centre has rows, and no row is so nearly tied that exact distances could place it otherwise."""
+    near = costs < costs.min(axis=0) + CLEAR_MARGIN * size
+    return bool(np.count_nonzero(near) == costs.shape[1] and near.any(axis=1).all())
 
 
 def _measured(points: Floats, centres: Floats) -> Fit:

@@ -41,7 +41,8 @@ def faithfulness(features: Points, scores: Floats, seed: int, progress: Progress
         raise UserError(say("tsne.faithfulness.one_point"), "reduce.method")
     k = min(NEIGHBOURS, (count - 1) // 3)
     sizes = tuple(sorted({k, *(size for size in SIZES if size <= (count - 1) // 2)}))
-    rows, features = sample_rows(count, _measured(features), seed), by_products(features)
+    rows = sample_rows(count, _measured(features), seed)
+    features = by_products(features, roughly=len(rows) < count)  # a sample's own error is far the larger
     on_map, _ = _without_itself(rows, *nearest_neighbours(scores, sizes[-1] + 1, scores[rows]))
     strangers = (rows[:, None] + np.random.default_rng(seed).integers(1, count, (len(rows), STRANGERS))) % count
     positions, nearest, asked = neighbours_and_distances(

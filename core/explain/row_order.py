@@ -11,7 +11,7 @@ from ..base.distances import GIVEN
 from ..cluster.method import NOISE
 from ..pipeline import clusterer, clustering, points, prepared, sweep, table
 from ..space import Points, linkage_tree, nearest_rows
-from ..space.measured import Measured, WideRows, is_long_and_wide, values_of
+from ..space.measured import Measured, RoughRows, is_long_and_wide, values_of
 
 MOST_LINES = 300  # about two pixels each
 MOST_LINKS = 100  # more could not be told apart
@@ -136,9 +136,8 @@ def _nearest_leaves(measured: Points, members: Ints, leaves: Points) -> Ints:
     if not is_long_and_wide(measured) or isinstance(measured, Measured):
         return nearest_rows(measured if len(members) == len(measured) else measured[members], leaves)
     parts = np.array_split(members, 1 + len(members) // WIDE_ROWS_AT_ONCE)
-    return np.concatenate(
-        [WideRows(values_of(leaves)).distances(measured.T.take(part, axis=1).T).argmin(axis=1) for part in parts]
-    )
+    known = RoughRows(values_of(leaves))
+    return np.concatenate([known.distances(measured.T.take(part, axis=1).T).argmin(axis=1) for part in parts])
 
 
 def _line_scores(analysis: Analysis, rows: Ints, lines: Ints) -> tuple[Floats, Floats]:

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from ..base import Floats
+from ..base.arrays import in_float32
 
 TOLERANCE, MOST_STEPS = 1e-5, 300
 MOST_CORRECTIONS = 5  # each gains several digits, unless two variances are tied
@@ -19,8 +20,8 @@ class RoughAxes:
         from scipy.linalg.blas import ssymv
         from scipy.sparse.linalg import LinearOperator
 
-        single = np.divide(values, unit, out=np.empty_like(values, np.float32), casting="same_kind")
-        single -= (mean / unit).astype(np.float32)
+        single = in_float32(values, unit)
+        single -= in_float32(mean, unit)
         self._wide = single if len(values) < values.shape[1] else None
         products = (single.T @ single if self._wide is None else single @ single.T).T
         self._times = partial(ssymv, 1, products)
@@ -52,6 +53,6 @@ class RoughAxes:
         size, vectors = np.float32(variance * self._per_variance), self._vectors
         shifted = self._operator(lambda x: size * x - self._times(x) + vectors @ (self._sizes * (x @ vectors)))
         solve = partial(cg, shifted, rtol=TOLERANCE, maxiter=MOST_STEPS)
-        asked = (residual / np.abs(residual).max()).astype(np.float32)
+        asked = in_float32(residual, np.abs(residual).max())
         found = solve(asked)[0] if self._wide is None else asked + solve(self._wide @ asked)[0] @ self._wide
         return np.asarray(found, float)

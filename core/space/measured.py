@@ -9,12 +9,14 @@ from typing import Any, Self
 import numpy as np
 
 from ..base import Floats, Ints
+from ..base.arrays import in_float32
 
 PAIRS_AT_ONCE = 1_000_000
 NO_TREE_HELPS = 30  # columns
 LONG_AND_WIDE = 500  # rows and columns, beyond which matrix products beat the kernels
 PAIRED_ROWS = 2_000
 SHORT = 1e-3  # of two rows' squared lengths; above this, products give a squared distance to twelve digits
+ROUGHLY_SHORT = 1e-2  # the same for five digits in float32
 ROUNDING = 1e-13  # of two rows' squared lengths: what products can leave between equal rows
 
 
@@ -105,6 +107,29 @@ class WideRows(Measured):
         return super().blocks(queries, at_least)
 
 
+class RoughRows(WideRows):
+    """The same to five digits, in float32 and so twice as fast. A query's one very near row is no distance away."""
+
+    @cached_property
+    def _single(self) -> tuple[float, np.ndarray]:
+        """A power of two that brings the rows within range and leaves whole numbers exact, and the rows over it."""
+        _, rows, lengths = self._centred
+        unit = 2.0 ** np.frexp(np.sqrt(lengths.max()))[1]
+        return unit, in_float32(rows, unit)
+
+    def distances(self, queries: Floats) -> Floats:
+        (origin, _, lengths), (unit, rows) = self._centred, self._single
+        moved = queries - origin
+        sums = np.einsum("ij,ij->i", moved, moved)[:, None] + lengths
+        squares = np.multiply(in_float32(moved, unit) @ rows.T, -2 * unit**2, dtype=float)
+        squares += sums
+        squares[short := squares < ROUGHLY_SHORT * sums] = 0
+        distances = np.sqrt(squares, out=squares)
+        if (crowded := np.count_nonzero(short, axis=1) > 1).any():
+            distances[crowded] = super().distances(queries[crowded])
+        return distances
+
+
 @dataclass(frozen=True, eq=False)
 class Differences(Measured):
     """The sum of absolute differences: Manhattan, or with `weights` Gower."""
@@ -178,9 +203,11 @@ def is_long_and_wide(points: Points) -> bool:
     return min(values_of(points).shape) > LONG_AND_WIDE
 
 
-def by_products(points: Points) -> Points:
+def by_products(points: Points, roughly: bool = False) -> Points:
     """The same points, for measuring many pairs where the last digits do not matter."""
-    return WideRows(points) if not isinstance(points, Measured) and is_long_and_wide(points) else points
+    if isinstance(points, Measured) or not is_long_and_wide(points):
+        return points
+    return RoughRows(points) if roughly else WideRows(points)
 
 
 def paired(points: Points) -> Points:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import cdist
 from scipy.stats import chi2_contingency
 from sklearn.cluster import DBSCAN, KMeans
 from sklearn.metrics import silhouette_score
@@ -246,3 +247,11 @@ def test_the_forecast_counts_on_the_grid_only_where_it_will_be_used(monkeypatch)
     assert not agglomerative._is_exact(answers, single)
     with pytest.raises(UserError, match="80,000"):
         dbscan.METHOD.check(answers, options)
+
+
+@pytest.mark.parametrize("apart", [1, 1e3])
+@pytest.mark.parametrize("unit", [1, 1e-80, 1e80])
+def test_rough_distances_have_five_digits_even_within_tight_clusters(apart, unit):
+    points = blobs(60, 200, apart=apart) * unit
+    points[1] = points[0]
+    assert_allclose(measured.RoughRows(points).distances(points[:20]), cdist(points[:20], points), rtol=1e-5)

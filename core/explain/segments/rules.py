@@ -137,10 +137,10 @@ def _telling(values: Floats, rows: Ints, labels: Ints) -> Ints:
     members /= np.sqrt(members.sum(axis=1, keepdims=True))
     shares = []
     for start in range(0, values.shape[1], 500):
-        block = values[rows, start : start + 500]
+        block = values.T[start : start + 500].take(rows, axis=1).T
         block -= block.mean(axis=0)
         with np.errstate(all="ignore"):
-            shares.append(((members @ block) ** 2).sum(axis=0) / (block**2).sum(axis=0))
+            shares.append(((members @ block) ** 2).sum(axis=0) / np.einsum("ij,ij->j", block, block))
     return np.sort(np.argsort(-np.nan_to_num(np.concatenate(shares)), kind="stable")[:MOST_FEATURES])
 
 

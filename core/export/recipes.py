@@ -1,13 +1,16 @@
 """A recipe on its way to another file."""
 
+from contextlib import suppress
 from typing import Any
 
 from ..analysis import Analysis
 from ..applying import given, without_layout
+from ..base import UserError
 from ..base.reading_options import Reading
 from ..base.shape_options import Join
 from ..choose.roles import columns_with
-from ..pipeline import resolved_recipe, table
+from ..explain.names import cluster_names, component_names
+from ..pipeline import clusterer, clustering, fitted, resolved_recipe, table
 from ..reading.columns.settle import decided_scales
 from ..recipe import LAYOUT, Origin
 from ..shape.shaped import shaped, undivided
@@ -23,7 +26,19 @@ def portable_recipe(analysis: Analysis) -> dict[str, Any]:
         "new_rows_sheet": None,
         "join": _with_keys(analysis),
     }
-    return recipe.model_copy(update=changes).as_json()
+    return recipe.model_copy(update=changes | _as_named(analysis)).as_json()
+
+
+def _as_named(analysis: Analysis) -> dict[str, Any]:
+    """Names are for so many axes or clusters, made in such a way. Another file's suggestions would leave them idle."""
+    recipe, held = analysis.recipe, dict[str, Any]()
+    with suppress(UserError):  # settings that fail on this file can still be saved
+        if recipe.component_names and component_names(analysis):
+            held["reduce"] = recipe.reduce.model_copy(update={"components": analysis[fitted].options.components})
+        named = recipe.clustered and recipe.cluster_names and cluster_names(analysis)
+        if named and (clusterer(recipe).choose or clusterer(recipe).tuned == "k"):  # a radius suits only so many rows
+            held["cluster"] = analysis[clustering].options
+    return held
 
 
 def settings(analysis: Analysis) -> dict[str, Any]:

@@ -9,6 +9,7 @@ import pytest
 
 from dimlens.core.charts.heat_map import draw_heat_map
 from dimlens.core.choose.roles import row_names
+from dimlens.core.explain.names import cluster_names, name_cluster, name_component
 from dimlens.core.explain.segments.portraits import portraits
 from dimlens.core.explain.segments.rules import rules
 from dimlens.core.export.figures import figure_spec
@@ -87,6 +88,22 @@ def test_a_recipe_gives_next_months_answers_the_same_numbers(analysis_for, file_
 
     later = analysis_for(month(second, "june.csv"), saved(analysis_for(month(first, "may.csv"))))
     assert later[table].by_name["a"].numbers[: len(second)].tolist() == numbers
+
+
+@pytest.mark.parametrize("method", ["auto", "kmeans"])
+def test_a_recipe_holds_the_suggestions_that_were_given_names(analysis_for, file_of, method):
+    def month(centres, name):
+        rows = np.repeat(centres, 25, axis=0) + np.random.default_rng(0).normal(size=(25 * len(centres), 2))
+        return file_of(pd.DataFrame(rows, columns=["spend", "visits"]), name)
+
+    centres, recipe = [[0, 0], [30, 0], [0, 30]], {"cluster": {"method": method}}
+    may = analysis_for(month(centres, "may.csv"), recipe)
+    assert portable_recipe(may)["cluster"] == recipe["cluster"]
+    names = name_cluster(may, 1, "Regulars") | name_component(may, 0, "Size")
+    saved = portable_recipe(may.with_recipe(may.recipe.edited(names)))
+    assert (saved["cluster"], saved["reduce"]["components"]) == ({"method": "kmeans", "k": 3}, 2)
+    june = analysis_for(month(np.add(centres, 0.5), "june.csv"), saved)
+    assert [name.text for name in cluster_names(june).values()] == ["Regulars"]
 
 
 def test_strips_share_no_colour_and_the_maps_keeps_its_own(scene_for):

@@ -105,8 +105,9 @@ def draw_map(scene: Scene, alignment: Alignment | None = None, every_point_up_to
     if time and every_point_up_to == EVERY_POINT_UP_TO and not (on_paper() or scene.draft):
         meta["film"] = rows.film(time) | {"stillTraces": len(still), "stillLabels": labels}
     entries = sum(bool(trace.get("showlegend")) for trace in moving + still)
-    # No room is left there by a colour bar, or on a phone, where a long legend scrolls.
-    beside = entries > MOST_ENTRIES_ABOVE and colours.values is None and not scene.screen.narrow
+    most_above = 0 if scene.theme.projector and dimensions == 2 else MOST_ENTRIES_ABOVE  # large type is short of height
+    # No room is left beside the map by a colour bar, or on a phone, where a long legend scrolls.
+    beside = entries > most_above and colours.values is None and not scene.screen.narrow
     legend: Json = ({"itemsizing": "constant"} if beside else LEGEND_ABOVE) | {"traceorder": "normal"}
     title = {"text": plain(short(colours.title)) if colours.values is None else ""}
     if scene.screen.narrow:

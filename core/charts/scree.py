@@ -82,7 +82,7 @@ def draw_scree(scene: Scene, detailed: bool = False) -> Drawing:
         xaxis=axis(
             theme,
             scene.t("chart.scree.x"),
-            dtick=1 + int((count - 1) * theme.scale) // 12,
+            dtick=1 + int((count - 1) * theme.scale) // 10,
             tick0=1,
             range=[0.4, max(count, 3) + 0.6],
             showgrid=False,

@@ -141,6 +141,11 @@ def test_long_names_keep_both_ends():
     assert short("１人当たり県民所得（平成23年基準）", 16) == "１人当た…準）"
 
 
+def test_a_japanese_sentence_keeps_its_subject_rather_than_its_ending():
+    assert short("Q8. 宇宙人の証拠は隠されている", 20) == "Q8. 宇宙人の証拠は…"
+    assert len(set(short_names(["いまの職場で働きつづけたいとおもう", "いまの職場で働きつづけたくはない"], 16))) == 2
+
+
 def test_long_names_keep_what_tells_them_apart():
     assert short("Malignant tumour of the trachea and lungs") == "Malignant tumour…lungs"
     grid = ["Age", *(f"Right now I feel {mood}" for mood in ("at ease", "calm", "comfortable"))]
@@ -166,3 +171,9 @@ def test_a_panels_rows_are_named_with_their_time(scene_for):
     frame[["roads", "output"]] = np.arange(75)[:, None] + np.random.default_rng(0).normal(0, 0.1, (75, 2))
     scene = scene_for(frame, {"features": ["roads", "output"], "roles": {"state": "label"}})
     assert "State Y 2000" in CHARTS["score_bars"](scene).sentence
+
+
+def test_a_projectors_legend_takes_none_of_the_maps_height(scene_for):
+    desk, projector = (draw_map(scene_for("penguins", screen={"projector": on})).figure for on in (False, True))
+    assert desk["layout"]["legend"]["orientation"] == "h" and "orientation" not in projector["layout"]["legend"]
+    assert projector["layout"]["margin"]["t"] < 20

@@ -22,7 +22,7 @@
   function wrapped(text, font, width) {
     if (measure(text, font) <= width) return [text];
     // Pieces keep their brackets and closing punctuation, so that none is left alone at a line's end or start.
-    const words = text.match(/[（「]*(?:[\p{sc=Katakana}ー]+|[\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}!-,.-^`-~]+[-_]*|.)[、。）」ー,.]*\s*/gsu) ?? [];
+    const words = text.match(/[（「]*(?:[\p{sc=Katakana}ー]+|[\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}!-,.-^`-~]+[-_]*|.)[、。）」ー…,.]*\s*/gsu) ?? [];
     // A word that is too long parts at a capital or a dot, or else in the middle, which leaves no letter alone.
     const fitting = (word) => {
       const [signs, parts] = [[...word], word.split(/(?<=\p{Ll})(?=\p{Lu})|(?<=[.=])(?=\p{L})/u)];

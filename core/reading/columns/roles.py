@@ -32,6 +32,9 @@ _SERIAL = re.compile(
     r"(^| )(no|nr|num|number|key|serial)$|^(#|№|n°|index|idx|row|rows|row ?names?|obs|case|subject|sample|participant"
     r"|respondent|patient|unnamed \d+|連番|項番)$|^(customer|user|student|order|patient|sample|item|product|emp)id$"
 )
+_PEOPLE = re.compile(
+    r"client|customer|member|account|user|employee|student|pupil|household|person|applicant|顧客|会員|社員|生徒|学生"
+)
 _YEAR = re.compile(
     r"((fiscal|calendar|survey|census) )?(year|yr|fy)|jahr|année|año|ano|anno|年|年度|年次|西暦|調査年度?"
 )
@@ -57,6 +60,8 @@ def assign_roles(
         verdicts[0] = ("ignored", "row_names")
     if rules > 1 and verdicts and verdicts[0][0] == "feature" and _counts_with_holes(columns[0].column):
         verdicts[0] = ("ignored", "counter")
+    if rules > 1 and columns and verdicts[0][0] == "feature" and _numbers_people(columns[0].column):
+        verdicts[0] = ("ignored", "identifier")
     if rules > 1 and len(columns) + len(further) <= WIDE:
         _set_background_aside(columns, verdicts)
     fitness = {
@@ -109,6 +114,14 @@ def _counts_with_holes(column: Column) -> bool:
 def _are_row_names(column: Column) -> bool:
     """R and pandas also write fractions there, such as 1962.25."""
     return column.numbers is not None and not column.absent().any() and _distinct(column.numbers) > 0.9
+
+
+def _numbers_people(column: Column) -> bool:
+    """A first column called Client, with another whole number in each row."""
+    if column.numbers is None or not _PEOPLE.fullmatch(_words(column.name)):
+        return False
+    values = column.numbers[np.isfinite(column.numbers)]
+    return len(values) > 0 and bool((values % 1 == 0).all()) and _distinct(values) > UNIQUE
 
 
 def _set_background_aside(columns: Sequence[Typed], verdicts: list[tuple[Role, str]]) -> None:

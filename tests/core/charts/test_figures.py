@@ -177,3 +177,8 @@ def test_a_projectors_legend_takes_none_of_the_maps_height(scene_for):
     desk, projector = (draw_map(scene_for("penguins", screen={"projector": on})).figure for on in (False, True))
     assert desk["layout"]["legend"]["orientation"] == "h" and "orientation" not in projector["layout"]["legend"]
     assert projector["layout"]["margin"]["t"] < 20
+
+
+def test_a_scree_plot_numbers_at_most_ten_of_its_bars(scene_for):
+    figure = CHARTS["scree"](scene_for("wine", {"reduce": {"components": 11}})).figure
+    assert figure["layout"]["xaxis"]["dtick"] == 2

@@ -132,6 +132,13 @@ def test_times_name_the_rows_of_a_schedule_alone(saved, frame, random):
     assert labels(arrivals, id=np.arange(ROWS) + 1001) == ["id"]
 
 
+@pytest.mark.parametrize(("name", "role"), [("Client", "label"), ("顧客", "label"), ("Clients", "feature")])
+def test_a_clients_number_in_no_order_is_no_measurement(saved, frame, random, name, role):
+    frame.insert(0, name, random.choice(90_000, ROWS, replace=False) + 10_000)
+    assert saved(frame).by_name[name].role == role
+    assert saved(frame, rules=1).by_name[name].role == "feature"
+
+
 def test_codes_and_sizes_are_not_counts(saved, random):
     codes = pd.DataFrame({f"c{at}": random.choice(2 + at % 4, 200) * random.integers(0, 2, 200) for at in range(12)})
     sizes = pd.DataFrame(random.lognormal(0, 1, (ROWS, 1)) * random.uniform(1, 2, (ROWS, 4)) * [9, 40, 8e3, 2e4])

@@ -21,6 +21,7 @@ from .thinning import thinned
 
 Reasons = NDArray[np.uint8]
 TOLERATED_LOSS, HARMLESS_LOSS, FEW_ROWS = 0.1, 0.05, 5
+PROSE_LENGTH = 30  # characters in the average cell
 FILL_GAPS = Fix(say("prepare.fill_gaps"), {"missing": "impute"})
 COMPLETE_ROWS = Fix(say("prepare.complete_rows_only"), {"missing": "set_aside"})
 
@@ -183,6 +184,11 @@ def _require_two_rows(reasons: Reasons, table: Table, recipe: Recipe, table_iden
     raise UserError(say("prepare.too_few_rows", rows=left), "reading")
 
 
+def _is_prose(column: Column) -> bool:
+    texts = column.texts(np.flatnonzero(~column.absent()[:50])) if column.kind == "text" else []
+    return sum(map(len, texts)) > PROSE_LENGTH * len(texts)
+
+
 def _no_features(table: Table, recipe: Recipe) -> UserError:
     if table.row_count < 2:
         return UserError(say("prepare.too_few_rows", rows=table.row_count), "reading")
@@ -192,6 +198,9 @@ def _no_features(table: Table, recipe: Recipe) -> UserError:
     groups = [column.name for column in columns_with("group", table, recipe)]
     edits = {"reduce": {"method": "mca"}} if recipe.features is None else role_edits(table, recipe, groups, "feature")
     fixes = [Fix(say("prepare.use_categories"), edits)] if len(groups) > 1 else []
+    # A single column of long cells is more likely a table read with the wrong separator.
+    if not fixes and len(table.columns) > 1 and (prose := next(filter(_is_prose, table.columns), None)):
+        return UserError(say("prepare.only_texts", name=prose.name), "features")
     if numeric := [column for column in table.columns if column.kind == "number"]:
         reasons = [say("prepare.column_and_reason", name=c.name, reason=c.reason or "") for c in numeric[:3]]
         return UserError(say("prepare.no_measurements", reasons=reasons), "features", fixes)

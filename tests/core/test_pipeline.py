@@ -10,6 +10,8 @@ from dimlens.core.pipeline import clustering, embedding, fitted, points, prepare
 
 THREE_DIGITS = {"truth": "digit", "filters": [{"column": "digit", "values": [0, 1, 2]}]}
 
+STORIES = [f"The price of oil rose again on day {day} of the talks." for day in range(40)]
+
 
 def test_points_on_a_line_have_one_component(analysis_for):
     assert summary(analysis_for("line"))["explained_ratio"] == [1.0]
@@ -134,6 +136,7 @@ PAIR = pd.DataFrame(RANDOM.normal(size=(12, 2)), columns=["a", "b"])
 @pytest.mark.parametrize(
     ("table", "recipe", "at", "words", "fixes"),
     [
+        (pd.DataFrame({"id": range(40), "story": STORIES}), {}, "features", "story holds texts", 0),
         (pd.DataFrame({"a": list("xyzw"), "b": list("pqrs")}), {}, "features", "No column holds numbers", 0),
         (PAIR[:1], {}, "reading", "at least 2", 0),
         (pd.DataFrame({"a": [1.5] * 5, "b": [2.5] * 5}), {}, "features", "a (", 0),

@@ -76,7 +76,7 @@ def short(text: str, width: int = 24) -> str:
     head = int(np.count_nonzero(widths.cumsum() <= 0.6 * width))
     tail = int(np.count_nonzero(widths[::-1].cumsum() <= 0.4 * width - 1))
     if re.fullmatch("[ぁ-ん。？]+", text[len(text) - tail :]):  # a Japanese sentence ends in grammar alone
-        return f"{text[: np.count_nonzero(widths.cumsum() <= width - 2)]}…"
+        return f"{text[: np.count_nonzero(widths.cumsum() <= 0.8 * width)]}…"
     last_words = text[-tail - 1 :].partition(" ")[2]
     room = head + tail - len(last_words)
     first_words = text[: room + 1].rpartition(" ")[0]

@@ -142,7 +142,7 @@ def test_long_names_keep_both_ends():
 
 
 def test_a_japanese_sentence_keeps_its_subject_rather_than_its_ending():
-    assert short("Q8. 宇宙人の証拠は隠されている", 20) == "Q8. 宇宙人の証拠は…"
+    assert short("Q8. 宇宙人の証拠は隠されている", 24) == "Q8. 宇宙人の証拠は…"
     assert len(set(short_names(["いまの職場で働きつづけたいとおもう", "いまの職場で働きつづけたくはない"], 16))) == 2
 
 

@@ -105,7 +105,8 @@ def draw_map(scene: Scene, alignment: Alignment | None = None, every_point_up_to
     if time and every_point_up_to == EVERY_POINT_UP_TO and not (on_paper() or scene.draft):
         meta["film"] = rows.film(time) | {"stillTraces": len(still), "stillLabels": labels}
     entries = sum(bool(trace.get("showlegend")) for trace in moving + still)
-    most_above = 0 if scene.theme.projector and dimensions == 2 else MOST_ENTRIES_ABOVE  # large type is short of height
+    short_of_height = scene.theme.projector and scene.screen.tab == "map" and dimensions == 2  # a lesson lacks width
+    most_above = 0 if short_of_height else MOST_ENTRIES_ABOVE
     # No room is left beside the map by a colour bar, or on a phone, where a long legend scrolls.
     beside = entries > most_above and colours.values is None and not scene.screen.narrow
     legend: Json = ({"itemsizing": "constant"} if beside else LEGEND_ABOVE) | {"traceorder": "normal"}

@@ -15,6 +15,7 @@ from dimlens.core.kernels.columns import by_column
 from dimlens.core.reading.columns import assemble
 from dimlens.core.reading.formats.frames import table_from_frame
 from dimlens.core.space import linkage_tree
+from dimlens.core.space.identical import identical_rows
 from dimlens.core.space.measured import Given, paired
 from dimlens.core.table import Column, Table
 
@@ -94,3 +95,10 @@ def test_a_short_wide_table_is_linked_as_it_would_be_pair_by_pair(linkage, offse
     assert isinstance(paired(points), Given) == (not offset)
     merges = linkage_tree(points, np.ones(30), np.zeros(30), linkage, unwatched)
     np.testing.assert_allclose(merges[:, 2:], hierarchy.linkage(points, linkage)[:, 2:], rtol=1e-11)
+
+
+def test_rows_that_differ_only_in_a_late_column_are_not_copies():
+    values = np.random.default_rng(0).normal(size=(4, 600))
+    values[2] = values[3] = values[0]
+    values[3, -1] += 1
+    assert [part.tolist() for part in identical_rows(values)] == [[0, 1, 3], [0, 1, 0, 2]]

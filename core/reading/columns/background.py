@@ -86,7 +86,7 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
     calendar = len(_CALENDAR.keys() & names) > 1
     counted = _are_word_counts(columns)
     for name, numbers in columns.items():
-        if counted and np.mean(numbers == 0) > 0.5:
+        if counted and np.count_nonzero(numbers == 0) > len(numbers) / 2:
             continue
         if is_from_tool(name, names):
             yield name, "ignored", "survey_tool"

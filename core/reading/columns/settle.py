@@ -119,7 +119,7 @@ def _far_codes(numbers: Floats, ends: Sequence[float]) -> list[float]:
         if end in _CODES:
             code = next((code for code, others in NEIGHBOURS.items() if end in others), end)
             family = [one for one in (code, *NEIGHBOURS.get(code, ())) if (numbers == one).any()]
-            others = numbers[np.isfinite(numbers) & ~np.isin(numbers, family)]
+            others = numbers[np.isfinite(numbers) & np.not_equal.outer(family, numbers).all(axis=0)]
             # 98 or 88 without 99 is a code only beside the few steps of a rating.
             if all(_stands_apart(one, others) for one in family) and (code in family or _are_ratings(others)):
                 found += map(float, family)

@@ -25,7 +25,8 @@ _CANDIDATE = (
     rf"(?i)^[\s\pZ\pP]*(({TOTAL_WORDS})([\s\pZ\pP]|$)|[合総小全平][\s\pZ]+[計数国体均])"
     r"|(total|計|平均)[\s\pZ\pP]*$"
 )
-_HINT = rf"(?i){TOTAL_WORDS}|[合総小全平]"  # in every candidate, and ten times as quick to compile
+_HINT = re.compile(rf"(?i){TOTAL_WORDS}|[合総小全平]")  # in every candidate
+FEW_TEXTS = 200  # Python searches these sooner than Arrow compiles its pattern
 _SUMMARY = r"(?i)^\W*(summary|aggregates?|regional (summar|averag|total|aggregat)\w+|memo(randum)? items?|再掲|地域別)"
 LABEL_COLUMNS = 4
 CHECKED_COLUMNS = 40
@@ -81,8 +82,9 @@ def _key(text: str) -> str:
 
 
 def _are_candidates(texts: pa.Array) -> Mask:
-    found = arrow.matching(texts, _HINT)
-    return arrow.matching(texts, _CANDIDATE) if found.any() else found
+    if len(texts) <= FEW_TEXTS and not _HINT.search(" ".join(filter(None, texts.to_pylist()))):
+        return np.zeros(len(texts), bool)
+    return arrow.matching(texts, _CANDIDATE)
 
 
 def _candidates(typed: Typed) -> tuple[Ints, list[str]]:

@@ -29,7 +29,7 @@ def text_and_figures(content):
         ({"reduce": {"rotation": "varimax", "whiten": True}, "flip": [2]}, "RC2 was then reversed", "バリマックス"),
         ({"reduce": {"method": "nmf"}, "log": True}, "without centring", "ln(x)"),
         ({"reduce": {"method": "tsne", "stop_at": 5}}, "perplexity 30", "パープレキシティ 30"),
-        ({"reduce": {"method": "famd"}, "features": ["sex", "year"]}, "sex was coded as", "ダミー変数"),
+        ({"reduce": {"method": "famd"}, "features": ["sex", "year"]}, "categories of sex were coded as", "ダミー変数"),
         (
             {"filters": [{"column": "year", "low": 2008, "high": 2008}]},
             "year is at least 2008 and at most",

@@ -98,6 +98,8 @@ def sweep(points: Points, options: AutoOptions, seed: int, progress: Progress) -
     divisions = [round_groups(k, say("auto.why.only")) for k in sorted(scores, key=lambda k: -scores[k])]
     divisions = divisions or [round_groups(elbow.suggested, say("auto.why.only"))]
     segments = max(divisions, key=lambda trial: min(np.bincount(trial.labels)[1:].min(), _segment_rows(len(rows))))
+    if not _are_sizeable(segments.labels - 1):  # k-means spent its centres on a few far rows
+        segments = _sizeable_communities(sweeps["graph"], rows) or segments
     # Groups that overlap too much to show a gap are still the most useful way to divide the rows.
     if _are_segments(sweeps["mixture"].frame(values_of(without(sample, sweeps["mixture"].rare))), bells.labels - 1):
         segments = bells
@@ -137,14 +139,29 @@ def _segment_rows(rows: int) -> float:
     return max(MEMBERS_AT_LEAST, SEGMENT_SHARE * rows)
 
 
+def _are_sizeable(groups: Ints) -> bool:
+    """Whether there are a few groups, each large enough for a segment."""
+    sizes = np.bincount(groups)
+    return bool(1 < len(sizes) <= SEGMENTS[-1] and sizes.min() >= _segment_rows(len(groups)))
+
+
+def _sizeable_communities(found: graph.Communities, rows: Ints) -> Trial | None:
+    """The steadiest that would do as segments. A far row joins its nearest neighbours, however far they are."""
+    nodes = rows if found.node_of_row is None else found.node_of_row[rows]
+    for at in np.argsort(found.merits)[::-1]:
+        labels = by_falling_size(found.groups[at][nodes])[0]
+        if _are_sizeable(labels - 1):
+            return Trial(graph.GraphOptions(resolution=graph.RESOLUTIONS[at]), labels, say("auto.why.only"))
+    return None
+
+
 def _are_segments(points: Floats, groups: Ints) -> bool:
     """Whether there are a few sizeable groups that differ in their means, and not only in their spread."""
-    sizes = np.bincount(groups)
-    if not 1 < len(sizes) <= SEGMENTS[-1] or sizes.min() < _segment_rows(len(groups)):
+    if not _are_sizeable(groups):
         return False
     from scipy.spatial.distance import pdist
 
-    means = np.array([points[groups == group].mean(0) for group in range(len(sizes))])
+    means = np.array([points[groups == group].mean(0) for group in range(groups.max() + 1)])
     within = np.atleast_2d(np.cov((points - means[groups]).T)) + mixture.LEAST_RIDGE * np.eye(points.shape[1])
     return bool(pdist(means, "mahalanobis", VI=np.linalg.inv(within)).min() >= SEGMENTS_APART)
 

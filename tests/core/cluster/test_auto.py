@@ -213,3 +213,13 @@ def test_rows_that_share_only_their_filled_gaps_are_no_segment():
     sizes[:80, :4] = np.nan
     clusters = analysed(sizes, method="auto").clusters
     assert set(clusters[:80]) <= set(clusters[80:])
+
+
+def test_short_texts_with_rare_words_do_not_hide_the_topics():
+    random, topics = np.random.default_rng(1), np.repeat(range(3), 30)
+    rates = np.where(np.arange(180) % 3 == np.c_[:3], 1, 0.2)
+    counts = random.poisson(rates[topics] * random.gamma(0.5, size=(90, 180)) * random.lognormal(0, 1, (90, 1)))
+    counts[:, 0] += 1
+    result = dimlens.analyse(pd.DataFrame(counts).add_prefix("w"), reduce={"method": "ca"}, cluster={"method": "auto"})
+    assert np.bincount(result.clusters)[1:].min() >= 5
+    assert adjusted_rand_score(topics, result.clusters) > 0.8

@@ -84,10 +84,7 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
     mapped = any(map(_LATITUDE.fullmatch, names)) and any(map(_LONGITUDE.fullmatch, names))
     dated = any(map(_DAY.fullmatch, names))
     calendar = len(_CALENDAR.keys() & names) > 1
-    counted = _are_word_counts(columns)
     for name, numbers in columns.items():
-        if counted and np.count_nonzero(numbers == 0) > len(numbers) / 2:
-            continue
         if is_from_tool(name, names):
             yield name, "ignored", "survey_tool"
         elif mapped and (_LATITUDE.fullmatch(name) or _LONGITUDE.fullmatch(name)):
@@ -157,12 +154,14 @@ def _are_places(numbers: Floats) -> bool:
     return _are_whole(numbers) and len(np.unique(numbers)) > min(MOST_CODES, len(numbers) / 2)
 
 
-def _are_word_counts(columns: Mapping[str, Floats]) -> bool:
-    """Among those, "day" and "type" are words like any other."""
+def counted_words(columns: Mapping[str, Floats]) -> set[str]:
+    """In a table of word counts, "day", "code" and "time" are words like any other."""
     if len(columns) < FEWEST_WORDS:
-        return False
+        return set()
     starts = np.array([numbers[:200] for numbers in list(columns.values())[:200]])
-    return bool(np.mean((np.mean(starts == 0, axis=1) > 0.5) & (starts > 1).any(axis=1)) > 0.5)
+    if np.mean((np.mean(starts == 0, axis=1) > 0.5) & (starts > 1).any(axis=1)) <= 0.5:
+        return set()
+    return {name for name, numbers in columns.items() if np.count_nonzero(numbers == 0) > len(numbers) / 2}
 
 
 def _number_units(numbers: Floats) -> bool:

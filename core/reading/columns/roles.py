@@ -15,7 +15,7 @@ from ...base import Floats, Ints, arrow, sample_rows, say
 from ...table import Column, Role
 from ..cells.conventions import is_decorated
 from ..cells.spelling import YEARS, to_ascii
-from .background import WIDE, background, is_from_tool, is_outcome, survival
+from .background import WIDE, background, counted_words, is_from_tool, is_outcome, survival
 from .kinds import NO_ROWS, Typed
 from .ordered import BATTERY, HIGHEST_STEP
 
@@ -127,13 +127,20 @@ def _numbers_people(column: Column) -> bool:
 def _set_background_aside(columns: Sequence[Typed], verdicts: list[tuple[Role, str]]) -> None:
     """Unless it is nearly all there is, as in a list of places."""
     names = [_words(typed.column.name) for typed in columns]
+
+    def numbers(places: Mapping[str, int]) -> dict[str, Floats]:
+        return {name: values for name, at in places.items() if (values := columns[at].column.numbers) is not None}
+
+    plain = {names[at]: at for at, (role, why) in enumerate(verdicts) if role == "feature" or why == "identifier"}
+    words = counted_words(numbers(plain))
+    for word in words:
+        verdicts[plain[word]] = ("feature", "")
     features = {names[at]: at for at, (role, _) in enumerate(verdicts) if role == "feature"}
-    numbers = {name: values for name, at in features.items() if (values := columns[at].column.numbers) is not None}
-    found = list(background(numbers, names))
+    found = list(background(numbers({name: at for name, at in features.items() if name not in words}), names))
     for name, role, why in found:
         if len(features) - len(found) > 1 or why not in ("coordinate", "coded_group", "rank"):
             verdicts[features[name]] = (role, why)
-    used = {names[at]: at for at, (role, _) in enumerate(verdicts) if role != "ignored"}
+    used = {names[at]: at for at, (role, _) in enumerate(verdicts) if role != "ignored" and names[at] not in words}
     for name, role, why in survival({name: columns[at].column for name, at in used.items()}):
         verdicts[used[name]] = (role, why)
     for at, typed in enumerate(columns):

@@ -112,7 +112,8 @@ def test_numbers_of_schools_and_short_years_are_no_measurements(saved, frame, ra
 
 
 def test_counted_words_are_features_whatever_they_say(saved, random):
-    words = pd.DataFrame(random.poisson(0.4, (ROWS, 40))).add_prefix("w").rename(columns={"w3": "type"})
+    words = pd.DataFrame(random.poisson(0.4, (ROWS, 40))).add_prefix("w")
+    words = words.rename(columns={"w3": "type", "w4": "code", "w5": "time", "w6": "event"})
     assert having("feature", saved(words)) == list(words)
 
 

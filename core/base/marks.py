@@ -47,6 +47,7 @@ class Name(Mark):
     among: int = 0  # how many clusters there were
     colour: int = 0  # the number whose colour the cluster had, which it keeps
     rows: ClusterRows | None = None
+    total: float = Field(0, ge=0, allow_inf_nan=False)  # to which each row had been scaled, if totals were evened out
 
 
 class Marks(Options):

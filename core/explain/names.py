@@ -139,7 +139,9 @@ def name_cluster(analysis: Analysis, number: int, text: str) -> dict[str, Any]:
         raise UserError(say("pipeline.gone"))
     if text := _tidy(text):
         looks_like, rows = cluster_look(analysis, number), cluster_rows(analysis, number)
-        name = Name(text=text, looks_like=looks_like, among=among, colour=cluster_colours(analysis)[number], rows=rows)
+        colour, evened = cluster_colours(analysis)[number], analysis[prepared].transform.row_totals
+        total = evened.total if evened else 0
+        name = Name(text=text, looks_like=looks_like, among=among, colour=colour, rows=rows, total=total)
     replaced = _replaced(analysis.recipe.cluster_names, cluster_matches(analysis), number, text)
     return _edit(analysis, "cluster_names", replaced, name)
 

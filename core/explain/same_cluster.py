@@ -96,6 +96,8 @@ def _nearest(analysis: Analysis, name: Name) -> int | None:
     if not (shared := name.among_features({feature: j for j, feature in enumerate(described.features)})):
         return None
     wanted, columns = shared
+    if name.total and (now := analysis[prepared].transform.row_totals):  # each file has its own typical total
+        wanted = wanted * [now.total / name.total if described.features[j] in now.names else 1 for j in columns]
     means, deviations = described.moments.means[1:, columns], described.moments.overall_deviations[columns]
 
     def distances(origin: Floats) -> Floats:

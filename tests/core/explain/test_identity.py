@@ -173,3 +173,13 @@ def test_a_name_goes_with_the_column_that_made_its_component(analysis_for):
     assert list(component_names(whole.with_recipe(named))) == [3]
     fewer = named.edited({"features": ["sepal_length", "sepal_width", "petal_width"], "reduce.components": 3})
     assert component_names(whole.with_recipe(fewer)) == {}
+
+
+@pytest.mark.parametrize("shares", [{"reduce": {"method": "ca"}}, {"even_totals": True}])
+def test_clusters_of_shares_keep_their_names_in_a_file_of_larger_counts(analysis_for, tmp_path, shares):
+    random, rates = np.random.default_rng(0), np.repeat(40 + 60 * np.eye(3, 5), [30, 20, 10], axis=0)
+    for name, size in [("may.csv", 1), ("june.csv", 2)]:
+        pd.DataFrame(random.poisson(size * rates)).add_prefix("c").to_csv(tmp_path / name, index=False)
+    first = named_by_size(analysis_for(tmp_path / "may.csv", shares | clusters(3)))
+    later = analysis_for(tmp_path / "june.csv", first.recipe.as_json())
+    assert sizes_by_name(later) == {"was 30": 30, "was 20": 20, "was 10": 10}

@@ -98,6 +98,11 @@ class Recipe(Marks, Shape):
         return self.cluster.method in CLUSTERERS
 
     @property
+    def fits_log_offsets(self) -> bool:
+        """Columns that are logged all together, or evened out, share a unit and so an offset. In format 1 all did."""
+        return self.log is not True and not self.even_totals and self.reading.rules > 1
+
+    @property
     def needs_categories(self) -> bool:
         return REDUCERS[self.reduce.method].needs_categories and not self.reduce.numbers_suffice
 

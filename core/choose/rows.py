@@ -56,7 +56,7 @@ def prepare(table: Table, recipe: Recipe, table_identity: str) -> Prepared:
     rows = np.flatnonzero(reasons == SetAside.no)
     kept = thinned(columns, rows, recipe, log, row_totals, notices)
     try:
-        matrix = build_matrix(kept, rows, recipe.scaling, log, impute, row_totals, summed=columns)
+        matrix = build_matrix(kept, rows, recipe.scaling, log, impute, row_totals, columns, recipe.fits_log_offsets)
     except UnusableColumns as error:
         fix = Fix(say("scaling.leave_out", names=error.names), feature_edits(table, recipe, without=error.names))
         raise UserError(error.notice.message, "features", [fix]) from None

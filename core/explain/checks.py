@@ -9,6 +9,7 @@ import numpy as np
 from ..base import Fix, Floats, Ints, Notice, sample_rows, say
 from ..choose.roles import role_edits, row_names
 from ..kernels.moments import centred_product, deviations, over_centred_blocks
+from ..prepare.matrix import fitting_offset
 from ..prepare.prepared import Prepared
 from ..reading.columns.copies import copies, standardised
 from ..recipe import Recipe
@@ -55,7 +56,8 @@ def data_checks(table: Table, data: Prepared, fit: Embedding, recipe: Recipe, ta
     sample /= max(sample.max(), -sample.min()) or 1.0  # so that cubes neither overflow nor vanish
     unlogged = ~data.transform.logged[numeric]
     plain = raw if unlogged.all() else raw.copy()
-    plain[:, ~unlogged] = np.exp(raw[:, ~unlogged]) - data.transform.log_offset
+    offsets = [data.transform.offset_of(names[j]) for j in np.flatnonzero(~unlogged)]
+    plain[:, ~unlogged] = np.exp(raw[:, ~unlogged]) - offsets
     return [
         *_leaking_truth(data, table, recipe),
         *_dominant_column(data, fit, recipe),
@@ -234,7 +236,11 @@ def _skewed(raw: Floats, names: list[str], recipe: Recipe) -> Iterator[Notice]:
     skew = _skewness(raw)
     suspects = np.flatnonzero((skew > MARKED_SKEW) & (raw.min(axis=0) > -1e-9 * np.abs(raw).max(axis=0)))
     values = np.maximum(raw[:, suspects], 0)
-    logged = np.log(values + (values.min(axis=0) < 1e-9))
+    values[values < 1e-12 * values.max(axis=0)] = 0  # as they were before scaling
+    offsets = (values.min(axis=0) < 1e-9).astype(float)
+    if recipe.fits_log_offsets:
+        offsets[offsets > 0] = [fitting_offset(column) for column in values.T[offsets > 0]]
+    logged = np.log(values + offsets)
     mended = suspects[np.abs(_skewness(logged)) < np.minimum(skew[suspects] / 2, MARKED_SKEW)]
     if (skew[mended] > HEAVY_SKEW).any():
         helped = [names[j] for j in mended]

@@ -178,9 +178,12 @@ def _columns(analysis: Analysis) -> Iterator[Message]:
             read.by_name[name].absent()[data.rows].any() for name in row_totals.names
         ):
             yield say("report.done.evened_gaps")
-    if logged := list(compress(transform.sources, transform.logged)):
+    by_offset: dict[float, list[str]] = {}
+    for name in compress(transform.sources, transform.logged):
+        by_offset.setdefault(transform.offset_of(name), []).append(name)
+    for offset, logged in by_offset.items():
         key = "report.done.all_logged" if 1 < len(logged) == len(used) - len(categories) else "report.done.logged"
-        yield _about(key, logged, formula="ln(1 + x)" if transform.log_offset else "ln(x)")
+        yield _about(key, logged, formula=f"ln({offset:g} + x)" if offset else "ln(x)")
     if transform.fill is not None:
         gaps = {name: int(read.by_name[name].absent()[data.rows].sum()) for name in used}
         in_categories = sum(gaps[name] for name in categories)

@@ -14,6 +14,7 @@ from .prepared import Transform
 from .scaling import LARGEST_TO_SQUARE, Scales, scale_block
 from .totals import RowTotals, even_block
 
+SMALL_BESIDE_ONE = 0.5
 MAX_LEVELS = 100
 MAX_CODED_CELLS = 200_000_000
 
@@ -42,12 +43,16 @@ def build_matrix(
     impute: bool,
     row_totals: RowTotals | None = None,
     summed: Sequence[Column] = (),  # for `row_totals`, where those are more than `columns`
+    fit_offsets: bool = False,
 ) -> Matrix:
     """Number columns come first, then an indicator for each level of the others, each group in the order given."""
     numbers = {column.name: column.numbers for column in columns if column.numbers is not None}
     categories = [column for column in columns if column.numbers is None]
     level_counts = _count_levels(categories, rows)
-    logs, log_offset, notices = _plan_logs({name: numbers[name] for name in log if name in numbers}, rows)
+    wanted = {name: numbers[name] for name in log if name in numbers}
+    logs, log_offset, own_offsets, notices = _plan_logs(wanted, rows, fit_offsets)
+    with np.errstate(all="ignore"):  # of rows that are not analysed
+        numbers |= {name: _log(numbers[name], offset) for name, offset in own_offsets.items()}
 
     names = list(numbers)
     indicators = [
@@ -61,7 +66,8 @@ def build_matrix(
 
     transposed = np.empty((len(sources), len(rows)))
     sizes = _row_sizes(row_totals, summed or columns, rows)
-    parts = _write_numbers(transposed, list(numbers.values()), rows, sizes, logged, log_offset, scaling, impute)
+    to_log = logged & [name not in own_offsets for name in sources] if own_offsets else logged
+    parts = _write_numbers(transposed, list(numbers.values()), rows, sizes, to_log, log_offset, scaling, impute)
     start = len(names)
     for column, counts in zip(categories, level_counts, strict=True):
         stop = start + int(np.count_nonzero(counts))
@@ -88,6 +94,7 @@ def build_matrix(
         centre=scales.centre[kept],
         scale=scales.scale[kept],
         row_totals=row_totals,
+        own_offsets=own_offsets,
     )
     features = tuple(compress(names + [f"{name}={level}" for name, level in indicators], listed))
     return Matrix(_close_up(transposed, kept).T, features, transform, tuple(notices))
@@ -112,7 +119,7 @@ def apply_transform(transform: Transform, columns: Sequence[Column], rows: Ints)
             if sizes is not None and level is None:
                 values /= sizes
             if transform.logged[index]:
-                values[:] = _log(values, transform.log_offset)
+                values[:] = _log(values, transform.offset_of(column.name))
             values[column.absent()[rows]] = np.nan if transform.fill is None else transform.fill[index]
             values -= transform.centre[index]
             values /= transform.scale[index]
@@ -135,22 +142,38 @@ def _row_sizes(row_totals: RowTotals | None, columns: Sequence[Column], rows: In
 
 
 def _log(values: Floats, offset: float) -> Floats:
-    return np.log1p(values) if offset else np.log(values)
+    if offset == 1:
+        return np.log1p(values)
+    return np.log(values + offset if offset else values)
 
 
-def _plan_logs(wanted: dict[str, Floats], rows: Ints) -> tuple[set[str], float, list[Notice]]:
-    """The columns that can be logged, the offset they share, and what to say about it."""
+def fitting_offset(values: Floats) -> float:
+    """1, or half the least positive value, to one digit, where they are mostly so small that ln(1 + x) is nearly x."""
+    positive = values[values > 0]
+    if not len(positive) or np.median(positive) >= SMALL_BESIDE_ONE:
+        return 1.0
+    return float(f"{positive.min() / 2:.1g}") or 1.0
+
+
+def _plan_logs(
+    wanted: dict[str, Floats], rows: Ints, fit_offsets: bool
+) -> tuple[set[str], float, dict[str, float], list[Notice]]:
+    """The columns that can be logged, the offset they share, those with their own, and what to say about it."""
     lows = {name: np.fmin.reduce(wanted[name][rows]) for name in sorted(wanted)}
     negative = [name for name, low in lows.items() if low < 0]
     logged = [name for name, low in lows.items() if low >= 0]
     has_zero = any(low == 0 for low in lows.values())
     notices = []
-    if logged:
-        done = say("scaling.logged_plus_one", names=logged) if has_zero else say("scaling.logged", names=logged)
+    fitted = {name: fitting_offset(wanted[name][rows]) for name in logged if has_zero and fit_offsets}
+    own = {name: offset for name, offset in fitted.items() if offset != 1}
+    if usual := [name for name in logged if name not in own]:
+        done = say("scaling.logged_plus_one", names=usual) if has_zero else say("scaling.logged", names=usual)
         notices.append(Notice(done, "log"))
+    if own:
+        notices.append(Notice(say("scaling.logged_plus_little", names=list(own)), "log"))
     if negative:
         notices.append(Notice(say("scaling.not_logged", names=negative), "log", warning=True))
-    return set(logged), float(has_zero), notices
+    return set(logged), float(has_zero), own, notices
 
 
 def _write_numbers(

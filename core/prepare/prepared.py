@@ -1,6 +1,6 @@
 """The matrix that the methods see, and how it came from the table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 
 import numpy as np
@@ -44,6 +44,10 @@ class Transform:
     scale: Floats
     row_totals: RowTotals | None = None
     by_row: "ByRow | None" = None  # where it is given, it makes the values, and the rest only describes their columns
+    own_offsets: dict[str, float] = field(default_factory=dict)  # of logged columns that take another offset
+
+    def offset_of(self, name: str) -> float:
+        return self.own_offsets.get(name, self.log_offset)
 
     @property
     def origin(self) -> Floats:

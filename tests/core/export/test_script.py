@@ -15,13 +15,16 @@ from plotly.basedatatypes import BaseFigure
 from sklearn.manifold import TSNE, trustworthiness
 
 from dimlens import analyse
+from dimlens.core import pipeline
 from dimlens.core.explain.names import flip_component, name_cluster, name_component
+from dimlens.core.explain.stages import checks
 from dimlens.core.export import script
 from dimlens.core.export.formats import download, save
 from dimlens.core.export.frames import arrow_table
 from dimlens.core.export.rows import result_table
 from dimlens.core.export.script_reading import deciding_columns, pandas_call
 from dimlens.core.pipeline import component_codes, embedding, prepared
+from dimlens.core.prepare.matrix import apply_transform
 from dimlens.core.recipe import parse_recipe
 
 KMEANS = {"method": "kmeans", "k": 3}
@@ -422,3 +425,23 @@ def test_the_script_keeps_a_name_that_the_page_keeps(run, scene_for, file_of):
     recipe |= name_cluster(scene_for(first, recipe).analysis, 2, "large")
     assert analyse(second, recipe).rows()["cluster_name"].eq("large").sum() == 10
     assert run(scene_for(first, recipe), second)[0]["cluster_name"].eq("large").sum() == 10
+
+
+@pytest.mark.parametrize("zeros_in", ["share", "count"])
+def test_taking_logs_straightens_a_column_of_shares(check, scene_for, zeros_in):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(300, 4)), columns=["a", "b", "share", "count"])
+    table = table.assign(share=np.exp(table.share - 5), count=np.ceil(np.exp(table["count"] + 3)))
+    table.loc[:2, zeros_in] = 0
+    (offer,) = [one for one in scene_for(table)[checks] if one.message.key == "checks.skewed"]
+    recipe = offer.fixes[0].edits
+    assert recipe == {"log": ["share", "count"]}
+    check(table, recipe)
+    scene, offset = scene_for(table, recipe), float(f"{table.share[table.share > 0].min() / 2:.1g}")
+    expected = np.c_[np.log(table.share + offset), np.log1p(table["count"])]
+    data = scene[prepared]
+    np.testing.assert_allclose((data.values * data.transform.scale + data.transform.centre)[:, 2:], expected)
+    again = apply_transform(data.transform, scene[pipeline.table].columns, data.rows)
+    np.testing.assert_allclose(again, data.values, atol=1e-12)
+    stored = scene_for(table, {"version": 1, **recipe})[prepared]
+    np.testing.assert_allclose(stored.transform.centre[2], np.log1p(table.share).mean())

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ TRAITS, MEMBERS = 3, 3
 SHORTLIST = 10  # features a cluster, by their means, of which the ranks are then taken
 SAMPLE_ROWS, LEAST_SAMPLE = 6_000, 200  # in all, and of a cluster
 MEMBER_COLUMNS = 20
+LABEL_SAMPLE = 1_000
 
 
 @dataclass(frozen=True)
@@ -159,5 +161,17 @@ def _members(analysis: Analysis, number: int, text: Column | None, with_features
     texts = text.texts(rows) if text else [""] * len(rows)
     return [
         Member(name, texts[i], [(column, values[i]) for column, values in cells.items()])
-        for i, name in enumerate(row_names(read, analysis.recipe, rows))
+        for i, name in enumerate(_member_names(analysis, rows))
     ]
+
+
+def _member_names(analysis: Analysis, rows: Ints) -> list[str]:
+    """With the row's number where labels keep coming back: a bare grade or region would read as typical itself."""
+    read, recipe = analysis[table], analysis.recipe
+    names = row_names(read, recipe, rows)
+    first = row_names(read, recipe, np.arange(min(read.row_count, LABEL_SAMPLE)))
+    runs = [name for name, _ in groupby(first)]  # a panel's rows of one thing count once
+    if 2 * len(set(runs)) > len(runs):
+        return names
+    numbers = [f"#{row + 1}" for row in rows.tolist()]
+    return [name if name == number else f"{name} ({number})" for name, number in zip(names, numbers, strict=True)]

@@ -13,6 +13,7 @@ from dimlens.components.tabs.segments import segments_card
 from dimlens.core.charts.registry import side_charts
 from dimlens.core.charts.segment_tables import shown_rates
 from dimlens.core.charts.silhouettes import draw_silhouettes
+from dimlens.core.explain.profiles import profiles
 from dimlens.core.explain.segments.portraits import portraits
 from dimlens.core.explain.segments.rules import round_threshold, rules
 from dimlens.core.explain.segments.words import distinctive_words, words_in
@@ -233,3 +234,14 @@ def test_typical_members_of_a_wide_table_show_what_sets_their_cluster_apart(anal
     for portrait in analysis_for(frame, kmeans(2, scaling="none"))[portraits].each:
         names = [name for name, _ in portrait.members[0].cells]
         assert (names[:2], len(set(names))) == (["oil", "x29"], 20)
+
+
+def test_typical_members_are_numbered_where_many_rows_share_a_label(scene_for):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(120, 3)), columns=["a", "b", "c"])
+    grades = [f"G{row % 4}" for row in range(120)]
+    recipe = {"roles": {"grade": "label"}, "cluster": {"method": "kmeans", "k": 2}}
+    scene = scene_for(table.assign(grade=grades), recipe)
+    rows = scene[profiles].typical[0][:3]
+    assert scene[portraits].each[0].names == [f"{grades[row]} (#{row + 1})" for row in rows]
+    named = scene_for(table.assign(grade=[f"G{row}" for row in range(120)]), recipe)
+    assert named[portraits].each[0].names == [f"G{row}" for row in rows]

@@ -103,6 +103,11 @@ class Recipe(Marks, Shape):
         return self.log is not True and not self.even_totals and self.reading.rules > 1
 
     @property
+    def estimates_gaps(self) -> bool:
+        """From the rest of their row. In format 1 they always took the median."""
+        return self.missing == "auto" and self.reading.rules > 1
+
+    @property
     def needs_categories(self) -> bool:
         return REDUCERS[self.reduce.method].needs_categories and not self.reduce.numbers_suffice
 

@@ -87,6 +87,7 @@ def _along_rows(data: Prepared, table: Table, recipe: Recipe) -> tuple[Prepared,
         centre=np.zeros(len(names)),
         scale=np.ones(len(names)),
         row_totals=before.row_totals,
+        gap_model=before.gap_model,
         by_row=ByRow(before, steps, kept),
     )
     values = np.asfortranarray(data.values if kept.all() else data.values[:, kept])

@@ -23,6 +23,7 @@ Reasons = NDArray[np.uint8]
 TOLERATED_LOSS, HARMLESS_LOSS, FEW_ROWS = 0.1, 0.05, 5
 PROSE_LENGTH = 30  # characters in the average cell
 FILL_GAPS = Fix(say("prepare.fill_gaps"), {"missing": "impute"})
+ESTIMATE_GAPS = Fix(say("prepare.fill_gaps"), {"missing": "auto"})
 COMPLETE_ROWS = Fix(say("prepare.complete_rows_only"), {"missing": "set_aside"})
 
 
@@ -45,7 +46,7 @@ def prepare(table: Table, recipe: Recipe, table_identity: str) -> Prepared:
         notices.append(Notice(say("scaling.constant", names=[column.name for column in constant]), "features"))
         dropped = set(constant)
         columns, gappy = ([column for column in some if column not in dropped] for some in (columns, gappy))
-    left_out, impute = _settle_gaps(gappy, len(columns), recipe, reasons, notices)
+    left_out, filled = _settle_gaps(gappy, len(columns), recipe, reasons, notices)
     _set_aside_infinite([column for column in gappy if column not in left_out], reasons, notices)
     _require_two_rows(reasons, table, recipe, table_identity)
 
@@ -55,11 +56,20 @@ def prepare(table: Table, recipe: Recipe, table_identity: str) -> Prepared:
     row_totals = _even_totals(columns, reasons, notices) if recipe.even_totals else None
     rows = np.flatnonzero(reasons == SetAside.no)
     kept = thinned(columns, rows, recipe, log, row_totals, notices)
+    impute = len(filled) > 0 or recipe.missing == "impute"  # new rows may have gaps where these have none
+    estimate = impute and recipe.estimates_gaps
     try:
-        matrix = build_matrix(kept, rows, recipe.scaling, log, impute, row_totals, columns, recipe.fits_log_offsets)
+        matrix = build_matrix(
+            kept, rows, recipe.scaling, log, impute, row_totals, columns, recipe.fits_log_offsets, estimate
+        )
     except UnusableColumns as error:
         fix = Fix(say("scaling.leave_out", names=error.names), feature_edits(table, recipe, without=error.names))
         raise UserError(error.notice.message, "features", [fix]) from None
+    if len(filled):
+        estimated = model.estimated if (model := matrix.transform.gap_model) else []
+        any_estimated = any(table.by_name[name].absent()[rows].any() for name in estimated)
+        key = "prepare.estimated" if any_estimated else "prepare.imputed"
+        notices.append(Notice(say(key, cells=int(filled.sum()), rows=len(filled)), "missing", [COMPLETE_ROWS]))
     return Prepared(
         matrix.values, matrix.features, rows, reasons, recipe.scaling, matrix.transform, (*notices, *matrix.notices)
     )
@@ -128,10 +138,10 @@ def _even_totals(columns: list[Column], reasons: Reasons, notices: list[Notice])
 
 def _settle_gaps(
     gappy: list[Column], column_count: int, recipe: Recipe, reasons: Reasons, notices: list[Notice]
-) -> tuple[set[Column], bool]:
-    """Marks incomplete rows in `reasons`. Returns the columns to leave out, and whether gaps remain to be filled."""
+) -> tuple[set[Column], NDArray[np.int32]]:
+    """Marks incomplete rows in `reasons`. Returns the columns to leave out, and the gaps in each row to be filled."""
     if not gappy:
-        return set(), recipe.missing == "impute"  # new rows may have gaps where these have none
+        return set(), np.zeros(0, np.int32)
     used = reasons == SetAside.no
     row_count = int(used.sum())
     gaps = {column: np.count_nonzero(column.absent() & used) for column in gappy}
@@ -163,11 +173,9 @@ def _settle_gaps(
     if lost := int(incomplete.sum()):
         many = not impute and lost > harmless
         message = say("prepare.many_incomplete" if many else "prepare.incomplete", rows=lost, share=lost / row_count)
-        notices.append(Notice(message, "missing", [FILL_GAPS] if many else [], warning=many))
-    if filled := int(counts[~incomplete].sum()):
-        message = say("prepare.imputed", cells=filled, rows=np.count_nonzero(counts[~incomplete]))
-        notices.append(Notice(message, "missing", [COMPLETE_ROWS]))
-    return left_out, filled > 0 or recipe.missing == "impute"
+        fill = FILL_GAPS if recipe.reading.rules == 1 else ESTIMATE_GAPS
+        notices.append(Notice(message, "missing", [fill] if many else [], warning=many))
+    return left_out, counts[~incomplete & (counts > 0)]
 
 
 def _require_two_rows(reasons: Reasons, table: Table, recipe: Recipe, table_identity: str) -> None:

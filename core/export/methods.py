@@ -187,7 +187,10 @@ def _columns(analysis: Analysis) -> Iterator[Message]:
     if transform.fill is not None:
         gaps = {name: int(read.by_name[name].absent()[data.rows].sum()) for name in used}
         in_categories = sum(gaps[name] for name in categories)
-        if in_numbers := sum(gaps.values()) - in_categories:
+        helped = transform.gap_model.estimated if transform.gap_model else []
+        if estimated := sum(gaps.get(name, 0) for name in helped):
+            yield say("report.done.estimated", n=estimated)
+        if in_numbers := sum(gaps.values()) - in_categories - estimated:
             yield say("report.done.imputed", n=in_numbers)
         if in_categories:
             yield say("report.done.imputed_categories", n=in_categories)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, fields
+from functools import partial
 from itertools import compress
 
 import numpy as np
@@ -10,8 +11,9 @@ from ..base import Fix, Floats, Ints, Mask, Message, Notice, UserError, say
 from ..base.arrays import BLOCK_CELLS
 from ..kernels.threads import in_parallel
 from ..table import Column, Table
+from .gaps import fit_gap_model
 from .prepared import Transform
-from .scaling import LARGEST_TO_SQUARE, Scales, scale_block
+from .scaling import LARGEST_TO_SQUARE, WHOLE, Scales, scale_block
 from .totals import RowTotals, even_block
 
 SMALL_BESIDE_ONE = 0.5
@@ -44,6 +46,7 @@ def build_matrix(
     row_totals: RowTotals | None = None,
     summed: Sequence[Column] = (),  # for `row_totals`, where those are more than `columns`
     fit_offsets: bool = False,
+    estimate: bool = False,  # gaps from the rest of their row, where that helps
 ) -> Matrix:
     """Number columns come first, then an indicator for each level of the others, each group in the order given."""
     numbers = {column.name: column.numbers for column in columns if column.numbers is not None}
@@ -67,7 +70,16 @@ def build_matrix(
     transposed = np.empty((len(sources), len(rows)))
     sizes = _row_sizes(row_totals, summed or columns, rows)
     to_log = logged & [name not in own_offsets for name in sources] if own_offsets else logged
-    parts = _write_numbers(transposed, list(numbers.values()), rows, sizes, to_log, log_offset, scaling, impute)
+    write = partial(_write_numbers, transposed, list(numbers.values()), rows, sizes, to_log, log_offset)
+    gap_model = None
+    if estimate and names:
+        write(WHOLE, False)
+        block, width = transposed[: len(names)], max(1, BLOCK_CELLS // len(rows))
+        if gap_model := fit_gap_model(block, names):
+            gap_model.fill(block, names, np.isnan(block))
+        parts = [scale_block(block[at : at + width], scaling, impute) for at in range(0, len(names), width)]
+    else:
+        parts = write(scaling, impute)
     start = len(names)
     for column, counts in zip(categories, level_counts, strict=True):
         stop = start + int(np.count_nonzero(counts))
@@ -95,6 +107,7 @@ def build_matrix(
         scale=scales.scale[kept],
         row_totals=row_totals,
         own_offsets=own_offsets,
+        gap_model=gap_model,
     )
     features = tuple(compress(names + [f"{name}={level}" for name, level in indicators], listed))
     return Matrix(_close_up(transposed, kept).T, features, transform, tuple(notices))
@@ -107,6 +120,7 @@ def apply_transform(transform: Transform, columns: Sequence[Column], rows: Ints)
     sources = Table(tuple(columns), row_count=0).require(transform.sources, "features")
     sizes = _row_sizes(transform.row_totals, columns, rows)
     transposed = np.empty((len(sources), len(rows)))
+    gaps = np.empty(transposed.shape, bool)
     for index, (values, column, level) in enumerate(zip(transposed, sources, transform.levels, strict=True)):
         if level is not None:
             known, codes = column.levels
@@ -120,9 +134,13 @@ def apply_transform(transform: Transform, columns: Sequence[Column], rows: Ints)
                 values /= sizes
             if transform.logged[index]:
                 values[:] = _log(values, transform.offset_of(column.name))
-            values[column.absent()[rows]] = np.nan if transform.fill is None else transform.fill[index]
-            values -= transform.centre[index]
-            values /= transform.scale[index]
+        gaps[index] = column.absent()[rows]
+        values[gaps[index]] = np.nan if transform.fill is None else transform.fill[index]
+    with np.errstate(all="ignore"):
+        if transform.gap_model:
+            transform.gap_model.fill(transposed, transform.sources, gaps)
+        transposed -= transform.centre[:, None]
+        transposed /= transform.scale[:, None]
     return transposed.T
 
 

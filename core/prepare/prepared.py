@@ -10,6 +10,7 @@ from ..base import Floats, Ints, Mask, Message, Notice, say
 from ..base.distances import EUCLIDEAN, Distance
 from ..space import Measured, Points
 from .by_row import RowStep
+from .gaps import GapModel
 from .totals import RowTotals
 
 
@@ -45,6 +46,7 @@ class Transform:
     row_totals: RowTotals | None = None
     by_row: "ByRow | None" = None  # where it is given, it makes the values, and the rest only describes their columns
     own_offsets: dict[str, float] = field(default_factory=dict)  # of logged columns that take another offset
+    gap_model: GapModel | None = None  # its estimates take the place of `fill`, in the columns that it helps
 
     def offset_of(self, name: str) -> float:
         return self.own_offsets.get(name, self.log_offset)

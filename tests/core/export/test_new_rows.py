@@ -102,3 +102,13 @@ def test_auto_fills_the_gaps_of_new_rows_as_if_asked(analysis_for, file_of, reci
     auto, asked = (placement(analysis_for(first, recipe | {"missing": how}), second) for how in ("auto", "impute"))
     assert len(auto.scores) == 2
     np.testing.assert_allclose(auto.scores, asked.scores, atol=1e-9)
+
+
+@pytest.mark.parametrize("gaps", [0, 20])
+def test_a_new_row_with_a_gap_lands_beside_its_whole_self(analysis_for, file_of, gaps):
+    random = np.random.default_rng(0)
+    first = pd.DataFrame(random.normal(5, 2, (100, 1)) + random.normal(0, 0.2, (100, 3)), columns=list("abc"))
+    first.iloc[:gaps, 1] = np.nan
+    placed = placement(analysis_for(first, {}), file_dataset(file_of("a,b,c\n,8,8\n8,8,8\n")))
+    np.testing.assert_allclose(*placed.scores, atol=0.1)
+    assert "filled with an estimate" in str(placed.remarks[0])

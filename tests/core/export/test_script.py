@@ -445,3 +445,21 @@ def test_taking_logs_straightens_a_column_of_shares(check, scene_for, zeros_in):
     np.testing.assert_allclose(again, data.values, atol=1e-12)
     stored = scene_for(table, {"version": 1, **recipe})[prepared]
     np.testing.assert_allclose(stored.transform.centre[2], np.log1p(table.share).mean())
+
+
+@pytest.mark.parametrize(
+    "recipe", [{}, {"log": True}, {"scaling": "hellinger"}, {"reduce": {"method": "factor", "components": 1}}]
+)
+def test_gaps_get_the_same_estimates(run, scene_for, tmp_path, recipe):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(3, 1, (90, 1)) + random.normal(0, 0.5, (90, 5)), columns=list("abcde"))
+    frame = frame.clip(1, 5).round(0 if "reduce" in recipe else {"a": 0} | dict.fromkeys("bcde", 2))
+    frame.assign(f=random.integers(1, 6, 90)).mask(random.random((90, 6)) < 0.15).to_csv(
+        tmp_path / "a.csv", index=False
+    )
+    scene = scene_for(tmp_path / "a.csv", recipe)
+    assert scene.analysis[prepared].transform.gap_model
+    theirs, ours = run(scene)[0], arrow_table(result_table(scene.analysis)).to_pandas()
+    codes = [name for name in theirs if name in ours and theirs[name].dtype == float]
+    assert len(codes) > 1
+    np.testing.assert_allclose(theirs[codes], ours[codes], atol=1e-4 if "reduce" in recipe else 1e-8)

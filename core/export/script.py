@@ -26,7 +26,7 @@ from ..explain.same_cluster import LEAST_LEFT_OUTSIDE, SAME_CLUSTER_DISTANCE
 from ..explain.scales import has_scale_scores, scale_code, scales
 from ..pipeline import clustering, component_codes, embedding, prepared, reducer, table, table_identity, used_clusterer
 from ..prepare.by_row import ROW_SCALINGS
-from ..prepare.gaps import FITTED_ROWS, LEAST_EXPLAINED, ROUNDS
+from ..prepare.gaps import FEWEST_KNOWN, FITTED_ROWS, LEAST_EXPLAINED, ROUNDS
 from ..prepare.totals import SAME_SHARE
 from ..reading.cells.spelling import MISSING_TEXT
 from ..reading.columns.totals import TOTAL_WORDS
@@ -197,7 +197,7 @@ def _preparing(analysis: Analysis, features: list[str]) -> dict[str, Any]:
         "scaling": data.scaling,
         "left_out": [name for name in features if name not in used and costs_no_rows(by_name[name])],
         "tolerated_loss": TOLERATED_LOSS,
-        "gap_fit": {"rows": FITTED_ROWS, "rounds": ROUNDS, "least_explained": LEAST_EXPLAINED},
+        "gap_fit": {"rows": FITTED_ROWS, "rounds": ROUNDS, "least_explained": LEAST_EXPLAINED, "known": FEWEST_KNOWN},
         "same_share": SAME_SHARE,
         "logged": list(compress(transform.sources, transform.logged)),
         "all_logged": transform.logged.all(),

@@ -15,6 +15,7 @@ from .scaling import LARGEST, ROUNDING
 
 FITTED_ROWS, ROUNDS = 2_000, 15
 LEAST_EXPLAINED = 0.25  # of a column's variance; under this ridge, chance alone explains up to about a fifth
+FEWEST_KNOWN = 20  # values in a column; with fewer, chance can explain far more
 MOST_COLUMNS = 300
 MOST_WORK = 2e10  # the cube of a row's gap count, summed over every row that is solved: a few seconds
 
@@ -64,12 +65,14 @@ def fit_gap_model(block: Floats, names: Sequence[str]) -> GapModel | None:
     if len(own) < 2 or (counts**3).sum() + 3 * ROUNDS * (counts[rows] ** 3).sum() > MOST_WORK:
         return None
     centre, spread, step = np.array([_describe(block[at], size[at]) for at in own]).T
-    mean, covariance = _moments((block[np.ix_(own, rows)].T - centre) / spread)
-    precision = np.linalg.inv(covariance)
+    sample = (block[np.ix_(own, rows)].T - centre) / spread
+    mean, covariance = _moments(sample)
+    precision = np.linalg.inv(covariance).astype(float)
     helped = 1 - 1 / (precision.diagonal() * covariance.diagonal()) > LEAST_EXPLAINED
+    helped &= np.isfinite(sample).sum(axis=0) >= FEWEST_KNOWN
     if not helped.any():
         return None
-    varying = tuple(names[at] for at in own)
+    varying = tuple(names[at] for at in own.tolist())
     return GapModel(varying, centre + mean * spread, spread, precision, low[own], high[own], step, helped)
 
 
@@ -86,7 +89,7 @@ def _moments(scores: Floats) -> tuple[Floats, Floats]:
     mean, covariance = np.zeros(width), np.eye(width)
     for _ in range(ROUNDS):
         centred, doubt = np.where(absent, 0, scores - mean), np.zeros(width * width)
-        for (rows, columns), inner, pull in _systems(centred, absent, np.linalg.inv(covariance)):
+        for (rows, columns), inner, pull in _systems(centred, absent, np.linalg.inv(covariance).astype(float)):
             left_over = np.linalg.inv(inner)
             centred[rows, columns] = (left_over @ pull)[..., 0]
             pairs = columns[:, :, None] * width + columns[:, None]

@@ -19,9 +19,9 @@ GRID = make_blobs(720, centers=[(x, y) for x in range(6) for y in range(3)], clu
 ROUND = make_blobs(300, 8, centers=4, random_state=0)
 
 
-def analysed(points, **cluster):
+def analysed(points, missing="auto", **cluster):
     table = pd.DataFrame(points).add_prefix("x")
-    return dimlens.analyse(table, features=list(table), cluster=cluster)
+    return dimlens.analyse(table, features=list(table), missing=missing, cluster=cluster)
 
 
 def stretched():
@@ -167,8 +167,9 @@ def with_gaps(points, share, seed):
 GAPPY = make_blobs(450, centers=[[9, 0, 9, 0], [0, 9, 9, 18], [18, 18, 0, 9]], cluster_std=0.7, random_state=0)
 
 
-def test_auto_does_not_take_filled_gaps_for_groups():
-    result = analysed(with_gaps(GAPPY[0], 0.1, 0), method="auto")
+@pytest.mark.parametrize("missing", ["auto", "impute"])
+def test_auto_does_not_take_filled_gaps_for_groups(missing):
+    result = analysed(with_gaps(GAPPY[0], 0.1, 0), missing, method="auto")
     assert result.clusters.max() == 3
     assert adjusted_rand_score(GAPPY[1], result.clusters) > 0.85
 
@@ -176,7 +177,7 @@ def test_auto_does_not_take_filled_gaps_for_groups():
 def test_the_verdict_names_clusters_of_filled_rows():
     points = GAPPY[0].copy()
     points[np.flatnonzero(GAPPY[1] == 2)[:60], :2] = np.nan
-    notes = analysed(points, method="kmeans", k=4)._scene[verdict].notices
+    notes = analysed(points, "impute", method="kmeans", k=4)._scene[verdict].notices
     assert any(str(note.message).startswith("Cluster 4 holds almost only rows with filled-in values") for note in notes)
 
 
@@ -211,7 +212,7 @@ def test_rows_that_share_only_their_filled_gaps_are_no_segment():
     random = np.random.default_rng(0)
     sizes = 10 * random.lognormal(0, 0.2, (200, 1)) + random.normal(0, 0.2, (200, 12))
     sizes[:80, :4] = np.nan
-    clusters = analysed(sizes, method="auto").clusters
+    clusters = analysed(sizes, "impute", method="auto").clusters
     assert set(clusters[:80]) <= set(clusters[80:])
 
 

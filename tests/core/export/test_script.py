@@ -463,3 +463,11 @@ def test_gaps_get_the_same_estimates(run, scene_for, tmp_path, recipe):
     codes = [name for name in theirs if name in ours and theirs[name].dtype == float]
     assert len(codes) > 1
     np.testing.assert_allclose(theirs[codes], ours[codes], atol=1e-4 if "reduce" in recipe else 1e-8)
+
+
+def test_gaps_get_the_same_estimates_beside_categories(check, tmp_path):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(0, 2, (90, 1)) + random.normal(size=(90, 3)), columns=list("abc"))
+    frame = frame.assign(pet=random.choice(list("xyyz"), 90))
+    frame.mask(random.random((90, 4)) < 0.15).to_csv(tmp_path / "a.csv", index=False)
+    check(tmp_path / "a.csv", {"features": list(frame), "reduce": {"method": "famd"}, "scaling": "robust"})

@@ -38,7 +38,7 @@ def scale_and_pca(work: str, table: np.ndarray, target: float | None) -> Row:
         return PCA(2, random_state=0).fit_transform(StandardScaler().fit_transform(given))
 
     ours(), theirs()
-    (our_seconds, fit), (their_seconds, peer) = timed(ours, 3), timed(theirs, 3)
+    (our_seconds, fit), (their_seconds, peer) = timed(ours, 9), timed(theirs, 9)  # the first few fault in memory
 
     # The peer's default solver is approximate on wide data, so its exact one is the judge. It scales on the n divisor.
     exact = PCA(2, svd_solver="full")

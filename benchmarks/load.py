@@ -79,11 +79,11 @@ def _student(user: User, seed: int, until: float, run: Run) -> None:
             reply = user.render({path: chosen[path]})
             while reply["busy"] and reply["dimmed"] and time.monotonic() < until + 60:
                 time.sleep(user.pause)
-                reply = user.render()
+                reply = user.render(poll=True)
             run.seconds.append(time.monotonic() - due)  # from when it was due, so that a backlog counts
             while reply["busy"] and time.monotonic() + user.pause < due + INTERVAL:
                 time.sleep(user.pause)
-                reply = user.render()
+                reply = user.render(poll=True)
             if reply.get("message") or "progress failed" in user.text("progress"):
                 run.errors.append(reply.get("message") or user.text("progress"))
         except (AssertionError, OSError) as error:
@@ -97,7 +97,7 @@ def _analyst(user: User, until: float, run: Run) -> None:
         reply = user.render({"recipe": {"reduce": {"method": "tsne"}, "seed": seed}})
         while reply["busy"] and time.monotonic() < until:
             time.sleep(user.pause)
-            reply = user.render()
+            reply = user.render(poll=True)
         if reply["busy"]:
             return
         if "progress failed" in user.text("progress"):
@@ -147,7 +147,7 @@ def rush(address: str, server: psutil.Process, rows: int, columns: int) -> Row:
             user.render(edits)
         while user.reply["busy"]:
             time.sleep(user.pause)
-            user.render()
+            user.render(poll=True)
         return time.monotonic() - began
 
     with ThreadPoolExecutor(len(users)) as pool:

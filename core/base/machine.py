@@ -33,6 +33,8 @@ def limit_library_threads() -> None:
 
     For Dimlens's own programs, before any work. In a user's Python, the threads are the user's to set.
     """
+    # An idle OpenBLAS thread spins for 2 to this power cycles. The default takes a core from other work.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")  # read as NumPy loads, which `cores` makes it do
     if cores() >= (os.cpu_count() or 1):
         return
     from threadpoolctl import ThreadpoolController

@@ -6,7 +6,14 @@ from dash.development.base_component import Component
 from ...core.analysis import Pending
 from ...core.base import UserError
 from ...core.charts.parts.colouring import cluster_group
-from ...core.charts.segment_tables import member_parts, member_table, rate_sheet, rule_sheet, shown_rates
+from ...core.charts.segment_tables import (
+    member_parts,
+    member_table,
+    rate_sheet,
+    rule_sheet,
+    shown_outcomes,
+    shown_rates,
+)
 from ...core.explain.segments.outcomes import Rate
 from ...core.explain.segments.portraits import Portrait, portraits
 from ...core.explain.segments.rules import rules
@@ -30,7 +37,7 @@ def segments_card(scene: Scene) -> Component:
     if described.notes:
         body.append(div(scene.sentences(map(scene.text, described.notes)), "sentence"))
     body.append(_rules(scene))
-    if sum(map(len, described.outcomes)) > len(shown_rates(described, 1)):
+    if sum(map(len, described.outcomes)) > len(shown_outcomes(described)):
         head, *rows = zip(*rate_sheet(scene.analysis).worded(scene), strict=True)
         body.append(fold(t("segments.other_rates"), plain_table(["", *head[1:]], rows), "segment-table"))
     tools = [

@@ -38,9 +38,12 @@ def titled_cluster_charts(scene: Scene) -> dict[str, str]:
     return titles
 
 
+def shown_outcomes(described: Portraits) -> list[list[Rate]]:
+    return [rates for rates in described.outcomes if rates[0].notable][:SHOWN_RATES]
+
+
 def shown_rates(described: Portraits, number: int) -> list[Rate]:
-    notable = [rates for rates in described.outcomes if rates[0].notable]
-    return [telling_rate(rates, number) for rates in notable[:SHOWN_RATES]]
+    return [telling_rate(rates, number) for rates in shown_outcomes(described)]
 
 
 def member_cells(member: Member) -> Message:

@@ -7,7 +7,7 @@ from ..charts.findings import verdict_sentence
 from ..charts.parts.base import Json
 from ..charts.parts.colouring import cluster_group
 from ..charts.parts.new_rows import new_rows_sentence, placed_rows
-from ..charts.segment_tables import member_parts, member_table, shown_rates
+from ..charts.segment_tables import member_parts, member_table, shown_outcomes, shown_rates
 from ..choose.roles import columns_with
 from ..explain.segments.portraits import portraits
 from ..explain.stages import verdict
@@ -71,6 +71,6 @@ def cautions(scene: Scene, warnings: list[Notice]) -> list[str]:
         found.append(new_rows_sentence(scene, placed))
     if scene.recipe.clustered:
         found += map(scene.text, scene[portraits].notes)
-        if shown_rates(scene[portraits], 1):
+        if shown_outcomes(scene[portraits]):
             found.append(t("report.no_cause"))
     return found

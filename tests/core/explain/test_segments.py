@@ -245,3 +245,10 @@ def test_typical_members_are_numbered_where_many_rows_share_a_label(scene_for):
     assert scene[portraits].each[0].names == [f"{grades[row]} (#{row + 1})" for row in rows]
     named = scene_for(table.assign(grade=[f"G{row}" for row in range(120)]), recipe)
     assert named[portraits].each[0].names == [f"G{row}" for row in rows]
+
+
+def test_rates_need_no_cluster_where_every_row_is_noise(scene_for):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 3)), columns=["a", "b", "c"])
+    scene = scene_for(table.assign(churn=["yes", "no"] * 30), {"cluster": {"method": "dbscan", "eps": 1e-6}})
+    assert (scene[clustering].noise, len(scene[portraits].outcomes)) == (60, 1)
+    assert "select_cluster" in str(segments_card(scene))

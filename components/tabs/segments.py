@@ -42,9 +42,9 @@ def segments_card(scene: Scene) -> Component:
         body.append(fold(t("segments.other_rates"), plain_table(["", *head[1:]], rows), "segment-table"))
     tools = [
         pager(scene, len(described.each), AT_ONCE, "segments.range"),
-        help_mark(scene, t(f"clusters.{found.word}.help")),
+        help_mark(scene, t(f"clusters.{scene.cluster_word}.help")),
     ]
-    return card(t(f"clusters.{found.word}.title"), body, tools, "wide", id="descriptions")
+    return card(t(f"clusters.{scene.cluster_word}.title"), body, tools, "wide", id="descriptions")
 
 
 def _segment(scene: Scene, one: Portrait) -> Component:

@@ -46,6 +46,7 @@ class Name(Mark):
     directed: bool = False  # the component is to point as `looks_like` does; recipes of version 1 left that to `flip`
     among: int = 0  # how many clusters there were
     colour: int = 0  # the number whose colour the cluster had, which it keeps
+    segment: bool = False  # the cluster was called a segment
     rows: ClusterRows | None = None
     total: float = Field(0, ge=0, allow_inf_nan=False)  # to which each row had been scaled, if totals were evened out
 

@@ -1,7 +1,7 @@
 """The message catalogue. The core passes messages around as values; the page or the command line words them."""
 
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from numbers import Integral, Real
@@ -20,9 +20,17 @@ class Message:
     key: str
     values: Mapping[str, Any] = field(default_factory=dict)
 
-    def text(self, language: str = "en", glossary: Mapping[str, str] | None = None, template: str | None = None) -> str:
-        """`glossary` translates values that come from the data, such as a sample's column names."""
-        return _Wording(language, glossary or {}).vformat(template or catalogue(language)[self.key], (), self.values)
+    def text(
+        self,
+        language: str = "en",
+        glossary: Mapping[str, str] | None = None,
+        cluster_word: Callable[[], str] = lambda: "cluster",
+    ) -> str:
+        """`glossary` translates values that come from the data, such as a sample's column names.
+
+        `cluster_word` decides `{term[cluster]}`. It is asked only then, as it may have to wait for the clustering.
+        """
+        return _Wording(language, glossary or {}, cluster_word).vformat(catalogue(language)[self.key], (), self.values)
 
     def __str__(self) -> str:
         return self.text()
@@ -68,15 +76,20 @@ def share_text(share: float, decimals: int = 1) -> str:
 class _Wording(Formatter):
     """`str.format`, plus plurals (`{n:row|rows}`), `{x:share}`, grouped digits, nested messages and shortened lists."""
 
-    def __init__(self, language: str, glossary: Mapping[str, str]) -> None:
-        self.language, self.glossary = language, glossary
+    def __init__(self, language: str, glossary: Mapping[str, str], cluster_word: Callable[[], str]) -> None:
+        self.language, self.glossary, self.cluster_word = language, glossary, cluster_word
+
+    def get_field(self, field_name: str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+        if field_name.startswith("term["):
+            return say(f"clusters.{self.cluster_word()}.term.{field_name[5:-1]}"), field_name
+        return super().get_field(field_name, args, kwargs)
 
     def format_field(self, value: Any, format_spec: str) -> str:
         if "|" in format_spec:
             singular, plural = format_spec.split("|")
             return singular if (len(value) if isinstance(value, list | tuple) else value) == 1 else plural
         if isinstance(value, Message):
-            return value.text(self.language, self.glossary)
+            return value.text(self.language, self.glossary, self.cluster_word)
         if isinstance(value, str):
             return format(self.glossary.get(value, value), format_spec)
         if isinstance(value, list | tuple):

@@ -8,7 +8,7 @@ from typing import Any
 from ..analysis import Analysis
 from ..base import Message, say
 from ..cluster.method import NOISE
-from ..explain.names import cluster_names
+from ..explain.names import cluster_names, cluster_word
 from ..explain.segments.outcomes import Rate, telling_rate
 from ..explain.segments.portraits import MEMBERS, Member, Portraits, portraits
 from ..explain.segments.rules import Rules, rules
@@ -24,7 +24,7 @@ def cluster_titles(analysis: Analysis) -> dict[int, str | Message]:
     """By number, the noise last."""
     found, names = analysis[clustering], cluster_names(analysis)
     titles: dict[int, str | Message] = {
-        n: f"{n}: {names[n].text}" if n in names else say(f"chart.{found.word}", number=n)
+        n: f"{n}: {names[n].text}" if n in names else say(f"chart.{cluster_word(analysis)}", number=n)
         for n in range(1, len(found.sizes) + 1)
     }
     return titles | ({NOISE: say("chart.noise")} if found.noise else {})
@@ -84,7 +84,7 @@ def _portrait_sheet(analysis: Analysis) -> Sheet:
     head: list[str | Message] = [say("segments.head.name"), say("export.head.rows"), say("segments.head.share")]
     head += [say("segments.head.trait", number=n + 1) for n in range(width)]
     head += [say("segments.head.member", number=n + 1) for n in range(MEMBERS)]
-    return Sheet(f"{analysis[clustering].word}s", head, rows, (2,), note=_joined(described.notes))
+    return Sheet(f"{cluster_word(analysis)}s", head, rows, (2,), note=_joined(described.notes))
 
 
 def rate_sheet(analysis: Analysis) -> Sheet:

@@ -42,6 +42,12 @@ def cluster_names(analysis: Analysis) -> dict[int, Name]:
     return closest(cluster_matches(analysis))
 
 
+def cluster_word(analysis: Analysis) -> str:
+    """Segments stay so called once they have names, though a recipe or the user then takes over from Auto."""
+    found, names = analysis[clustering], analysis.recipe.cluster_names
+    return "segment" if found.choice is None and any(name.segment for name in names) else found.word
+
+
 def cluster_colours(analysis: Analysis) -> dict[int, int]:
     """For each cluster, the number whose colour it wears: its own, unless a name has brought one along."""
     numbers = range(1, len(analysis[clustering].sizes) + 1)
@@ -140,8 +146,10 @@ def name_cluster(analysis: Analysis, number: int, text: str) -> dict[str, Any]:
     if text := _tidy(text):
         looks_like, rows = cluster_look(analysis, number), cluster_rows(analysis, number)
         colour, evened = cluster_colours(analysis)[number], analysis[prepared].transform.row_totals
-        total = evened.total if evened else 0
-        name = Name(text=text, looks_like=looks_like, among=among, colour=colour, rows=rows, total=total)
+        total, segment = evened.total if evened else 0, cluster_word(analysis) == "segment"
+        name = Name(
+            text=text, looks_like=looks_like, among=among, colour=colour, segment=segment, rows=rows, total=total
+        )
     replaced = _replaced(analysis.recipe.cluster_names, cluster_matches(analysis), number, text)
     return _edit(analysis, "cluster_names", replaced, name)
 

@@ -11,6 +11,7 @@ from ..charts.numbers import Sheet as Sheet
 from ..charts.numbers import component_titles, has_loading_table, loading_table, row_contributions, scale_table
 from ..charts.segment_tables import cluster_titles
 from ..explain.components import contributions
+from ..explain.names import cluster_word
 from ..explain.profiles import profiles
 from ..explain.stages import scree
 from ..pipeline import clustering, embedding, prepared, reducer
@@ -72,4 +73,4 @@ def profile_sheet(analysis: Analysis) -> Sheet:
     ]
     note = say("clusters.evened") if analysis[prepared].transform.row_totals else None
     head: list[str | Message] = [say("export.head.mean"), *titles.values(), say("export.head.all")]
-    return Sheet(f"{found.word}_profiles", head, rows, note=note)
+    return Sheet(f"{cluster_word(analysis)}_profiles", head, rows, note=note)

@@ -47,7 +47,7 @@ def _clusters_found(scene: Scene) -> list[str]:
     if count == 0:
         return [t("page.headline.all_noise")]
     grade = _grade(scene.ready(verdict)) if count > 1 else "undivided"
-    graded = t(f"page.headline.verdict.{grade}", clusters=say(f"auto.{found.word}", n=count))
+    graded = t(f"page.headline.verdict.{grade}", clusters=say(f"auto.{scene.cluster_word}", n=count))
     return [graded, t("page.headline.noise", n=found.noise)] if found.noise else [graded]
 
 

@@ -13,12 +13,11 @@ from ..base.rowset import RowSet
 from ..choose.roles import row_names
 from ..cluster.method import NOISE
 from ..dataset import Dataset
-from ..explain.names import cluster_colours, cluster_names, component_names
-from ..pipeline import clustering, component_code, embedding, fitted, prepared, reducer, table, table_identity
+from ..explain.names import cluster_colours, cluster_names, cluster_word, component_names
+from ..pipeline import component_code, embedding, fitted, prepared, reducer, table, table_identity
 from ..recipe import Recipe
 from ..reduce.method import Embedding
 from ..samples import glossary
-from .segment_words import segment_template
 from .state import Screen, State, View
 from .theme import Theme
 
@@ -109,9 +108,8 @@ class Scene:
         return self.text(say(key, **values))
 
     def text(self, message: Message) -> str:
-        message, language = reducer(self.recipe).worded(message), self.screen.language
-        template = segment_template(message.key, language)
-        return message.text(language, self._glossary, template if template and self.cluster_word == "segment" else None)
+        worded = reducer(self.recipe).worded(message)
+        return worded.text(self.screen.language, self._glossary, lambda: self.cluster_word)
 
     def sentences(self, parts: Iterable[str | None]) -> str:
         return self.t("common.sentence_separator").join(filter(None, parts))
@@ -163,7 +161,7 @@ class Scene:
 
     @cached_property
     def cluster_word(self) -> str:
-        return found.word if self.recipe.clustered and (found := self.ready(clustering)) else "cluster"
+        return (self.recipe.clustered and self.attempt(lambda: cluster_word(self.analysis))) or "cluster"
 
     def numbered_cluster(self, number: int) -> str:
         return self.t("chart.noise") if number == NOISE else self.t(f"chart.{self.cluster_word}", number=number)

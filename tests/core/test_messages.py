@@ -15,7 +15,7 @@ SOURCES = [
 
 
 def placeholders(template):
-    return {name for _, name, _, _ in Formatter().parse(template) if name}
+    return {name for _, name, _, _ in Formatter().parse(template) if name and not name.startswith("term[")}
 
 
 def test_every_language_has_every_message():

@@ -13,12 +13,14 @@ from dimlens.components.tabs.segments import segments_card
 from dimlens.core.charts.registry import side_charts
 from dimlens.core.charts.segment_tables import shown_rates
 from dimlens.core.charts.silhouettes import draw_silhouettes
+from dimlens.core.explain.names import name_cluster
 from dimlens.core.explain.profiles import profiles
 from dimlens.core.explain.segments.portraits import portraits
 from dimlens.core.explain.segments.rules import round_threshold, rules
 from dimlens.core.explain.segments.words import distinctive_words, words_in
 from dimlens.core.explain.stages import verdict
 from dimlens.core.export.methods import methods_paragraph
+from dimlens.core.export.recipes import portable_recipe
 from dimlens.core.export.workbook import english_workbook
 from dimlens.core.pipeline import clustering, prepared
 
@@ -177,6 +179,16 @@ def test_segments_are_called_so_in_every_heading_and_sheet(scene_for):
     assert book.sheetnames[-5:-1] == ["Segments", "Rates", "Rules", "Segment profiles"]
     assert list(book["Rates"].values)[-1] == ("All", 0.5)
     assert "cross-validation" in list(book["Rules"].values)[-1][0]
+
+
+def test_named_segments_are_still_segments_under_their_recipe(scene_for):
+    may, june = (pd.DataFrame(one, columns=list("abcd")) for one in np.random.default_rng(0).normal(size=(2, 200, 4)))
+    first = scene_for(may, {"cluster": {"method": "auto"}}).analysis
+    recipe = portable_recipe(first.with_recipe(first.recipe.edited(name_cluster(first, 1, "Loyal"))))
+    later = scene_for(june, recipe)
+    assert later.recipe.cluster.method != "auto"
+    assert cluster_regions(later)[0].title == "What the segments are"
+    assert later.t("chart.profile.title") == "Segment profiles"
 
 
 def test_what_is_said_of_segments_does_not_call_them_clusters(scene_for):

@@ -38,6 +38,7 @@ class Column:
     unit: str = ""  # that of the numbers, where the cells name one
     undetected: float | None = None  # the number that its "not detected" cells got
     outcome: bool = False  # such as churn: it is compared between clusters, and no method takes it by default
+    counter: bool = False  # it only numbers the rows
 
     def absent(self) -> Mask:
         if self.numbers is not None:

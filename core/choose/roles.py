@@ -11,8 +11,6 @@ from ..recipe import Recipe
 from ..table import Column, Role, Table
 from .dormant import dormant_features
 
-NOT_MISSED = ("reading.reason.counter", "reading.reason.empty")
-
 
 def wants_categories(recipe: Recipe) -> bool:
     """Whether they are features by default."""
@@ -74,7 +72,7 @@ def unused_columns(table: Table, recipe: Recipe) -> list[Column]:
         and roles[column.name] == column.role not in ("feature", "label")
         and column.name not in (recipe.truth, *recipe.supplementary)
         and column.name not in recipe.roles
-        and not (column.reason and column.reason.key in NOT_MISSED)
+        and not (column.counter or column.absent().all())
     ]
 
 

@@ -38,12 +38,24 @@ _CODED = re.compile(
 )
 _IDENTIFIER = re.compile(r"(.* )?id ?(#|no|number|num)|(case|record|customer|member|account|sample|order) ?#")
 _PERSON = re.compile(r"subj(ect)?|participant|respondent|patient|panell?ist|assessor|judge|rater|inst|被験者|回答者")
+_ENTRY = (
+    "cust(omer)?|cli(ent)?|pat(ient)?|pt|subj?|resp|emp|acct?|account|stud?|mem(ber)?|pers(on)?|hh|user"
+    "|row|rec(ord)?|obs|case|seq|ref|inv(oice)?|ord(er)?|txn|trans|prod|item"
+)
+_SHORT_ID = re.compile(rf"({_ENTRY}) ?(id|no|nr|nbr)|[psc]id|seqn")
+_SURVEY_WEIGHT = re.compile(
+    r"(survey|svy|sampling|design|post ?strat\w*|raking|replicate|expansion) ?(weights?|wgh?t|wt)( ?\d+)?"
+    r"|(p|an)weight|pspwght|(per|hh|asec)wt|wt(mec|int)(\dyr|prp)|wtss(all|nr|ps)?|w f(stu|sch)wt"
+    r"|(集計|抽出|標本|補正)用?(ウ[ェエ]イト|乗率)|ウ[ェエ]イトバック値?|乗率"
+)
+_ANY_WEIGHT = re.compile(r"(\w+ ?)?(weights?|wgh?t|wt)( ?\d+)?|pw|(ウ[ェエ][イー]ト|重み)値?")
 # These also name amounts, so their numbers must behave as ids do.
 _UNIT = re.compile(
     r"person|case|cell|seq ?no|family|household|litter|brood|school|class|hospital|clinic|institution|cent(er|re)"
     r"|firm|company|store|shop|team|plot|site|station|location|tract|lot|batch|(.* )?strat(um|a)|cluster|psu"
     r"|state|county|country|region|district|community|village|student|pupil|child|kid|mother|teacher|sch"
     r"|\w{3,} ?(id|nr|no)|nr|id ?\d|学校|世帯|店舗|地点"
+    rf"|({_ENTRY}) ?num(ber)?"
 )
 _OCCASION = re.compile(r"time|day|week|month|period|wave|visit|session|trial|occasion|時点|週")
 _POSITION = re.compile(r"index|idx|no|obs|番号|連番")
@@ -63,6 +75,7 @@ _ENDING = re.compile(
     r"((vital|os|pfs|dfs|rfs|surv(ival)?|death) )?(status|event)|(fu|pg)stat|cens(or(ed)?)?|died|dead|death"
     r"|転帰|イベント|打ち切り|死亡"
 )
+_DEATH = re.compile(r"died|dead|death|死亡")
 _FOLLOW_UP = re.compile(
     r"(fu|pg|s|surv(ival)? ?|follow ?up |event )?time|t?(start|stop)|time to .*|(os|pfs|dfs|rfs|survival|follow ?up)"
     r"( (time|days|months|years))?|(生存|観察|追跡)(期間|時間|日数)"
@@ -89,8 +102,14 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
             yield name, "ignored", "survey_tool"
         elif mapped and (_LATITUDE.fullmatch(name) or _LONGITUDE.fullmatch(name)):
             yield name, "ignored", "coordinate"
-        elif _IDENTIFIER.fullmatch(name) or (_PERSON.fullmatch(name) and _are_whole(numbers)):
+        elif (
+            _IDENTIFIER.fullmatch(name)
+            or (_PERSON.fullmatch(name) and _are_whole(numbers))
+            or (_SHORT_ID.fullmatch(name) and _are_places(numbers))
+        ):
             yield name, "ignored", "identifier"
+        elif _are_survey_weights(name, numbers):
+            yield name, "ignored", "weight"
         elif _RANK.fullmatch(name) and _are_places(numbers):
             yield name, "ignored", "rank"
         elif name == "year" and (_within(numbers, 50, 99) or _within(numbers, 1500, 2200)) and _are_whole(numbers):
@@ -116,16 +135,29 @@ def survival(columns: Mapping[str, Column]) -> Iterator[tuple[str, Role, str]]:
     """Names as plain as "status" and "time" are outcomes only together."""
     times = [name for name, one in columns.items() if _FOLLOW_UP.fullmatch(name) and one.numbers is not None]
     endings = [name for name in columns if times and _ENDING.fullmatch(name)]
-    if endings := [name for name in endings if _tells_endings(columns[name])]:
+    if endings := [name for name in endings if _tells_endings(name, columns[name])]:
         yield from ((name, "group", "outcome") for name in endings)
         yield from ((name, "ignored", "follow_up") for name in times)
 
 
-def _tells_endings(column: Column) -> bool:
-    """In small codes or in words, unlike a race's event or a web server's status."""
+def _tells_endings(name: str, column: Column) -> bool:
+    """In small codes or in words, unlike a race's event, a web server's status or a count of deaths."""
     if not 1 < len(levels := column.levels[0]) <= MOST_ENDINGS:
         return False
-    return any(map(_ENDED.search, levels)) if column.numbers is None else _within(column.numbers, -1, 9)
+    if column.numbers is None:
+        return any(map(_ENDED.search, levels))
+    return _within(column.numbers, -1, 9) and (len(levels) == 2 or not _DEATH.fullmatch(name))
+
+
+def _are_survey_weights(name: str, numbers: Floats) -> bool:
+    """A name that could also be a body's needs values that average 1; roughly will do if no balance gave them."""
+    if _SURVEY_WEIGHT.fullmatch(name):
+        return _within(numbers, 0, np.inf)
+    if not (_ANY_WEIGHT.fullmatch(name) and _within(numbers, 0, 100)):
+        return False
+    known = numbers[~np.isnan(numbers)]
+    computed = np.mean(np.abs(known - known.round(3)) > 1e-5) > 0.5
+    return bool(abs(known.mean() - 1) < (0.2 if computed else 0.01))
 
 
 def is_outcome(name: str, column: Column) -> bool:
@@ -150,18 +182,31 @@ def _are_whole(numbers: Floats) -> bool:
 
 
 def _are_places(numbers: Floats) -> bool:
-    """Few rows share one, as many do a grade of staff."""
+    """Few rows share one, as many do a grade of staff or a party."""
     return _are_whole(numbers) and len(np.unique(numbers)) > min(MOST_CODES, len(numbers) / 2)
 
 
 def counted_words(columns: Mapping[str, Floats]) -> set[str]:
-    """In a table of word counts, "day", "code" and "time" are words like any other."""
+    """In a table of word counts, "day", "code" and "time" are words like any other.
+
+    What is known about a text stands before or after its words, so only there does a name count.
+    """
     if len(columns) < FEWEST_WORDS:
         return set()
     starts = np.array([numbers[:200] for numbers in list(columns.values())[:200]])
     if np.mean((np.mean(starts == 0, axis=1) > 0.5) & (starts > 1).any(axis=1)) <= 0.5:
         return set()
-    return {name for name, numbers in columns.items() if np.count_nonzero(numbers == 0) > len(numbers) / 2}
+    rare = {name for name, numbers in columns.items() if np.count_nonzero(numbers == 0) > len(numbers) / 2}
+    plain = [at for at, name in enumerate(columns) if name in rare and not _OUTCOME.fullmatch(name)] or [0]
+    amid = set(list(columns)[plain[0] : plain[-1]])
+    common = {name for name in amid - rare if _within(columns[name], 0, len(columns)) and _are_whole(columns[name])}
+    return common | {
+        name for name in rare if name in amid or not (_OUTCOME.fullmatch(name) and _is_flag(columns[name]))
+    }
+
+
+def _is_flag(numbers: Floats) -> bool:
+    return len(np.unique(numbers[~np.isnan(numbers)])) == 2
 
 
 def _number_units(numbers: Floats) -> bool:

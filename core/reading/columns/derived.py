@@ -1,8 +1,8 @@
 """Columns that were computed from others, and would count them twice."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
 
 import numpy as np
 
@@ -13,7 +13,19 @@ from .copies import FEW_COLUMNS, copies, standardised
 SCANNED_ROWS, FEWEST_ROWS, PROBES = 500, 15, 6
 FEWEST_PARTS, FEWEST_TICKS = 3, 6
 ROUNDING = 0.02  # in standard deviations of the derived column
+NEARLY = 0.05  # likewise, for the usual error of a total that its name announces
+MOST_HIDDEN = 0.2  # of the cells of its parts; beyond that a total tells what they do not
 MOST_TRIES = 200
+_TOTAL = re.compile(
+    r"((grand|weighted) ?)?(total|sum|overall|composite)([ _.]?(score|points|marks?))?|final[ _.]?(score|mark|grade)"
+    r"|合計(得?点)?|総計|計|総合(得?点|評価)?|総得?点",
+    re.IGNORECASE,
+)
+_SCORE = re.compile(
+    r"points|pts|score|得点", re.IGNORECASE
+)  # a total only after its parts, since it can be one of them
+
+Total = tuple[int, Ints, Message]  # a column, its parts, and what to say of it
 
 
 def without_derived(table: Table) -> Table:
@@ -24,15 +36,18 @@ def without_derived(table: Table) -> Table:
     cells = np.array([one.numbers[rows] for one in features if one.numbers is not None])
     known = np.abs(cells) < 1e100
     full = known.sum(axis=1) > len(rows) / 2
-    cells = cells[full][:, known[full].all(axis=0)]
+    gappy, cells = np.where(known, cells, np.nan)[full], cells[full][:, known[full].all(axis=0)]
     if cells.shape[1] < FEWEST_ROWS:
         return table
     # Rare events coincide by chance.
     telling = (cells != np.median(cells, axis=1, keepdims=True)).sum(axis=1) >= FEWEST_ROWS / 2
     names = [features[at].name for at in np.flatnonzero(full)]
     spreads = _typical_spread(cells) * telling
-    totals = dict(chain(_tallies(cells, spreads, names), _sums(cells, spreads, names)))
-    found = dict(_copies(cells, spreads, names, known[full].sum(axis=1))) | totals
+    found = dict(_copies(cells, spreads, names, known[full].sum(axis=1)))
+    sums = [*_tallies(cells, spreads, names), *_sums(cells, spreads, names)]
+    sums += _named_totals(cells, spreads, names, {*found, *(at for at, _, _ in sums)})
+    totals = {at: why for at, parts, why in sums if not _tells_more(gappy[at], gappy[parts], ROUNDING * spreads[at])}
+    found |= totals
     # Where many columns follow from others, as the years of a slow series do, that is the table's nature.
     if not found or len(found) > min(max(2, len(features) / 3), len(features) - 2):
         return table
@@ -63,7 +78,33 @@ def _copies(cells: Floats, spreads: Floats, names: list[str], known: Ints) -> It
             yield at, say("reading.reason.copy", name=names[varying[first]])
 
 
-def _sums(cells: Floats, spreads: Floats, names: list[str]) -> Iterator[tuple[int, Message]]:
+def _tells_more(total: Floats, parts: Floats, slack: float) -> bool:
+    """It is known where many of its parts are not, and is no mere sum or mean of the rest, as a spreadsheet's is."""
+    gaps, rest = np.isnan(parts), np.nansum(parts, axis=0)
+    own = (np.abs(total - rest) > slack) & (np.abs(total - rest / np.maximum((~gaps).sum(axis=0), 1)) > slack)
+    return bool((gaps & own).mean() > MOST_HIDDEN)
+
+
+def _named_totals(cells: Floats, spreads: Floats, names: list[str], taken: Collection[int]) -> Iterator[Total]:
+    """Named as a total, and nearly a weighted sum of any others, as a decathlon's points are of its results."""
+    left = [at for at in np.flatnonzero(spreads).tolist() if at not in taken]
+    named = [at for pattern in (_TOTAL, _SCORE) for at in left if pattern.fullmatch(names[at].strip())]
+    if not named or (freedom := cells.shape[1] - len(left)) < max(len(left), FEWEST_ROWS / 2):
+        return
+    unit = standardised(cells.T)
+    for at in named:
+        others = np.setdiff1d(left, [at]).astype(int)
+        slopes = np.linalg.lstsq(unit[:, others], unit[:, at])[0]
+        error = np.linalg.norm(unit[:, at] - unit[:, others] @ slopes) / np.sqrt(freedom)
+        by_one = 1 - np.square(unit[:, at] @ unit[:, others] / len(unit)).max(initial=0)
+        parts = others[np.abs(slopes) >= np.abs(slopes).max(initial=0) / 10]
+        follows = error * cells[at].std() < NEARLY * spreads[at] and by_one > max(4 * error, ROUNDING) ** 2
+        if follows and not (_SCORE.fullmatch(names[at].strip()) and at < parts.max()):
+            left.remove(at)
+            yield at, parts, say("reading.reason.computed")
+
+
+def _sums(cells: Floats, spreads: Floats, names: list[str]) -> Iterator[Total]:
     """The sum or the mean of a run of neighbouring columns. A few rows rule out nearly every run."""
     starts, stops = np.triu_indices(len(cells) + 1, FEWEST_PARTS)
     probes = np.column_stack([cells[:, :PROBES], cells.mean(axis=1)])
@@ -78,17 +119,18 @@ def _sums(cells: Floats, spreads: Floats, names: list[str]) -> Iterator[tuple[in
                 parts = cells[start:stop] / divisors[run]
                 each_end_counts = np.ptp(parts[[0, -1]], axis=1).min() > 2 * slack
                 if each_end_counts and np.abs(parts.sum(axis=0) - cells[at]).max() < slack:
-                    yield int(at), say(f"reading.reason.{word}", first=names[start], last=names[stop - 1])
+                    why = say(f"reading.reason.{word}", first=names[start], last=names[stop - 1])
+                    yield int(at), np.arange(start, stop), why
                     break
 
 
-def _tallies(cells: Floats, spreads: Floats, names: list[str]) -> Iterator[tuple[int, Message]]:
+def _tallies(cells: Floats, spreads: Floats, names: list[str]) -> Iterator[Total]:
     """How many of the yes-or-no columns say yes, give or take an item that the table holds in another form."""
     ticks = np.flatnonzero(((cells == 0) | (cells == 1)).all(axis=1))
     if len(ticks) >= FEWEST_TICKS:
         rest = cells - cells[ticks].sum(axis=0)
         for at in np.flatnonzero((np.abs(rest).max(axis=1) <= 1) & (rest.std(axis=1) < spreads / 3)):
-            yield int(at), say("reading.reason.sum", first=names[ticks[0]], last=names[ticks[-1]])
+            yield int(at), ticks, say("reading.reason.sum", first=names[ticks[0]], last=names[ticks[-1]])
 
 
 def _ranks(cells: Floats, spreads: Floats, names: list[str], totals: Iterable[int]) -> Iterator[tuple[int, Message]]:

@@ -64,6 +64,8 @@ def assign_roles(
         verdicts[0] = ("ignored", "identifier")
     if rules > 1 and len(columns) + len(further) <= WIDE:
         _set_background_aside(columns, verdicts)
+    elif rules > 1 and ("ignored", "identifier") in verdicts:
+        _keep_words(columns, verdicts)
     fitness = {
         at: merit
         for at, (typed, (_, why)) in enumerate(zip(columns, verdicts, strict=True))
@@ -78,7 +80,11 @@ def assign_roles(
         typed.column
         if role == typed.column.role and not why
         else replace(
-            typed.column, role=role, reason=say(f"reading.reason.{why}") if why else None, outcome=why == "outcome"
+            typed.column,
+            role=role,
+            reason=say(f"reading.reason.{why}") if why else None,
+            outcome=why == "outcome",
+            counter=why == "counter",
         )
         for typed, (role, why) in zip(columns, verdicts, strict=True)
     )
@@ -124,19 +130,29 @@ def _numbers_people(column: Column) -> bool:
     return len(values) > 0 and bool((values % 1 == 0).all()) and _distinct(values) > UNIQUE
 
 
+def _numbers(columns: Sequence[Typed], places: Mapping[str, int]) -> dict[str, Floats]:
+    return {name: values for name, at in places.items() if (values := columns[at].column.numbers) is not None}
+
+
+def _keep_words(columns: Sequence[Typed], verdicts: list[tuple[Role, str]]) -> set[str]:
+    """Makes features of the columns that count a word, and gives their names."""
+    plain = {
+        _words(columns[at].column.name): at
+        for at, (role, why) in enumerate(verdicts)
+        if role == "feature" or why == "identifier"
+    }
+    words = counted_words(_numbers(columns, plain))
+    for word in words:
+        verdicts[plain[word]] = ("feature", "")
+    return words
+
+
 def _set_background_aside(columns: Sequence[Typed], verdicts: list[tuple[Role, str]]) -> None:
     """Unless it is nearly all there is, as in a list of places."""
     names = [_words(typed.column.name) for typed in columns]
-
-    def numbers(places: Mapping[str, int]) -> dict[str, Floats]:
-        return {name: values for name, at in places.items() if (values := columns[at].column.numbers) is not None}
-
-    plain = {names[at]: at for at, (role, why) in enumerate(verdicts) if role == "feature" or why == "identifier"}
-    words = counted_words(numbers(plain))
-    for word in words:
-        verdicts[plain[word]] = ("feature", "")
+    words = _keep_words(columns, verdicts)
     features = {names[at]: at for at, (role, _) in enumerate(verdicts) if role == "feature"}
-    found = list(background(numbers({name: at for name, at in features.items() if name not in words}), names))
+    found = list(background(_numbers(columns, {name: at for name, at in features.items() if name not in words}), names))
     for name, role, why in found:
         if len(features) - len(found) > 1 or why not in ("coordinate", "coded_group", "rank"):
             verdicts[features[name]] = (role, why)
@@ -146,7 +162,7 @@ def _set_background_aside(columns: Sequence[Typed], verdicts: list[tuple[Role, s
     for at, typed in enumerate(columns):
         if len(typed.currencies) > 1:
             verdicts[at] = ("ignored", "currencies")
-        elif verdicts[at][0] != "ignored" and is_outcome(names[at], typed.column):
+        elif verdicts[at][0] != "ignored" and names[at] not in words and is_outcome(names[at], typed.column):
             verdicts[at] = ("group", "outcome")
         elif verdicts[at][0] == "group" and typed.column.numbers is None:
             if is_from_tool(names[at], names):

@@ -35,6 +35,10 @@ NEIGHBOURS: dict[float, tuple[int, ...]] = {
 _CODES = MISSING_CODES.union(*NEIGHBOURS.values())
 _VECTOR = r"^\s*[\[({]\s*[-+.\d][-+.\deE]*([\s,;]+[-+.\d][-+.\deE]*)+\s*[\])}]\s*$"
 _PRICE = re.compile(r"price|cost|fee|fare|amount|価格|料金|金額|単価|値段", re.IGNORECASE)  # these do end in 99
+_SIGNED = re.compile(  # and these do fall below zero
+    r"profit|(?<![a-z])(loss|margin|net|balance|change|growth|gain|return|diff)|earnings|利益|損益|収支|残高|増減|差",
+    re.IGNORECASE,
+)
 BEYOND_DOUBT = 5  # how many times the range of the other values a code is away from them
 SHORTEST_VECTOR = 3  # a pair is likelier a place or a range
 
@@ -83,8 +87,8 @@ def _codes_to_come(first: Table) -> Iterator[tuple[str, tuple[str, ...]]]:
     for column in first.columns if reading.rules > 1 and len(first.columns) <= WIDE else ():
         if column.numbers is not None and not column.coding and column.name not in reading.keep_codes:
             values = column.numbers[np.isfinite(column.numbers)]
-            far = (cell_text(float(code)) for code in likely if _stands_apart(code, values))
-            yield column.name, (*reading.column_missing_codes.get(column.name, ()), *far)
+            far = (code for code in likely if _stands_apart(code, values) and not _may_be_meant(code, column))
+            yield column.name, (*reading.column_missing_codes.get(column.name, ()), *map(cell_text, map(float, far)))
 
 
 def _undetected(column: Column) -> float | None:
@@ -137,6 +141,15 @@ def _stands_apart(code: float, others: Floats, ranges_away: int | None = None) -
     only_negative = code < -9 and low >= 0 and not ranges_away
     ranges_away = ranges_away or (1 if code < 0 else 2)  # a high value is likelier to be real
     return only_negative or min(abs(code - low), abs(code - high)) > ranges_away * (high - low) > 0
+
+
+def _may_be_meant(code: float, column: Column) -> bool:
+    """A price of 999; or a single loss among profits, no further from them than they are from each other."""
+    if code > 0:
+        return bool(_PRICE.search(column.name))
+    if column.numbers is None or not _SIGNED.search(column.name) or np.count_nonzero(column.numbers == code) > 1:
+        return False
+    return not _stands_apart(code, column.numbers[np.isfinite(column.numbers) & (column.numbers != code)], 1)
 
 
 def _certain_codes(suspects: dict[Column, list[float]], table: Table) -> set[float]:
@@ -218,7 +231,7 @@ def _offers(suspects: dict[Column, list[float]], reading: Reading) -> Iterator[N
 def _without_codes(table: Table) -> Table:
     """A code that may be a value is only offered."""
     suspects = dict(_suspects(table))
-    judged = {column: codes for column, codes in suspects.items() if min(codes) < 0 or not _PRICE.search(column.name)}
+    judged = {one: codes for one, codes in suspects.items() if not all(_may_be_meant(code, one) for code in codes)}
     certain = _certain_codes(judged, table) if table.reading.rules > 1 else set()
     doubtful = {one: codes for one, codes in suspects.items() if one not in judged or certain.isdisjoint(codes)}
     table = replace(table, notices=(*table.notices, *_offers(doubtful, table.reading)))

@@ -117,6 +117,65 @@ def test_counted_words_are_features_whatever_they_say(saved, random):
     assert having("feature", saved(words)) == list(words)
 
 
+@pytest.mark.parametrize("width", [40, 2_100])
+def test_common_and_two_valued_words_are_features_too(random, width):
+    words = pd.DataFrame(random.poisson(0.4, (ROWS, width))).add_prefix("w")
+    words["w4"], words["w5"], words["w6"] = random.poisson(3, ROWS), words.w5.clip(0, 1), words.w6.clip(0, 1)
+    words = words.rename(columns={"w4": "code", "w5": "class", "w6": "death", "w7": "time", f"w{width - 3}": "zip"})
+    assert having("feature", table_from_frame(words)) == list(words)
+
+
+def test_a_label_after_the_words_is_an_outcome(saved, random):
+    words = pd.DataFrame(random.poisson(0.4, (ROWS, 40))).add_prefix("w")
+    assert having("feature", saved(words.assign(label=[0, 0, 1] * 20))) == list(words)
+
+
+@pytest.mark.parametrize(("name", "top", "gaps"), [("Net profit", 900, 0), ("利益", 900, 0), ("profit", 20, 1)])
+def test_a_lone_loss_among_profits_is_kept(saved, frame, random, name, top, gaps):
+    frame[name] = [-99, *random.integers(1, top, ROWS - 1)]
+    assert saved(frame).by_name[name].absent().sum() == gaps
+    further = table_from_frame(frame[:3], decided_alike(Reading(), saved(frame[1:])))
+    assert further.by_name[name].absent().sum() == gaps
+
+
+@pytest.mark.parametrize(
+    ("name", "mean", "digits", "role"),
+    [
+        ("weight", 1, 2, "ignored"),
+        ("ウェイト", 0.9, 6, "ignored"),
+        ("WTMEC2YR", 30_000, 2, "ignored"),
+        ("weight", 70, 6, "feature"),
+        ("wt", 1.1, 2, "feature"),
+    ],
+)
+def test_a_survey_weight_is_told_from_a_bodys(saved, frame, name, mean, digits, role):
+    frame[name] = (frame.a * frame.b / (frame.a * frame.b).mean() * mean).round(digits)
+    assert (saved(frame).by_name[name].role, saved(frame, rules=1).by_name[name].role) == (role, "feature")
+
+
+@pytest.mark.parametrize(
+    ("name", "top", "used"), [("custno", 900, False), ("pid", 900, False), ("pid", 7, True), ("lipid", 900, True)]
+)
+def test_a_shortened_id(saved, frame, random, name, top, used):
+    assert (name in having("feature", saved(frame.assign(**{name: random.integers(1, top, ROWS)})))) == used
+
+
+def test_a_total_stays_where_it_tells_what_its_parts_do_not(saved, frame):
+    whole = frame.eval("a + b + c")
+    frame.loc[:20, list("abc")] = np.nan
+    assert having("feature", saved(frame.assign(e=whole))) == list("abcde")
+    assert having("feature", saved(frame.assign(e=frame[list("abc")].sum(axis=1)))) == list("abcd")
+
+
+@pytest.mark.parametrize(
+    ("name", "formula", "used"),
+    [("Points", "9 * a ** 1.1 - 7 * b + 5 * d", False), ("total", "a + d", False), ("total", "a * d % 7", True)],
+)
+def test_a_named_total_may_be_weighted_and_its_parts_anywhere(saved, frame, name, formula, used):
+    sheet = frame.assign(**{name: frame.eval(formula).round(1)}).rename(columns={"a": "score"})
+    assert having("feature", saved(sheet)) == ["score", *"bcd", *[name] * used]
+
+
 def test_row_names_are_neither_analysed_nor_missed(saved, frame):
     assert not unused_columns(saved(frame, index=True), Recipe())
     assert having("feature", saved(frame.set_axis(1962 + np.arange(ROWS) / 4), index=True)) == list("abcd")
@@ -220,10 +279,16 @@ def test_of_two_copies_the_fuller_stays(saved, frame, random):
 
 @pytest.mark.parametrize(
     ("ending", "ends"),
-    [({"event": ["100 m", "200 m"]}, False), ({"status": [200, 404]}, False), ({"status": ["Alive", "Dead"]}, True)],
+    [
+        ({"event": ["100 m", "200 m"]}, False),
+        ({"status": [200, 404]}, False),
+        ({"status": ["Alive", "Dead"]}, True),
+        ({"death": [0, 1]}, True),
+        ({"death": [0, 1, 0, 3]}, False),
+    ],
 )
 def test_only_an_ending_makes_time_a_follow_up(saved, frame, ending, ends):
-    table = saved(frame.rename(columns={"a": "time"}).assign(**{k: v * (ROWS // 2) for k, v in ending.items()}))
+    table = saved(frame.rename(columns={"a": "time"}).assign(**{k: v * (ROWS // len(v)) for k, v in ending.items()}))
     assert ("time" not in having("feature", table)) == ends
 
 

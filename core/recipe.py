@@ -206,7 +206,7 @@ def _as_stored_in_format_1(recipe: Recipe) -> Recipe:
     changes = {
         "reading": recipe.reading.model_copy(update={"rules": 1}),
         "as_rows": recipe.as_rows or "method" in recipe.reduce.model_fields_set,
-        "reduce": _unless_given(recipe.reduce, mixed=False, copies_once=False),
+        "reduce": _unless_given(recipe.reduce, mixed=False, copies_once=False, upright=False),
         "cluster": cluster,
     }
     return recipe.model_copy(update=changes)

@@ -15,8 +15,7 @@ from .base.reading_options import Reading
 from .dataset import Dataset
 from .explain.scales import scale_scores
 from .pipeline import clustering, embedding, fitted, points, prepared, table, used_clusterer
-from .prepare.gaps import fit_gap_model
-from .prepare.matrix import apply_transform
+from .prepare.matrix import apply_transform, with_filling
 from .prepare.prepared import SetAside, Transform, exclusions
 from .prepare.scaling import LARGEST_TO_SQUARE
 from .reading.columns.settle import decided_alike
@@ -148,17 +147,11 @@ def _filling_gaps(analysis: Analysis, read: Table) -> Transform:
     inner = transform.by_row.columns if transform.by_row else transform
     if not any(column.absent().any() for column in read.require(inner.sources, "features")):
         return transform
-    unscaled = replace(inner, centre=np.zeros_like(inner.centre), scale=np.ones_like(inner.scale))
-    known = apply_transform(unscaled, analysis[table].columns, data.rows)
-    numbers = inner.sources[: inner.levels.count(None)]
-    gap_model = fit_gap_model(known.T[: len(numbers)], numbers) if analysis.recipe.estimates_gaps else None
-    fill = np.median(known, axis=0, overwrite_input=True)
-    for name in inner.categories:
-        levels = np.flatnonzero([source == name for source in inner.sources])
-        fill[levels] = levels == levels[inner.centre[levels].argmax()]  # an indicator's centre is its level's share
-    inner = replace(inner, fill=fill, gap_model=gap_model)
+    inner = with_filling(inner, analysis[table].columns, data.rows, analysis.recipe.estimates_gaps)
     if by_row := transform.by_row:
-        return replace(transform, fill=fill[by_row.kept], gap_model=gap_model, by_row=replace(by_row, columns=inner))
+        assert inner.fill is not None
+        filling = replace(by_row, columns=inner)
+        return replace(transform, fill=inner.fill[by_row.kept], gap_model=inner.gap_model, by_row=filling)
     return inner
 
 
@@ -187,10 +180,11 @@ def _reasons(
         reasons[read.total_rows] = SetAside.total
     why = exclusions(reasons)
     remarks = [say("new_rows.set_aside", reasons=why)] if why else []
-    if filled := int(gaps[reasons == SetAside.no].sum()):
-        estimated = transform.gap_model.estimated if transform.gap_model else []
-        any_estimated = any(read.by_name[name].absent()[reasons == SetAside.no].any() for name in estimated)
-        remarks.append(say("new_rows.estimated" if any_estimated else "new_rows.filled", n=filled))
+    placed = np.flatnonzero(reasons == SetAside.no)
+    if filled := int(gaps[placed].sum()):
+        remarks.append(
+            say("new_rows.estimated" if transform.estimated_cells(read, placed) else "new_rows.filled", n=filled)
+        )
     known = set(zip(transform.sources, transform.levels, strict=True))
     for column in columns:
         if (column.name, None) not in known:

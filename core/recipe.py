@@ -98,14 +98,19 @@ class Recipe(Marks, Shape):
         return self.cluster.method in CLUSTERERS
 
     @property
+    def keeps_format_1(self) -> bool:
+        """A stored analysis keeps that format's defaults for as long as it keeps its way of reading."""
+        return self.reading.rules == 1
+
+    @property
     def fits_log_offsets(self) -> bool:
-        """Columns that are logged all together, or evened out, share a unit and so an offset. In format 1 all did."""
-        return self.log is not True and not self.even_totals and self.reading.rules > 1
+        """In format 1 the offset was always 1."""
+        return not self.keeps_format_1
 
     @property
     def estimates_gaps(self) -> bool:
         """From the rest of their row. In format 1 they always took the median."""
-        return self.missing == "auto" and self.reading.rules > 1
+        return self.missing == "auto" and not self.keeps_format_1
 
     @property
     def needs_categories(self) -> bool:

@@ -24,8 +24,7 @@ STANDARDISE = Fix(say("scaling.standardise"), {"scaling": None})
 
 
 def prepare_measured(table: Table, recipe: Recipe, identity: str) -> Prepared:
-    # What the first release stored keeps its distance, as it keeps its reading.
-    may_be_cosine = recipe.distance == COSINE.name or (recipe.distance is None and recipe.reading.rules != 1)
+    may_be_cosine = recipe.distance == COSINE.name or (recipe.distance is None and not recipe.keeps_format_1)
     embeddings = may_be_cosine and are_embeddings(columns_with("feature", table, recipe))
     distance = COSINE if embeddings else DISTANCES[recipe.distance or EUCLIDEAN.name]
     scaling: str = recipe.scaling

@@ -20,7 +20,7 @@ from ..table import Column, Table
 from .given_distances import AS_ROWS, TAKEN_AS_ROWS, prepare_distances
 from .measuring import prepare_measured
 from .roles import columns_with, feature_edits
-from .rows import TOLERATED_LOSS, chosen_rows
+from .rows import TOLERATED_LOSS, chosen_rows, kept_though_sparse
 from .thinning import thinned
 
 INCONSISTENT = -0.05  # an eigenvalue that rounding does not explain
@@ -31,7 +31,8 @@ def preparation(table: Table, recipe: Recipe) -> tuple[Any, ...]:
     method = REDUCERS[recipe.reduce.method]
     refuses_matrix = bool(square_columns(table)) and not method.takes_correlations
     measuring = recipe.distance, recipe.average_halves
-    return recipe.as_rows, recipe.sample_size, measuring, method.takes_counts, method.takes_numbers, refuses_matrix
+    taking = method.takes_counts, method.takes_numbers, refuses_matrix
+    return recipe.as_rows, recipe.sample_size, measuring, taking, sorted(kept_though_sparse(recipe))
 
 
 def prepare_for_method(table: Table, recipe: Recipe, identity: str) -> Prepared:

@@ -22,8 +22,6 @@ from .thinning import thinned
 Reasons = NDArray[np.uint8]
 TOLERATED_LOSS, HARMLESS_LOSS, FEW_ROWS = 0.1, 0.05, 5
 PROSE_LENGTH = 30  # characters in the average cell
-FILL_GAPS = Fix(say("prepare.fill_gaps"), {"missing": "impute"})
-ESTIMATE_GAPS = Fix(say("prepare.fill_gaps"), {"missing": "auto"})
 COMPLETE_ROWS = Fix(say("prepare.complete_rows_only"), {"missing": "set_aside"})
 
 
@@ -66,9 +64,7 @@ def prepare(table: Table, recipe: Recipe, table_identity: str) -> Prepared:
         fix = Fix(say("scaling.leave_out", names=error.names), feature_edits(table, recipe, without=error.names))
         raise UserError(error.notice.message, "features", [fix]) from None
     if len(filled):
-        estimated = model.estimated if (model := matrix.transform.gap_model) else []
-        any_estimated = any(table.by_name[name].absent()[rows].any() for name in estimated)
-        key = "prepare.estimated" if any_estimated else "prepare.imputed"
+        key = "prepare.estimated" if matrix.transform.estimated_cells(table, rows) else "prepare.imputed"
         notices.append(Notice(say(key, cells=int(filled.sum()), rows=len(filled)), "missing", [COMPLETE_ROWS]))
     return Prepared(
         matrix.values, matrix.features, rows, reasons, recipe.scaling, matrix.transform, (*notices, *matrix.notices)
@@ -136,6 +132,20 @@ def _even_totals(columns: list[Column], reasons: Reasons, notices: list[Notice])
     return row_totals
 
 
+def kept_though_sparse(recipe: Recipe) -> set[str]:
+    """The columns that `roles` insists on."""
+    return {name for name, role in recipe.roles.items() if role == "feature" and recipe.estimates_gaps}
+
+
+def _fill_gaps(recipe: Recipe) -> Fix:
+    return Fix(say("prepare.fill_gaps"), {"missing": "impute" if recipe.keeps_format_1 else "auto"})
+
+
+def _keep_and_fill(sparse: list[Column], recipe: Recipe) -> Fix:
+    insisting = {} if recipe.keeps_format_1 else {"roles": recipe.roles | {one.name: "feature" for one in sparse}}
+    return Fix(say("prepare.keep_sparse"), {**_fill_gaps(recipe).edits, **insisting})
+
+
 def _settle_gaps(
     gappy: list[Column], column_count: int, recipe: Recipe, reasons: Reasons, notices: list[Notice]
 ) -> tuple[set[Column], NDArray[np.int32]]:
@@ -155,15 +165,18 @@ def _settle_gaps(
 
     would_lose = np.count_nonzero(gaps_by_row())
     harmless = min(TOLERATED_LOSS * row_count, max(HARMLESS_LOSS * row_count, FEW_ROWS))
-    tolerated = TOLERATED_LOSS * row_count if recipe.reading.rules == 1 else harmless
+    tolerated = TOLERATED_LOSS * row_count if recipe.keeps_format_1 else harmless
     impute = recipe.missing == "impute" or (recipe.missing == "auto" and would_lose > tolerated)
+    keep = []
     if impute and recipe.missing == "auto":
-        left_out = {column for column, count in gaps.items() if count > row_count / 2}
+        kept = kept_though_sparse(recipe)
+        sparse = [one for one, count in gaps.items() if row_count / 2 < count < row_count and one.name not in kept]
+        left_out.update(sparse)
+        keep = [_keep_and_fill(sparse, recipe)] if sparse else []
     if len(left_out) == column_count:
-        raise UserError(say("prepare.all_sparse"), "missing", [COMPLETE_ROWS] if would_lose else [])
+        raise UserError(say("prepare.all_sparse"), "missing", [COMPLETE_ROWS, *keep] if would_lose else [])
     if left_out:
         names = [column.name for column in gappy if column in left_out]
-        keep = [Fix(say("prepare.keep_sparse"), FILL_GAPS.edits)] if impute and recipe.missing == "auto" else []
         notices.append(Notice(say("prepare.sparse_columns", names=names), "missing", keep))
 
     # A row with no value at all would be an invented point at the middle of the map.
@@ -173,8 +186,7 @@ def _settle_gaps(
     if lost := int(incomplete.sum()):
         many = not impute and lost > harmless
         message = say("prepare.many_incomplete" if many else "prepare.incomplete", rows=lost, share=lost / row_count)
-        fill = FILL_GAPS if recipe.reading.rules == 1 else ESTIMATE_GAPS
-        notices.append(Notice(message, "missing", [fill] if many else [], warning=many))
+        notices.append(Notice(message, "missing", [_fill_gaps(recipe)] if many else [], warning=many))
     return left_out, counts[~incomplete & (counts > 0)]
 
 
@@ -183,7 +195,7 @@ def _require_two_rows(reasons: Reasons, table: Table, recipe: Recipe, table_iden
     if left >= 2:
         return
     if (reasons == SetAside.incomplete).any() and recipe.missing == "set_aside":
-        raise UserError(say("prepare.too_few_complete", rows=left), "missing", [FILL_GAPS])
+        raise UserError(say("prepare.too_few_complete", rows=left), "missing", [_fill_gaps(recipe)])
     if (reasons == SetAside.filtered).any():
         fix = Fix(say("prepare.clear_filters"), without_filters(table, recipe))
         raise UserError(say("prepare.too_few_filtered", rows=left), "filters", [fix])

@@ -2,11 +2,13 @@
 
 import warnings
 from collections.abc import Callable, Collection, Sequence
+from itertools import compress
 
 import numpy as np
 
 from ..base import Fix, Floats, Ints, Notice, UserError, say
 from ..base.arrays import BLOCK_CELLS
+from ..prepare.matrix import logarithm, shared_offset
 from ..prepare.totals import RowTotals
 from ..recipe import Recipe
 from ..table import Column
@@ -36,7 +38,7 @@ def thinned(
         notices.append(Notice(dropped, "low_counts", [KEEP_LOW]))
     if recipe.most_variable and recipe.most_variable < len(kept):
         sizes = row_totals.sizes(numeric, rows) if row_totals else np.ones(len(rows))
-        variances = _variances(kept, rows, sizes, log)
+        variances = _variances(kept, rows, sizes, log, recipe.fits_log_offsets)
         chosen = np.sort(np.argsort(-variances, kind="stable")[: recipe.most_variable])
         notices.append(Notice(say("shape.thin.variable", n=len(chosen), of=len(kept)), "most_variable", [KEEP_ALL]))
         kept = [kept[place] for place in chosen]
@@ -44,16 +46,18 @@ def thinned(
     return [column for column in columns if column.numbers is None or column in staying]
 
 
-def _variances(columns: Sequence[Column], rows: Ints, sizes: Floats, log: Collection[str]) -> Floats:
+def _variances(columns: Sequence[Column], rows: Ints, sizes: Floats, log: Collection[str], fit_offset: bool) -> Floats:
     """After evening out and logs, and before scaling, which would make them all the same."""
     logged = np.array([column.name in log for column in columns])
     lowest = _by_column(columns, rows, lambda block, _: np.fmin.reduce(block, axis=1)) if log else np.ones(len(logged))
     logged &= lowest >= 0
-    logarithm = np.log1p if (lowest[logged] == 0).any() else np.log
+    offset = float((lowest[logged] == 0).any())
+    if offset and fit_offset:  # variances can be compared only under one offset
+        offset = shared_offset(one.numbers[rows] for one in compress(columns, logged) if one.numbers is not None)
 
     def variance(block: Floats, part: slice) -> Floats:
         block /= sizes
-        logarithm(block, out=block, where=logged[part, None])
+        block[logged[part]] = logarithm(block[logged[part]], offset)
         return np.nanvar(block, axis=1, ddof=1) if np.isnan(block).any() else block.var(axis=1, ddof=1)
 
     with warnings.catch_warnings(action="ignore"):  # of a column with one value, which has no variance

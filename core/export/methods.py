@@ -183,12 +183,11 @@ def _columns(analysis: Analysis) -> Iterator[Message]:
         by_offset.setdefault(transform.offset_of(name), []).append(name)
     for offset, logged in by_offset.items():
         key = "report.done.all_logged" if 1 < len(logged) == len(used) - len(categories) else "report.done.logged"
-        yield _about(key, logged, formula=f"ln({offset:g} + x)" if offset else "ln(x)")
+        yield _about(key, logged, formula={0.0: "ln(x)", 1.0: "ln(1 + x)"}.get(offset, f"ln(1 + x / {offset:g})"))
     if transform.fill is not None:
         gaps = {name: int(read.by_name[name].absent()[data.rows].sum()) for name in used}
         in_categories = sum(gaps[name] for name in categories)
-        helped = transform.gap_model.estimated if transform.gap_model else []
-        if estimated := sum(gaps.get(name, 0) for name in helped):
+        if estimated := transform.estimated_cells(read, data.rows):
             yield say("report.done.estimated", n=estimated)
         if in_numbers := sum(gaps.values()) - in_categories - estimated:
             yield say("report.done.imputed", n=in_numbers)

@@ -1,7 +1,7 @@
 """From the chosen columns and rows to the matrix that the methods see."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from itertools import compress
 
@@ -13,10 +13,11 @@ from ..kernels.threads import in_parallel
 from ..table import Column, Table
 from .gaps import fit_gap_model
 from .prepared import Transform
-from .scaling import LARGEST_TO_SQUARE, WHOLE, Scales, scale_block
+from .scaling import LARGEST_TO_SQUARE, WHOLE, Scales, fill_with_medians, scale_block
 from .totals import RowTotals, even_block
 
 SMALL_BESIDE_ONE = 0.5
+MOST_UNITS = 60  # more columns than this, logged all together, are genes or taxa in one unit
 MAX_LEVELS = 100
 MAX_CODED_CELLS = 200_000_000
 
@@ -53,9 +54,10 @@ def build_matrix(
     categories = [column for column in columns if column.numbers is None]
     level_counts = _count_levels(categories, rows)
     wanted = {name: numbers[name] for name in log if name in numbers}
-    logs, log_offset, own_offsets, notices = _plan_logs(wanted, rows, fit_offsets)
+    one_unit = row_totals is not None or (len(wanted) == len(numbers) and len(summed or columns) > MOST_UNITS)
+    logs, log_offset, own_offsets, notices = _plan_logs(wanted, rows, fit_offsets, one_unit)
     with np.errstate(all="ignore"):  # of rows that are not analysed
-        numbers |= {name: _log(numbers[name], offset) for name, offset in own_offsets.items()}
+        numbers |= {name: logarithm(numbers[name], offset) for name, offset in own_offsets.items()}
 
     names = list(numbers)
     indicators = [
@@ -133,7 +135,7 @@ def apply_transform(transform: Transform, columns: Sequence[Column], rows: Ints)
             if sizes is not None and level is None:
                 values /= sizes
             if transform.logged[index]:
-                values[:] = _log(values, transform.offset_of(column.name))
+                values[:] = logarithm(values, transform.offset_of(column.name))
         gaps[index] = column.absent()[rows]
         values[gaps[index]] = np.nan if transform.fill is None else transform.fill[index]
     with np.errstate(all="ignore"):
@@ -142,6 +144,19 @@ def apply_transform(transform: Transform, columns: Sequence[Column], rows: Ints)
         transposed -= transform.centre[:, None]
         transposed /= transform.scale[:, None]
     return transposed.T
+
+
+def with_filling(transform: Transform, columns: Sequence[Column], rows: Ints, estimate: bool) -> Transform:
+    """A transform that was fitted on these complete rows, made to fill gaps as `build_matrix` would have."""
+    unscaled = replace(transform, centre=np.zeros_like(transform.centre), scale=np.ones_like(transform.scale))
+    known = apply_transform(unscaled, columns, rows).T
+    names = transform.sources[: transform.levels.count(None)]
+    fill = np.zeros(len(known))
+    fill[: len(names)] = fill_with_medians(known[: len(names)])
+    for name in transform.categories:
+        levels = np.flatnonzero([source == name for source in transform.sources])
+        fill[levels[transform.centre[levels].argmax()]] = 1  # an indicator's centre is its level's share
+    return replace(transform, fill=fill, gap_model=fit_gap_model(known[: len(names)], names) if estimate else None)
 
 
 def _refuse_text(column: Column, rows: Ints) -> None:
@@ -159,10 +174,9 @@ def _row_sizes(row_totals: RowTotals | None, columns: Sequence[Column], rows: In
     return np.where(np.isfinite(sizes) & (sizes > 0), sizes, np.nan)
 
 
-def _log(values: Floats, offset: float) -> Floats:
-    if offset == 1:
-        return np.log1p(values)
-    return np.log(values + offset if offset else values)
+def logarithm(values: Floats, offset: float) -> Floats:
+    """With an offset, zero stays zero, as the methods for amounts need."""
+    return np.log1p(values if offset == 1 else values / offset) if offset else np.log(values)
 
 
 def fitting_offset(values: Floats) -> float:
@@ -170,11 +184,25 @@ def fitting_offset(values: Floats) -> float:
     positive = values[values > 0]
     if not len(positive) or np.median(positive) >= SMALL_BESIDE_ONE:
         return 1.0
-    return float(f"{positive.min() / 2:.1g}") or 1.0
+    return _about_half(positive.min())
+
+
+def shared_offset(columns: Iterable[Floats]) -> float:
+    """For columns in one unit: 1, as is usual for counts and genes, unless all are shares, which never exceed it."""
+    least = 2.0
+    for values in columns:
+        if (values > 1).any():
+            return 1.0
+        least = values[values > 0].min(initial=least)
+    return _about_half(least)
+
+
+def _about_half(least: float) -> float:
+    return max(float(f"{least / 2:.1g}"), 1 / LARGEST_TO_SQUARE)
 
 
 def _plan_logs(
-    wanted: dict[str, Floats], rows: Ints, fit_offsets: bool
+    wanted: dict[str, Floats], rows: Ints, fit_offsets: bool, one_unit: bool
 ) -> tuple[set[str], float, dict[str, float], list[Notice]]:
     """The columns that can be logged, the offset they share, those with their own, and what to say about it."""
     lows = {name: np.fmin.reduce(wanted[name][rows]) for name in sorted(wanted)}
@@ -182,16 +210,20 @@ def _plan_logs(
     logged = [name for name, low in lows.items() if low >= 0]
     has_zero = any(low == 0 for low in lows.values())
     notices = []
-    fitted = {name: fitting_offset(wanted[name][rows]) for name in logged if has_zero and fit_offsets}
-    own = {name: offset for name, offset in fitted.items() if offset != 1}
-    if usual := [name for name in logged if name not in own]:
+    shared, own = float(has_zero), {}
+    if has_zero and fit_offsets and one_unit:
+        shared = shared_offset(wanted[name][rows] for name in logged)
+    elif has_zero and fit_offsets:
+        own = {name: offset for name in logged if (offset := fitting_offset(wanted[name][rows])) != 1}
+    little = list(own) if shared in (0, 1) else logged
+    if usual := [name for name in logged if name not in own and shared in (0, 1)]:
         done = say("scaling.logged_plus_one", names=usual) if has_zero else say("scaling.logged", names=usual)
         notices.append(Notice(done, "log"))
-    if own:
-        notices.append(Notice(say("scaling.logged_plus_little", names=list(own)), "log"))
+    if little:
+        notices.append(Notice(say("scaling.logged_plus_little", names=little), "log"))
     if negative:
         notices.append(Notice(say("scaling.not_logged", names=negative), "log", warning=True))
-    return set(logged), float(has_zero), own, notices
+    return set(logged), shared, own, notices
 
 
 def _write_numbers(
@@ -216,7 +248,7 @@ def _write_numbers(
             if sizes is not None:
                 even_block(block, sizes)
             to_log = logged[start:stop]
-            block[to_log] = _log(block[to_log], log_offset)
+            block[to_log] = logarithm(block[to_log], log_offset)
             yield scale_block(block, scaling, impute)
 
     shares = in_parallel(lambda first, last: list(blocks(first, last)), len(numbers), at_least=width)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ..base import Floats, Ints, Mask, Message, Notice, say
 from ..base.distances import EUCLIDEAN, Distance
 from ..space import Measured, Points
+from ..table import Table
 from .by_row import RowStep
 from .gaps import GapModel
 from .totals import RowTotals
@@ -31,8 +32,9 @@ class SetAside(IntEnum):
 class Transform:
     """From a table's columns to the prepared matrix, an entry per matrix column; applies to new rows as well.
 
-    value = (log(x + log_offset) if logged else x, or `fill` where missing, minus `centre`) / `scale`,
+    value = (x or its logarithm, or `fill` where missing, minus `centre`) / `scale`,
     where x is the number in column `sources[j]`, or 1 and 0 for whether that column equals `levels[j]`.
+    The logarithm is ln(1 + x / offset), or ln(x) where the offset is 0.
     With `row_totals`, the numbers of each row are first scaled to a common total.
     """
 
@@ -50,6 +52,11 @@ class Transform:
 
     def offset_of(self, name: str) -> float:
         return self.own_offsets.get(name, self.log_offset)
+
+    def estimated_cells(self, table: Table, rows: Ints) -> int:
+        """How many gaps in these rows are estimated, and do not take `fill`."""
+        helped = self.gap_model.estimated if self.gap_model else []
+        return sum(int(table.by_name[name].absent()[rows].sum()) for name in helped)
 
     @property
     def origin(self) -> Floats:

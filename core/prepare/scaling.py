@@ -30,7 +30,7 @@ class Scales:
 
 def scale_block(block: Floats, scaling: str, impute: bool) -> Scales:
     count = len(block)
-    fill = _fill_gaps(block) if impute else np.zeros(count)
+    fill = fill_with_medians(block) if impute else np.zeros(count)
     low, high = block.min(axis=1), block.max(axis=1)
     size = np.maximum(-low, high)
     if scaling == WHOLE:
@@ -66,8 +66,8 @@ def scale_block(block: Floats, scaling: str, impute: bool) -> Scales:
         return Scales(fill, centre, scale, span / scale, constant, extreme, narrow)
 
 
-def _fill_gaps(block: Floats) -> Floats:
-    """Fill gaps with each column's median, and return the medians. An empty column becomes zeros."""
+def fill_with_medians(block: Floats) -> Floats:
+    """In place; gives the medians. An empty column becomes zeros."""
     gaps = np.isnan(block)
     last = np.maximum(block.shape[1] - gaps.sum(axis=1) - 1, 0)
     ordered, each = np.sort(block, axis=1), np.arange(len(block))  # gaps sort to the end

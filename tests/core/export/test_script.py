@@ -438,13 +438,27 @@ def test_taking_logs_straightens_a_column_of_shares(check, scene_for, zeros_in):
     assert recipe == {"log": ["share", "count"]}
     check(table, recipe)
     scene, offset = scene_for(table, recipe), float(f"{table.share[table.share > 0].min() / 2:.1g}")
-    expected = np.c_[np.log(table.share + offset), np.log1p(table["count"])]
+    expected = np.c_[np.log1p(table.share / offset), np.log1p(table["count"])]
     data = scene[prepared]
     np.testing.assert_allclose((data.values * data.transform.scale + data.transform.centre)[:, 2:], expected)
     again = apply_transform(data.transform, scene[pipeline.table].columns, data.rows)
     np.testing.assert_allclose(again, data.values, atol=1e-12)
     stored = scene_for(table, {"version": 1, **recipe})[prepared]
     np.testing.assert_allclose(stored.transform.centre[2], np.log1p(table.share).mean())
+    np.testing.assert_allclose(scene_for(table, {"log": True})[prepared].values, data.values)
+
+
+@pytest.mark.parametrize(("width", "more"), [(70, {}), (12, {"even_totals": True})])
+def test_shares_in_one_unit_are_ranked_and_logged_with_one_offset(check, scene_for, width, more):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(np.exp(random.normal(-4, 0.2, (40, width)))).add_prefix("t")
+    table["t1"], table["t2"] = np.exp(random.normal(-8, 1.5, (2, 40)))
+    table.loc[0, "t1"], offset = 0, float(f"{table[1:].min(axis=None) / 2:.1g}")
+    recipe = {"log": True, "most_variable": 3, "scaling": "none", **more}
+    data = scene_for(table, recipe)[prepared]
+    assert {"t1", "t2"} < set(data.features) and data.transform.log_offset == offset and data.values.min() == 0
+    check(table, recipe)
+    assert "t1" not in scene_for(table, {"version": 1, **recipe})[prepared].features
 
 
 @pytest.mark.parametrize(

@@ -38,6 +38,14 @@ def test_an_unrelated_column_takes_its_median_and_the_texts_say_which_did(analys
     assert "320個の欠損値は、同じ行" in japanese
 
 
+def test_a_sparse_column_that_is_kept_gets_estimates_too(analysis_for):
+    analysis = analysis_for(GAPPY.assign(h=WHOLE.h[:70]), {"scaling": "none"})
+    (keep,) = analysis[prepared].notices[0].fixes
+    kept = analysis.with_recipe(analysis.recipe.edited(keep.edits))[prepared]
+    assert "h" not in analysis[prepared].features
+    assert np.std(kept.values[70:, 7] - WHOLE.h[70:]) < WHOLE.h.std() / 2
+
+
 def test_ratings_stay_ratings(analysis_for):
     ratings = ((GAPPY - 32) / 6).round().clip(1, 5)
     values = analysis_for(ratings, {"scaling": "none"})[prepared].values

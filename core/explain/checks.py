@@ -111,7 +111,7 @@ def _row_owning_a_component(scores: Floats) -> Iterator[Outlier]:
         centred = column - column.mean()
         row = int(np.abs(centred).argmax())
         if share := _owned_share(centred, row):
-            yield row, "checks.outlier", {"share": share, "number": number}
+            yield row, "checks.outlier" if number <= 2 else "checks.unseen_outlier", {"share": share, "number": number}
 
 
 def _far_row(values: Floats) -> Iterator[Outlier]:

@@ -112,3 +112,12 @@ def test_logs_are_offered_for_the_milder_relatives_of_a_skewed_column_too(analys
     (found,) = [one for one in analysis_for(table)[checks] if one.message.key == "checks.skewed"]
     assert found.fixes[0].edits == {"log": ["c", "d"]}
     assert "skewed" not in keys(analysis_for(table.drop(columns="c")))
+
+
+def test_an_outlier_on_the_third_axis_is_named_without_that_axis(analysis_for):
+    table = healthy().assign(a=lambda t: 4 * t.a, b=lambda t: 3 * t.b)
+    table.loc[16, "c"] += 120
+    found = analysis_for(table, {"scaling": "none", "reduce": {"components": 3}})[checks]
+    assert [(notice.message.key, notice.message.values["name"]) for notice in found] == [
+        ("checks.unseen_outlier", "#17")
+    ]

@@ -247,6 +247,7 @@
     for (const [point, labels] of Map.groupBy(layout.meta?.labels ?? [], pointOf)) {
       labels.forEach((label, j) => Object.assign(label, { key: `${point}/${j}`, moved: edits.moved[`${point}/${j}`] }));
     }
+    if (layout.meta) layout.meta.namesAll = Boolean(edits.labels);
     if (layout.yaxis?.title?.text) layout.margin.l = Math.min(layout.margin.l, 50);
     if (spec.figure.layout.showlegend) layout.margin.t = above || 8;
     const offers = { texts: [...new Map(texts.map((text) => [text.key, text])).values()], entries, ...ruled, points: points(figure, edits, width, unit) };

@@ -4,6 +4,7 @@
   const { sum, svgElement } = dimlens.basics;
   const LINE = 1.2;
   const FEW_ROWS = 60; // all of which may be named, on long leaders; more would make a thicket
+  const FEW_LEADERS = 4; // long ones: a map that needs more names fewer rows instead, unless it `namesAll`
   const OUTERMOST = 6; // rows, whose names may have longer leaders in a full chart
   const FEW_ARROWS = 16;
   const ARROWS_SHARE = 0.14; // of a map's area, for their names
@@ -76,35 +77,39 @@
     const share = (labels) => sum(labels.map(area)) / area(plot);
     const fits = Math.sqrt(ROWS_SHARE / share(rows));
     if (few && fits < 1 && size > 12 && !onPaper) rows = sized(rows, Math.max(12, size * Math.max(SMALLEST, fits)));
-    const full = few && !onPaper && share([...leading, ...rows]) > FULL_SHARE;
-    const thorough = few && !full;
-    if (thorough) rows.sort((a, b) => a.pixel[0] - b.pixel[0] || a.row - b.row); // not by importance, so that selecting one moves none
     const arrows = leading.filter(({ outward }) => outward);
     let spare = meta.selects ? ARROWS_SHARE * area(plot) : Infinity;
     const surplus = arrows.filter((label, place) => (spare -= area(label)) < 0 && place > 1 && !onPaper); // a figure names them all
-    const labels = [...leading.filter((label) => !surplus.includes(label)), ...rows];
+    const named = leading.filter((label) => !surplus.includes(label));
 
-    // Where the rows have no names, their points are still to be kept in sight.
-    const nameless = arrows.length && meta.selects && !scene && !meta.film && rows.every(({ selected }) => selected);
-    points ??= nameless ? dimlens.drawnPoints(graph) : [];
+    // Points that have no names are still to be kept in sight.
+    points ??= meta.selects && !scene && !meta.moment ? dimlens.drawnPoints(graph) : [];
     const obstacles = (meta.obstacles ?? []).map((at) => toPixels(at).slice(0, 2));
     const room = { frame, size, points, obstacles, chart: dimlens.plotly.size(graph), origin: toPixels([0, 0, 0].slice(0, scene ? 3 : 2)).slice(0, 2) };
-    const request = (label, insisting) => {
-      const { pixel, width, height, outward, centred, beside, moved, row } = label;
-      const needed = Boolean(centred || (outward && arrows.length <= FEW_ARROWS) || (insisting && label.selected));
-      const far = needed || (outward && !meta.selects) || (full && rows.slice(0, OUTERMOST).includes(label));
-      return { pixel, width, height, outward, centred, beside, moved, row, needed, reach: far ? "far" : thorough && isRow(label) ? "anywhere" : "near" };
+    const attempt = (someRows, reachOf, insisting) => {
+      const labels = [...named, ...someRows];
+      const request = (label) => {
+        const { pixel, width, height, outward, centred, beside, moved, row } = label;
+        const needed = Boolean(centred || (outward && arrows.length <= FEW_ARROWS) || (insisting && label.selected));
+        const reach = needed || (outward && !meta.selects) ? "far" : isRow(label) ? reachOf(label) : "near";
+        return { pixel, width, height, outward, centred, beside, moved, row, needed, reach, shy: isRow(label) && !needed && !meta.namesAll };
+      };
+      return dimlens.placement.arrange(labels.map(request), room).map((box, i) => ({ ...labels[i], box }));
     };
-    const attempt = (insisting) => dimlens.placement.arrange(labels.map((label) => request(label, insisting)), room);
-    let boxes = attempt(!thorough);
-    if (thorough && labels.some(({ selected }, i) => selected && !boxes[i])) {
-      labels.sort((a, b) => (isRow(a) && !a.selected) - (isRow(b) && !b.selected));
-      boxes = attempt(true);
+
+    const inOrder = rows.toSorted((a, b) => a.pixel[0] - b.pixel[0] || a.row - b.row); // not by importance, so that selecting one moves none
+    const full = few && !(onPaper && meta.namesAll) && share([...leading, ...rows]) > FULL_SHARE;
+    const leftOut = () => attempt(inOrder, () => "near").filter((label) => isRow(label) && !label.box).length;
+    if (few && !full && (meta.namesAll || leftOut() <= FEW_LEADERS)) {
+      const all = attempt(inOrder, () => "anywhere");
+      const lost = all.some(({ selected, box }) => selected && !box);
+      return [...(lost ? attempt(inOrder.toSorted((a, b) => !a.selected - !b.selected), () => "anywhere", true) : all), ...surplus];
     }
-    // In a full chart only the outermost rows are named, as many as the arrows leave room for. The magnifier has the rest.
-    let left = full ? FULL_SHARE : Infinity;
-    const isSpared = (label) => (left -= share([label])) < 0 && isRow(label) && !label.selected;
-    return [...labels.map((label, i) => ({ ...label, box: isSpared(label) ? null : boxes[i] })), ...surplus];
+    // Else the first rows are named, close by, for as long as the chart is not full. The magnifier has the rest.
+    const some = attempt(rows, (label) => (few && rows.indexOf(label) < OUTERMOST ? "far" : "near"), true);
+    let left = few ? FULL_SHARE : Infinity;
+    const isSpared = (label) => (left -= share([label])) < 0 && isRow(label) && !label.selected && !label.moved;
+    return [...some.map((label) => (isSpared(label) ? { ...label, box: null } : label)), ...surplus];
   }
 
   // A selected row is ringed and named in heavy strokes, so that it can be seen in a crowd. A saved figure is plain.

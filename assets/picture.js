@@ -259,7 +259,8 @@
     const { frame, toPixels } = dimlens.plotly.projection(graph);
     const ofRows = [...stamped, ...dimlens.plotly.decoded(graph).filter(({ meta, customdata, visible }) => meta && customdata && visible === true)];
     const points = ofRows.flatMap(({ x, y, customdata }) => Array.from(customdata, (row, j) => ({ row, pixel: toPixels([x[j], y[j]]) })));
-    const { labels, leftOut } = labelled(graph, points.length > MOST_AVOIDED ? [] : points.map(({ pixel }) => pixel), isWanted);
+    const avoided = points.filter((_, j) => j % Math.ceil(points.length / MOST_AVOIDED) === 0);
+    const { labels, leftOut } = labelled(graph, avoided.map(({ pixel }) => pixel), isWanted);
     for (const label of labels) backed(label, graph.layout.paper_bgcolor);
     const measured = fit(graph);
     graph.remove(); // making the SVG garbles its gradients' addresses, which the page would then try to fetch

@@ -10,6 +10,7 @@
   const STEEPEST = 2.4; // slope of a leader to a label's side
   const COST = { shading: 0.7, turn: 0.15, passing: 0.3, misleading: 6, shaft: 3, hiding: 0.5, unnamedPoint: 4, crossing: 4, covering: 40, cutting: 80 };
   const MOST_HIDDEN = 5; // points under an arrow's label, beyond which it is no worse
+  const CROWD = 3; // points: a `shy` label is rather left out than written on so many, or on an arrow
   const SHOVES = 15; // for each label, at most
 
   const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
@@ -44,7 +45,9 @@
       if (!label.needed) return null;
       box.cost += COST.covering;
     }
-    if (shafts.some((shaft) => cuts(shaft, box))) box.cost += COST.shaft;
+    const onArrow = shafts.some((shaft) => cuts(shaft, box));
+    if (label.shy && (onArrow || points.filter((point) => isNear(box, point, 0)).length >= CROWD)) return null;
+    if (onArrow) box.cost += COST.shaft;
     if (label.row && isBesideOthers(box, pixel, points, CLEAR * size)) box.cost += COST.unnamedPoint * (length < size ? 2 : 1); // there only a leader says whose it is
     // Close to a crowd, it would bar the way of the others' leaders: by the angle that it takes up.
     const [dx, dy] = [left + width / 2 - pixel[0], top + height / 2 - pixel[1]];

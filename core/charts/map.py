@@ -96,6 +96,7 @@ def draw_map(scene: Scene, alignment: Alignment | None = None, every_point_up_to
     row_labels, unlisted = rows.row_labels(shown, on_view, zoom_window(scene, picture))
     meta: Json = {
         "labels": rows.group_labels(np.flatnonzero(on_view)) + labels + row_labels,
+        "namesAll": scene.theme.projector,  # an audience can neither point nor zoom
         "obstacles": obstacles,
         "unlisted": unlisted or 0,
         "selects": "pinned" if alignment else "current",
@@ -119,7 +120,7 @@ def draw_map(scene: Scene, alignment: Alignment | None = None, every_point_up_to
         meta["hides"] = legend_identity(scene, colours)
         legend["uirevision"] = f"{meta['hides']}{rows.hidden}"
     layout |= space_layout(scene, picture) if dimensions == 3 else plane_layout(scene)
-    if dimensions == 2 and not time and len(places) in FANNED_ROWS and shows_labels(scene):
+    if meta["namesAll"] and dimensions == 2 and not time and len(places) in FANNED_ROWS and shows_labels(scene):
         layout["xaxis"] |= room_for_names(places[:, 0])
     drawn = figure(
         scene.theme,

@@ -38,7 +38,6 @@ def plotly_figure(drawing: Drawing) -> "go.Figure":
         if labels or layout.get("yaxis", {}).get("scaleanchor"):
             layout |= {"width": WIDTH, "height": MAP_HEIGHT}
         if labels:
-            layout["xaxis"] = layout["xaxis"] | {"autorangeoptions": None}  # room for long leaders, which these lack
             layout["annotations"] = [*layout.get("annotations", ()), *_placed(labels, traces, layout)]
     return go.Figure(traces, layout)
 

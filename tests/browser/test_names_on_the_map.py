@@ -35,6 +35,13 @@ def test_every_row_is_named_and_can_be_magnified_and_found(prefectures):
     assert not page.is_visible("#map .hidden-names")
     assert_legible(page)
 
+    prefectures.click("#projector")
+    leaders = prefectures.graph("map", '[...g.querySelectorAll(".placed-labels line")].map((l) => l.getTotalLength())')
+    assert sum(length > 40 for length in leaders) <= 6, "at a desk, fewer names and no thicket"
+    assert "青森県" in prefectures.labels("map") and page.is_visible("#map .hidden-names")
+    prefectures.click("#projector")
+    places = prefectures.graph("map", PLACES)
+
     prefectures.type("find", "福島県")
     assert prefectures.graph("map", PLACES) == places, "finding one moves none"
     assert page.locator("#map .placed-labels circle").count() == 1

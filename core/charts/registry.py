@@ -75,7 +75,7 @@ def _suiting_the_options(scene: Scene, charts: tuple[str, ...]) -> tuple[str, ..
 def side_charts(scene: Scene) -> list[str]:
     own = _suiting_the_options(scene, reducer(scene.recipe).side_charts)
     if scene.ready(of_an_embedding):
-        own = tuple(name for name in own if name not in _OF_COLUMNS)  # they mean nothing one by one
+        own = tuple("faithfulness" if name in _OF_COLUMNS else name for name in own)  # no column means anything alone
     if scene.recipe.clustered:
         charts = [own[0], clusterer(scene.recipe).side_chart]
         return charts[1:] if scene.theme.projector else charts  # in large type there is room for one

@@ -209,7 +209,7 @@ def test_what_is_said_of_segments_does_not_call_them_clusters(scene_for):
 
 def test_no_side_chart_lists_the_columns_of_an_embedding(scene_for):
     numbers = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 100)))
-    assert side_charts(scene_for(numbers.add_prefix("emb_"))) == ["scree"]
+    assert side_charts(scene_for(numbers.add_prefix("emb_"))) == ["scree", "faithfulness"]
     assert side_charts(scene_for(numbers.add_prefix("gene"))) == ["scree", "weights"]
 
 

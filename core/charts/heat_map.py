@@ -15,7 +15,7 @@ from ..view.scene import Scene
 from ..view.state import Ranking
 from ..view.theme import NOISE_COLOUR
 from .parts.arrows import leading
-from .parts.base import Drawing, Json, axis, binary, colour_scale, figure, line, plain
+from .parts.base import NUMBERS, Drawing, Json, axis, binary, colour_scale, figure, line, plain
 from .parts.colouring import Colouring, Group
 from .parts.keys import STILL_LEGEND
 from .parts.names import axis_holder, name_keys, thinning_axis
@@ -220,7 +220,7 @@ def _cells(scene: Scene, scores: Floats, key_place: Json) -> Json:
         "zmin": -FULL_COLOUR,
         "zmax": FULL_COLOUR,
         "colorscale": colour_scale(DARK if theme.dark else LIGHT),
-        "colorbar": key | {"title": {"text": plain(scene.t("heat_map.key")), "side": "top", "font": small}},
+        "colorbar": key | NUMBERS | {"title": {"text": plain(scene.t("heat_map.key")), "side": "top", "font": small}},
         "xgap": gap,
         "ygap": gap,
         "hoverongaps": False,

@@ -69,7 +69,7 @@ def draw_scree(scene: Scene, detailed: bool = False) -> Drawing:
     beside = {"overlaying": "y", "side": "right", "showgrid": False, "zeroline": False}
     if detailed:
         scales["yaxis"]["domain"], scales["yaxis2"]["domain"] = [0, 0.68], [0.76, 1]
-        eigenvalues = {"range": [0, top * variances.sum()], "tickmode": "auto", "nticks": 6, "exponentformat": "SI"}
+        eigenvalues = {"range": [0, top * variances.sum()], "tickmode": "auto", "nticks": 6}
         scales["yaxis3"] = axis(theme, scene.t("chart.scree.eigenvalue"), **beside, **eigenvalues)
         traces.append(axis_holder(yaxis="y3"))
     else:
@@ -82,7 +82,7 @@ def draw_scree(scene: Scene, detailed: bool = False) -> Drawing:
         xaxis=axis(
             theme,
             scene.t("chart.scree.x"),
-            dtick=1 + int((count - 1) * theme.scale) // 10,
+            dtick=1 + int((count - 1) * theme.scale) // (10 if detailed or count <= 10 else 6),
             tick0=1,
             range=[0.4, max(count, 3) + 0.6],
             showgrid=False,

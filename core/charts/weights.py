@@ -1,4 +1,4 @@
-"""Columns by components, as a heat map with the numbers written in."""
+"""Columns by components, as a heat map with the numbers written in, or for spectra as curves."""
 
 from collections.abc import Sequence
 
@@ -11,6 +11,7 @@ from ..view.scene import Scene
 from .parts.arrows import leading
 from .parts.base import IN_A_SENTENCE, Drawing, Json, colour_scale, figure, named_axis, short
 from .parts.cells import keyed_cells
+from .parts.curves import MOST_CURVES, curves, spectrum_places
 
 MOST_FEATURES = 30
 MOST_COMPONENTS = 10
@@ -34,11 +35,13 @@ def draw_leading_loadings(scene: Scene) -> Drawing:
     """Small enough to stand beside the map."""
     loadings = scene[embedding].loadings
     assert loadings is not None
+    whole = "chart.weights.all_pattern" if scene[embedding].oblique else "chart.weights.all"
+    if places := spectrum_places(scene):
+        return Drawing(curves(scene, places, loadings, scene.axes, small=True), scene.t(whole))
     shown = leading(scene, scene.axes, 4 if scene.theme.projector else 7)
     shown = shown[np.argsort(np.abs(loadings[scene.axes][:, shown]).argmax(axis=0), kind="stable")]
     drawn = _figure(scene, loadings, scene.axes, shown, ".2f", small=True)
     some = len(shown) < loadings.shape[1]
-    whole = "chart.weights.all_pattern" if scene[embedding].oblique else "chart.weights.all"
     return Drawing(drawn, scene.t("chart.weights.leading" if some else whole, n=len(shown)))
 
 
@@ -49,10 +52,15 @@ def draw_parts(scene: Scene) -> Drawing:
 
 
 def _grid(scene: Scene, values: Floats, number_format: str, sentence_key: str) -> Drawing:
-    all_components = len(values)
-    values = values[:MOST_COMPONENTS]
-    features = np.sort(leading(scene, list(range(len(values))), MOST_FEATURES))
-    drawn = _figure(scene, values, range(len(values)), features, number_format)
+    all_components, places = len(values), spectrum_places(scene)
+    values = values[: MOST_CURVES if places else MOST_COMPONENTS]
+    components = list(range(len(values)))
+    if places:
+        drawn, shown, height = curves(scene, places, values, components, "%" in number_format), len(places), 400
+    else:
+        features = np.sort(leading(scene, components, MOST_FEATURES))
+        drawn, shown = _figure(scene, values, components, features, number_format), len(features)
+        height = max(200, 50 + 22 * shown)
     sentences = [
         scene.t(
             sentence_key,
@@ -60,11 +68,11 @@ def _grid(scene: Scene, values: Floats, number_format: str, sentence_key: str) -
             component=scene.component(0),
         )
     ]
-    if len(features) < values.shape[1]:
-        sentences.append(scene.t("chart.strongest_only", shown=len(features), columns=values.shape[1]))
+    if shown < values.shape[1]:
+        sentences.append(scene.t("chart.strongest_only", shown=shown, columns=values.shape[1]))
     if len(values) < all_components:
         sentences.append(scene.t("chart.weights.first_only", n=len(values)))
-    return Drawing(drawn, scene.sentences(sentences), max(200, 50 + 22 * len(features)))
+    return Drawing(drawn, scene.sentences(sentences), height)
 
 
 def _figure(

@@ -34,6 +34,7 @@ LEGEND_ABOVE = {
     "itemsizing": "constant",
     "bgcolor": "rgba(0,0,0,0)",
 }
+NUMBERS = {"exponentformat": "power", "minexponent": 5}  # Plotly would write 0.0005 as 500μ
 IN_A_SENTENCE = 80  # the width for a name there, as a sentence wraps
 PROSE, PROSE_ON_PAPER = 140, 60  # widths: past the first a text is no name
 LEAST_STEM, LONGEST_STEM = 8, 300  # characters
@@ -122,6 +123,7 @@ def axis(theme: Theme, title: str = "", /, **settings: Any) -> Json:
         "automargin": True,
         "ticklabeloverflow": "allow",  # checking costs a layout for each label
         "fixedrange": True,
+        **NUMBERS,
         **settings,
     }
 

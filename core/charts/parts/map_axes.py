@@ -4,7 +4,7 @@ import numpy as np
 
 from ...base import Floats
 from ...view.scene import Scene
-from .base import Json, axis, short
+from .base import NUMBERS, Json, axis, short
 from .marks import LARGEST
 
 CROWD_AT, CROWD_MOVED_TO = 0.15, 0.28  # from a side of the map, as shares of its width
@@ -44,6 +44,7 @@ def space_layout(scene: Scene, picture: str) -> Json:
             "zerolinecolor": theme.faint,
             "showspikes": False,
             "nticks": 5,
+            **NUMBERS,
         }
         for letter, position in zip("xyz", scene.axes, strict=True)
     }

@@ -10,7 +10,7 @@ from ...choose.roles import columns_with
 from ...pipeline import clustering, prepared, table
 from ...view.scene import Scene
 from ...view.theme import VIRIDIS
-from .base import Json, binary, colour_scale, plain, short
+from .base import NUMBERS, Json, binary, colour_scale, plain, short
 from .colouring import Colouring, chosen_column, has_certainty, ordered_groups
 from .marks import Marks, legend_entry
 
@@ -130,7 +130,7 @@ def _shading(title: str, values: Floats, rows: Ints) -> Json:
     low, high = shading_range(values)
     bar = {"title": {"text": plain(short(title, 30)), "side": "right"}, "thickness": 10, "outlinewidth": 0, "len": 0.7}
     shades = {"color": binary(values[rows], "f8"), "cmin": low, "cmax": high}
-    return {**shades, "colorscale": colour_scale(VIRIDIS), "colorbar": bar}
+    return {**shades, "colorscale": colour_scale(VIRIDIS), "colorbar": bar | NUMBERS}
 
 
 def hover_texts(scene: Scene, shown: Ints) -> list[str] | None:

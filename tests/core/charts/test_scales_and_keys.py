@@ -52,3 +52,28 @@ def test_a_phone_gets_a_wide_profile_in_two_tables_of_the_same_numbers(scene_for
     first, second = CHARTS["profile"](scene_for("wine", recipe, screen={"narrow": True})).figure["data"]
     assert first["text"] == [line[:5] + line[-1:] for line in whole["text"]]
     assert second["text"] == [line[5:] for line in whole["text"]]
+
+
+@pytest.mark.parametrize(
+    ("chart", "method"), [("elbow", "kmeans"), ("bic", "mixture"), ("scree", "kmeans"), ("map", "kmeans")]
+)
+def test_no_scale_has_si_prefixes(scene_for, chart, method):
+    """Plotly's default has them too."""
+    figure = CHARTS[chart](scene_for("iris", {"cluster": {"method": method}}, view={"colour": "faithfulness"})).figure
+    scales = [axis for name, axis in figure["layout"].items() if name[1:5] == "axis"]
+    scales += [bar for trace in figure["data"] if (bar := trace.get("marker", {}).get("colorbar"))]
+    assert {scale.get("exponentformat") for scale in scales} == {"power"}
+    assert not any(scale.get("tickformat", "").endswith("s") for scale in scales)
+
+
+def test_spectra_have_their_loadings_as_curves_and_numbered_genes_do_not(scene_for):
+    random, wavelengths = np.random.default_rng(0), np.arange(900, 1700, 4)
+    bands = np.exp(-(((wavelengths - np.array([[1100], [1250], [1500]])) / 150) ** 2))
+    values = random.uniform(size=(40, 3)) @ bands + random.normal(0, 0.002, (40, 200))
+    names = [f"NIR.{wavelength} nm" for wavelength in wavelengths]
+    scene = scene_for(pd.DataFrame(values, columns=names))
+    curves = CHARTS["weights"](scene).figure["data"]
+    assert [curve["x"] for curve in curves] == [wavelengths.tolist()] * len(curves)
+    assert [curve["y"] for curve in curves] == scene.fit.loadings.tolist()
+    shuffled = pd.DataFrame(random.permutation(values, axis=1)).add_prefix("gene")
+    assert CHARTS["weights"](scene_for(shuffled)).figure["data"][0]["type"] == "heatmap"

@@ -8,6 +8,7 @@ from typing import Self
 from ..base import Fix, Floats, Ints, Message, Notice, Progress, UserError, parameter, say
 from ..space import Points, compared, coordinates, neighbour_seconds
 from ..space.identical import identical_rows
+from .facing import pca_signs, turned_towards
 from .method import Embedding, ReduceOptions
 from .placement import draw_wide_sample, phases, placement_seconds
 
@@ -22,6 +23,7 @@ Layouts = Iterator[Callable[[], Floats]]  # after each step, what gives the layo
 class MapOptions(ReduceOptions):
     components: int = parameter(2, 1, 3, place="hidden")  # set by the map's 2D and 3D
     stop_at: int | None = parameter(None, 0, STEPS, place="hidden")
+    upright: bool = parameter(True, place="hidden")  # in format 1, a map lay as the descent had left it
 
     @property
     def steps(self) -> int:
@@ -39,11 +41,12 @@ class Distinct:
 
     points: Points
     kinds: Ints  # for each of all the rows, its position among them
+    all_rows: Points
 
     @classmethod
     def of(cls, points: Points) -> Self:
         first, kinds = identical_rows(compared(points))
-        return cls(points if len(first) == len(points) else points[first], kinds)
+        return cls(points if len(first) == len(points) else points[first], kinds, points)
 
     def __len__(self) -> int:
         return len(self.points)
@@ -98,6 +101,8 @@ def draw_map(
         return Embedding(scores[rows.kinds], settled, notices=said, begun=step > 0)
 
     start = first_layout(coordinates(rows.points, options.components), options.components, seed)
+    if options.upright:
+        start *= pca_signs(start[rows.kinds], rows.all_rows)
     if not options.steps:
         return result(0, start, notices)
     phase = phases(progress, seconds, lambda: result(0, start, notices))
@@ -107,7 +112,8 @@ def draw_map(
     layouts = repeat(start.copy) if len(rows) < FEWEST_ROWS else descend(sample.points, start[sample.rows], phase[1])
 
     def current() -> Embedding:
-        return result(step, sample.complete(layout()), notices + sample.notices)
+        laid = turned_towards(start[sample.rows], layout()) if options.upright else layout()
+        return result(step, sample.complete(laid), notices + sample.notices)
 
     for step in range(1, options.steps + 1):
         layout = next(layouts)

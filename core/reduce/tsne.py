@@ -39,7 +39,7 @@ def tsne_of(points: Points, options: TsneOptions, seed: int, progress: Progress)
     from ..kernels import tsne_descent
     from ..kernels.tsne_affinities import affinities
 
-    rows = Distinct.of(points) if options.copies_once else Distinct(points, np.arange(len(points)))
+    rows = Distinct.of(points) if options.copies_once else Distinct(points, np.arange(len(points)), points)
     asked = options.perplexity
     perplexity = asked if asked and asked <= len(rows) - 2 else float(_suggested(len(rows)))
 

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
+from scipy.linalg import orthogonal_procrustes
 from scipy.spatial.distance import cdist
 from sklearn.datasets import load_digits, load_wine, make_blobs
 
@@ -131,3 +132,13 @@ def test_identical_rows_are_found_among_round_numbers():
     first, kinds = identical_rows(values)
     assert_array_equal(values[first][kinds], values)
     assert_array_equal(first, np.sort(np.unique(values + 0.0, axis=0, return_index=True)[1]))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_map_faces_as_pcas_does(fit, prepared_from, seed):
+    """Two standardised columns weigh the same, so only PCA's own rule for ties gives its signs."""
+    data = prepared_from(make_blobs(60, n_features=2 if seed % 2 else 9, centers=5, random_state=seed)[0])
+    pca = REDUCERS["pca"].fit(data, REDUCERS["pca"].options(components=2), 0, unwatched).scores
+    assert (np.sum(fit(data.values, stop_at=0).scores * pca, axis=0) > 0).all()
+    turn = orthogonal_procrustes(fit(data.values).scores, pca)[0]
+    assert (turn.diagonal() > np.cos(np.radians(10))).all()  # the start has noise

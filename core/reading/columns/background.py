@@ -21,11 +21,11 @@ _TOOL_TOO = re.compile(
     r"progress|finished|status|seed|custom data \d|external (data )?reference|進捗|進行状況|終了|完了"
 )
 _LATITUDE = re.compile(
-    r"(\w+ )?(lat|latitude|northing)( ?\(.*\)| dd| deg| n)?|緯度.{0,4}|北緯"
+    r"(?!delta|diff|change)(\w+ )?(lat|latitude|northing)( ?\(.*\)| dd| deg| n)?|緯度.{0,4}|北緯"
     r"|utm (ns|n|y)|y ?coo(rd(inate)?)?( k?m)?"
 )
 _LONGITUDE = re.compile(
-    r"(\w+ )?(lon|lng|long|longitude|easting)( ?\(.*\)| dd| deg| [ew])?|経度.{0,4}|東経"
+    r"(?!delta|diff|change)(\w+ )?(lon|lng|long|longitude|easting)( ?\(.*\)| dd| deg| [ew])?|経度.{0,4}|東経"
     r"|utm (ew|e|x)|x ?coo(rd(inate)?)?( k?m)?"
 )
 _CODED = re.compile(
@@ -37,7 +37,10 @@ _CODED = re.compile(
     r"|年代|年齢層|区分|群|クラス|組|学級|班)( ?\(.*\))?"
 )
 _IDENTIFIER = re.compile(r"(.* )?id ?(#|no|number|num)|(case|record|customer|member|account|sample|order) ?#")
-_PERSON = re.compile(r"subj(ect)?|participant|respondent|patient|panell?ist|assessor|judge|rater|inst|被験者|回答者")
+_SAMPLED = re.compile(
+    r"subj(ect)?|participant|respondent|patient|panell?ist|assessor|judge|rater|inst|被験者|回答者"
+    r"|(.* )?stratum|sdmv(psu|stra)"
+)
 _ENTRY = (
     "cust(omer)?|cli(ent)?|pat(ient)?|pt|subj?|resp|emp|acct?|account|stud?|mem(ber)?|pers(on)?|hh|user"
     "|row|rec(ord)?|obs|case|seq|ref|inv(oice)?|ord(er)?|txn|trans|prod|item"
@@ -48,13 +51,17 @@ _SURVEY_WEIGHT = re.compile(
     r"|(p|an)weight|pspwght|(per|hh|asec)wt|wt(mec|int)(\dyr|prp)|wtss(all|nr|ps)?|w f(stu|sch)wt"
     r"|(集計|抽出|標本|補正)用?(ウ[ェエ]イト|乗率)|ウ[ェエ]イトバック値?|乗率"
 )
-_ANY_WEIGHT = re.compile(r"(\w+ ?)?(weights?|wgh?t|wt)( ?\d+)?|pw|(ウ[ェエ][イー]ト|重み)値?")
+_ANY_WEIGHT = re.compile(
+    r"((final|base|case|sample|person|resp(ondent)?|household|hh|pop(ulation)?|panel|wave ?\d*|rake|rim|adj|norm) ?)?"
+    r"(weights?|wgh?t|wt)( ?\d+)?|pw|(ウ[ェエ][イー]ト|重み)値?"
+)
 # These also name amounts, so their numbers must behave as ids do.
 _UNIT = re.compile(
     r"person|case|cell|seq ?no|family|household|litter|brood|school|class|hospital|clinic|institution|cent(er|re)"
-    r"|firm|company|store|shop|team|plot|site|station|location|tract|lot|batch|(.* )?strat(um|a)|cluster|psu"
+    r"|firm|company|store|shop|team|plot|site|station|location|tract|lot|batch|(.* )?strata|cluster|psu"
     r"|state|county|country|region|district|community|village|student|pupil|child|kid|mother|teacher|sch"
-    r"|\w{3,} ?(id|nr|no)|nr|id ?\d|学校|世帯|店舗|地点"
+    r"|individual|municipality|town|animal"
+    r"|\w{3,} ?(id|nr|no|code)|nr|id ?\d|学校|世帯|店舗|地点"
     rf"|({_ENTRY}) ?num(ber)?"
 )
 _OCCASION = re.compile(r"time|day|week|month|period|wave|visit|session|trial|occasion|時点|週")
@@ -78,14 +85,16 @@ _ENDING = re.compile(
 _DEATH = re.compile(r"died|dead|death|死亡")
 _FOLLOW_UP = re.compile(
     r"(fu|pg|s|surv(ival)? ?|follow ?up |event )?time|t?(start|stop)|time to .*|(os|pfs|dfs|rfs|survival|follow ?up)"
-    r"( (time|days|months|years))?|(生存|観察|追跡)(期間|時間|日数)"
+    r"( ?(time|days|months|years))?|(生存|観察|追跡)(期間|時間|日数)"
 )
 _ENDED = re.compile(
     r"\b(yes|y$|true|1$|dead|died|death|deceased|alive|living|censor|event|relapse|recur|progress|fail)|死|生存|打ち切り|あり|有",
     re.IGNORECASE,
 )
 MOST_ENDINGS = 4
-SERIAL_DAYS = (15_000, 60_000)  # as spreadsheets count them: 1941 to 2064
+# Years; days as spreadsheets count them, 1941 to 2064; and seconds since 1970, 1979 to 2096.
+_DATE_SPANS = (YEARS.start, YEARS.stop), (15_000, 60_000), (3e8, 4e9)
+GRID_METRES = 100_000  # a national grid's origin lies at least this far from the sites
 WIDE = 2_000  # more columns than this are genes or words, whatever they are called
 FEWEST_WORDS = 30
 MOST_CODES = 12
@@ -95,16 +104,17 @@ PREFECTURES = 47
 def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tuple[str, Role, str]]:
     """Which of `columns` are such, with a role and the reason. `names` are those of the whole table."""
     mapped = any(map(_LATITUDE.fullmatch, names)) and any(map(_LONGITUDE.fullmatch, names))
+    gridded = all(axis in columns and _on_a_grid(columns[axis]) for axis in "xy")
     dated = any(map(_DAY.fullmatch, names))
     calendar = len(_CALENDAR.keys() & names) > 1
     for name, numbers in columns.items():
         if is_from_tool(name, names):
             yield name, "ignored", "survey_tool"
-        elif mapped and (_LATITUDE.fullmatch(name) or _LONGITUDE.fullmatch(name)):
+        elif (mapped and (_LATITUDE.fullmatch(name) or _LONGITUDE.fullmatch(name))) or (gridded and name in ("x", "y")):
             yield name, "ignored", "coordinate"
         elif (
             _IDENTIFIER.fullmatch(name)
-            or (_PERSON.fullmatch(name) and _are_whole(numbers))
+            or (_SAMPLED.fullmatch(name) and _are_whole(numbers))
             or (_SHORT_ID.fullmatch(name) and _are_places(numbers))
         ):
             yield name, "ignored", "identifier"
@@ -117,7 +127,7 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
         elif _POSITION.fullmatch(name) and _follow_a_schedule(numbers):
             yield name, "ignored", "counter"
         elif (
-            (_DAY.fullmatch(name) and (_within(numbers, *SERIAL_DAYS) or _within(numbers, YEARS.start, YEARS.stop)))
+            (_DAY.fullmatch(name) and any(_within(numbers, *span) for span in _DATE_SPANS))
             or (dated and _HOUR.fullmatch(name) and _within(numbers, 0, 1))
             or (calendar and name in _CALENDAR and np.isin(numbers[~np.isnan(numbers)], _CALENDAR[name]).all())
             or (_OCCASION.fullmatch(name) and _follow_a_schedule(numbers))
@@ -127,7 +137,7 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
             numbers, PREFECTURES if re.search("pref|都道", name) else MOST_CODES
         ):
             yield name, "group", "coded_group"
-        elif _UNIT.fullmatch(name) and _number_units(numbers):
+        elif (_UNIT.fullmatch(name) and _number_units(numbers)) or _count_blocks(numbers):
             yield name, "ignored", "identifier"
 
 
@@ -156,7 +166,7 @@ def _are_survey_weights(name: str, numbers: Floats) -> bool:
     if not (_ANY_WEIGHT.fullmatch(name) and _within(numbers, 0, 100)):
         return False
     known = numbers[~np.isnan(numbers)]
-    computed = np.mean(np.abs(known - known.round(3)) > 1e-5) > 0.5
+    computed = np.mean(np.abs(known - known.round(4)) > 1e-6) > 0.5
     return bool(abs(known.mean() - 1) < (0.2 if computed else 0.01))
 
 
@@ -219,6 +229,29 @@ def _number_units(numbers: Floats) -> bool:
     # Numbers that were handed out are spread evenly, while most towns have few households and some have many.
     evenly = np.median(values) > 0.4 * np.quantile(values, 0.9)
     return bool(together or (len(values) == len(known) > 100 and evenly))
+
+
+def _count_blocks(numbers: Floats) -> bool:
+    """1, 1, 1, 2, 2, 2 and so on, further than any scale: the subjects of a balanced study, whatever their name."""
+    blocks = numbers[-1]
+    if numbers[0] != 1 or not MOST_CODES < blocks <= len(numbers) / 2:
+        return False
+    return np.array_equal(numbers, np.arange(len(numbers)) // (len(numbers) // blocks) + 1)
+
+
+def are_scores(numbers: Floats) -> bool:
+    """They fill their range and thin out towards both ends, as no numbers do that were handed out."""
+    known = numbers[~np.isnan(numbers)]
+    if len(known) < 50 or not (_within(known, 2, 999) and len(np.unique(known)) > max(20, np.ptp(known) / 2)):
+        return False
+    fifths = np.histogram(known, 5)[0] / len(known)
+    return bool(fifths[[0, 4]].max() < min(0.1, fifths[1:4].min()))
+
+
+def _on_a_grid(numbers: Floats) -> bool:
+    """Far from zero and close together, as the metres of a map are."""
+    low = np.fmin.reduce(numbers)
+    return bool(low > GRID_METRES) and _within(numbers, low, 1.5 * low)
 
 
 def _follow_a_schedule(numbers: Floats) -> bool:

@@ -21,9 +21,8 @@ _TOTAL = re.compile(
     r"|合計(得?点)?|総計|計|総合(得?点|評価)?|総得?点",
     re.IGNORECASE,
 )
-_SCORE = re.compile(
-    r"points|pts|score|得点", re.IGNORECASE
-)  # a total only after its parts, since it can be one of them
+# A total only after its parts, since it can be one of them.
+_SCORE = re.compile(r"points|pts|score|得点", re.IGNORECASE)
 
 Total = tuple[int, Ints, Message]  # a column, its parts, and what to say of it
 
@@ -118,7 +117,8 @@ def _sums(cells: Floats, spreads: Floats, names: list[str]) -> Iterator[Total]:
                 start, stop = starts[run], stops[run]
                 parts = cells[start:stop] / divisors[run]
                 each_end_counts = np.ptp(parts[[0, -1]], axis=1).min() > 2 * slack
-                if each_end_counts and np.abs(parts.sum(axis=0) - cells[at]).max() < slack:
+                differ = np.ptp(parts, axis=0).any()  # or it is one more copy
+                if each_end_counts and differ and np.abs(parts.sum(axis=0) - cells[at]).max() < slack:
                     why = say(f"reading.reason.{word}", first=names[start], last=names[stop - 1])
                     yield int(at), np.arange(start, stop), why
                     break

@@ -15,7 +15,7 @@ from ...base import Floats, Ints, arrow, sample_rows, say
 from ...table import Column, Role
 from ..cells.conventions import is_decorated
 from ..cells.spelling import YEARS, to_ascii
-from .background import WIDE, background, counted_words, is_from_tool, is_outcome, survival
+from .background import WIDE, are_scores, background, counted_words, is_from_tool, is_outcome, survival
 from .kinds import NO_ROWS, Typed
 from .ordered import BATTERY, HIGHEST_STEP
 
@@ -162,6 +162,8 @@ def _set_background_aside(columns: Sequence[Typed], verdicts: list[tuple[Role, s
     for at, typed in enumerate(columns):
         if len(typed.currencies) > 1:
             verdicts[at] = ("ignored", "currencies")
+        elif verdicts[at][1] == "identifier" and (numbers := typed.column.numbers) is not None and are_scores(numbers):
+            verdicts[at] = ("feature", "")
         elif verdicts[at][0] != "ignored" and names[at] not in words and is_outcome(names[at], typed.column):
             verdicts[at] = ("group", "outcome")
         elif verdicts[at][0] == "group" and typed.column.numbers is None:

@@ -146,6 +146,9 @@ def test_a_lone_loss_among_profits_is_kept(saved, frame, random, name, top, gaps
         ("WTMEC2YR", 30_000, 2, "ignored"),
         ("weight", 70, 6, "feature"),
         ("wt", 1.1, 2, "feature"),
+        ("weight", 0.9, 4, "feature"),
+        ("liver weight", 1, 2, "feature"),
+        ("final_wt", 1, 2, "ignored"),
     ],
 )
 def test_a_survey_weight_is_told_from_a_bodys(saved, frame, name, mean, digits, role):
@@ -158,6 +161,41 @@ def test_a_survey_weight_is_told_from_a_bodys(saved, frame, name, mean, digits, 
 )
 def test_a_shortened_id(saved, frame, random, name, top, used):
     assert (name in having("feature", saved(frame.assign(**{name: random.integers(1, top, ROWS)})))) == used
+
+
+@pytest.mark.parametrize("name", ["code", "t11_code", "SID"])
+def test_scores_are_features_though_named_like_an_id(random, name):
+    sheet = pd.DataFrame(random.normal(size=(300, 3)), columns=list("abc"))
+    scores, handed_out = random.normal(70, 15, 300).round(), random.integers(20, 120, 300)
+    assert name in having("feature", table_from_frame(sheet.assign(**{name: scores})))
+    assert name not in having("feature", table_from_frame(sheet.assign(**{name: handed_out})))
+
+
+STEPS = np.arange(ROWS)
+MIXED = STEPS * 37 % 59
+
+
+@pytest.mark.parametrize(
+    ("more", "used"),
+    [
+        ({"tree": STEPS // 3 + 1}, False),
+        ({"rating": STEPS // 12 + 1}, True),
+        ({"visits": np.sqrt(5 * STEPS + 1) // 1}, True),
+        ({"stratum": MIXED % 9 + 101}, False),
+        ({"timestamp": 8e8 + MIXED * 1e7}, False),
+        ({"x": 178_000 + MIXED * 50, "y": 330_000 + STEPS**2}, False),
+        ({"x": 178_000 + MIXED * 9_000, "y": 330_000 + STEPS**3}, True),
+        ({"delta_lat": MIXED / 70, "delta_long": np.sin(STEPS)}, True),
+    ],
+)
+def test_design_and_place_are_told_from_measurements(saved, frame, more, used):
+    assert having("feature", saved(frame.assign(**more))) == [*frame, *(more if used else ())]
+    assert having("feature", saved(frame.assign(**more), rules=1)) == [*frame, *more]
+
+
+def test_flags_that_agree_are_no_mean_of_each_other(saved, frame):
+    sheet = frame.assign(**dict.fromkeys("efgh", MIXED % 2))
+    assert having("feature", saved(sheet)) == list(sheet)
 
 
 def test_a_total_stays_where_it_tells_what_its_parts_do_not(saved, frame):

@@ -12,6 +12,7 @@ from .applying import suitable_reading, without_layout
 from .base import Floats, Ints, Message, UserError, say
 from .base.cache import ABSENT
 from .base.reading_options import Reading
+from .choose.rows import gaps_by_row, too_gappy
 from .dataset import Dataset
 from .explain.scales import scale_scores
 from .pipeline import clustering, embedding, fitted, points, prepared, table, used_clusterer
@@ -87,8 +88,7 @@ def _table(analysis: Analysis, second: Dataset, reading: Reading) -> Table:
 
 def _read(analysis: Analysis, second: Dataset) -> Table:
     """In its own layout, with the first table's missing codes and, unless it has the columns as it is, its shape."""
-    recipe, transform = analysis.recipe, analysis[prepared].transform
-    transform = transform.by_row.columns if transform.by_row else transform
+    recipe, transform = analysis.recipe, analysis[prepared].transform.by_column
     sources = list(dict.fromkeys([*transform.sources, *(transform.row_totals.names if transform.row_totals else ())]))
 
     def read(reading: Reading) -> Table:
@@ -144,15 +144,9 @@ def _filling_gaps(analysis: Analysis, read: Table) -> Transform:
     data, transform = analysis[prepared], analysis[prepared].transform
     if transform.fill is not None or analysis.recipe.missing != "auto" or data.no_sample:
         return transform
-    inner = transform.by_row.columns if transform.by_row else transform
-    if not any(column.absent().any() for column in read.require(inner.sources, "features")):
+    if not any(column.absent().any() for column in read.require(transform.by_column.sources, "features")):
         return transform
-    inner = with_filling(inner, analysis[table].columns, data.rows, analysis.recipe.estimates_gaps)
-    if by_row := transform.by_row:
-        assert inner.fill is not None
-        filling = replace(by_row, columns=inner)
-        return replace(transform, fill=inner.fill[by_row.kept], gap_model=inner.gap_model, by_row=filling)
-    return inner
+    return with_filling(transform, analysis[table].columns, data.rows, analysis.recipe.estimates_gaps)
 
 
 def _require_time(analysis: Analysis, rows: int) -> None:
@@ -169,13 +163,13 @@ def _reasons(
     read: Table, values: Floats, transform: Transform, keep_totals: bool
 ) -> tuple[NDArray[np.uint8], list[Message]]:
     columns = [read.by_name[name] for name in dict.fromkeys(transform.sources)]
-    gaps = sum((column.absent() for column in columns), np.zeros(read.row_count, np.int32))
+    gaps = gaps_by_row(columns, read.row_count)
     reasons = np.zeros(read.row_count, np.uint8)
     reasons[~(np.abs(values) < LARGEST_TO_SQUARE).all(axis=1)] = SetAside.infinite
     if row_totals := transform.row_totals:
         sizes = row_totals.sizes(read.require(row_totals.names, ""), np.arange(read.row_count))
         reasons[sizes == 0] = SetAside.zero_total
-    reasons[gaps >= (1 if transform.fill is None else len(columns))] = SetAside.incomplete
+    reasons[too_gappy(gaps, len(columns), transform.fill is not None)] = SetAside.incomplete
     if not keep_totals:
         reasons[read.total_rows] = SetAside.total
     why = exclusions(reasons)

@@ -99,8 +99,7 @@ class Recipe(Marks, Shape):
 
     @property
     def keeps_format_1(self) -> bool:
-        """A stored analysis keeps that format's defaults for as long as it keeps its way of reading."""
-        return self.reading.rules == 1
+        return not self.reading.todays_rules
 
     @property
     def fits_log_offsets(self) -> bool:

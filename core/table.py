@@ -39,6 +39,7 @@ class Column:
     undetected: float | None = None  # the number that its "not detected" cells got
     outcome: bool = False  # such as churn: it is compared between clusters, and no method takes it by default
     counter: bool = False  # it only numbers the rows
+    constant: bool = False  # it is left out for having one value
 
     def absent(self) -> Mask:
         if self.numbers is not None:

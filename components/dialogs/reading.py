@@ -47,7 +47,7 @@ def reading_dialog(scene: Scene) -> list[Any]:
         # The file as it reads with fewer options, so that the user can see what to choose.
         lines = [notice_line(scene, error.notice, "error")]
         shown = _read_as(scene, Reading(sheet=asked.sheet, encoding=asked.encoding)) or _read_as(scene, Reading())
-    if asked.rules == 1:
+    if not asked.todays_rules:
         fix = Fix(say("reading.fix.todays_rules"), {"reading.rules": None})
         lines.append(notice_line(scene, Notice(say("reading.earlier_rules"), "reading.rules", [fix])))
     if name := sample_name(scene.analysis.dataset.id):

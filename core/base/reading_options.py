@@ -48,6 +48,11 @@ class Reading(Options):
     transpose: bool | None = None
     pivot: Pivot | None = None
 
+    @property
+    def todays_rules(self) -> bool:
+        """A stored analysis keeps format 1's defaults for as long as it keeps that format's way of reading."""
+        return self.rules > 1
+
     def back_to_automatic(self) -> dict[str, None]:
         """The recipe edits that leave to the file all but the user's own work and a stored analysis's rules."""
         given, kept = self.model_dump(exclude_defaults=True), {*READING_WORK, "rules"}

@@ -1,5 +1,7 @@
 """Which rows and columns are analysed, and why the others are not."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -146,6 +148,18 @@ def _keep_and_fill(sparse: list[Column], recipe: Recipe) -> Fix:
     return Fix(say("prepare.keep_sparse"), {**_fill_gaps(recipe).edits, **insisting})
 
 
+def gaps_by_row(columns: Iterable[Column], row_count: int) -> NDArray[np.int32]:
+    counts = np.zeros(row_count, np.int32)
+    for column in columns:
+        counts += column.absent()
+    return counts
+
+
+def too_gappy(gaps: NDArray[np.int32], column_count: int, filling: bool) -> Mask:
+    """Filled, a row with no value at all would be an invented point at the middle of the map."""
+    return gaps >= (column_count if filling else 1)
+
+
 def _settle_gaps(
     gappy: list[Column], column_count: int, recipe: Recipe, reasons: Reasons, notices: list[Notice]
 ) -> tuple[set[Column], NDArray[np.int32]]:
@@ -157,13 +171,7 @@ def _settle_gaps(
     gaps = {column: np.count_nonzero(column.absent() & used) for column in gappy}
     left_out = {column for column, count in gaps.items() if count == row_count > 0}
 
-    def gaps_by_row() -> NDArray[np.int32]:
-        counts = np.zeros(len(reasons), np.int32)
-        for column in gaps.keys() - left_out:
-            counts += column.absent()
-        return counts * used
-
-    would_lose = np.count_nonzero(gaps_by_row())
+    would_lose = int(np.count_nonzero(gaps_by_row(gaps.keys() - left_out, len(used))[used]))
     harmless = min(TOLERATED_LOSS * row_count, max(HARMLESS_LOSS * row_count, FEW_ROWS))
     tolerated = TOLERATED_LOSS * row_count if recipe.keeps_format_1 else harmless
     impute = recipe.missing == "impute" or (recipe.missing == "auto" and would_lose > tolerated)
@@ -179,9 +187,8 @@ def _settle_gaps(
         names = [column.name for column in gappy if column in left_out]
         notices.append(Notice(say("prepare.sparse_columns", names=names), "missing", keep))
 
-    # A row with no value at all would be an invented point at the middle of the map.
-    counts = gaps_by_row()
-    incomplete = counts >= (column_count - len(left_out) if impute else 1)
+    counts = gaps_by_row(gaps.keys() - left_out, len(used)) * used
+    incomplete = too_gappy(counts, column_count - len(left_out), impute)
     reasons[incomplete] = SetAside.incomplete
     if lost := int(incomplete.sum()):
         many = not impute and lost > harmless

@@ -159,7 +159,7 @@ def _columns(analysis: Analysis) -> Iterator[Message]:
     read, data = analysis[table], analysis[prepared]
     if data.distance == GIVEN:
         return
-    transform = data.transform.by_row.columns if data.transform.by_row else data.transform
+    transform = data.transform.by_column
     used = dict.fromkeys(transform.sources)
     categories = transform.categories
     yield say(

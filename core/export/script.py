@@ -178,7 +178,7 @@ def _rows(analysis: Analysis) -> dict[str, Any]:
 def _preparing(analysis: Analysis, features: list[str]) -> dict[str, Any]:
     data, by_name = analysis[prepared], analysis[table].by_name
     by_row, row_totals = data.transform.by_row, data.transform.row_totals
-    transform = by_row.columns if by_row else data.transform
+    transform = data.transform.by_column
     used = {*transform.sources, *(row_totals.names if row_totals else ())}
 
     takes_numbers = reducer(analysis.recipe).takes_numbers

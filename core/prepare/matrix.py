@@ -148,6 +148,11 @@ def apply_transform(transform: Transform, columns: Sequence[Column], rows: Ints)
 
 def with_filling(transform: Transform, columns: Sequence[Column], rows: Ints, estimate: bool) -> Transform:
     """A transform that was fitted on these complete rows, made to fill gaps as `build_matrix` would have."""
+    if by_row := transform.by_row:
+        inner = with_filling(by_row.columns, columns, rows, estimate)
+        assert inner.fill is not None
+        filling = replace(by_row, columns=inner)
+        return replace(transform, fill=inner.fill[by_row.kept], gap_model=inner.gap_model, by_row=filling)
     unscaled = replace(transform, centre=np.zeros_like(transform.centre), scale=np.ones_like(transform.scale))
     known = apply_transform(unscaled, columns, rows).T
     names = transform.sources[: transform.levels.count(None)]

@@ -50,6 +50,11 @@ class Transform:
     own_offsets: dict[str, float] = field(default_factory=dict)  # of logged columns that take another offset
     gap_model: GapModel | None = None  # its estimates take the place of `fill`, in the columns that it helps
 
+    @property
+    def by_column(self) -> "Transform":
+        """What is done to the table's columns, before any step along the rows."""
+        return self.by_row.columns if self.by_row else self
+
     def offset_of(self, name: str) -> float:
         return self.own_offsets.get(name, self.log_offset)
 

@@ -17,7 +17,7 @@ from .reshape import heading_column, transposed
 def oriented(table: Table, limits: Limits) -> Table:
     """A known layout is turned unless the recipe says otherwise. `reading.transpose` then says what was done."""
     asked = table.reading
-    layout = layout_of(list(table.by_name)) if asked.rules > 1 and asked.pivot is None else None
+    layout = layout_of(list(table.by_name)) if asked.todays_rules and asked.pivot is None else None
     annotations = (
         [one for one in table.columns[1:] if one.numbers is not None and is_annotation(one.name)] if layout else []
     )

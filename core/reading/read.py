@@ -84,7 +84,7 @@ def _from_archive(file: File, reading: Reading, limits: Limits) -> Table:
 
 
 def _from_file(file: File, reading: Reading, limits: Limits) -> Table:
-    key = "text" if file.format == "arff" and reading.rules == 1 else file.format
+    key = "text" if file.format == "arff" and not reading.todays_rules else file.format
     read = {"text": _from_text, "workbook": _from_workbook, "typed": _from_typed}[FORMATS[key].kind]
     table = read(file, reading, limits)
     return _noting(table, format=key, part=table.reading.sheet)
@@ -103,7 +103,7 @@ def _from_workbook(file: File, reading: Reading, limits: Limits) -> Table:
 
 
 def _from_grid(grid: Grid, reading: Reading, limits: Limits) -> Table:
-    if reading.rules == 1 or (row := known_header(grid.head)) is None or reading.header_row not in (None, row):
+    if not reading.todays_rules or (row := known_header(grid.head)) is None or reading.header_row not in (None, row):
         return locate(grid, reading, limits)
     table = locate(grid, reading.model_copy(update={"header_row": row}), limits)
     notices = tuple(notice for notice in table.notices if notice.at != "reading.header_row")  # notes are no lost data
@@ -111,7 +111,7 @@ def _from_grid(grid: Grid, reading: Reading, limits: Limits) -> Table:
 
 
 def _from_typed(file: File, reading: Reading, limits: Limits) -> Table:
-    known, request = FORMATS[file.format], Request(limits, reading.sheet, reading.encoding, reading.rules)
+    known, request = FORMATS[file.format], Request(limits, reading.sheet, reading.encoding, reading.todays_rules)
     assert known.load is not None
     loaded = load_isolated(file.format, file.stream, request) if known.isolated else known.load(file.stream, request)
     try:

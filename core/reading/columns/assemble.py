@@ -47,16 +47,16 @@ def assemble(names: Sequence[str], columns: Iterable[Cells], reading: Reading, o
     drafted, bare = _parted(unique, columns, reading, origin)
     count = len(drafted[0])
     drafts = labelled([unique[at] for at in drafted], list(drafted.values()), reading)
-    if reading.rules > 1:
+    if reading.todays_rules:
         drafts = with_measurements(with_codings(drafts, reading), reading)
     mark, sure = decimal_mark([*origin.evidence, *(draft.evidence for draft in drafts)], reading.separator)
     mark = reading.decimal or mark
     notices = [] if sure or reading.decimal else [_doubt(drafts, mark)]
-    notices += doubts(drafts, reading) if reading.rules > 1 else ()
+    notices += doubts(drafts, reading) if reading.todays_rules else ()
     # Each draft is let go as it is finished, and its texts with it.
     typed = [_without(drafts.pop().finish(mark, origin.abridged is None), origin.misfits) for _ in drafted][::-1]
     totals = total_rows(typed, count)
-    if reading.rules > 1:
+    if reading.todays_rules:
         totals = np.union1d(totals, summary_rows(typed, count))
         notices += mixed_currencies(typed)
     notices += decisions([one.column for one in typed], reading)
@@ -66,7 +66,7 @@ def assemble(names: Sequence[str], columns: Iterable[Cells], reading: Reading, o
     judged = dict(zip(drafted, typed, strict=True))
     judged |= {at: Typed(bare.pop(at)) for at in other_than_measurements(bare, totals)}
     places = sorted(judged)
-    with_roles = assign_roles([judged[at] for at in places], totals, row_names, reading.rules, bare.values())
+    with_roles = assign_roles([judged[at] for at in places], totals, row_names, reading.todays_rules, bare.values())
     finished = bare | dict(zip(places, with_roles, strict=True))
     return Table(tuple(map(finished.__getitem__, range(len(unique)))), count, totals, used, notices=tuple(notices))
 

@@ -23,8 +23,8 @@ def blank_cells(column: Column) -> Mask:
 
 def is_amount(column: Column) -> bool:
     """A feature; or a rare species, which is constant until its blanks are zeros."""
-    constant = column.reason is not None and column.reason.key == "reading.reason.constant"
-    return column.numbers is not None and (column.role == "feature" or (constant and bool(column.absent().any())))
+    rare = column.constant and bool(column.absent().any())
+    return column.numbers is not None and (column.role == "feature" or rare)
 
 
 def with_blanks_decided(table: Table) -> Table:
@@ -34,7 +34,12 @@ def with_blanks_decided(table: Table) -> Table:
     question = None
     if (sample := _gappy_amounts(plain)) is not None:
         is_matrix = abs(len(plain) - table.row_count) <= 1 and not np.isfinite(np.diagonal(sample)).any()
-        if table.reading.rules > 1 and len(plain) == len(amounts) and not is_matrix and _are_counts(sample, len(plain)):
+        if (
+            table.reading.todays_rules
+            and len(plain) == len(amounts)
+            and not is_matrix
+            and _are_counts(sample, len(plain))
+        ):
             blanks = table.reading.blanks | {column.name: "zero" for column in plain if not _keeps_from_zero(column)}
             table = replace(table, reading=table.reading.model_copy(update={"blanks": blanks}))
         elif _come_near_zero(sample):

@@ -49,32 +49,24 @@ _NAMING = {"text": 5, "row_names": 4, "identifier": 3, "code": 3, "date": 2, "ye
 
 
 def assign_roles(
-    columns: Sequence[Typed], totals: Ints, row_names: str | None, rules: int, further: Collection[Column]
+    columns: Sequence[Typed], totals: Ints, row_names: str | None, todays_rules: bool, further: Collection[Column]
 ) -> tuple[Column, ...]:
     """`row_names` is the column, if any, that the file left unnamed beside named ones.
 
     The table's `further` columns are already known to be features.
     """
     verdicts = [_verdict(typed, totals, at == 0, typed.column.name == row_names) for at, typed in enumerate(columns)]
-    if rules > 1 and row_names and verdicts[0][0] == "feature" and _are_row_names(columns[0].column):
-        verdicts[0] = ("ignored", "row_names")
-    if rules > 1 and verdicts and verdicts[0][0] == "feature" and _counts_with_holes(columns[0].column):
-        verdicts[0] = ("ignored", "counter")
-    if rules > 1 and columns and verdicts[0][0] == "feature" and _numbers_people(columns[0].column):
-        verdicts[0] = ("ignored", "identifier")
-    if rules > 1 and len(columns) + len(further) <= WIDE:
-        _set_background_aside(columns, verdicts)
-    elif rules > 1 and ("ignored", "identifier") in verdicts:
-        _keep_words(columns, verdicts)
+    if todays_rules:
+        _reconsider(columns, verdicts, bool(row_names), len(columns) + len(further) > WIDE)
     fitness = {
         at: merit
         for at, (typed, (_, why)) in enumerate(zip(columns, verdicts, strict=True))
-        if why in _NAMING and (merit := _label_merit(typed, why)) and not (rules > 1 and _are_moments(typed.column))
+        if why in _NAMING and (merit := _label_merit(typed, why)) and not (todays_rules and _are_moments(typed.column))
     }
     # Alone, a counter says no more than the row's number, unless it starts elsewhere.
-    if any(verdicts[at][1] != "counter" or (rules > 1 and _starts_high(columns[at].column)) for at in fitness):
+    if any(verdicts[at][1] != "counter" or (todays_rules and _starts_high(columns[at].column)) for at in fitness):
         verdicts[max(fitness, key=fitness.__getitem__)] = ("label", "label")
-    if rules > 1:
+    if todays_rules:
         _label_by_words(columns, verdicts, further)
     return tuple(
         typed.column
@@ -85,9 +77,25 @@ def assign_roles(
             reason=say(f"reading.reason.{why}") if why else None,
             outcome=why == "outcome",
             counter=why == "counter",
+            constant=why == "constant",
         )
         for typed, (role, why) in zip(columns, verdicts, strict=True)
     )
+
+
+def _reconsider(columns: Sequence[Typed], verdicts: list[tuple[Role, str]], row_names: bool, wide: bool) -> None:
+    """By a column's place and company, which format 1 did not look at."""
+    if columns and verdicts[0][0] == "feature":
+        if row_names and _are_row_names(columns[0].column):
+            verdicts[0] = ("ignored", "row_names")
+        elif _counts_with_holes(columns[0].column):
+            verdicts[0] = ("ignored", "counter")
+        elif _numbers_people(columns[0].column):
+            verdicts[0] = ("ignored", "identifier")
+    if not wide:
+        _set_background_aside(columns, verdicts)
+    elif ("ignored", "identifier") in verdicts:
+        _keep_words(columns, verdicts)
 
 
 def other_than_measurements(bare: Mapping[int, Column], totals: Ints) -> list[int]:

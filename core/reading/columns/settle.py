@@ -44,10 +44,10 @@ SHORTEST_VECTOR = 3  # a pair is likelier a place or a range
 
 
 def settled(table: Table, limits: Limits) -> Table:
-    table = _without_codes(with_lacking_row(_with_vectors(table, limits)) if table.reading.rules > 1 else table)
+    table = _without_codes(with_lacking_row(_with_vectors(table, limits)) if table.reading.todays_rules else table)
     table = with_blanks_decided(table)
     # Before any scale is reversed, which must not change a role.
-    if table.reading.rules > 1 and not _holds_genes(table):
+    if table.reading.todays_rules and not _holds_genes(table):
         table = without_derived(table)
     if not (table.reading.blanks or table.reading.reversed):
         return table
@@ -84,7 +84,7 @@ def _codes_to_come(first: Table) -> Iterator[tuple[str, tuple[str, ...]]]:
     reading = first.reading
     met = {code for codes in reading.column_missing_codes.values() for code in codes}
     likely = [code for code in sorted(_CODES) if code <= -99 or cell_text(float(code)) in met]
-    for column in first.columns if reading.rules > 1 and len(first.columns) <= WIDE else ():
+    for column in first.columns if reading.todays_rules and len(first.columns) <= WIDE else ():
         if column.numbers is not None and not column.coding and column.name not in reading.keep_codes:
             values = column.numbers[np.isfinite(column.numbers)]
             far = (code for code in likely if _stands_apart(code, values) and not _may_be_meant(code, column))
@@ -189,7 +189,7 @@ def _suspects(table: Table) -> Iterator[tuple[Column, list[float]]]:
     ends = by_column(lambda block: np.transpose([end.reduce(block, axis=1) for end in extremes]), numbers)
     ends = ends.reshape(-1, len(extremes))
     wide = len(table.columns) > WIDE
-    if _holds_genes(table) or (wide and table.reading.rules == 1):
+    if _holds_genes(table) or (wide and not table.reading.todays_rules):
         ends[:, 1] = np.nan
     elif wide:
         ends[np.isin(ends[:, 1], _usual_highs(ends[:, 1])), 1] = np.nan
@@ -202,7 +202,7 @@ def _data(column: Column, table: Table) -> Floats:
     """Without the totals, which a code has entered and would hide behind."""
     assert column.numbers is not None
     totals = table.total_rows
-    return np.delete(column.numbers, totals) if len(totals) and table.reading.rules > 1 else column.numbers
+    return np.delete(column.numbers, totals) if len(totals) and table.reading.todays_rules else column.numbers
 
 
 def _holds_genes(table: Table) -> bool:
@@ -232,7 +232,7 @@ def _without_codes(table: Table) -> Table:
     """A code that may be a value is only offered."""
     suspects = dict(_suspects(table))
     judged = {one: codes for one, codes in suspects.items() if not all(_may_be_meant(code, one) for code in codes)}
-    certain = _certain_codes(judged, table) if table.reading.rules > 1 else set()
+    certain = _certain_codes(judged, table) if table.reading.todays_rules else set()
     doubtful = {one: codes for one, codes in suspects.items() if one not in judged or certain.isdisjoint(codes)}
     table = replace(table, notices=(*table.notices, *_offers(doubtful, table.reading)))
     if not (suspects := {column: codes for column, codes in suspects.items() if column not in doubtful}):

@@ -33,7 +33,7 @@ def load_parquet(stream: IO[bytes], request: Request) -> Loaded:
         for name, values in zip(table.column_names, table.columns, strict=True)
     ]
     variables.sort(key=lambda variable: bool(variable.name))  # pandas stores its index last
-    if request.rules > 1:
+    if request.todays_rules:
         with suppress(ValueError, LookupError, TypeError, AttributeError):  # notes that do not fit the table
             variables = _as_pandas_meant(variables, table.schema.pandas_metadata)
     return Loaded(variables)

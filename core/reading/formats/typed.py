@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -29,7 +29,7 @@ class Request:
     limits: Limits
     sheet: str | None = None
     encoding: str | None = None
-    rules: Literal[1, 2] = 2
+    todays_rules: bool = True
 
 
 @dataclass(frozen=True)

@@ -15,10 +15,10 @@ MOST_WIDE_SETTINGS = 3  # more lines than this, with more than a name and a valu
 MOST_SETTINGS = 40  # a longer list of names and values is a table of two columns
 
 
-def find_header(rows: list[Row], header_row: int | None, rules: int) -> Header:
+def find_header(rows: list[Row], header_row: int | None, todays_rules: bool) -> Header:
     """`header_row` counts from 1; 0 means that there is none, and None that it is to be found."""
     head = Head(rows)
-    found = reconsidered(head, _likeliest(head)) if rules > 1 else _likeliest(head)
+    found = reconsidered(head, _likeliest(head)) if todays_rules else _likeliest(head)
     if header_row is None:
         return found
     if header_row == 0:
@@ -28,7 +28,7 @@ def find_header(rows: list[Row], header_row: int | None, rules: int) -> Header:
         return replace(found, main=main, doubtful=False)
     head = Head([[]] * main + rows[main:])
     start = _first_data_after(head, main)
-    if rules > 1:
+    if todays_rules:
         start = reconsidered(head, Header(tuple(range(main, start)), main, start)).start
     return Header((main,), main, start)
 

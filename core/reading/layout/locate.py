@@ -32,13 +32,17 @@ def locate(grid: Grid, reading: Reading, limits: Limits) -> Table:
     named, remarks = 0, list[Notice]()
     if header.main is not None:
         at = header.rows.index(header.main)
-        if reading.rules > 1 and reading.separator:
+        if reading.todays_rules and reading.separator:
             headings[at], remarks = fitted_names(headings[at], sample, reading.separator)
         named = len(headings[at])
     width = max(named, _width(sample, named))
     body = grid.body(header.start, width, reading.last_row)
     rows = np.flatnonzero(~filler_rows(body, headings))
-    notices = [*body.notices, *remarks, *(unread_above(grid.head, header, reading.rules) if reading.header_row else ())]
+    notices = [
+        *body.notices,
+        *remarks,
+        *(unread_above(grid.head, header, reading.todays_rules) if reading.header_row else ()),
+    ]
     if reading.last_row is not None:
         end = reading.last_row - header.start
         rows = rows[rows < end]
@@ -58,7 +62,7 @@ def locate(grid: Grid, reading: Reading, limits: Limits) -> Table:
         rows = rows[: ending.without_notes(second or len(rows))]
     kept = slice(int(rows[0]), int(rows[-1]) + 1) if rows[-1] - rows[0] + 1 == len(rows) else rows
     columns = body.columns if len(rows) == len(body) else [cells[kept] for cells in body.columns]
-    names = _names(headings, header, columns, sample, reading.rules)
+    names = _names(headings, header, columns, sample, reading.todays_rules)
     positions = [at for at, name in enumerate(names) if _is_column(name, columns[at], headings, at)]
     numbers = rows + header.start + 1
     misfits = np.flatnonzero(np.isin(rows, body.misfits)).tolist() if len(body.misfits) else []
@@ -92,7 +96,7 @@ def _header(head: list[Row], reading: Reading) -> Header:
         raise _no_rows(reading)
     if not any(cell.strip() for row in head for cell in row) and len(head) < HEAD_ROWS:
         raise UserError(say("reading.empty"))
-    header = find_header(head, reading.header_row, reading.rules)
+    header = find_header(head, reading.header_row, reading.todays_rules)
     if reading.transpose and header.main is not None:  # a row of classes below the names is to become a column
         above = tuple(at for at in header.rows if at <= header.main)
         header = replace(header, rows=above, start=header.main + 1, index_names=0)
@@ -108,7 +112,9 @@ def _width(sample: list[Row], named: int) -> int:
     return lengths[-1] if uneven else lengths[(len(lengths) - 1) // 2 if named else len(lengths) * 3 // 4]
 
 
-def _names(headings: list[Row], header: Header, columns: list[Cells], sample: list[Row], rules: int) -> list[str]:
+def _names(
+    headings: list[Row], header: Header, columns: list[Cells], sample: list[Row], todays_rules: bool
+) -> list[str]:
     if header.main is None:
         return [""] * len(columns)
     main = header.rows.index(header.main)
@@ -117,7 +123,7 @@ def _names(headings: list[Row], header: Header, columns: list[Cells], sample: li
     # R writes no name above its row names. A separator at the end of each row looks alike, but adds no values.
     if len(longer) > len(sample) / 2 and any(row[-1].strip() for row in longer):
         headings = [["", *row] for row in headings]
-    if rules > 1 and (count := first_language(headings)) < len(headings):
+    if todays_rules and (count := first_language(headings)) < len(headings):
         headings, main = headings[:count], main % count
     index = [tidy(name) for name in headings[-1][: header.index_names]]
     return index + header_names(headings, main, len(columns))[len(index) :]

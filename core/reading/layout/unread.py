@@ -35,9 +35,9 @@ def unread_below(count: int, last_row: int) -> list[Notice]:
     return [Notice(message, "reading.last_row", [fix], warning=True)] if count else []
 
 
-def unread_above(head: list[Row], chosen: Header, rules: int) -> list[Notice]:
+def unread_above(head: list[Row], chosen: Header, todays_rules: bool) -> list[Notice]:
     """The rows that would be data but for the chosen header row."""
-    found, judged = find_header(head, None, rules), Head(head)
+    found, judged = find_header(head, None, todays_rules), Head(head)
     passed = range(found.start, min(chosen.start, len(head)))
     rows = [at for at in passed if judged.is_data(at) or judged.filled[at] >= judged.usual > 0]
     # Names that were taken for data are what a header row is chosen to correct.

@@ -43,7 +43,7 @@ class TextGrid:
         if reading.separator is not None and not re.fullmatch(r"[\t\x1f !#-/:-@\[-`{-~]", reading.separator):
             fix = Fix(say("reading.fix.automatic"), {"reading.separator": None})
             raise UserError(say("reading.wrong_separator"), "reading.separator", [fix])
-        self.limits, self.rules = limits, reading.rules
+        self.limits, self.todays_rules = limits, reading.todays_rules
         self.text = Decoded(stream, reading.encoding)
         self._read_head(reading, self.text.quoting.valid)
         if self._valid and not self.dialect.valid:  # the quotes suit another separator
@@ -52,7 +52,7 @@ class TextGrid:
     def _read_head(self, reading: Reading, valid: bool) -> None:
         self._valid, quoting = valid, self.text.quoting
         self._lines = quoting.rows if valid else quoting.lines  # no fewer than the rows
-        lines = self._first_lines(reading.header_row or 0, past_notes=reading.rules > 1)
+        lines = self._first_lines(reading.header_row or 0, past_notes=reading.todays_rules)
         start = "".join(lines[:50])[:10_000]
         if not lines:
             raise UserError(say("reading.empty"))
@@ -62,7 +62,7 @@ class TextGrid:
         if _MARKUP.match(start):
             raise UserError(say("reading.markup"))
         check_size(0, _rough_width(lines) // 4, self.limits)  # before any line is split
-        separator = reading.separator or (known_separator(lines) if reading.rules > 1 else None)
+        separator = reading.separator or (known_separator(lines) if reading.todays_rules else None)
         self.dialect = find_dialect(lines, separator, quoting)
         records = list(self.dialect.records(lines))
         self.head = [row for row, _ in records]
@@ -123,7 +123,7 @@ class TextGrid:
         blocks = self._parsed(parser, start)
         for block in blocks:
             misfits.extend(columns[0].size + row for row in block.misfits)
-            marked.extend(columns[0].size + row for row in block.marked if self.rules > 1)
+            marked.extend(columns[0].size + row for row in block.marked if self.todays_rules)
             for column, cells in zip(columns, block.columns, strict=True):
                 column.add(cells)
             cut_short, even = block.cut_short, even and block.even

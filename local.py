@@ -1,11 +1,10 @@
 """Opening the page on a file of whoever started Dimlens, for `dimlens FILE` and `dimlens.show`."""
 
-import filecmp
 from functools import partial
 from pathlib import Path
 
 from .core.dataset import file_dataset
-from .core.export.project import is_project, open_project, original_file
+from .core.export.project import is_project, open_project
 from .core.export.restoring import restore_project
 from .core.hosting.services import Services
 from .core.hosting.stored.owners import LOCAL
@@ -20,14 +19,8 @@ def start_address(site: str, key: str, dataset_id: str | None = None) -> str:
 
 def open_file(services: Services, path: Path) -> str:
     """The id of the upload that holds it. A table that is there already is not stored again, and keeps its work."""
-    given = file_dataset(path)
-    if not is_project(path):
-        for upload in services.uploads.of(LOCAL):
-            if (upload.about.name, upload.about.digest) == (given.name, given.digest):
-                held = original_file(services.uploads.find(LOCAL, upload.id))
-                if filecmp.cmp(path, held, shallow=False):  # a digest covers only a large file's ends
-                    return upload.id
-    return add_file(services, path)
+    held = [] if is_project(path) else services.uploads.holding(LOCAL, file_dataset(path))
+    return held[0].id if held else add_file(services, path)
 
 
 def add_file(services: Services, path: Path) -> str:
@@ -36,7 +29,8 @@ def add_file(services: Services, path: Path) -> str:
     if not is_project(path):
         with path.open("rb") as stream:
             return upload(name, stream, path.stat().st_size)[0].id
-    edits = restore_project(open_project(path, services.settings), upload, partial(services.delete, LOCAL))
+    delete, stored_once = partial(services.delete, LOCAL), partial(services.stored_once, LOCAL)
+    edits = restore_project(open_project(path, services.settings), upload, delete, stored_once)
     state = State.model_validate(edits)
     services.uploads.keep_state(LOCAL, state.dataset, snapshot(state, KEPT))
     return state.dataset

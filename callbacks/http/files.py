@@ -62,6 +62,9 @@ def routes(services: Services) -> Blueprint:
     def receive() -> tuple[Dataset, UserError | None]:
         return services.upload(owner(), _about_upload().get("name", ""), request.stream, request.content_length)
 
+    def second_file() -> str:
+        return services.stored_once(owner(), receive()[0])
+
     @blueprint.put("/upload")
     def upload() -> Any:
         reply = open_upload(visitor_of(services), *receive())
@@ -72,7 +75,8 @@ def routes(services: Services) -> Blueprint:
         parcel = services.uploads.add(owner(), "", request.stream, request.content_length)
         try:
             project = open_project(original_file(parcel), services.settings)
-            edits = restore_project(project, partial(services.upload, owner()), partial(services.delete, owner()))
+            store, delete = partial(services.upload, owner()), partial(services.delete, owner())
+            edits = restore_project(project, store, delete, partial(services.stored_once, owner()))
         finally:
             services.delete(owner(), parcel.id)
         return {"edits": edits, "message": visitor_of(services).expiry_note(edits["dataset"])}
@@ -89,13 +93,12 @@ def routes(services: Services) -> Blueprint:
     @blueprint.put("/open/new-rows")
     def add_new_rows() -> Any:
         """Whether the table suits the fit is for the page to say, since that changes with the settings."""
-        dataset, _ = receive()
-        return {"edits": {"new_rows": dataset.id, "recipe.new_rows_sheet": None, "screen.tab": "map"}}
+        return {"edits": {"new_rows": second_file(), "recipe.new_rows_sheet": None, "screen.tab": "map"}}
 
     @blueprint.put("/open/columns")
     def add_columns() -> Any:
         """The joining is an action, so that it takes its turn and sees the recipe as it is by then."""
-        return {"action": {"name": "join", "dataset": receive()[0].id}}
+        return {"action": {"name": "join", "dataset": second_file()}}
 
     return blueprint
 

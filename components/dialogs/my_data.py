@@ -29,7 +29,8 @@ def my_data_dialog(scene: Scene, visitor: Visitor) -> list[Any]:
     ]
     first = current_page(scene, len(uploads), AT_ONCE) * AT_ONCE
     used, limit = services.uploads.quotas.used(visitor.owner), services.settings.user_quota_mb
-    entries = [_entry(scene, upload) for upload in uploads[first : first + AT_ONCE]]
+    earliest = {(upload.about.name, upload.about.digest): upload.id for upload in uploads}.values()
+    entries = [_entry(scene, upload, upload.id not in earliest) for upload in uploads[first : first + AT_ONCE]]
     usage = div(t("hosting.data.used", size=_size(scene, used), limit=limit), "caption")
     return [
         div(t("hosting.data.lead"), "sentence"),
@@ -46,11 +47,12 @@ def _size(scene: Scene, size: int) -> str:
     return scene.t("hosting.data.megabytes", n=size / MEGABYTE)
 
 
-def _entry(scene: Scene, upload: Upload) -> Component:
+def _entry(scene: Scene, upload: Upload, again: bool) -> Component:
     t, about = scene.t, upload.about
     facts = [
         _size(scene, about.size),
         t("hosting.data.from_link") if upload.is_copy else t("hosting.data.uploaded", when=ago(about.time)),
+        t("hosting.data.again") if again and not upload.is_copy else None,
         t("hosting.data.expires", span=span(upload.expires)) if upload.expires else None,
     ]
     if upload.id == scene.state.dataset:

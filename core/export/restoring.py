@@ -58,22 +58,26 @@ def _edits(analysis: Analysis, given: Recipe) -> dict[str, Any]:
     return edits | {f"view.{path}": value for path, value in view_edits(given.view).items()}
 
 
-def restore_project(project: Project, upload: Upload, delete: Callable[[str], None]) -> dict[str, Any]:
+def restore_project(
+    project: Project, upload: Upload, delete: Callable[[str], None], stored_once: Callable[[Dataset], str]
+) -> dict[str, Any]:
     """Stores the project's tables, all or none, and returns the edits that bring its screen back."""
     manifest = project.manifest
     with ExitStack() as undo:
 
-        def store(member: str, name: str) -> str:
+        def store(member: str, name: str) -> Dataset:
             dataset, _ = project.unpack(member, partial(upload, name))
             undo.callback(delete, dataset.id)
-            return dataset.id
+            return dataset
 
         saved = saved_state(manifest)
-        edits = opening(store(DATA, manifest.name)) | saved.model_dump(mode="json", include=SHARED)
+        edits = opening(store(DATA, manifest.name).id) | saved.model_dump(mode="json", include=SHARED)
         edits["view"] = saved.view.model_dump(mode="json", exclude_defaults=True)  # the page's scripts expect no nulls
-        if manifest.new_rows_name is not None:
-            edits["new_rows"] = store(NEW_ROWS, manifest.new_rows_name)
-        for member, name in manifest.joined_members().items():
-            store(member, name)  # the recipe finds it by its digest
+        new_rows = None if manifest.new_rows_name is None else store(NEW_ROWS, manifest.new_rows_name)
+        joined = [store(member, name) for member, name in manifest.joined_members().items()]
         undo.pop_all()
+    if new_rows:
+        edits["new_rows"] = stored_once(new_rows)
+    for dataset in joined:
+        stored_once(dataset)  # the recipe finds it by its digest
     return edits | {"screen.tab": manifest.tab}

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 from math import inf
 from pathlib import Path
 from typing import IO, Any
@@ -91,6 +92,15 @@ class Services:
             self.delete(owner, dataset.id)
             raise
         return dataset, None
+
+    def stored_once(self, owner: str, new: Dataset, afresh: bool = False) -> str:
+        """The id to use for a new upload: that of the same file sent before. To start `afresh` must cost no work."""
+        for held in takewhile(lambda held: held.id != new.id, reversed(self.uploads.holding(owner, new))):
+            if not held.is_copy and not (afresh and self.uploads.has_work(owner, held.id)):
+                self.delete(owner, new.id)
+                self.uploads.renew(owner, held)
+                return held.id
+        return new.id
 
     def delete(self, owner: str, dataset_id: str) -> None:
         """With its links and jobs, and with its results unless somebody has a copy that they belong to."""

@@ -32,7 +32,8 @@ def open_upload(visitor: Visitor, dataset: Dataset, problem: UserError | None) -
         return offer(problem.notice.message, say("page.adjust_reading"), opened | {"screen.dialog": "reading"})
     analysis = visitor.services.analysis(visitor.owner, dataset.id, Recipe())
     if (obstacle := _obstacle(analysis)) is None:
-        return {"edits": opened, "message": visitor.expiry_note(dataset.id)}
+        kept = visitor.services.stored_once(visitor.owner, dataset, afresh=True)
+        return {"edits": opened | {"dataset": kept}, "message": visitor.expiry_note(kept)}
     message = say("hosting.upload.not_opened", name=dataset.name, problem=obstacle.message)
     if obstacle.fixes:
         fix = obstacle.fixes[0]

@@ -212,6 +212,6 @@ def test_revoking_a_private_link_shuts_out_all_who_used_it_but_the_revoker(site)
 
 def test_my_data_counts_tables(site):
     user = User(site)
-    for _ in range(9):
-        user.upload(csv_bytes(5))
+    for seed in range(9):
+        user.upload(csv_bytes(5, seed=seed))
     assert "Tables 1–8 of 9" in my_data(user)

@@ -5,7 +5,7 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from hosting.users import User
+from hosting.users import User, csv_bytes
 
 from dimlens.app import create_app
 
@@ -56,3 +56,21 @@ def test_a_group_saved_in_a_lesson_on_ones_own_table_outlives_the_lesson(user):
     user.act("save_group", value="pair")
     user.act("open_lesson", lesson="pca", step=0)
     assert list(user.state["lesson"]["own"]["recipe"]["groups"]) == ["pair"]
+
+
+def test_a_file_is_stored_once_until_it_is_opened_afresh_beside_work_on_it(client):
+    def send(path):
+        return client.put(path, headers={"Dimlens-Upload": "name=june.csv"}, data=csv_bytes()).json
+
+    def keep(recipe):
+        kept = client.post("/keep", json={"state": {"dataset": first}, "over": None}).json
+        state = {"dataset": first, "recipe": recipe}
+        assert client.post("/keep", json={"state": state, "over": kept["revision"]}).json["taken"]
+
+    first = send("/open/new-rows")["edits"]["new_rows"]
+    assert send("/upload")["edits"]["dataset"] == first
+    keep({})
+    assert send("/upload")["edits"]["dataset"] == first
+    keep({"scaling": "none"})
+    assert send("/open/new-rows")["edits"]["new_rows"] == send("/open/columns")["action"]["dataset"] == first
+    assert send("/upload")["edits"]["dataset"] != first

@@ -1,5 +1,6 @@
 """Uploads on the server's disk. Each belongs to the browser that sent it."""
 
+import filecmp
 import hashlib
 import re
 import secrets
@@ -166,6 +167,21 @@ class Uploads:
         found = {upload.about.digest: upload for upload in reversed(self.of(owner)) if upload.about.digest in digests}
         return list(found.values())
 
+    def holding(self, owner: str, given: Dataset) -> list[Upload]:
+        """Those of this owner's uploads that are this very file, by name and content."""
+        return [
+            upload
+            for upload in self.of(owner)
+            if (upload.about.name, upload.about.digest) == (given.name, given.digest)
+            and isinstance(given.content, Path)
+            # A digest covers only a large file's ends.
+            and filecmp.cmp(given.content, self.folder / owner / upload.id / "content", shallow=False)
+        ]
+
+    def renew(self, owner: str, upload: Upload) -> None:
+        """As if it had just been sent."""
+        store(upload.about.model_copy(update={"time": time.time()}), self.folder / owner / upload.id / "about.json")
+
     def with_digests(self, owner: str, digests: Collection[str]) -> tuple[Dataset, ...]:
         return tuple(self.find(owner, upload.id) for upload in self.having(owner, digests))
 
@@ -176,6 +192,10 @@ class Uploads:
         if saved and saved.state:
             return saved.state
         return {} if defaults == RECIPE_FORMAT else {"recipe": {"version": defaults}}
+
+    def has_work(self, owner: str, dataset_id: str) -> bool:
+        """Merely opening a table stores an empty recipe."""
+        return self.state(owner, dataset_id) not in ({}, {"recipe": {"version": RECIPE_FORMAT}})
 
     def keep_state(self, owner: str, dataset_id: str, state: dict[str, Any]) -> None:
         """Settings that fit the space they already take are saved even over the quota."""

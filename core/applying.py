@@ -14,7 +14,7 @@ from .choose.suitable import as_pca
 from .choose.suited import with_default_method
 from .pipeline import sheet_name, table, table_identity
 from .reading.describe import describe_reading
-from .recipe import LAYOUT, Origin, Recipe
+from .recipe import LAYOUT, Filter, Origin, Recipe
 from .reduce import REDUCERS
 from .shape.shaped import shaped
 from .table import Table
@@ -54,8 +54,29 @@ def apply_recipe(opened: Analysis, recipe: Recipe) -> Applied:
     if among_sheets or reading.last_row != current.last_row:
         remarks.append(say("recipe.read_otherwise", how=describe_reading(read)))
         remarks += [notice.message for notice in read.notices if notice.at == "reading.last_row"]
+    analysis, left_out = _with_labels_left_out(analysis)
     analysis, renamed = named_truly(analysis)
-    return analysis, remarks + renamed
+    return analysis, remarks + left_out + renamed
+
+
+def _with_labels_left_out(analysis: Analysis) -> Applied:
+    """In another file, rows set aside by hand become a filter on their labels, which also lasts to the file after."""
+    recipe, here = analysis.recipe, table_identity(analysis)
+    aside, filters, remarks = recipe.set_aside.model_copy(update={"labels": {}}), recipe.filters, []
+    if aside.outside(here) and not aside.belongs_to(here):
+        remarks = [say("recipe.rows_not_carried")]
+        for name, labels in recipe.set_aside.labels.items():
+            if name in analysis[table].by_name:
+                aside, filters = RowSets(), _leaving_out(filters, name, labels)
+                remarks = [say("recipe.rows_carried", name=name, labels=labels)]
+    return analysis.with_recipe(recipe.model_copy(update={"set_aside": aside, "filters": filters})), remarks
+
+
+def _leaving_out(filters: Sequence[Filter], name: str, labels: Sequence[str]) -> tuple[Filter, ...]:
+    """One filter holds every month's labels."""
+    earlier = [rule for rule in filters if rule == Filter(column=name, values=rule.values, exclude=True)]
+    values = dict.fromkeys([*(value for rule in earlier for value in rule.values), *labels])
+    return *(rule for rule in filters if rule not in earlier), Filter(column=name, values=tuple(values), exclude=True)
 
 
 def named_truly(analysis: Analysis) -> Applied:

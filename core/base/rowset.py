@@ -4,7 +4,7 @@ import base64
 import zlib
 
 import numpy as np
-from pydantic import PositiveInt, field_validator
+from pydantic import Field, PositiveInt, field_validator
 
 from .arrays import Mask
 from .options import Options
@@ -57,6 +57,7 @@ class RowSets(RowSet):
     """
 
     elsewhere: tuple[RowSet, ...] = ()
+    labels: dict[str, tuple[str, ...]] = Field(default_factory=dict)  # by column; only on the way to another file
 
     def _each(self) -> list[RowSet]:
         latest = RowSet.model_construct(rows=self.rows, packed=self.packed, table=self.table)

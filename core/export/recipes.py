@@ -3,14 +3,17 @@
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
+
 from ..analysis import Analysis
 from ..applying import given, without_layout
 from ..base import UserError
 from ..base.reading_options import Reading
+from ..base.rowset import LISTED_AT_MOST
 from ..base.shape_options import Join
 from ..choose.roles import columns_with
 from ..explain.names import cluster_names, component_names
-from ..pipeline import clusterer, clustering, fitted, resolved_recipe, table
+from ..pipeline import clusterer, clustering, fitted, resolved_recipe, table, table_identity
 from ..reading.columns.settle import decided_scales
 from ..recipe import LAYOUT, Origin
 from ..shape.shaped import shaped, undivided
@@ -25,8 +28,27 @@ def portable_recipe(analysis: Analysis) -> dict[str, Any]:
         "made_on": _origin(analysis, recipe.reading),
         "new_rows_sheet": None,
         "join": _with_keys(analysis),
+        "set_aside": recipe.set_aside.model_copy(update={"labels": _labels_set_aside(analysis)}),
     }
     return recipe.model_copy(update=changes | _as_named(analysis)).as_json()
+
+
+def _labels_set_aside(analysis: Analysis) -> dict[str, tuple[str, ...]]:
+    """The labels that stand for just the rows set aside by hand, where there are such.
+
+    Row numbers mean other rows in another file, and so does what is left over from keeping a few.
+    """
+    read = analysis[table]
+    aside = analysis.recipe.set_aside.mask(read.row_count, table_identity(analysis))
+    if not 0 < np.count_nonzero(aside) <= read.row_count / 2:
+        return {}
+    for column in columns_with("label", read, analysis.recipe)[:1]:
+        levels, codes = column.levels
+        theirs = np.unique(codes[aside])
+        counts_rows = column.numbers is not None and column.numbers[0] <= 1 and (np.diff(column.numbers) == 1).all()
+        if theirs[0] >= 0 and len(theirs) <= LISTED_AT_MOST and not counts_rows:
+            return {} if np.isin(codes[~aside], theirs).any() else {column.name: tuple(levels[at] for at in theirs)}
+    return {}
 
 
 def _as_named(analysis: Analysis) -> dict[str, Any]:

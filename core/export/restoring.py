@@ -9,7 +9,7 @@ from ..analysis import Analysis
 from ..applying import apply_recipe, replaced_keys, with_own_files, without_instructions
 from ..base import UserError, say
 from ..dataset import Dataset
-from ..pipeline import table, table_identity
+from ..pipeline import table
 from ..reading.describe import describe_reading
 from ..recipe import Recipe, recipe_from_json
 from ..view.keeping import SHARED
@@ -40,8 +40,6 @@ def restore_recipe(opened: Analysis, recipe: Recipe, language: str) -> dict[str,
     try:
         analysis, remarks = apply_recipe(opened, portable)
         reply["edits"], shown = _edits(analysis, recipe), analysis[table].reading
-        if recipe.set_aside.outside(table_identity(analysis)) and "set_aside" not in replaced_keys(analysis):
-            remarks.append(say("recipe.rows_not_carried"))
     except UserError as error:
         remarks = [say("project.recipe_not_applied", problem=error.notice.message)]
     with suppress(UserError):

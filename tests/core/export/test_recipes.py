@@ -222,7 +222,36 @@ def test_next_months_figure_keeps_its_style_but_not_its_title(scene_for, exporte
     assert "view" not in edited["recipe"]
 
 
-def test_the_page_says_that_rows_set_aside_by_hand_do_not_carry_over(scene_for, exported, february, on_page):
+def test_rows_set_aside_without_labels_are_said_not_to_carry_over(scene_for, exported, february, on_page):
     rows = {"rows": [1], "table": table_identity(scene_for(JANUARY, FIRST_TEN).analysis)}
     recipe = json.loads(exported("recipe", scene_for(JANUARY, FIRST_TEN | {"set_aside": rows})))
     assert ["by hand" in on_page(path, recipe)[0]["message"] for path in (JANUARY, february)] == [False, True]
+    with pytest.warns(UserWarning, match="by hand"):
+        analyse(february, recipe)
+
+
+def set_aside_recipe(scene_for, exported, path, rows, recipe):
+    picked = {"rows": rows, "table": table_identity(scene_for(path).analysis)}
+    return json.loads(exported("recipe", scene_for(path, recipe | {"set_aside": picked})))
+
+
+@pytest.mark.filterwarnings("ignore:You had set")
+def test_rows_set_aside_by_hand_stay_out_by_their_labels(scene_for, exported, file_of, on_page):
+    shops = [f"shop {letter}" for letter in "abcdefghijkl"]
+    may = file_of(month(10).assign(shop=shops[:10]), "may.csv")
+    june = file_of(month(12).assign(shop=shops[::-1]), "june.csv")
+    recipe = set_aside_recipe(scene_for, exported, may, [1, 3], {})
+    for path in (may, june):
+        assert set(analyse(path, recipe).rows().query("PC1.isna()")["shop"]) == {"shop a", "shop c"}
+    reply, summary = on_page(june, recipe)
+    assert summary(reply["edits"])["rows_used"] == 10 and "shop a, shop c" in reply["message"]
+    again = set_aside_recipe(scene_for, exported, june, [11], with_edits({}, reply["edits"])["recipe"])
+    assert on_page(may, again)[0]["edits"]["recipe.filters"] == [
+        {"column": "shop", "values": ["shop a", "shop c", "shop b"], "exclude": True}
+    ]
+
+
+@pytest.mark.parametrize("labels", [range(1, 11), list("aabbccddee")])
+def test_a_row_number_or_a_shared_label_takes_no_row_out_of_another_file(scene_for, exported, file_of, labels):
+    path = file_of(month(10).assign(shop=labels))
+    assert "labels" not in set_aside_recipe(scene_for, exported, path, [1], {"roles": {"shop": "label"}})["set_aside"]

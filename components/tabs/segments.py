@@ -78,10 +78,11 @@ def _segment(scene: Scene, one: Portrait) -> Component:
 
 def _rate(scene: Scene, rate: Rate, number: int) -> Component:
     value, overall = rate.texts(number)
-    words = [html.Span(scene.text(rate.title)), html.B(value), html.Small(scene.t("segments.all", overall=overall))]
+    words = [html.Span(scene.text(rate.title)), html.B(value), html.Small(scene.text(rate.comparison(number)))]
+    look = "rate" if rate.stands_out(number) else "rate ordinary"
     if rate.level is None:
-        return div(words, "rate")
-    return div(words, "rate bar", style={"--share": value, "--overall": overall})
+        return div(words, look)
+    return div(words, f"{look} bar", style={"--share": value, "--overall": overall})
 
 
 def _members(scene: Scene, portrait: Portrait) -> Component:

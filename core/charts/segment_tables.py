@@ -9,7 +9,7 @@ from ..analysis import Analysis
 from ..base import Message, say
 from ..cluster.method import NOISE
 from ..explain.names import cluster_names, cluster_word
-from ..explain.segments.outcomes import Rate, telling_rate
+from ..explain.segments.outcomes import Rate, standing_out, telling_rate
 from ..explain.segments.portraits import MEMBERS, Member, Portraits, portraits
 from ..explain.segments.rules import Rules, rules
 from ..pipeline import clustering
@@ -39,11 +39,13 @@ def titled_cluster_charts(scene: Scene) -> dict[str, str]:
 
 
 def shown_outcomes(described: Portraits) -> list[list[Rate]]:
-    return [rates for rates in described.outcomes if rates[0].notable][:SHOWN_RATES]
+    return [rates for rates in described.outcomes if rates[0].asked or rates[0].differs][:SHOWN_RATES]
 
 
 def shown_rates(described: Portraits, number: int) -> list[Rate]:
-    return [telling_rate(rates, number) for rates in shown_outcomes(described)]
+    """Those that set this cluster apart, and those that were asked for."""
+    columns = shown_outcomes(described)
+    return [telling_rate(rates, number) for rates in columns if rates[0].asked or standing_out(rates, number)]
 
 
 def member_cells(member: Member) -> Message:

@@ -9,6 +9,7 @@ from ..charts.parts.colouring import cluster_group
 from ..charts.parts.new_rows import new_rows_sentence, placed_rows
 from ..charts.segment_tables import member_parts, member_table, shown_outcomes, shown_rates
 from ..choose.roles import columns_with
+from ..explain.segments.outcomes import Rate
 from ..explain.segments.portraits import portraits
 from ..explain.stages import verdict
 from ..pipeline import clustering, prepared, table
@@ -29,10 +30,7 @@ def segments(scene: Scene) -> list[Json]:
             "colour": cluster_group(scene, one.number).colour,
             "size": t("clusters.size", rows=one.size, share=one.share),
             "traits": [(scene.text(it.words), scene.text(it.figures) if it.figures else "") for it in one.traits],
-            "rates": [
-                (scene.text(rate.title), *rate.texts(one.number), rate.level is not None)
-                for rate in shown_rates(described, one.number)
-            ],
+            "rates": [_rate(scene, rate, one.number) for rate in shown_rates(described, one.number)],
             "typical": t("clusters.typical", names=one.names) if by_name else "",
             "quote": one.members[0].text if described.by_text else "",
             "member_table": None if described.by_text else member_table(scene, one.members),
@@ -44,6 +42,11 @@ def segments(scene: Scene) -> list[Json]:
         }
         for one in described.each
     ]
+
+
+def _rate(scene: Scene, rate: Rate, number: int) -> tuple[str, ...]:
+    looks = ["bar"] * (rate.level is not None) + ["ordinary"] * (not rate.stands_out(number))
+    return scene.text(rate.title), *rate.texts(number), scene.text(rate.comparison(number)), " ".join(looks)
 
 
 def left_off(scene: Scene) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from math import sqrt
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from .variables import Variable, group_means, level_counts, variable, varies
 
 MOST_COLUMNS, MOST_LEVELS = 20, 12
 CHANCE = 0.01
+CHANCE_IN_A_GROUP = 0.05  # once the column is known to differ, or was asked for
+LEAST_DIFFERENCE = 0.1  # of a share (or of its rest, if less), or of a standard deviation
 # Looser than the reader's test, as it only decides the order.
 _OUTCOME = re.compile(
     r"churn|default|attrit|outcome|target|fraud|conver|respon[sd]e|surviv|cancel|exited|^(y|class|label)$"
@@ -32,13 +35,29 @@ class Rate:
     level: str | None
     by_group: Floats  # group 0 is the noise; NaN where a group is all blank
     overall: float
-    notable: bool = True  # its column was asked for, or differs between the groups by more than chance
+    counts: Ints  # by group, without the blanks
+    variance: float  # over all rows
+    levels: int = 1  # of its column, any of which could stand out by luck
+    asked: bool = False  # its column was chosen or looks like an outcome, so that no difference is news too
+    differs: bool = False  # its column does between the groups, by more than chance
 
     @property
     def title(self) -> Message:
         if self.level is None:
             return say("segments.rate.mean", name=self.of.name)
         return say("segments.rate.level", name=self.of.name, level=self.level)
+
+    def stands_out(self, group: int) -> bool:
+        """By enough to matter, and by more than chance."""
+        from scipy.special import chdtri
+
+        size, difference = self.counts[group], abs(self.by_group[group] - self.overall)
+        scale = sqrt(self.variance) if self.level is None else min(self.overall, 1 - self.overall)
+        chance = chdtri(1, CHANCE_IN_A_GROUP / self.levels) * self.variance * (1 - size / self.counts.sum())
+        return bool(difference >= LEAST_DIFFERENCE * scale and size * difference**2 > chance)
+
+    def comparison(self, group: int) -> Message:
+        return say("segments.all" if self.stands_out(group) else "segments.like_all", overall=self.texts(group)[1])
 
     def texts(self, group: int) -> list[str]:
         """In the group, and overall."""
@@ -72,9 +91,10 @@ def outcomes(analysis: Analysis, labels: Ints, groups: int) -> list[list[Rate]]:
         coded = roles[column.name] == "group" and len(column.levels[0]) <= MOST_LEVELS
         if rates := _rates(variable(column, rows, coded), labels, groups):
             yes_or_no = len(rates) == 1 and rates[0].level is not None
-            if not singled_out(column) and _is_chance(rates, labels):
-                rates = [replace(rate, notable=False) for rate in rates]
-            found.append(((singled_out(column), yes_or_no, _spread(rates, labels)), rates))
+            rates = [replace(rate, levels=len(rates)) for rate in rates]
+            asked, differs = singled_out(column), _differs(rates)
+            rates = [replace(rate, asked=asked, differs=differs) for rate in rates]
+            found.append(((asked, yes_or_no, _spread(rates) if rates[0].level is not None else 0), rates))
     return [rates for _, rates in sorted(found, key=lambda one: one[0], reverse=True)]
 
 
@@ -82,34 +102,40 @@ def _rates(of: Variable, labels: Ints, groups: int) -> list[Rate]:
     if not varies(of.values):
         return []
     bare = Variable(of.name, np.empty(0), {}, of.ordered, of.unit)
+    known = np.bincount(labels[~np.isnan(of.values)], minlength=groups)
     if not of.levels:
-        return [Rate(bare, None, *group_means(of, labels, groups))]
+        with np.errstate(over="ignore"):
+            return [Rate(bare, None, *group_means(of, labels, groups), known, float(np.nanvar(of.values)))]
     counts = level_counts(of, labels, groups)
     with np.errstate(invalid="ignore"):
         shares, overall = counts / counts.sum(axis=1, keepdims=True), counts.sum(axis=0) / counts.sum()
-    rates = [Rate(bare, name, shares[:, j], overall[j]) for j, name in enumerate(of.levels.values()) if overall[j]]
+    levels = zip(of.levels.values(), shares.T, overall, strict=True)
+    rates = [Rate(bare, name, by_group, share, known, share * (1 - share)) for name, by_group, share in levels if share]
     if len(rates) == 2:  # the one that says "yes", or else the rarer
         numbered = "2" in of.levels.values()  # beside a 2, a 1 is no "yes"
         return [min(rates, key=lambda rate: (numbered or not _EVENT.fullmatch(rate.level or ""), rate.overall))]
     return rates
 
 
-def _spread(rates: list[Rate], labels: Ints) -> float:
-    """The largest share of a level's variance that lies between the groups."""
-    weights = np.bincount(labels, minlength=len(rates[0].by_group)) / len(labels)
-    levels = [rate for rate in rates if rate.level is not None]
-    between = [np.nansum(weights * (r.by_group - r.overall) ** 2) / (r.overall * (1 - r.overall)) for r in levels]
-    return max(between, default=0.0)
+def _spread(rates: list[Rate]) -> float:
+    """The largest share of a rate's variance that lies between the groups."""
+    with np.errstate(all="ignore"):
+        return max(np.nansum(r.counts * (r.by_group - r.overall) ** 2) / r.counts.sum() / r.variance for r in rates)
 
 
-def _is_chance(rates: list[Rate], labels: Ints) -> bool:
-    """By a chi-squared test of the level that differs most, allowing for the number of levels."""
+def _differs(rates: list[Rate]) -> bool:
+    """By a chi-squared test of the rate that differs most, allowing for the number of levels."""
     from scipy.special import chdtrc
 
-    freedom = max(np.isfinite(rates[0].by_group).sum() - 1, 1)
-    return rates[0].level is not None and len(rates) * chdtrc(freedom, len(labels) * _spread(rates, labels)) > CHANCE
+    counts = rates[0].counts
+    by_chance = len(rates) * chdtrc(max(np.count_nonzero(counts) - 1, 1), counts.sum() * _spread(rates))
+    return by_chance <= CHANCE and any(standing_out(rates, group) for group in range(len(counts)))
+
+
+def standing_out(rates: list[Rate], group: int) -> list[Rate]:
+    return [rate for rate in rates if rate.stands_out(group)]
 
 
 def telling_rate(rates: list[Rate], group: int) -> Rate:
-    """Of one column's, that of the level which this group has most in excess."""
-    return max(rates, key=lambda rate: np.nan_to_num(rate.by_group[group] - rate.overall))
+    """Of one column's that stand out, or else of all, that of the level which this group has most in excess."""
+    return max(standing_out(rates, group) or rates, key=lambda rate: np.nan_to_num(rate.by_group[group] - rate.overall))

@@ -239,6 +239,18 @@ def test_a_card_has_no_rate_that_differs_only_by_chance(analysis_for):
     assert len(described.outcomes) == 3
 
 
+def test_a_rate_is_a_finding_only_on_the_cards_that_it_sets_apart(analysis_for):
+    random, sizes = np.random.default_rng(0), [300, 200, 100]
+    frame = pd.DataFrame(random.normal(size=(600, 2)) + np.repeat([[0], [20], [40]], sizes, 0), columns=["a", "b"])
+    yes = np.concatenate([np.arange(size) < count for size, count in zip(sizes, [111, 40, 65], strict=True)])
+    answers = np.where(yes, "yes", "no")
+    frame = frame.assign(member=answers, churn=answers, height=random.normal(170, 9, 600))
+    described = analysis_for(frame, kmeans(3, features=["a", "b"]))[portraits]
+    cards = [{rate.of.name: rate.comparison(n).text() for rate in shown_rates(described, n)} for n in (1, 2, 3)]
+    assert cards[0] == {"churn": "no clear difference from all: 36%"}  # 37%
+    assert cards[1] == cards[2] == {"churn": "all: 36%", "member": "all: 36%"}
+
+
 def test_typical_members_of_a_wide_table_show_what_sets_their_cluster_apart(analysis_for):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 30))).add_prefix("x")
     frame.loc[:19, "x29"] += 50

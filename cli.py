@@ -89,6 +89,7 @@ def run(
     _spare_the_collector()
     _limit_threads()
     from .core.dataset import file_dataset
+    from .core.explain.names import unmatched_notices
     from .core.export.formats import save
     from .core.export.opening import opened_scene
     from .core.new_rows import sheet_remark
@@ -108,6 +109,7 @@ def run(
             _, left_out = save(scene, out, chosen, more + ["new-rows"] * placing, inputs)
             if placing and scene.new_rows and (sheet := sheet_remark(scene.analysis, scene.new_rows)):
                 remarks.append(sheet)
+            remarks += [notice.message for notice in unmatched_notices(scene.analysis)]
     except UserError as error:
         raise click.ClickException(error.notice.message.text(lang)) from None
     for reason in (*remarks, *left_out):

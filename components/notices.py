@@ -98,5 +98,6 @@ def _unmatched_marks(scene: Scene) -> Component | None:
             ]
             if len(marks) > 1 or not deletions:
                 deletions.append(button(scene.t("pipeline.delete_all", n=len(marks)), action=delete, look="link"))
-            lines.append(div([html.Span(scene.text(unmatched_message(key, marks))), *deletions], "notice note"))
+            words = scene.text(unmatched_message(scene.analysis, key, marks))
+            lines.append(div([html.Span(words), *deletions], "notice note"))
     return div(lines, "banner", id="unmatched", role="status") if lines else None

@@ -31,6 +31,13 @@ def test_run_writes_four_files_without_dash(folder):
     assert (summary["rows_used"], round(summary["explained_ratio"][0], 3)) == (342, 0.688)
 
 
+def test_run_tells_of_a_name_that_matches_nothing(folder, capsys):
+    names = [{"text": "Giants", "looks_like": {"body_mass_g": 90_000}, "among": 3}]
+    (folder / "recipe.json").write_text(json.dumps({"cluster": {"method": "kmeans", "k": 3}, "cluster_names": names}))
+    main(["run", "penguins.csv", "--recipe", "recipe.json", "--out", "out", "--only", "rows"])
+    assert "matches the name Giants" in capsys.readouterr().err
+
+
 def test_help_loads_no_numerical_library():
     code = "import sys, dimlens.cli as c; c.main(['--help']); print(*sys.modules)"
     told = subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, text=True).stdout.split()

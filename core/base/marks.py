@@ -45,6 +45,7 @@ class Name(Mark):
     text: str = Field(min_length=1, max_length=LONGEST_NAME)
     directed: bool = False  # the component is to point as `looks_like` does; recipes of version 1 left that to `flip`
     among: int = 0  # how many clusters there were
+    rivals: dict[str, tuple[float, ...]] = Field(default_factory=dict)  # by feature, the other clusters' means
     colour: int = 0  # the number whose colour the cluster had, which it keeps
     segment: bool = False  # the cluster was called a segment
     rows: ClusterRows | None = None

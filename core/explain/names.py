@@ -15,7 +15,7 @@ from ..base.marks import LONGEST_NAME, Mark, Marks, Match, Name, closest, look
 from ..pipeline import clustering, embedding, fitted, prepared, table_identity
 from ..reduce.axes import axis_matches, directions, opposes
 from .profiles import profiles
-from .same_cluster import cluster_matches, cluster_rows
+from .same_cluster import cluster_matches, cluster_rows, rival_means
 
 Item = Mark | int  # of one of the recipe's lists of marks
 
@@ -94,12 +94,16 @@ def texts_of(items: Iterable[Item]) -> list[str]:
     return list(dict.fromkeys(item.text for item in items if isinstance(item, Name)))
 
 
-def unmatched_message(key: str, items: Sequence[Item]) -> Message:
-    return say(f"pipeline.unmatched.{key}", names=texts_of(items), n=len(items))
+def unmatched_message(analysis: Analysis, key: str, items: Sequence[Item]) -> Message:
+    """Clusters that were named in another table are best kept by placing this one on that."""
+    tables = {item.rows.table for item in items if isinstance(item, Name) and item.rows}
+    elsewhere = analysis.recipe.clustered and tables and table_identity(analysis) not in tables
+    return say(f"pipeline.unmatched.{'other_table' if elsewhere else key}", names=texts_of(items), n=len(items))
 
 
 def unmatched_notices(analysis: Analysis) -> list[Notice]:
-    return [Notice(unmatched_message(key, items), key) for key, find in UNMATCHED.items() if (items := find(analysis))]
+    found = {key: find(analysis) for key, find in UNMATCHED.items()}
+    return [Notice(unmatched_message(analysis, key, items), key) for key, items in found.items() if items]
 
 
 def delete_unmatched(analysis: Analysis, key: str, text: str | None = None) -> dict[str, Any]:
@@ -144,11 +148,16 @@ def name_cluster(analysis: Analysis, number: int, text: str) -> dict[str, Any]:
     if not 1 <= number <= among:
         raise UserError(say("pipeline.gone"))
     if text := _tidy(text):
-        looks_like, rows = cluster_look(analysis, number), cluster_rows(analysis, number)
-        colour, evened = cluster_colours(analysis)[number], analysis[prepared].transform.row_totals
-        total, segment = evened.total if evened else 0, cluster_word(analysis) == "segment"
+        looks_like, evened = cluster_look(analysis, number), analysis[prepared].transform.row_totals
         name = Name(
-            text=text, looks_like=looks_like, among=among, colour=colour, segment=segment, rows=rows, total=total
+            text=text,
+            looks_like=looks_like,
+            among=among,
+            rivals=rival_means(analysis, number, looks_like),
+            colour=cluster_colours(analysis)[number],
+            segment=cluster_word(analysis) == "segment",
+            rows=cluster_rows(analysis, number),
+            total=evened.total if evened else 0,
         )
     replaced = _replaced(analysis.recipe.cluster_names, cluster_matches(analysis), number, text)
     return _edit(analysis, "cluster_names", replaced, name)

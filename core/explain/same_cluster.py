@@ -1,17 +1,27 @@
 """Which cluster a name was given to: told by the rows themselves on the same table, and by the means on another."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import compress
+
 import numpy as np
 
-from ..analysis import Analysis
-from ..base import Floats, Ints
+from ..analysis import Analysis, stage
+from ..base import Floats, Ints, Progress, sample_rows
 from ..base.marks import ClusterRows, Match, Name
 from ..cluster.method import NOISE
-from ..pipeline import clustering, prepared, table_identity
-from .profiles import profiles
+from ..pipeline import cell_count, clustering, prepared, table_identity
+from .profiles import CELLS_A_SECOND, feature_columns, profiles
 
 SAMPLED_ROWS = 200  # of a cluster, and of the rest: a share of them is right to about three points in a hundred
 SAME_ROWS = 0.8  # rows in both over rows in either (Jaccard)
 SAME_CLUSTER_DISTANCE = 0.35  # as a share of the distance to the nearest other cluster
+HARDLY_MOVED = 0.15  # in its place, for a name that knows its rivals and so can ask the rows beyond it
+# A small file's clusters move further than that by chance, so there each row goes to the nearest of the earlier means.
+LEAST_AGREEING = 2 / 3  # of a cluster's rows, that go to the name's
+FURTHEST_MOVE = 0.7  # beyond chance, as a share of the distance to the name's nearest rival
+CHANCE_VARIANCES = 2
+MOST_RIVALS = 11  # that a name remembers. With only some of them, the others' rows would pass for its own
 # A large cluster that swallows the rest of the table changes little by either measure, yet means something else.
 LEAST_LEFT_OUTSIDE = 0.25  # of what was outside it
 LEAST_STILL_ANALYSED = 0.1  # of its rows, for those to speak for it
@@ -33,6 +43,17 @@ def cluster_rows(analysis: Analysis, number: int) -> ClusterRows:
         inside=sample(members),
         outside=sample(others),
     )
+
+
+def rival_means(analysis: Analysis, number: int, own: Mapping[str, float]) -> dict[str, tuple[float, ...]]:
+    """The other clusters' means on the features of `own`, which also stands in where one has none."""
+    described = analysis[profiles]
+    others = np.delete(described.moments.means, [NOISE, number], axis=0)
+    return {
+        feature: tuple(np.where(np.isfinite(means), means, own[feature]).tolist())
+        for feature, means in zip(described.features, others.T, strict=True)
+        if feature in own and 0 < len(others) <= MOST_RIVALS
+    }
 
 
 def cluster_matches(analysis: Analysis) -> list[Match[Name]]:
@@ -74,35 +95,104 @@ def _by_rows(analysis: Analysis, name: Name, inside: Floats, outside: Floats) ->
     if overlap < SAME_ROWS or outside.sum() - joined < LEAST_LEFT_OUTSIDE * outside.sum() - 0.5:
         return None
     much_is_new = kept + joined < SAME_ROWS * size
-    if much_is_new and _nearest(analysis, name) != number:
+    if much_is_new and not ((nearest := _nearest(analysis, name)) and nearest.place == number):
         return None
     return Match(name, number, float(overlap))
 
 
 def _by_means(analysis: Analysis, name: Name) -> Match[Name] | None:
     found = analysis[clustering]
-    if name.among != len(found.sizes) or (number := _nearest(analysis, name)) is None:
+    if (nearest := _nearest(analysis, name, strictly=True)) is None:
         return None
     if then := name.rows:
-        share_outside = 1 - found.sizes[number - 1] / len(found.labels)
+        share_outside = 1 - found.sizes[nearest.place - 1] / len(found.labels)
         if share_outside < LEAST_LEFT_OUTSIDE * then.others / (then.size + then.others):
             return None
-    return Match(name, number, 0.0)  # any name that knows the rows comes first
+    return nearest
 
 
-def _nearest(analysis: Analysis, name: Name) -> int | None:
-    """The cluster whose means are the name's, if there is one."""
-    described = analysis[profiles]
-    if not (shared := name.among_features({feature: j for j, feature in enumerate(described.features)})):
+def _nearest(analysis: Analysis, name: Name, strictly: bool = False) -> Match[Name] | None:
+    """The cluster nearest the name's means, if it has hardly moved or else holds the rows that the name would get.
+
+    `strictly`, the means alone are enough only among as many clusters as there were.
+    """
+    if (placed := _earlier_means(analysis, name)) is None:
         return None
-    wanted, columns = shared
+    (earlier, columns), moments = placed, analysis[profiles].moments
+    means, deviations = moments.means[1:, columns], moments.overall_deviations[columns]
+    deviations = np.where(deviations > 0, deviations, np.inf)
+
+    def distances(points: Floats, origin: Floats) -> Floats:
+        return np.sqrt(np.nansum(((points - origin) / deviations) ** 2, axis=1))
+
+    nearest = int(distances(means, earlier[0]).argmin())
+    moved, number = distances(means, earlier[0])[nearest], nearest + 1
+    match = Match(name, number, SAME_ROWS / (2 + float(moved)))  # any name that knows the rows comes first
+    if distances(earlier, means[nearest]).argmin() != 0:
+        return None
+    next_cluster = np.delete(distances(means, means[nearest]), nearest).min(initial=np.inf)
+    enough = HARDLY_MOVED if len(earlier) > 1 else SAME_CLUSTER_DISTANCE
+    if moved <= enough * next_cluster and (name.among == len(means) or not strictly):
+        return match
+    if len(earlier) == 1:
+        return None
+    spread = np.sqrt(moments.squares[number, columns]) * (moments.units[columns] / deviations)
+    chance = np.sum((spread / np.maximum(moments.counts[number, columns], 1)) ** 2)  # the variance of its means
+    if moved**2 - CHANCE_VARIANCES * chance > (FURTHEST_MOVE * distances(earlier[1:], earlier[0]).min()) ** 2:
+        return None
+    shares, sizes = _shares_of_the_name(analysis, earlier, columns, deviations), analysis[clustering].sizes
+    holds_most = 2 * shares[nearest] * sizes[nearest] > shares @ sizes
+    return match if shares[nearest] >= LEAST_AGREEING and holds_most else None
+
+
+def log_offsets(analysis: Analysis) -> dict[str, float]:
+    """Of the features that are logged."""
+    transform = analysis[prepared].transform
+    return {name: transform.offset_of(name) for name in compress(transform.sources, transform.logged)}
+
+
+def _shares_of_the_name(analysis: Analysis, earlier: Floats, columns: list[int], deviations: Floats) -> Floats:
+    """By cluster, the share of rows nearest the first of the `earlier` means; in logs, where those are analysed."""
+    sample, offsets = analysis[named_features], log_offsets(analysis)
+    squares = np.zeros((len(sample.labels), len(earlier)))
+    for j, means, deviation in zip(columns, earlier.T, deviations, strict=True):
+        values, offset = sample.values[j], offsets.get(analysis[profiles].features[j])
+        with np.errstate(all="ignore"):
+            if offset is not None:
+                values, means = np.log(values + offset), np.log(means + offset)
+            steps = (values[:, None] - means) / (deviation if offset is None else np.nanstd(values))
+        squares += np.where(np.isfinite(steps).all(axis=1, keepdims=True), steps**2, 0)
+    return np.bincount(sample.labels, squares.argmin(axis=1) == 0)[1:] / np.bincount(sample.labels)[1:]
+
+
+def _earlier_means(analysis: Analysis, name: Name) -> tuple[Floats, list[int]] | None:
+    """Of the name's cluster and then its rivals, on the features that are still there; and those features' places."""
+    features = analysis[profiles].features
+    if not (shared := name.among_features({feature: j for j, feature in enumerate(features)})):
+        return None
+    own, columns = shared
+    earlier = np.array([own, *zip(*(name.rivals.get(features[j], ()) for j in columns), strict=False)])
     if name.total and (now := analysis[prepared].transform.row_totals):  # each file has its own typical total
-        wanted = wanted * [now.total / name.total if described.features[j] in now.names else 1 for j in columns]
-    means, deviations = described.moments.means[1:, columns], described.moments.overall_deviations[columns]
+        earlier *= [now.total / name.total if features[j] in now.names else 1 for j in columns]
+    return earlier, columns
 
-    def distances(origin: Floats) -> Floats:
-        return np.sqrt(np.nansum(((means - origin) / deviations) ** 2, axis=1))
 
-    nearest = int(distances(wanted).argmin())
-    next_cluster = np.delete(distances(means[nearest]), nearest).min(initial=np.inf)
-    return nearest + 1 if distances(wanted)[nearest] <= SAME_CLUSTER_DISTANCE * next_cluster else None
+@dataclass(frozen=True, eq=False)
+class Sample:
+    labels: Ints
+    values: dict[int, Floats]  # by the feature's place, in original units
+
+
+def _remembered(analysis: Analysis) -> set[str]:
+    return {feature for name in analysis.recipe.cluster_names for feature in name.looks_like}
+
+
+@stage(lambda a: (clustering, sorted(_remembered(a))), lambda a: cell_count(a) / CELLS_A_SECOND)
+def named_features(analysis: Analysis, _: Progress) -> Sample:
+    """Some rows of every cluster, on the features that the names remember."""
+    found, wanted = analysis[clustering], _remembered(analysis)
+    members = np.split(np.argsort(found.labels, kind="stable")[found.noise :], np.cumsum(found.sizes[:-1]))
+    chosen = np.concatenate([rows[sample_rows(len(rows), SAMPLED_ROWS, seed=0)] for rows in members])
+    rows, columns = analysis[prepared].rows[chosen], enumerate(feature_columns(analysis))
+    values = {j: one.numbers[rows] for j, one in columns if one.name in wanted and one.numbers is not None}
+    return Sample(found.labels[chosen], values)

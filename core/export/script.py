@@ -20,9 +20,9 @@ from ..analysis import Analysis
 from ..base import say
 from ..choose.roles import columns_with
 from ..choose.rows import TOLERATED_LOSS
+from ..explain import same_cluster
 from ..explain.names import cluster_names, directed_axes
 from ..explain.profiles import profiles
-from ..explain.same_cluster import LEAST_LEFT_OUTSIDE, SAME_CLUSTER_DISTANCE
 from ..explain.scales import has_scale_scores, scale_code, scales
 from ..pipeline import clustering, component_codes, embedding, prepared, reducer, table, table_identity, used_clusterer
 from ..prepare.by_row import ROW_SCALINGS
@@ -272,13 +272,15 @@ def _named_clusters(analysis: Analysis) -> dict[str, Any] | None:
     moments = described.moments
     telling = np.argsort(-np.abs(moments.standard_scores[1:]).max(axis=0), kind="stable")
     known = telling[np.isfinite(moments.means[1:, telling]).all(axis=0)][:TELLING_FEATURES]
+    offsets = same_cluster.log_offsets(analysis)
     return {
         "texts": {number: name.text for number, name in sorted(names.items())},
         "means": {described.features[j]: moments.means[1:, j] for j in known},
         "deviations": moments.overall_deviations[known],
-        "nearness": SAME_CLUSTER_DISTANCE,
+        "rule": same_cluster,
+        "offsets": {name: offsets[name] for name in (described.features[j] for j in known) if name in offsets},
         "least_outside": {
-            number: round(LEAST_LEFT_OUTSIDE * float(np.mean(analysis[clustering].labels != number)), 4)
+            number: round(same_cluster.LEAST_LEFT_OUTSIDE * float(np.mean(analysis[clustering].labels != number)), 4)
             for number in sorted(names)
         },
     }

@@ -74,12 +74,11 @@ def renamed_recipe(recipe: Mapping[str, Any], old: str, new: str) -> dict[str, A
         return new + text.removeprefix(old) if text == old or text.startswith(f"{old}=") else text
 
     def marks(listed: list[Any]) -> list[Any]:
-        return [
-            mark | {"looks_like": {feature(key): value for key, value in mark["looks_like"].items()}}
-            if isinstance(mark, dict)
-            else mark
-            for mark in listed
-        ]
+        def followed(mark: dict[str, Any]) -> dict[str, Any]:
+            parts = mark.keys() & {"looks_like", "rivals"}
+            return mark | {part: {feature(key): value for key, value in mark[part].items()} for part in parts}
+
+        return [followed(mark) if isinstance(mark, dict) else mark for mark in listed]
 
     following: dict[str, Any] = {
         **dict.fromkeys(("features", "roles", "log", "truth", "supplementary"), name),

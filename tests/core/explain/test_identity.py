@@ -183,3 +183,36 @@ def test_clusters_of_shares_keep_their_names_in_a_file_of_larger_counts(analysis
     first = named_by_size(analysis_for(tmp_path / "may.csv", shares | clusters(3)))
     later = analysis_for(tmp_path / "june.csv", first.recipe.as_json())
     assert sizes_by_name(later) == {"was 30": 30, "was 20": 20, "was 10": 10}
+
+
+def overlapping_groups(rows, seed, centres=(0, 1, 2)):
+    """Three groups, each high in two of twelve columns, and each row's group."""
+    groups = np.arange(rows) % 3
+    means = 2.5 * np.repeat(np.eye(6), 2, axis=1)[list(centres)]
+    return pd.DataFrame(means[groups] + np.random.default_rng(seed).normal(size=(rows, 12))).add_prefix("x"), groups
+
+
+def in_another_file(analysis_for, tmp_path, named, later):
+    """The first file's groups are named by their numbers, as far as `named` goes."""
+    table, groups = overlapping_groups(300, 0)
+    table.to_csv(tmp_path / "may.csv", index=False)
+    first = analysis_for(tmp_path / "may.csv", clusters(3))
+    for group in named:
+        number = int(np.bincount(first[clustering].labels[groups == group]).argmax())
+        first = edited(first, names.name_cluster(first, number, str(group)))
+    return analysis_for(later, first.recipe.as_json())
+
+
+@pytest.mark.parametrize("named", [(0, 1, 2), (1,)])
+def test_names_find_their_clusters_in_a_small_file(analysis_for, tmp_path, named):
+    table, groups = overlapping_groups(18, 1)
+    later = in_another_file(analysis_for, tmp_path, named, table)
+    labels = later[clustering].labels
+    found = {name.text: np.bincount(groups[labels == n]).argmax() for n, name in names.cluster_names(later).items()}
+    assert found == {str(group): group for group in named}
+
+
+def test_a_name_does_not_pass_to_a_new_group_and_new_rows_are_suggested(analysis_for, tmp_path):
+    later = in_another_file(analysis_for, tmp_path, (0, 1, 2), overlapping_groups(30, 1, centres=(0, 1, 4))[0])
+    assert set(sizes_by_name(later)) == {"0", "1"}
+    assert "Place new rows" in announced(later)

@@ -392,6 +392,16 @@ def test_on_another_file_a_name_finds_its_cluster_or_none(run, scene_for, file_o
     assert "not used: =middle" in printed
 
 
+def test_on_a_small_file_names_find_clusters_that_chance_has_moved(run, scene_for, file_of):
+    groups, random = np.arange(318) % 3, np.random.default_rng(0)
+    table = pd.DataFrame(3 * np.repeat(np.eye(3, 8), 2, axis=1)[groups] + random.normal(size=(318, 16))).add_prefix("x")
+    first, recipe = file_of(table[:300]), {"cluster": KMEANS}
+    for group, number in enumerate(analyse(first, recipe).clusters[:3]):
+        recipe |= name_cluster(scene_for(first, recipe).analysis, int(number), "abc"[group])
+    named = run(scene_for(first, recipe), file_of(table[300:], "later.csv"))[0]["cluster_name"]
+    assert named.tolist() == list("abc" * 6)
+
+
 @pytest.mark.parametrize("named", [True, False])
 def test_on_another_file_a_marked_axis_keeps_its_direction(run, scene_for, file_of, named):
     """The largest weight moves from a to b, which would turn the axis round."""

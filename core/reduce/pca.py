@@ -164,9 +164,7 @@ scores = (scores / np.sqrt(pca.explained_variance_) @ turn * spreads)[:, order]
 weights = (weights / spreads)[:, order]
 {% endif %}
 
-# {{ t("signs") }}
-largest = (np.abs(weights) >= (1 - 1e-8) * np.abs(weights).max(axis=0)).argmax(axis=0)
-scores *= np.sign(weights[largest, range({{ options.components }})])
+{% include "signs.py.jinja" %}
 print({{ t("shares") | py }}, (scores.var(axis=0, ddof=1) / {{ matrix | default("values") }}.var().sum()).round(4))
 {% if options.whiten | default(false) %}
 scores /= scores.std(axis=0, ddof=1)  # {{ t("whiten") }}

@@ -90,6 +90,7 @@ from sklearn.manifold import TSNE
 {% endif %}
 tsne = TSNE({{ options.components }}, perplexity={{ options.perplexity }}, max_iter=750, {{ 'init="random", ' if values_width < options.components or distance.metric == "precomputed" }}random_state={{ recipe.seed }})
 scores = {{ "tsne.fit_transform(values.to_numpy())" if distance.metric == "euclidean" else "tsne.set_params(metric=METRIC).fit_transform(measured)" }}
+{% include "facing.py.jinja" %}
 """  # noqa: E501
 
 METHOD = Reducer(

@@ -84,6 +84,7 @@ umap = UMAP(
     compatibility_layout=False,
 )
 scores = {{ "umap.fit_transform(values.to_numpy())" if distance.metric == "euclidean" else "umap.set_params(metric=METRIC).fit_transform(measured)" }}
+{% include "facing.py.jinja" %}
 """  # noqa: E501
 
 METHOD = Reducer(

@@ -118,12 +118,14 @@ def test_neighbour_maps_keep_neighbours_and_say_that_they_differ(run, exported, 
     def stand_in(**given):  # for umap-learn, which Dimlens does not install
         settings = {"n_components": 2, "n_neighbors": 15, "min_dist": 0.1, "random_state": 0}
         assert given == settings | {"compatibility_layout": False}
-        return TSNE(random_state=0)
+        return SimpleNamespace(fit_transform=lambda values: -TSNE(random_state=0).fit_transform(values))
 
     monkeypatch.setitem(sys.modules, "umap", SimpleNamespace(UMAP=stand_in))
     scene = scene_for("iris", {"reduce": {"method": method}, "cluster": KMEANS})
     theirs, _ = run(scene)
     assert trustworthiness(scene[prepared].values, theirs[component_codes(scene.analysis)]) > 0.95
+    ours = pd.DataFrame(scene.fit.scores, columns=component_codes(scene.analysis))
+    assert (ours.corrwith(theirs[ours.columns]) > 0.2).all(), "it faces as the page's does"
     assert theirs["cluster"].tolist() == result_table(scene.analysis).by_name["cluster"].numbers.tolist()
     assert b"will not match to the digit" in exported("script", scene)
 

@@ -142,3 +142,10 @@ def test_a_map_faces_as_pcas_does(fit, prepared_from, seed):
     assert (np.sum(fit(data.values, stop_at=0).scores * pca, axis=0) > 0).all()
     turn = orthogonal_procrustes(fit(data.values).scores, pca)[0]
     assert (turn.diagonal() > np.cos(np.radians(10))).all()  # the start has noise
+
+
+def test_a_map_stored_in_format_1_is_not_turned():
+    table, reduce = pd.DataFrame(WINE[::3]), {"method": "tsne"}
+    stored = analyse(table, {"version": 1, "reduce": reduce}).scores
+    assert_array_equal(stored, analyse(table, {"reduce": reduce | {"upright": False}}).scores)
+    assert not np.allclose(stored, analyse(table, {"reduce": reduce}).scores)

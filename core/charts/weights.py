@@ -11,7 +11,7 @@ from ..view.scene import Scene
 from .parts.arrows import leading
 from .parts.base import IN_A_SENTENCE, Drawing, Json, colour_scale, figure, named_axis, short
 from .parts.cells import keyed_cells
-from .parts.curves import MOST_CURVES, curves, spectrum_places
+from .parts.curves import MOST_CURVES, curves, spectrum_of
 
 MOST_FEATURES = 30
 MOST_COMPONENTS = 10
@@ -36,8 +36,8 @@ def draw_leading_loadings(scene: Scene) -> Drawing:
     loadings = scene[embedding].loadings
     assert loadings is not None
     whole = "chart.weights.all_pattern" if scene[embedding].oblique else "chart.weights.all"
-    if places := spectrum_places(scene):
-        return Drawing(curves(scene, places, loadings, scene.axes, small=True), scene.t(whole))
+    if spectrum := spectrum_of(scene):
+        return Drawing(curves(scene, spectrum, loadings, scene.axes, small=True), scene.t(whole))
     shown = leading(scene, scene.axes, 4 if scene.theme.projector else 7)
     shown = shown[np.argsort(np.abs(loadings[scene.axes][:, shown]).argmax(axis=0), kind="stable")]
     drawn = _figure(scene, loadings, scene.axes, shown, ".2f", small=True)
@@ -52,11 +52,11 @@ def draw_parts(scene: Scene) -> Drawing:
 
 
 def _grid(scene: Scene, values: Floats, number_format: str, sentence_key: str) -> Drawing:
-    all_components, places = len(values), spectrum_places(scene)
-    values = values[: MOST_CURVES if places else MOST_COMPONENTS]
+    all_components, spectrum = len(values), spectrum_of(scene)
+    values = values[: MOST_CURVES if spectrum else MOST_COMPONENTS]
     components = list(range(len(values)))
-    if places:
-        drawn, shown, height = curves(scene, places, values, components, "%" in number_format), len(places), 400
+    if spectrum:
+        drawn, shown, height = curves(scene, spectrum, values, components, "%" in number_format), len(spectrum), 400
     else:
         features = np.sort(leading(scene, components, MOST_FEATURES))
         drawn, shown = _figure(scene, values, components, features, number_format), len(features)
@@ -69,7 +69,8 @@ def _grid(scene: Scene, values: Floats, number_format: str, sentence_key: str) -
         )
     ]
     if shown < values.shape[1]:
-        sentences.append(scene.t("chart.strongest_only", shown=shown, columns=values.shape[1]))
+        key = "chart.weights.numbered_only" if spectrum else "chart.strongest_only"
+        sentences.append(scene.t(key, shown=shown, columns=values.shape[1]))
     if len(values) < all_components:
         sentences.append(scene.t("chart.weights.first_only", n=len(values)))
     return Drawing(drawn, scene.sentences(sentences), height)

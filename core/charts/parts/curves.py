@@ -1,6 +1,7 @@
 """Components as curves, where the columns are points along a scale, such as a spectrum's wavelengths."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,30 +13,37 @@ from ...view.theme import PALETTE
 from .base import Json, axis, figure, line, plain
 
 FEWEST_COLUMNS = 31  # fewer all fit in the grid of numbers
+LEAST_SHARE = 0.9  # of the features; spectra often come with a few measured properties
 MOST_CURVES = 4
 ROUGHEST = 0.1  # the variance of the steps between neighbouring loadings, over that of the loadings; 2 for noise
 NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
+Spectrum = dict[int, float]  # by feature, its place along the scale
 
-def spectrum_places(scene: Scene) -> list[float] | None:
-    """The numbers in the columns' names, if only those differ, they are in order, and neighbours load alike.
+
+def spectrum_of(scene: Scene) -> Spectrum | None:
+    """The features whose names differ only in a number, if they are most, are in order, and neighbours load alike.
 
     The last tells wavelengths or years from numbered genes or questions.
     """
     names, loadings = scene[prepared].features, scene[embedding].loadings
-    if len(names) < FEWEST_COLUMNS or loadings is None or np.diff(loadings[0]).var() >= ROUGHEST * loadings[0].var():
+    if len(names) < FEWEST_COLUMNS or loadings is None:
         return None
-    found = [number for name in names if (number := NUMBER.search(name))]
-    if len(found) < len(names) or len({NUMBER.sub("", name, count=1) for name in names}) > 1:
+    series: dict[str, Spectrum] = defaultdict(dict)
+    for feature, name in enumerate(names):
+        if number := NUMBER.search(name):
+            series[name[: number.start()] + name[number.end() :]][feature] = float(number[0])
+    spectrum = max(series.values(), key=len, default={})
+    if len(spectrum) < max(FEWEST_COLUMNS, LEAST_SHARE * len(names)):
         return None
-    places = [float(number[0]) for number in found]
-    steps = np.diff(places)
-    return places if (steps > 0).all() or (steps < 0).all() else None
+    steps, first = np.diff(list(spectrum.values())), loadings[0, list(spectrum)]
+    in_order = (steps > 0).all() or (steps < 0).all()
+    return spectrum if in_order and np.diff(first).var() < ROUGHEST * first.var() else None
 
 
 def curves(
     scene: Scene,
-    places: list[float],
+    spectrum: Spectrum,
     values: Floats,
     components: Sequence[int],
     shares: bool = False,
@@ -43,6 +51,7 @@ def curves(
 ) -> Json:
     """`values` is components by features."""
     theme, traces = scene.theme, []
+    places, values = list(spectrum.values()), values[:, list(spectrum)]
     hover = ".2%" if shares else ".3f"  # among so many columns, each has little weight
     for j, colour in zip(components, PALETTE, strict=False):
         name = plain(scene.component_code(j) if small else scene.component(j))

@@ -71,9 +71,9 @@ def test_spectra_have_their_loadings_as_curves_and_numbered_genes_do_not(scene_f
     bands = np.exp(-(((wavelengths - np.array([[1100], [1250], [1500]])) / 150) ** 2))
     values = random.uniform(size=(40, 3)) @ bands + random.normal(0, 0.002, (40, 200))
     names = [f"NIR.{wavelength} nm" for wavelength in wavelengths]
-    scene = scene_for(pd.DataFrame(values, columns=names))
+    scene = scene_for(pd.DataFrame(values, columns=names).assign(octane=random.normal(88, 1, 40)))
     curves = CHARTS["weights"](scene).figure["data"]
     assert [curve["x"] for curve in curves] == [wavelengths.tolist()] * len(curves)
-    assert [curve["y"] for curve in curves] == scene.fit.loadings.tolist()
+    assert [curve["y"] for curve in curves] == scene.fit.loadings[:, :-1].tolist()
     shuffled = pd.DataFrame(random.permutation(values, axis=1)).add_prefix("gene")
     assert CHARTS["weights"](scene_for(shuffled)).figure["data"][0]["type"] == "heatmap"

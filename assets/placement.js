@@ -1,7 +1,7 @@
 // Finds room for labels: none on another, and no leader through one. Only geometry, in pixels, and the same answer to
 // the same question. Costs are in ems of leader.
 (() => {
-  const { clamp } = dimlens.basics;
+  const { clamp, sum } = dimlens.basics;
   const BESIDE = 0.45; // ems from its point, for a label without a leader
   const CLEAR = 0.66; // and from other points: more, by the margin that its box has at the sides
   const LEADERS = { near: [1.4, 2.5], far: [1.4, 2.5, 4, 6], anywhere: [1.4, 2.5] };
@@ -10,7 +10,7 @@
   const STEEPEST = 2.4; // slope of a leader to a label's side
   const COST = { shading: 0.7, turn: 0.15, passing: 0.3, misleading: 6, shaft: 3, hiding: 0.5, unnamedPoint: 4, crossing: 4, covering: 40, cutting: 80 };
   const MOST_HIDDEN = 5; // points under an arrow's label, beyond which it is no worse
-  const CROWD = 3; // points: a `shy` label is rather left out than written on so many, or on an arrow
+  const CROWD = 3; // a `shy` label is rather left out than written on so many points, and an arrow's on so many arrows
   const SHOVES = 15; // for each label, at most
 
   const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
@@ -45,9 +45,10 @@
       if (!label.needed) return null;
       box.cost += COST.covering;
     }
-    const onArrow = shafts.some((shaft) => cuts(shaft, box));
-    if (label.shy && (onArrow || points.filter((point) => isNear(box, point, 0)).length >= CROWD)) return null;
-    if (onArrow) box.cost += COST.shaft;
+    const arrows = shafts.filter((shaft) => cuts(shaft, box)).length;
+    if (label.shy && (arrows || points.filter((point) => isNear(box, point, 0)).length >= CROWD)) return null;
+    if (label.outward && !label.needed && arrows >= CROWD) return null;
+    box.cost += COST.shaft * arrows;
     if (label.row && isBesideOthers(box, pixel, points, CLEAR * size)) box.cost += COST.unnamedPoint * (length < size ? 2 : 1); // there only a leader says whose it is
     // Close to a crowd, it would bar the way of the others' leaders: by the angle that it takes up.
     const [dx, dy] = [left + width / 2 - pixel[0], top + height / 2 - pixel[1]];
@@ -110,6 +111,7 @@
     const onGridToo = new Set();
     let boxes = labels.map(() => null);
     const crowd = [...labels.keys()].filter((i) => labels[i].reach === "anywhere");
+    const arrows = [...labels.keys()].filter((i) => labels[i].outward);
 
     const isAlone = (i) => labels[i].neighbours < 3;
 
@@ -165,6 +167,15 @@
       if (total() >= old) [boxes[i], boxes[j]] = before;
     }
 
+    // The last of a bundle of arrows finds its tip walled in by the others' names. Those move, if that is cheaper in all.
+    function breakOut(i) {
+      const before = [...boxes];
+      const total = () => sum(arrows.map((j) => (boxes[j] ? boxes[j].cost : before[j] ? Infinity : 0)));
+      const old = total();
+      shove(i, (j) => (labels[j].outward ? 1 : Infinity));
+      if (total() >= old) boxes = before;
+    }
+
     function place(i) {
       boxes[i] = cheapest(i);
       if (!boxes[i] && labels[i].needed) boxes[i] = cheapest(i, (j, box) => (overlap(box, boxes[j]) ? Infinity : COST.cutting));
@@ -173,6 +184,7 @@
     // A point that stands alone gets its name beside it before a crowd's leaders take the room.
     const turnOf = (i) => (crowd.includes(i) ? 2 - isAlone(i) : 0);
     [...labels.keys()].sort((i, j) => turnOf(i) - turnOf(j)).forEach(place);
+    for (const i of arrows) if (boxes[i]?.cost > 3 * COST.shaft) breakOut(i);
     makeRoom();
     for (let pass = 0; pass < 3; pass++) {
       for (const i of crowd) {

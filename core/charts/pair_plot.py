@@ -103,7 +103,7 @@ def _axes(scene: Scene, names: list[str]) -> Json:
             theme, domain=[1 - end for end in cells[step + 1][::-1]], **common
         )
     for name, (start, end) in zip(names, cells, strict=True):
-        width = round(64 / count / theme.scale**0.5)
+        width = round((40 if scene.screen.narrow else 64) / count / theme.scale**0.5)
         lines = [short(name)] if on_paper() else _lines(name, width)  # the editor measures its own
         place = {"xref": "paper", "yref": "paper", "x": (start + end) / 2, "y": 1 - (start + end) / 2}
         text = "<br>".join(map(plain, lines))

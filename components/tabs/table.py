@@ -90,13 +90,17 @@ def _table(scene: Scene) -> Component:
         results.append({"field": f"s{position}", "headerName": scene.component(position), "width": 85, **number})
     if (data := scene.ready(prepared)) and len(data.rows) < read.row_count:
         results.append({"field": "aside", "headerName": t("table.set_aside"), "width": 115})
+    given = [
+        {"field": field, "headerName": scene.word(column.name), **(number if column.kind == "number" else {})}
+        for field, column in columns.items()
+    ]
+    # The rows' names come first, or a narrow screen would show results without saying whose they are.
+    names = [one for one, column in zip(given, columns.values(), strict=True) if roles[column.name] == "label"]
     definitions: list[dict[str, Any]] = [
         {"field": "row", "headerName": "#", "pinned": "left", "width": 60 + 5 * len(str(read.row_count)), **number},
+        *names,
         *({**result, "cellStyle": {"color": "var(--accent)"}} for result in results),
-        *(
-            {"field": field, "headerName": scene.word(column.name), **(number if column.kind == "number" else {})}
-            for field, column in columns.items()
-        ),
+        *(one for one in given if one not in names),
     ]
     for definition in definitions:  # larger type needs wider columns
         definition["width"] = round(definition.get("width", 140) * scene.theme.scale)

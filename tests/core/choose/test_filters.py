@@ -102,3 +102,10 @@ def test_dates_that_allow_both_orders_are_filtered_only_once_it_is_chosen(analys
 def test_a_part_that_is_back_at_its_default_leaves_the_recipe(scene_for, sales, part, value):
     scene = scene_for(sales, {"filters": [{"column": "region", "values": ["EU"], "exclude": True}]})
     assert change_filter(scene, "region", 0, 1, part, value) == {f"recipe.filters.0.{part}": None}
+
+
+def test_the_table_tab_names_a_row_before_its_results(scene_for):
+    frame = pd.DataFrame({"a": [1.5, 2, 4, 7], "b": [5, 3.5, 4, 1], "town": ["Ely", "Rye", "Bath", "York"]})
+    shown = to_json_plotly(table_regions(scene_for(frame))[0].build())
+    columns, _ = json.JSONDecoder().raw_decode(shown.partition('"columnDefs":')[2])
+    assert [column["headerName"] for column in columns] == ["#", "town", "PC1", "PC2", "a", "b"]

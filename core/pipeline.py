@@ -8,14 +8,16 @@ from typing import Any
 import numpy as np
 
 from .analysis import Analysis, Stage, stage
-from .base import Fix, Mask, Notice, Progress, UserError, say
+from .base import Fix, Ints, Mask, Notice, Progress, UserError, say
 from .base.distances import EUCLIDEAN, GIVEN, Distance
+from .choose.measuring import scaling_for
 from .choose.preparing import preparation, prepare_for_method
 from .choose.roles import columns_with
 from .choose.suitable import require_suitable
 from .choose.takers import require_clusterer_takes
 from .cluster import CLUSTERERS
 from .cluster.method import Clusterer, Clustering
+from .cluster.panel import most_kinds, panel_things
 from .prepare.prepared import Prepared
 from .recipe import Recipe
 from .reduce import REDUCERS
@@ -141,6 +143,11 @@ def complete_rows(analysis: Analysis) -> Mask:
     return ~gaps[data.rows]
 
 
+def things_of_rows(analysis: Analysis) -> Ints | None:
+    """In a panel, which thing each prepared row is of."""
+    return panel_things(analysis[table], analysis[prepared].rows, analysis[prepared].points, analysis.recipe.seed)
+
+
 def _check_sweep(analysis: Analysis) -> None:
     require_clusterer_takes(clustered_distance(analysis), analysis.recipe)
     clusterer(analysis.recipe).check(points(analysis), analysis.recipe.cluster)
@@ -153,16 +160,18 @@ def _check_sweep(analysis: Analysis) -> None:
 )
 def sweep(analysis: Analysis, progress: Progress) -> Any:
     recipe = analysis.recipe
-    return clusterer(recipe).sweep(points(analysis), recipe.cluster, recipe.seed, progress)
+    found = clusterer(recipe).sweep(points(analysis), recipe.cluster, recipe.seed, progress)
+    if recipe.keeps_format_1 or (things := things_of_rows(analysis)) is None:
+        return found
+    return clusterer(recipe).suggesting_at_most(found, most_kinds(things))
 
 
 @stage(lambda a: (sweep, a.recipe.cluster), lambda a: clusterer(a.recipe).cut_seconds(points(a), a.recipe.cluster))
 def clustering(analysis: Analysis, _: Progress) -> Clustering:
     recipe = analysis.recipe
     if choose := clusterer(recipe).choose:
-        found = choose(
-            points(analysis), analysis[prepared].points, complete_rows(analysis), analysis[sweep], recipe.seed
-        )
+        features, things = analysis[prepared].points, things_of_rows(analysis)
+        found = choose(points(analysis), features, complete_rows(analysis), analysis[sweep], recipe.seed, things)
     else:
         found = clusterer(recipe).cut(points(analysis), analysis[sweep], recipe.cluster, recipe.seed)
     if clusters_a_map(recipe):
@@ -193,6 +202,7 @@ def resolved_recipe(analysis: Analysis) -> Recipe:
         update={
             "reading": analysis[table].reading,
             "features": tuple(column.name for column in columns_with("feature", analysis[table], recipe)),
+            "scaling": scaling_for(analysis[table], recipe),
             "distance": None if (used := analysis[prepared].distance) == GIVEN else used.name,
             "reduce": analysis[fitted].options,
             "cluster": analysis[clustering].options if recipe.clustered else recipe.cluster,

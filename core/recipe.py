@@ -71,7 +71,7 @@ class Recipe(Marks, Shape):
     missing: Missing = "auto"
     even_totals: bool = False
     log: bool | tuple[str, ...] = False
-    scaling: Scaling = "standard"
+    scaling: Scaling | None = None  # None: standard, but Hellinger for sparse counts
     distance: DistanceName | None = None  # None: the Euclidean, but cosine for embeddings
     seed: int = Field(0, ge=0, le=MAX_SEED)
     reduce: SerializeAsAny[ReduceOptions] = REDUCERS["pca"].options.model_validate({})

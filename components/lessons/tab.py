@@ -22,6 +22,7 @@ from ...core.samples import PREFIX
 from ...core.view.scene import Scene
 from ...core.view.setting_words import setting_title, setting_value
 from ..cards import Region, card, chart_region
+from ..sidebar.distance import scaling_in_use
 from ..tabs.components import meanings_card
 from ..verdict import verdict_card
 from ..widgets import button, choices, div
@@ -147,6 +148,8 @@ def _step(scene: Scene, step: Step) -> Component:
 
 
 def _current(scene: Scene, path: str) -> Any:
+    if path == "scaling":
+        return scaling_in_use(scene)
     step, _, name = path.rpartition(".")
     return getattr(getattr(scene.recipe, step) if step else scene.recipe, name, None)
 

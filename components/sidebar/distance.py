@@ -4,8 +4,9 @@ from dash.development.base_component import Component
 
 from ...core.base.distances import DISTANCES, EUCLIDEAN
 from ...core.base.options import parameters
+from ...core.choose.measuring import scaling_for
 from ...core.cluster import CLUSTERERS
-from ...core.pipeline import prepared
+from ...core.pipeline import prepared, table
 from ...core.view.scene import Scene
 from ..widgets import field, named, select
 
@@ -29,8 +30,15 @@ def distance_sets_scale(scene: Scene) -> bool:
     data = scene.ready(prepared)
     if data is None or data.distance == EUCLIDEAN:
         return False
-    return data.distance.of_amounts or data.distance.by_range or data.scaling != scene.recipe.scaling
+    return data.distance.of_amounts or data.distance.by_range or data.scaling != (scene.recipe.scaling or "standard")
 
 
 def scaling_in_use(scene: Scene) -> str:
-    return scene[prepared].scaling if distance_sets_scale(scene) else scene.recipe.scaling
+    data, asked = scene.ready(prepared), scene.recipe.scaling
+    return data.scaling if data and (asked is None or distance_sets_scale(scene)) else asked or "standard"
+
+
+def standard_needs_asking(scene: Scene) -> bool:
+    """Whether this table is given another scaling where the recipe names none."""
+    read = scene.ready(table)
+    return read is not None and scaling_for(read, scene.recipe.model_copy(update={"scaling": None})) != "standard"

@@ -16,7 +16,7 @@ from ...core.view.state import opening
 from ...core.view.suited import is_correlation_matrix, takes_scaling
 from ..notices import step_notices
 from ..widgets import button, choices, div, field, fold, help_mark, named, number_input, select, switch
-from .distance import distance_control, distance_sets_scale, scaling_in_use, without_lengths
+from .distance import distance_control, distance_sets_scale, scaling_in_use, standard_needs_asking, without_lengths
 from .methods import cluster_choices, reduce_choices
 from .parameters import parameter_controls
 
@@ -95,9 +95,12 @@ def prepare_step(scene: Scene) -> list[Any]:
         return _step(scene, "prepare", step_title(scene, 3, "prepare"), [note, _sample_size(scene)], [])
     standardise = switch(
         "standardise",
-        recipe.scaling == "standard",
+        scaling_in_use(scene) == "standard",
         t("steps.prepare.standardise"),
-        edits={"true": {"recipe.scaling": None}, "false": {"recipe.scaling": "none"}},
+        edits={
+            "true": {"recipe.scaling": "standard" if standard_needs_asking(scene) else None},
+            "false": {"recipe.scaling": "none"},
+        },
     )
     switches = [] if distance_sets_scale(scene) else [standardise]
     whitening = parameter_controls(scene, "reduce", recipe.reduce, None, "prepare")

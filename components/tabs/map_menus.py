@@ -13,7 +13,7 @@ from ...core.charts.parts.map_labels import ROW_NUMBER, label_column, shows_grou
 from ...core.charts.parts.paths import ONE_PATH
 from ...core.charts.parts.timeline import timeline
 from ...core.choose.roles import column_roles
-from ...core.explain.panel import panel_columns
+from ...core.cluster.panel import panel_columns
 from ...core.pipeline import prepared, table
 from ...core.view.scene import Scene
 from ...core.view.state import Edits

@@ -8,11 +8,11 @@ import numpy as np
 from ..base import Fix, Floats, Notice, UserError, say
 from ..base.distances import COSINE, DISTANCES, EUCLIDEAN
 from ..prepare.by_row import ROW_SCALINGS, RowStep, step_for
-from ..prepare.kinds import are_embeddings
+from ..prepare.kinds import are_embeddings, are_sparse_counts
 from ..prepare.prepared import ByRow, Prepared, SetAside, Transform
 from ..prepare.scaling import WHOLE
 from ..prepare.totals import SAME_SHARE
-from ..recipe import Recipe
+from ..recipe import Recipe, Scaling
 from ..space.measured import Amounts, Differences, Measured, Presences, UnitRows
 from ..table import Table
 from .roles import columns_with, feature_edits
@@ -20,14 +20,23 @@ from .rows import TOLERATED_LOSS, prepare
 
 USE_EUCLIDEAN = Fix(say("distance.use", distance=EUCLIDEAN.phrase), {"distance": "euclidean"})
 USE_GOWER = Fix(say("distance.use", distance=DISTANCES["gower"].phrase), {"distance": "gower"})
-STANDARDISE = Fix(say("scaling.standardise"), {"scaling": None})
+STANDARDISE = Fix(say("scaling.standardise"), {"scaling": "standard"})
+
+
+def scaling_for(table: Table, recipe: Recipe) -> Scaling:
+    """Standardised, a rare word weighs as much as a common one, and each long text lies far from all the rest."""
+    if recipe.scaling:
+        return recipe.scaling
+    settled = recipe.keeps_format_1 or recipe.log or recipe.even_totals or recipe.distance not in (None, EUCLIDEAN.name)
+    sparse = not settled and are_sparse_counts(table, columns_with("feature", table, recipe))
+    return "hellinger" if sparse else "standard"
 
 
 def prepare_measured(table: Table, recipe: Recipe, identity: str) -> Prepared:
     may_be_cosine = recipe.distance == COSINE.name or (recipe.distance is None and not recipe.keeps_format_1)
     embeddings = may_be_cosine and are_embeddings(columns_with("feature", table, recipe))
     distance = COSINE if embeddings else DISTANCES[recipe.distance or EUCLIDEAN.name]
-    scaling: str = recipe.scaling
+    scaling: str = scaling_for(table, recipe)
     if scaling not in ROW_SCALINGS:
         scaling = "none" if embeddings or distance.of_amounts else "minmax" if distance.by_range else scaling
     by_row = scaling in ROW_SCALINGS or step_for(distance) is not None
@@ -42,6 +51,8 @@ def prepare_measured(table: Table, recipe: Recipe, identity: str) -> Prepared:
     notices = list(data.notices)
     if embeddings and recipe.distance is None:
         notices.append(Notice(say("distance.embeddings"), "distance", [USE_EUCLIDEAN]))
+    if scaling == "hellinger" and recipe.scaling is None:
+        notices.append(Notice(say("distance.sparse_counts"), "scaling", [STANDARDISE]))
     return replace(data, measured=_measured(data, common), notices=tuple(notices))
 
 

@@ -57,11 +57,9 @@ def prepare(table: Table, recipe: Recipe, table_identity: str) -> Prepared:
     rows = np.flatnonzero(reasons == SetAside.no)
     kept = thinned(columns, rows, recipe, log, row_totals, notices)
     impute = len(filled) > 0 or recipe.missing == "impute"  # new rows may have gaps where these have none
-    estimate = impute and recipe.estimates_gaps
+    estimate, scaling = impute and recipe.estimates_gaps, recipe.scaling or "standard"
     try:
-        matrix = build_matrix(
-            kept, rows, recipe.scaling, log, impute, row_totals, columns, recipe.fits_log_offsets, estimate
-        )
+        matrix = build_matrix(kept, rows, scaling, log, impute, row_totals, columns, recipe.fits_log_offsets, estimate)
     except UnusableColumns as error:
         fix = Fix(say("scaling.leave_out", names=error.names), feature_edits(table, recipe, without=error.names))
         raise UserError(error.notice.message, "features", [fix]) from None
@@ -69,7 +67,7 @@ def prepare(table: Table, recipe: Recipe, table_identity: str) -> Prepared:
         key = "prepare.estimated" if matrix.transform.estimated_cells(table, rows) else "prepare.imputed"
         notices.append(Notice(say(key, cells=int(filled.sum()), rows=len(filled)), "missing", [COMPLETE_ROWS]))
     return Prepared(
-        matrix.values, matrix.features, rows, reasons, recipe.scaling, matrix.transform, (*notices, *matrix.notices)
+        matrix.values, matrix.features, rows, reasons, scaling, matrix.transform, (*notices, *matrix.notices)
     )
 
 

@@ -1,7 +1,7 @@
 """Agglomerative clustering, with the tree of merges as its sweep."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -72,6 +72,11 @@ def _suggest(points: Points, merges: Floats, leaf_of_row: Ints | None) -> int:
             break
     k, sharpness = sharpest_bend(heights[heights > 0], len(points))
     return k if k > USUAL_REACH and sharpness >= PLAIN_BEND else _usual_bend(heights, len(points))
+
+
+def _suggesting_at_most(tree: Tree, most: int) -> Tree:
+    heights = tree.merges[::-1, 2][:most]
+    return tree if tree.suggested <= most else replace(tree, suggested=_usual_bend(heights, len(tree.merges) + 1))
 
 
 def cut(points: Points, tree: Tree, options: AgglomerativeOptions, _seed: int) -> Clustering:
@@ -157,6 +162,7 @@ METHOD = Clusterer(
     tuned="k",
     sweep=sweep,
     cut=cut,
+    suggesting_at_most=_suggesting_at_most,
     sweep_seconds=sweep_seconds,
     cut_seconds=lambda points, _: len(points) * SECONDS_PER_LABEL,
     script=SCRIPT,

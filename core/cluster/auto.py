@@ -20,7 +20,16 @@ from .likeness import adjusted_rand, best_overlaps, same_groups
 from .method import Choice, Clusterer, Clustering, ClusterOptions, Trial, by_falling_size
 from .rare import without
 from .sampling import stand_ins
-from .separation import MEMBERS_AT_LEAST, draw_sample, filled_clusters, has_groups, judges_complete_rows, separation
+from .separation import (
+    MEMBERS_AT_LEAST,
+    are_fragments,
+    draw_sample,
+    filled_clusters,
+    has_groups,
+    judges_complete_rows,
+    members_by_cluster,
+    separation,
+)
 from .silhouette import silhouettes
 
 METHODS = {
@@ -37,6 +46,8 @@ AGREEING = 0.8  # both the adjusted Rand index and the mean overlap of a cluster
 SEGMENTS = range(3, 7)
 SEGMENT_SHARE = 0.05
 SEGMENTS_APART = 2  # standard deviations, below which two equal bells make one peak
+HANDFUL, HANDFUL_SHARE = 20, 0.025  # a cluster below both is a few outliers
+WIDE_NEIGHBOURS = 50  # so that most links of a handful lead out of it
 RUNNERS_UP = 3
 
 
@@ -85,13 +96,14 @@ def sweep(points: Points, options: AutoOptions, seed: int, progress: Progress) -
     def round_groups(k: int, reason: Message) -> Trial:
         return _trial(kmeans.cut(sample, elbow, kmeans.KmeansOptions(k=k), seed), slice(None), reason)
 
-    ranked = [trial for trial in ranked if trial.count > 1]
+    ranked, agreed = [trial for trial in ranked if trial.count > 1], False
     # The simplest method that finds the same groups is the easiest to explain, and to apply to new rows.
     if whole:
         sweeps["kmeans"] = elbow
     if whole and ranked and ranked[0].count <= SUGGESTED_AT_MOST:
         simple = round_groups(ranked[0].count, say("auto.why.simplest", other=ranked[0].title))
-        ranked = [simple, *ranked] if same_groups(simple.labels, ranked[0].labels) else ranked
+        if agreed := same_groups(simple.labels, ranked[0].labels):
+            ranked = [simple, *ranked]
     if elbow.suggested > 1:
         ranked.append(round_groups(elbow.suggested, say("auto.why.only")))
     scores = {k: score for k, score in zip(elbow.k, elbow.silhouette, strict=True) if k in SEGMENTS and score}
@@ -99,9 +111,14 @@ def sweep(points: Points, options: AutoOptions, seed: int, progress: Progress) -
     divisions = divisions or [round_groups(elbow.suggested, say("auto.why.only"))]
     segments = max(divisions, key=lambda trial: min(np.bincount(trial.labels)[1:].min(), _segment_rows(len(rows))))
     if not _are_sizeable(segments.labels - 1):  # k-means spent its centres on a few far rows
-        segments = _sizeable_communities(sweeps["graph"], rows) or segments
+        segments = _sizeable_communities(sweeps["graph"], rows, graph.GraphOptions()) or segments
+    if _handfuls(segments.labels, len(points)).any():
+        wide = graph.GraphOptions(neighbours=WIDE_NEIGHBOURS)
+        segments = _sizeable_communities(graph.sweep(points, wide, seed, unwatched), rows, wide) or segments
     # Groups that overlap too much to show a gap are still the most useful way to divide the rows.
-    if _are_segments(sweeps["mixture"].frame(values_of(without(sample, sweeps["mixture"].rare))), bells.labels - 1):
+    if agreed and _are_sizeable(ranked[0].labels - 1):
+        segments = ranked[0]
+    elif _are_segments(sweeps["mixture"].frame(values_of(without(sample, sweeps["mixture"].rare))), bells.labels - 1):
         segments = bells
     leading = ranked[0].count if ranked else 1
     nearby = sorted(elbow.k[1:], key=lambda k: abs(k - leading))[: 1 + RUNNERS_UP]
@@ -145,13 +162,20 @@ def _are_sizeable(groups: Ints) -> bool:
     return bool(1 < len(sizes) <= SEGMENTS[-1] and sizes.min() >= _segment_rows(len(groups)))
 
 
-def _sizeable_communities(found: graph.Communities, rows: Ints) -> Trial | None:
+def _handfuls(labels: Ints, total: int, things: Ints | None = None) -> Mask:
+    """Which labels mark only a few outliers, in a table of `total` rows. Noise is none."""
+    members = members_by_cluster(labels, things)
+    few = (members * total / len(labels) < HANDFUL) & (members < HANDFUL_SHARE * members.sum())
+    return few & (np.arange(len(few)) > 0)
+
+
+def _sizeable_communities(found: graph.Communities, rows: Ints, options: graph.GraphOptions) -> Trial | None:
     """The steadiest that would do as segments. A far row joins its nearest neighbours, however far they are."""
     nodes = rows if found.node_of_row is None else found.node_of_row[rows]
     for at in np.argsort(found.merits)[::-1]:
         labels = by_falling_size(found.groups[at][nodes])[0]
         if _are_sizeable(labels - 1):
-            return Trial(graph.GraphOptions(resolution=graph.RESOLUTIONS[at]), labels, say("auto.why.only"))
+            return Trial(options.model_copy(update={"resolution": graph.RESOLUTIONS[at]}), labels, say("auto.why.only"))
     return None
 
 
@@ -207,21 +231,42 @@ def _parts(points: Floats, labels: Ints, seed: int) -> int:
     return len(np.unique(separation(points[sample.rows], sample.groups, seed).islands)) if sample.testable else 1
 
 
-def choose(points: Points, features: Points, complete: Mask, search: Search, seed: int) -> Clustering:
+def choose(
+    points: Points, features: Points, complete: Mask, search: Search, seed: int, things: Ints | None = None
+) -> Clustering:
     """The best trial that the verdict does not dismiss, or else segments. It judges the rows that the verdict will."""
     whole, search = len(search.rows) == len(points), _with_unfilled_segments(search, complete[search.rows])
+    things = None if things is None else things[search.rows]
 
     @cache
     def applied(options: ClusterOptions) -> Clustering:
         method = METHODS[options.method]
-        swept = search.sweeps.get(options.method) or method.sweep(points, options, seed, unwatched)
+        usual = getattr(options, "neighbours", None) != WIDE_NEIGHBOURS
+        swept = (usual and search.sweeps.get(options.method)) or method.sweep(points, options, seed, unwatched)
         return method.cut(points, swept, options, seed)
 
     def judged(trial: Trial) -> tuple[Floats, Ints]:
         return _as_judged(features, complete, trial.labels if whole else applied(trial.options).labels)
 
+    def fragmented(trial: Trial) -> bool:
+        """Single far rows, and a panel's things, stand apart whether or not there are groups."""
+        return are_fragments(trial.labels, things)
+
+    def rests_on_outliers(trial: Trial) -> bool:
+        """Whether its handfuls are its only sign of groups, or another trial finds the rest without them."""
+        if not (few := _handfuls(trial.labels, len(points), things)).any():
+            return False
+        whole_groups = (one for one in search.ranked if not _handfuls(one.labels, len(points), things).any())
+        rest = ~few[trial.labels]
+        labels = by_falling_size(trial.labels[rest] - 1)[0]
+        if any(same_groups(labels, one.labels[rest]) for one in whole_groups):
+            return True
+        return not has_groups(*_as_judged(features[search.rows[rest]], complete[search.rows[rest]], labels), seed)
+
     def promising(trial: Trial) -> bool:
         """Labelling every row is slow, so the sample has the first word."""
+        if fragmented(trial) or rests_on_outliers(trial):
+            return False
         return whole or has_groups(*_as_judged(features[search.rows], complete[search.rows], trial.labels), seed)
 
     def despite_filling(leader: Trial) -> list[Trial]:
@@ -249,7 +294,7 @@ def choose(points: Points, features: Points, complete: Mask, search: Search, see
     notices = [Notice(sentence, "cluster.method")]
     if len(search.rows) < len(points):
         notices.append(Notice(say("auto.sampled", rows=len(search.rows)), "cluster.method"))
-    rest = [*search.ranked, search.segments, *search.spares]
+    rest = sorted([*search.ranked, search.segments, *search.spares], key=fragmented)
     if not passing:  # a dozen slices are no use as segments
         rest.sort(key=lambda trial: trial.count > SEGMENTS[-1])
     others = _distinct([best, *rest])[1 : 1 + RUNNERS_UP]

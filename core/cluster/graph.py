@@ -17,6 +17,7 @@ RESOLUTIONS = (0.05, 0.1, 0.15, 0.2, 0.3, 0.45, 0.7, 1.0, 1.5)
 LEAST_ROWS, MOST_ROWS = 4_000, 10_000  # in the graph of a large table
 JOINING_WORK = 2e10  # cells of the table times rows in the graph
 FINER_BONUS = 0.1  # for each factor of e in the number of clusters, since a few large ones are steady by default
+SPLINTER_SHARE = 1 / 3  # of a row's neighbours. Most links of a smaller community must lead out of it
 ROUNDS = 2
 SECONDS_PER_LINK = 6e-7
 
@@ -37,11 +38,15 @@ class Communities:
     suggested: float
 
 
+def _neighbours_among(rows: int, wanted: int) -> int:
+    return max(1, min(wanted, rows // 3))
+
+
 def _links(points: Points, neighbours: int, progress: Progress = unwatched) -> Any:
     """A link counts twice where each row is a neighbour of the other."""
     from scipy.sparse import csr_array
 
-    rows, count = len(points), max(1, min(neighbours, len(points) // 3))
+    rows, count = len(points), _neighbours_among(len(points), neighbours)
     nearest = nearest_neighbours(points, count, progress=progress)[0]
     one_way = csr_array((np.ones(nearest.size), nearest.ravel(), np.arange(rows + 1) * count), (rows, rows))
     return (one_way + one_way.T).sorted_indices()
@@ -81,7 +86,9 @@ def sweep(points: Points, options: GraphOptions, seed: int, progress: Progress) 
     steps = [adjusted_rand(*groups[at : at + 2]) for at in range(len(groups) - 1)]
     steadiness = np.convolve([steps[0], *steps, steps[-1]], [0.5, 0.5], "valid")
     counts = np.array([1 / ((np.bincount(one) / len(one)) ** 2).sum() for one in groups])  # small ones count little
-    merits = np.where(counts > 1, steadiness + FINER_BONUS * np.log(counts), -1)
+    least = SPLINTER_SHARE * _neighbours_among(len(nodes), options.neighbours)
+    splintered = np.array([np.bincount(one).min() < least for one in groups])
+    merits = np.select([counts <= 1, splintered], [-2, -1], steadiness + FINER_BONUS * np.log(counts))
     suggested = RESOLUTIONS[int(np.argmax(merits))]
     return Communities(links, node_of_row, tuple(groups), tuple(merits.tolist()), rare, suggested)
 

@@ -1,7 +1,7 @@
 """k-means, with the elbow as its sweep."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import TYPE_CHECKING, Literal
 
@@ -11,7 +11,15 @@ from ..base import Floats, Ints, Mask, Progress, parameter, sample_rows
 from ..base.distances import WITH_COORDINATES
 from ..space import Points, count_distinct, find_centres, nearest_centres, values_of
 from ..space.measured import is_long_and_wide, measured_like
-from .count import K_AT_MOST, SUGGESTED_AT_MOST, USUAL_REACH, most_to_suggest, require_rows, sharpest_bend
+from .count import (
+    K_AT_MOST,
+    ROWS_PER_SUGGESTED_CLUSTER,
+    SUGGESTED_AT_MOST,
+    USUAL_REACH,
+    most_to_suggest,
+    require_rows,
+    sharpest_bend,
+)
 from .method import Assignment, Clusterer, Clustering, ClusterOptions, by_falling_size
 from .rare import has_rare_cluster, rare_columns, without
 from .sampling import frame
@@ -182,6 +190,14 @@ def _suggest(
     return k, at_edge, None if usable[best - 1] or best == k else best
 
 
+def _suggesting_at_most(elbow: Elbow, most: int) -> Elbow:
+    if elbow.suggested <= most:
+        return elbow
+    curve, rows = np.array(elbow.inertia[: most + 1]), most * ROWS_PER_SUGGESTED_CLUSTER
+    suggested = _suggest(curve, elbow.silhouette[:most], [True] * most, rows, thorough=True)[0]
+    return replace(elbow, suggested=suggested, at_edge=False, passed_over=None)
+
+
 def cut(points: Points, elbow: Elbow, options: KmeansOptions, seed: int) -> Clustering:
     from ..kernels.coreset import weighted_sample
     from ..kernels.lloyd import best_start, improved, refine
@@ -263,6 +279,7 @@ METHOD = Clusterer(
     tuned="k",
     sweep=sweep,
     cut=cut,
+    suggesting_at_most=_suggesting_at_most,
     sweep_seconds=sweep_seconds,
     cut_seconds=cut_seconds,
     script=SCRIPT,

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -124,6 +124,13 @@ def _best_k(fits: list[Fit]) -> int:
     return 1 + int(np.argmin([fit.bic for fit in fits] or [0]))
 
 
+def _suggesting_at_most(mixtures: Mixtures, most: int) -> Mixtures:
+    if mixtures.suggested <= most:
+        return mixtures
+    suggested = _best_k(min((fits[:most] for fits in mixtures.fits.values()), key=_lowest))
+    return replace(mixtures, suggested=suggested, at_edge=False)
+
+
 def cut(points: Points, mixtures: Mixtures, options: MixtureOptions, seed: int) -> Clustering:
     k, placed = options.k or mixtures.suggested, mixtures.frame
     shapes = [shape for shape in mixtures.fits if options.covariance in (shape, "best")]
@@ -219,6 +226,7 @@ METHOD = Clusterer(
     tuned="k",
     sweep=sweep,
     cut=cut,
+    suggesting_at_most=_suggesting_at_most,
     sweep_seconds=lambda points, _: 20 * _fit_seconds(points, 4) + points.size * 1e-8,
     cut_seconds=cut_seconds,
     script=SCRIPT,

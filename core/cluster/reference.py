@@ -51,6 +51,19 @@ class Shape:
         return scores[:, :GAP_AXES] + moves @ self.axes[list(self.tied), :GAP_AXES]
 
 
+def spread_absences(points: Floats, random: np.random.Generator) -> Floats:
+    """In rows of sparse counts at unit length, zeros spread up to the row's least value, which stands for once.
+
+    Or the step from never to once would divide short texts into those with a common word and those without.
+    """
+    if points.shape[1] < AXES or points.min() < 0 or not np.allclose(np.linalg.norm(points[:AXES], axis=1), 1):
+        return points
+    once = points.min(axis=1, where=points > 0, initial=1, keepdims=True)
+    leading, spread = np.argsort(-points.var(0))[:AXES], points.copy()
+    spread[:, leading] += (points[:, leading] == 0) * once * random.random((len(points), AXES))
+    return spread
+
+
 def shape_of(points: Floats, random: np.random.Generator) -> Shape:
     centred = points - points.mean(0)
     centred /= np.abs(centred).max() or 1.0

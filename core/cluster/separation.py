@@ -9,7 +9,7 @@ from ..space import Points, count_distinct, find_centres, nearest_centres
 from .density import refit_tree
 from .gaps import attach_loose, gap_scores, islands, widest_gap
 from .method import by_falling_size
-from .reference import Shape, shape_of
+from .reference import Shape, shape_of, spread_absences
 
 SAMPLE_ROWS = 2_000
 SAMPLE_CELLS = 10_000_000
@@ -101,6 +101,23 @@ def has_groups(points: Floats, labels: Ints, seed: int) -> bool:
     return sample.testable and separation(points[sample.rows], sample.groups, seed).any_sign
 
 
+def are_fragments(labels: Ints, things: Ints | None = None) -> bool:
+    """Whether half the clusters or more have too few members to be groups."""
+    members = members_by_cluster(labels, things)
+    too_few = members[1:].round() < fewest_members(round(members.sum()))
+    return bool(2 * too_few.sum() >= len(too_few))
+
+
+def members_by_cluster(labels: Ints, things: Ints | None) -> Floats:
+    """Noise first. All the rows of a thing make one member."""
+    return np.bincount(labels, None if things is None else 1 / np.bincount(things)[things]).astype(float)
+
+
+def fewest_members(members: int) -> int:
+    """That make a group among so many."""
+    return max(1, min(MEMBERS_AT_LEAST, members // 3))
+
+
 def judges_complete_rows(complete: Mask, labels: Ints) -> bool:
     """Filled gaps pile up at the medians, where they would pass for clusters or bridge real ones."""
     return bool(COMPLETE_SHARE <= complete.mean() < 1 and np.isin(np.arange(labels.max()) + 1, labels[complete]).all())
@@ -126,7 +143,7 @@ def draw_sample(points: Floats, labels: Ints, seed: int) -> Sample:
 def separation(points: Floats, groups: Ints, seed: int) -> Separation:
     """Of a sample's `groups`."""
     random, count = np.random.default_rng(seed), int(groups.max()) + 1
-    shape = shape_of(points, random)
+    shape = shape_of(spread_absences(points, random), random)
     chance = [_by_chance(shape, count, turn % 2 == 1, random) for turn in range(REFERENCES)]
     chance_gaps, chance_within = np.transpose(chance)
 

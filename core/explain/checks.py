@@ -87,7 +87,7 @@ def _dominant_column(data: Prepared, fit: Embedding, recipe: Recipe) -> Iterator
     variances = deviations(data.values) ** 2
     if (share := variances.max() / variances.sum()) > DOMINANT_SHARE:
         key = "checks.dominant" if in_map else "checks.dominant_in_clusters"
-        fix = Fix(say("checks.standardise"), {"scaling": None})
+        fix = Fix(say("checks.standardise"), {"scaling": "standard"})
         yield Notice(say(key, name=data.features[variances.argmax()], share=share), "scaling", [fix], warning=True)
 
 

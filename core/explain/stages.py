@@ -9,7 +9,8 @@ import numpy as np
 from ..analysis import Analysis, stage
 from ..base import Floats, Notice, Progress, UserError, say, unwatched
 from ..cluster import CLUSTERERS
-from ..cluster.separation import filled_clusters, judges_complete_rows, row_limit
+from ..cluster.panel import gaps_need_repeats, panel_columns
+from ..cluster.separation import are_fragments, filled_clusters, judges_complete_rows, row_limit
 from ..cluster.silhouette import Silhouettes, silhouettes, silhouettes_seconds
 from ..kernels.spectrum import cross_products, principal_variances, spectrum_seconds
 from ..pipeline import (
@@ -22,6 +23,7 @@ from ..pipeline import (
     reducer,
     table,
     table_identity,
+    things_of_rows,
 )
 from ..prepare.prepared import Prepared
 from ..reduce import nmf, parallel
@@ -30,7 +32,6 @@ from . import components
 from .agreement import Agreement, agreement
 from .checks import clusters_unscaled, data_checks
 from .faithfulness import Faithfulness, faithfulness, faithfulness_seconds
-from .panel import gaps_need_repeats, panel_columns
 from .stability import RESAMPLED_SHARE, RESAMPLES
 from .structure import Finding, Structure, structure, structure_seconds
 
@@ -158,13 +159,18 @@ def verdict(analysis: Analysis, progress: Progress) -> Structure:
 
 def _as_panel(analysis: Analysis, judged: Structure) -> Structure:
     """In a panel, clusters are clear only if they also show among the things."""
-    if judged.verdict != "clear" or (panel := panel_columns(analysis[table])) is None:
+    if judged.verdict not in ("clear", "weak") or (panel := panel_columns(analysis[table])) is None:
         return judged
-    data, thing = analysis[prepared], analysis[table].by_name[panel[0]]
-    things = thing.levels[1][data.rows] + 1
-    if not gaps_need_repeats(coordinates(data.points), analysis[clustering].labels, things, analysis.recipe.seed):
+    data, labels, seed = analysis[prepared], analysis[clustering].labels, analysis.recipe.seed
+    if (things := things_of_rows(analysis)) is None:
         return judged
-    findings = Finding(False, say("structure.repeats", name=thing.name)), *judged.findings[1:]
+    if are_fragments(labels, things):
+        reason = "only_things"
+    elif judged.verdict == "clear" and gaps_need_repeats(coordinates(data.points), labels, things, seed):
+        reason = "repeats"
+    else:
+        return judged
+    findings = Finding(False, say(f"structure.{reason}", name=panel[0])), *judged.findings[1:]
     return replace(judged, verdict="weak", sentence=say("structure.weak"), findings=findings)
 
 

@@ -15,6 +15,7 @@ ROWS_LOOKED_AT, COLUMNS_LOOKED_AT = 500, 200
 MOST_STEPS = 10  # of a rating scale, as from 0 to 10
 FEWEST_ITEMS, ROWS_AN_ITEM = 6, 3
 MANY_COLUMNS = 20
+SPARSE_COLUMNS, SPARSE_ZEROS, SPARSE_ONES = 50, 1 / 3, 0.1
 OTHER_UNITS = 100  # a few columns whose means are this many times apart do not count the same thing
 FEW_GROUPINGS = 3
 ROUNDING = 0.011  # between the two halves of a matrix that was printed with two decimals
@@ -111,6 +112,14 @@ def _are_counts(found: Candidate) -> bool:
     rising = np.sum(own * rest, axis=0) > 0.3 * np.linalg.norm(own, axis=0) * np.linalg.norm(rest, axis=0)
     low, high = np.quantile(totals, [0.1, 0.9])
     return bool(high > 2.5 * low and rising.mean() >= 0.6 and common < OTHER_UNITS * rare)
+
+
+def are_sparse_counts(table: Table, features: Sequence[Column]) -> bool:
+    """Many columns of words, species or the like: often absent, and when present often just once, unlike pixels."""
+    if len(features) < SPARSE_COLUMNS or not _are_counts(found := Candidate(table, features, ())):
+        return False
+    cells = found.numbers
+    return bool(np.mean(cells == 0) > SPARSE_ZEROS and np.sum(cells == 1) > SPARSE_ONES * np.count_nonzero(cells))
 
 
 def are_embeddings(features: Sequence[Column]) -> bool:

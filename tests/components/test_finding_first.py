@@ -28,7 +28,7 @@ def saved(folder, values, **columns):
     ("values", "cluster", "words"),
     [
         (BLOBS, K3["cluster"], "3 clusters, clearly apart. PC1"),
-        (RANDOM, K3["cluster"], "3 clusters, but no sign of natural groups. PC1"),
+        (RANDOM, K3["cluster"], "3 clusters, but no clear gaps between them. PC1"),
         (BLOBS[:9], K3["cluster"], "3 clusters, with too few rows to test them. PC1"),
         (RANDOM, {"method": "dbscan", "eps": 1e-3}, "No clusters: every row is noise. PC1"),
         (np.vstack([RANDOM, [50, 50, 50]]), {"method": "dbscan", "eps": 3}, "Only 1 cluster. 1 row is noise. PC1"),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base import Ints, Mask
-from ...explain.panel import panel_columns
+from ...cluster.panel import panel_columns
 from ...pipeline import prepared, table
 from ...view.scene import Scene
 from .colouring import chosen_column

@@ -13,7 +13,7 @@ from dimlens.core.actions.shaping import rename_column
 from dimlens.core.base.rowset import RowSet
 from dimlens.core.charts.map import draw_map, map_coordinates
 from dimlens.core.charts.parts.ordering import ordered_levels
-from dimlens.core.explain.panel import panel_columns
+from dimlens.core.cluster.panel import panel_columns
 from dimlens.core.pipeline import table, table_identity
 
 OVER_YEARS = {"path": "column:land", "time": "column:year"}

@@ -216,11 +216,53 @@ def test_rows_that_share_only_their_filled_gaps_are_no_segment():
     assert set(clusters[:80]) <= set(clusters[80:])
 
 
-def test_short_texts_with_rare_words_do_not_hide_the_topics():
-    random, topics = np.random.default_rng(1), np.repeat(range(3), 30)
+@pytest.mark.parametrize(("seed", "method"), [(2, "auto"), (2, "graph")])
+def test_short_texts_with_rare_words_do_not_hide_the_topics(seed, method):
+    random, topics = np.random.default_rng(seed), np.repeat(range(3), 30)
     rates = np.where(np.arange(180) % 3 == np.c_[:3], 1, 0.2)
     counts = random.poisson(rates[topics] * random.gamma(0.5, size=(90, 180)) * random.lognormal(0, 1, (90, 1)))
     counts[:, 0] += 1
-    result = dimlens.analyse(pd.DataFrame(counts).add_prefix("w"), reduce={"method": "ca"}, cluster={"method": "auto"})
+    result = dimlens.analyse(pd.DataFrame(counts).add_prefix("w"), reduce={"method": "ca"}, cluster={"method": method})
     assert np.bincount(result.clusters)[1:].min() >= 5
     assert adjusted_rand_score(topics, result.clusters) > 0.8
+
+
+def test_a_long_tail_makes_no_tiny_segment(run):
+    found = run(auto, np.random.default_rng(0).lognormal(0, 1.5, (200, 5)))[1]
+    assert found.choice.segments and found.sizes.min() >= 10
+
+
+@pytest.mark.parametrize(("apart", "verdict"), [(0, "none"), (8, "clear")])
+def test_a_handful_of_outliers_is_no_segment(apart, verdict):
+    values = np.random.default_rng(0).normal(size=(600, 3))
+    values[:200, 0] += apart
+    values[200:400, 1] += apart
+    values[-10:] += 25
+    result = dimlens.analyse(pd.DataFrame(values, columns=list("abc")), cluster={"method": "auto"})
+    assert np.bincount(result.clusters)[1:].min() >= 30
+    assert result.summary()["structure"] == verdict
+
+
+def word_counts(topics, words_a_text):
+    random = np.random.default_rng(0)
+    rates = random.gamma(2, size=(topics.max() + 1, 120)) / np.arange(5, 125)
+    lengths = words_a_text * random.lognormal(0, 0.6, (len(topics), 1))
+    return pd.DataFrame(random.poisson((rates / rates.sum(1, keepdims=True))[topics] * lengths)).add_prefix("w")
+
+
+def test_texts_are_grouped_by_topic_and_not_by_length():
+    topics = np.repeat(range(3), 50)
+    result = dimlens.analyse(word_counts(topics, 150), cluster={"method": "auto"})
+    assert adjusted_rand_score(topics, result.clusters) > 0.9
+    assert (result.summary()["structure"], result.summary()["recipe"]["scaling"]) == ("clear", "hellinger")
+
+
+def test_having_a_common_word_or_not_makes_no_groups():
+    result = dimlens.analyse(word_counts(np.zeros(600, int), 10), cluster={"method": "kmeans", "k": 2})
+    assert result.summary()["structure"] == "none"
+
+
+@pytest.mark.parametrize("recipe", [{"version": 1}, {"scaling": "standard"}, {"log": True}])
+def test_word_counts_are_standardised_where_the_recipe_says_so(recipe):
+    result = dimlens.analyse(word_counts(np.zeros(40, int), 150), recipe)
+    assert result.summary()["recipe"]["scaling"] == "standard"

@@ -183,3 +183,31 @@ def test_the_repeated_rows_of_a_panel_are_no_evidence_of_groups(analysis_for, ap
     frame = frame.assign(state=[f"state {row // 22}" for row in frame.index], year=1980 + frame.index % 22)
     found = analysis_for(frame, {"cluster": {"method": "kmeans", "k": k}})[verdict]
     assert (found.verdict, "repeats" in reasons(found)) == (expected, not apart)
+
+
+def states_by_years(count):
+    random = np.random.default_rng(0)
+    values = random.normal(size=(count, 1, 5)) + random.normal(0, 0.05, (count, 16, 5))
+    frame = pd.DataFrame(values.reshape(-1, 5), columns=list("abcde"))
+    return frame.assign(state=[f"state {row // 16}" for row in frame.index], year=1980 + frame.index % 16)
+
+
+@pytest.mark.parametrize(("states", "k", "expected"), [(20, 20, "weak"), (20, 14, "weak"), (3, 3, "clear")])
+def test_the_verdict_says_when_the_clusters_are_a_panels_things(analysis_for, states, k, expected):
+    found = analysis_for(states_by_years(states), {"cluster": {"method": "kmeans", "k": k}})[verdict]
+    assert (found.verdict, "only_things" in reasons(found)) == (expected, expected == "weak")
+
+
+def test_auto_gives_groups_of_a_panels_things():
+    frame = states_by_years(20)
+    clusters = dimlens.analyse(frame, cluster={"method": "auto"}).clusters
+    assert clusters.max() <= 6 and frame.state.groupby(clusters).nunique().min() > 1
+
+
+@pytest.mark.parametrize("method", ["kmeans", "agglomerative", "mixture"])
+def test_the_suggested_k_counts_kinds_of_a_panels_things(method):
+    assert dimlens.analyse(states_by_years(15), cluster={"method": method}).clusters.max() <= 3
+
+
+def test_format_1_keeps_its_suggested_k_in_a_panel():
+    assert dimlens.analyse(states_by_years(8), {"version": 1, "cluster": {"method": "kmeans"}}).clusters.max() == 8

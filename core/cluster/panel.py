@@ -6,8 +6,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ..base import Floats, Ints, sample_rows
-from ..cluster.separation import draw_sample, has_groups, row_limit
+from ..space import Points, coordinates
 from ..table import Column, Table
+from .separation import draw_sample, fewest_members, has_groups, row_limit
 
 DRAWS = 3
 PANEL_ROWS, PANEL_COLUMNS = 6_000, 8  # how much of a table is searched for a panel
@@ -26,10 +27,22 @@ def panel_columns(whole: Table) -> tuple[str, str] | None:
     return _PANELS[whole]
 
 
+def panel_things(whole: Table, rows: Ints, points: Points, seed: int) -> Ints | None:
+    """Which thing each of these rows is of, if the table is a panel in which a thing's rows make a clump."""
+    if (panel := panel_columns(whole)) is None:
+        return None
+    things = whole.by_name[panel[0]].levels[1][rows] + 1
+    return things if _are_alike(coordinates(points), things, seed) else None
+
+
+def most_kinds(things: Ints) -> int:
+    """The most clusters that could each be a group of these things."""
+    count = len(np.unique(things))
+    return max(2, count // fewest_members(count))
+
+
 def gaps_need_repeats(points: Floats, labels: Ints, things: Ints, seed: int) -> bool:
     """Whether one row of each thing shows no sign of the clusters. A thing's own rows make a clump in any panel."""
-    if not _are_alike(points, things, seed):
-        return False
     random, without = np.random.default_rng(seed), 0
     for _ in range(DRAWS):
         order = random.permutation(len(things))

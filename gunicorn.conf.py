@@ -9,7 +9,7 @@ workers = int(os.environ.get("WEB_CONCURRENCY") or web_processes())
 worker_class = "gthread"  # a slow upload must not hold up the other users
 threads = 16
 graceful_timeout = 8  # Docker kills a container ten seconds after asking it to stop
-keepalive = 30
+keepalive = 0  # a kept connection stays with its process, and one process can end up with a whole class
 control_socket_disable = True
 
 

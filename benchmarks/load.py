@@ -51,6 +51,7 @@ RUSH = {  # how many users choose what
 @dataclass
 class Run:
     seconds: list[float] = field(default_factory=list)  # from a change until no chart on the screen is out of date
+    verdicts: list[float] = field(default_factory=list)  # until the headline is too, or the next change is due
     errors: list[str] = field(default_factory=list)
     megabytes: list[float] = field(default_factory=list)  # of the server and its children, once a second
     large_fits: int = 0
@@ -65,7 +66,13 @@ class Run:
 
     def __str__(self) -> str:
         memory = ", ".join(f"{size:.0f}" for size in self.memory)
-        return f"{len(self.seconds)} changes, {len(self.errors)} errors; memory by quarter {memory} MB"
+        verdict = f"with the verdict {np.percentile(self.verdicts, 95):.2f} s"
+        return f"{verdict}; {len(self.seconds)} changes, {len(self.errors)} errors; memory by quarter {memory} MB"
+
+
+def _poll(user: User) -> dict:
+    time.sleep(0 if user.reply["unfinished"] else user.pause)
+    return user.render(poll=True)
 
 
 def _student(user: User, seed: int, until: float, run: Run) -> None:
@@ -76,14 +83,13 @@ def _student(user: User, seed: int, until: float, run: Run) -> None:
         path = chance.choice(list(CONTROLS))
         chosen[path] = chance.choice([value for value in CONTROLS[path] if value != chosen[path]])
         try:
-            reply = user.render({path: chosen[path]})
+            reply = user.render({path: chosen[path]}, hurried=True)
             while reply["busy"] and reply["dimmed"] and time.monotonic() < until + 60:
-                time.sleep(user.pause)
-                reply = user.render(poll=True)
+                reply = _poll(user)
             run.seconds.append(time.monotonic() - due)  # from when it was due, so that a backlog counts
-            while reply["busy"] and time.monotonic() + user.pause < due + INTERVAL:
-                time.sleep(user.pause)
-                reply = user.render(poll=True)
+            while (reply["busy"] or reply["unfinished"]) and time.monotonic() + user.pause < due + INTERVAL:
+                reply = _poll(user)
+            run.verdicts.append(time.monotonic() - due)
             if reply.get("message") or "progress failed" in user.text("progress"):
                 run.errors.append(reply.get("message") or user.text("progress"))
         except (AssertionError, OSError) as error:
@@ -146,8 +152,7 @@ def rush(address: str, server: psutil.Process, rows: int, columns: int) -> Row:
         if edits := RUSH[choice][1]:
             user.render(edits)
         while user.reply["busy"]:
-            time.sleep(user.pause)
-            user.render(poll=True)
+            _poll(user)
         return time.monotonic() - began
 
     with ThreadPoolExecutor(len(users)) as pool:

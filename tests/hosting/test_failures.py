@@ -63,6 +63,7 @@ def test_one_machine(tmp_path):
         user.act("reopen", dataset=held)
         assert user.state["recipe"] == tsne(2)["recipe"]
         assert has_map(user.settle())
+        assert user.redraw().headers["Connection"] == "close", "so that a free process takes the next request"
 
         entries = list(tmp_path.glob("cache/*/fitted-*"))
         for entry in entries:

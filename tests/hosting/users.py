@@ -66,8 +66,8 @@ class User:
     def act(self, name, **arguments):
         return self._accept(self.post(f"action/{name}", arguments=arguments))
 
-    def render_body(self, cancelled=False):
-        return {"state": self.state, "page": self.page, "turn": 1, "cancelled": cancelled, "drawn": self.drawn}
+    def render_body(self, **flags):
+        return {"state": self.state, "page": self.page, "turn": 1, "cancelled": False, "drawn": self.drawn, **flags}
 
     def redraw(self, asked=None, **options):
         """The request that Dash makes of the callback."""
@@ -79,13 +79,13 @@ class User:
         }
         return self.http.post(f"{self.address}_dash-update-component", json=body, **options)
 
-    def render(self, edits=None, cancelled=False, poll=False):
+    def render(self, edits=None, poll=False, **flags):
         """One round trip. As on the page, only a poll may skip what is finished."""
         if not poll:
             self.drawn = {slot: shown | {"final": ""} for slot, shown in self.drawn.items()}
         self.state = with_edits(self.state, edits or {})
         began = time.monotonic()
-        response = self.redraw(self.render_body(cancelled))
+        response = self.redraw(self.render_body(**flags))
         self.pause = min(max(0.12, 2 * (time.monotonic() - began)), 1)  # between polls, as in assets/redraw.js
         assert response.status_code == 200, response.text
         self.reply = json.loads(response.text)["response"]["answer"]["data"]

@@ -298,7 +298,7 @@ def choose(
     if not passing:  # a dozen slices are no use as segments
         rest.sort(key=lambda trial: trial.count > SEGMENTS[-1])
     others = _distinct([best, *rest])[1 : 1 + RUNNERS_UP]
-    choice = Choice(sentence, passing is None, search.rows, tuple(others))
+    choice = Choice(sentence, passing is None, outcome != "too_few", search.rows, tuple(others))
     return replace(found, notices=(*notices, *found.notices), choice=choice)
 
 

@@ -45,6 +45,7 @@ class Trial:
 class Choice:
     sentence: Message
     segments: bool  # no groups were found, so the clusters are only a useful division
+    tested: bool  # there were enough rows to look for groups
     rows: Ints  # that were compared
     runners_up: tuple[Trial, ...]
 

@@ -248,8 +248,8 @@ def _clustering(analysis: Analysis) -> Iterator[Message]:
     yield from (one for one in _remarks(found.notices) if not found.choice or one != found.choice.sentence)
     sizes = found.sizes.tolist()
     if found.choice and found.choice.segments:
-        untested = found.choice.sentence.key == "auto.too_few"
-        yield say("report.done.untested_segments" if untested else "report.done.segments", n=len(sizes), sizes=sizes)
+        key = "report.done.segments" if found.choice.tested else "report.done.untested_segments"
+        yield say(key, n=len(sizes), sizes=sizes)
     elif len(sizes) > LISTED:
         yield say("report.done.many_sizes", n=len(sizes), least=min(sizes), most=max(sizes))
     elif sizes:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from ...base import Floats
+from ...base import Floats, sample_rows
 from ...table import Column, Role
 from ..cells.spelling import YEARS
 
@@ -33,6 +33,7 @@ _CODED = re.compile(
     r"|marriage|religion|occupation|employment( status)?|nationality|country|state|province|prefecture"
     r"|district|department|site|batch|(age )?group|class|label|category|treatment|condition|cohort|species|type"
     r"|trt|treat|arm|cond|grp|rep|replicate|block|study|cent(er|re)|school|location|status|diagnosis"
+    r"|sector|industry|zone|habitat|breed|cultivar|業種|産業|部門|品種"
     r"|性別|地域|地区|都道府県|居住地|職業|職種|学歴|最終学歴|婚姻状況|未既婚|学年|学部|所属"
     r"|年代|年齢層|区分|群|クラス|組|学級|班)( ?\(.*\))?"
 )
@@ -97,6 +98,7 @@ _DATE_SPANS = (YEARS.start, YEARS.stop), (15_000, 60_000), (3e8, 4e9)
 GRID_METRES = 100_000  # a national grid's origin lies at least this far from the sites
 WIDE = 2_000  # more columns than this are genes or words, whatever they are called
 FEWEST_WORDS = 30
+OTHER_SIZE = 5  # times the mean of the commonest species
 MOST_CODES = 12
 PREFECTURES = 47
 
@@ -213,6 +215,37 @@ def counted_words(columns: Mapping[str, Floats]) -> set[str]:
     return common | {
         name for name in rare if name in amid or not (_OUTCOME.fullmatch(name) and _is_flag(columns[name]))
     }
+
+
+def beside_counts(columns: Mapping[str, Floats]) -> list[str]:
+    """The measurements before or after a block of sparse counts, as a site's altitude stands beside its species.
+
+    Counted with them, one such column would be most of every row's total.
+    """
+    if len(columns) <= FEWEST_WORDS:
+        return []
+    rows = sample_rows(len(next(iter(columns.values()))), 500, 0)
+    cells = np.nan_to_num(np.array([numbers[rows] for numbers in columns.values()])).clip(-1e15, 1e15)
+    uncounted = np.sum((cells < 0) | (cells % 1 > 0), axis=1) > np.count_nonzero(cells, axis=1) / 4
+    rare = np.flatnonzero(~uncounted & (np.mean(cells == 0, axis=1) > 0.5))
+    if len(rare) < FEWEST_WORDS:
+        return []
+    first, end = rare[0], rare[-1] + 1
+    block, means = cells[first:end], cells.mean(axis=1)
+    # Indicators of categories are sparse too, and belong with the measurements beside them.
+    if end - first < 0.75 * len(cells) or uncounted[first:end].any() or np.mean(block.max(axis=1) > 1) < 1 / 3:
+        return []
+    # A dominant species is large too, but it is scarce at some sites.
+    steady = (cells.std(axis=1) < means / 2) | (np.median(cells, axis=1) > block.max())
+    large = steady & (means > OTHER_SIZE * means[first:end].max())
+    if np.corrcoef(np.argsort(-means), range(len(means)))[0, 1] > 0.8:
+        large[:first] = False  # the commonest come first
+    found, everywhere = uncounted | large, (cells.min(axis=1) > 0) & (means > means[first:end].max())
+    for side in (slice(first), slice(end, None)):
+        found[side] |= everywhere[side] & found[side].any()  # in such company, less is enough
+    other, names = np.flatnonzero(found), list(columns)
+    # The counts stand together, so what lies beyond a measurement is none of them.
+    return names[: max(other[other < first], default=-1) + 1] + names[min(other[other >= end], default=len(names)) :]
 
 
 def _is_flag(numbers: Floats) -> bool:

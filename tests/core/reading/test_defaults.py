@@ -125,6 +125,27 @@ def test_common_and_two_valued_words_are_features_too(random, width):
     assert having("feature", table_from_frame(words)) == list(words)
 
 
+@pytest.mark.parametrize("first", [True, False])
+@pytest.mark.parametrize("site", [{"snow": range(140, 200)}, {"form": [4, 5, 9] * 20, "ph": np.arange(ROWS) / 8}])
+def test_a_measurement_beside_species_is_not_counted_with_them(random, site, first):
+    species = pd.DataFrame(random.poisson(0.4, (ROWS, 60))).add_prefix("s")
+    species["s0"], species["s59"] = random.geometric(0.2, ROWS) - 1, random.poisson(1.5, ROWS)
+    measured = pd.DataFrame(site).sample(frac=1, random_state=0, ignore_index=True)
+    read = table_from_frame(pd.concat([measured, species][:: 1 if first else -1], axis=1))
+    assert having("feature", read) == list(species)
+
+
+def test_the_commonest_words_and_measurements_beside_indicators_stay(random, frame):
+    words = pd.DataFrame(random.poisson(30 / np.arange(1, 401), (ROWS, 400))).add_prefix("w")
+    coded = pd.concat([frame, pd.DataFrame(np.eye(ROWS, 40)).add_prefix("is")], axis=1)
+    for given in (words.loc[:, words.any()], coded):
+        assert having("feature", table_from_frame(given)) == list(given)
+
+
+def test_the_code_of_a_sector_is_a_group(saved, frame, random):
+    assert having("group", saved(frame.assign(sector=random.integers(1, 10, ROWS)))) == ["sector"]
+
+
 def test_a_label_after_the_words_is_an_outcome(saved, random):
     words = pd.DataFrame(random.poisson(0.4, (ROWS, 40))).add_prefix("w")
     assert having("feature", saved(words.assign(label=[0, 0, 1] * 20))) == list(words)

@@ -197,13 +197,14 @@ def component_codes(analysis: Analysis) -> list[str]:
 
 def resolved_recipe(analysis: Analysis) -> Recipe:
     """The recipe with every automatic choice spelled out."""
-    recipe = analysis.recipe.applied_to(analysis[table])
+    recipe, data = analysis.recipe.applied_to(analysis[table]), analysis[prepared]
     return recipe.model_copy(
         update={
             "reading": analysis[table].reading,
             "features": tuple(column.name for column in columns_with("feature", analysis[table], recipe)),
-            "scaling": scaling_for(analysis[table], recipe),
-            "distance": None if (used := analysis[prepared].distance) == GIVEN else used.name,
+            # A distance can overrule the scaling that was asked for.
+            "scaling": scaling_for(analysis[table], recipe) if data.distance in (GIVEN, EUCLIDEAN) else data.scaling,
+            "distance": None if data.distance == GIVEN else data.distance.name,
             "reduce": analysis[fitted].options,
             "cluster": analysis[clustering].options if recipe.clustered else recipe.cluster,
         }

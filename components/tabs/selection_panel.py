@@ -8,7 +8,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from ...core.actions.finding import nearest_rows
-from ...core.base import UserError
+from ...core.base import UserError, say
 from ...core.base.messages import number_text
 from ...core.charts.sparklines import histogram_address
 from ...core.choose.roles import column_roles
@@ -56,16 +56,18 @@ def selection_panel(scene: Scene) -> Component:
 
 def _differences(scene: Scene) -> list[Any]:
     assert scene.selected is not None
-    columns = telling_columns(scene[table].columns, column_roles(scene[table], scene.recipe))
-    found = contrast(columns, scene[prepared].rows, scene.selected)
+    roles = column_roles(scene[table], scene.recipe)
+    found = contrast(telling_columns(scene[table].columns, roles), scene[prepared].rows, scene.selected, roles)
     lead = scene.t("selection.lead" if found else "selection.no_difference", rows=int((~scene.selected).sum()))
     return [div(lead, "sentence"), *(_difference(scene, one) for one in found)]
 
 
 def _difference(scene: Scene, found: Difference) -> Component:
     t, theme, name = scene.t, scene.theme, scene.word(found.column)
-    values = {"inside": found.inside, "outside": found.outside}
+    values: dict[str, Any] = {"inside": found.inside, "outside": found.outside}
     if found.level is None:
+        if scene[table].by_name[found.column].reason == say("reading.reason.year"):
+            values = {side: f"{mean:.1f}" for side, mean in values.items()}  # not 1,976
         text = t("selection.higher" if found.effect > 0 else "selection.lower", **values)
         size = (
             t("selection.d", d=found.effect)

@@ -8,6 +8,7 @@ import numpy as np
 from ..base import Floats, Ints, Mask, UserError, sample_rows, say
 from ..table import Column, Role
 from .moments import group_moments
+from .supplementary import is_categorical
 
 SHOWN = 6
 ROUNDING = 1e-13
@@ -40,16 +41,22 @@ def telling_columns(columns: Sequence[Column], roles: Mapping[str, Role]) -> lis
     ]
 
 
-def contrast(columns: Sequence[Column], rows: Ints, inside: Mask) -> list[Difference]:
+def contrast(
+    columns: Sequence[Column], rows: Ints, inside: Mask, roles: Mapping[str, Role] | None = None
+) -> list[Difference]:
     """The columns that differ most between the `rows` that are `inside` and the other `rows`, strongest first."""
     if not inside.any():
         raise UserError(say("explain.empty_selection"))
     if inside.all():
         raise UserError(say("explain.nothing_to_compare"))
-    numbers = [column for column in columns if column.kind == "number"]
-    found = _number_differences(numbers, rows, inside)
+    levelled = {one.name for one in columns if is_categorical(one, (roles or {}).get(one.name, one.role))}
+    found = _number_differences([column for column in columns if column.name not in levelled], rows, inside)
     for column in columns:
-        if column.kind == "category" and 1 < len(column.levels[0]) <= MOST_LEVELS:
+        if (
+            column.name in levelled
+            and column.kind in ("category", "number")
+            and 1 < len(column.levels[0]) <= MOST_LEVELS
+        ):
             found += _level_difference(column, rows, inside)
     return sorted(found, key=lambda difference: -difference.strength)[:SHOWN]
 

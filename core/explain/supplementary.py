@@ -11,7 +11,7 @@ from ..analysis import Analysis, Stage, stage
 from ..base import Fix, Floats, Ints, Message, Notice, Progress, say
 from ..choose.roles import column_roles, feature_edits
 from ..pipeline import embedding, fitted, prepared, reducer, table
-from ..table import Column
+from ..table import Column, Role
 from . import envfit
 
 MOST_CENTRES = 1_000  # that are listed; every level counts toward the strength
@@ -106,11 +106,13 @@ def chosen_columns(analysis: Analysis) -> dict[str, bool]:
         return {}
     read = analysis[table]
     roles = column_roles(read, analysis.recipe)
+    names = analysis.recipe.applied_to(read).supplementary
+    return {name: is_categorical(read.by_name[name], roles[name]) for name in names}
 
-    def categorical(column: Column) -> bool:
-        return column.numbers is None or (roles[column.name] == "group" and len(column.levels[0]) <= MOST_CODES)
 
-    return {name: categorical(read.by_name[name]) for name in analysis.recipe.applied_to(read).supplementary}
+def is_categorical(column: Column, role: Role) -> bool:
+    """A group's numbers are codes, whose mean says nothing."""
+    return column.numbers is None or (role == "group" and len(column.levels[0]) <= MOST_CODES)
 
 
 def _observed(analysis: Analysis, name: str, categorical: bool, axes: Any) -> tuple[Floats, Floats, np.ndarray]:

@@ -36,6 +36,20 @@ def test_a_contrast_finds_a_category(analysis_for, customers):
     assert (first.column, first.level, first.inside, first.outside) == ("region", "south", 1, 0)
 
 
+def test_a_contrast_does_not_average_the_codes_of_a_group(analysis_for, customers):
+    coded = customers.assign(shop=np.arange(len(customers)) % 3 + 1)
+    inside = (coded.shop == 2).to_numpy()
+    first = contrast(analysis_for(coded)[table].columns, np.arange(len(coded)), inside, {"shop": "group"})[0]
+    assert (first.column, first.level, first.inside, first.outside) == ("shop", "2", 1, 0)
+
+
+@pytest.mark.parametrize(("distance", "scaling"), [("braycurtis", "none"), ("gower", "minmax")])
+def test_a_comparison_names_the_scaling_that_a_distance_brings(analysis_for, distance, scaling):
+    amounts = pd.DataFrame(np.random.default_rng(0).uniform(1, 9, (30, 3)), columns=list("abc"))
+    pinned = analysis_for(amounts, {"reduce": {"method": "mds"}})
+    assert ("scaling", "standard", scaling) in compare(pinned, edited(pinned, {"distance": distance})).settings
+
+
 @pytest.mark.parametrize(("everything", "words"), [(False, "nothing to describe"), (True, "no others")])
 def test_an_empty_or_full_selection_says_why(analysis_for, customers, everything, words):
     with pytest.raises(UserError, match=words):

@@ -94,6 +94,8 @@ def _are_counts(found: Candidate) -> bool:
         return False
     if _are_tallied(found):
         return True
+    if len(found.categories) > max(FEW_GROUPINGS, len(found.features)):  # as of customers, with what they hold
+        return False
     # Ratings, marks and pixels are whole too, but their columns share a ceiling.
     if np.count_nonzero(cells.max(axis=0) == cells.max()) > max(1, cells.shape[1] / 5):
         return False

@@ -205,12 +205,18 @@ def counted_words(columns: Mapping[str, Floats]) -> set[str]:
     """
     if len(columns) < FEWEST_WORDS:
         return set()
-    starts = np.array([numbers[:200] for numbers in list(columns.values())[:200]])
-    if np.mean((np.mean(starts == 0, axis=1) > 0.5) & (starts > 1).any(axis=1)) <= 0.5:
+    # From all over the table, since words are often sorted by how common they are.
+    starts = np.array([numbers[:200] for numbers in list(columns.values())[:: 1 + len(columns) // 200]])
+    seldom = np.mean(starts == 0, axis=1) > 0.5
+    sparse = seldom.mean() > 0.5 and np.mean((starts[seldom] > 1).any(axis=1)) > 0.25  # or they are yes and no
+    if not sparse and np.mean(list(map(_tail_off, starts))) <= 0.5:
         return set()
-    rare = {name for name, numbers in columns.items() if np.count_nonzero(numbers == 0) > len(numbers) / 2}
-    plain = [at for at, name in enumerate(columns) if name in rare and not _OUTCOME.fullmatch(name)] or [0]
-    amid = set(list(columns)[plain[0] : plain[-1]])
+    rare = {name for name, numbers in columns.items() if sparse and np.count_nonzero(numbers == 0) > len(numbers) / 2}
+    counts = rare | {name for name in columns.keys() - rare if _tail_off(columns[name])}
+    plain = [at for at, name in enumerate(columns) if name in counts and not _OUTCOME.fullmatch(name)] or [0]
+    amid = set(list(columns)[plain[0] : plain[-1] + 1])
+    if not sparse:
+        return amid & counts
     common = {name for name in amid - rare if _within(columns[name], 0, len(columns)) and _are_whole(columns[name])}
     return common | {
         name for name in rare if name in amid or not (_OUTCOME.fullmatch(name) and _is_flag(columns[name]))
@@ -246,6 +252,14 @@ def beside_counts(columns: Mapping[str, Floats]) -> list[str]:
     other, names = np.flatnonzero(found), list(columns)
     # The counts stand together, so what lies beyond a measurement is none of them.
     return names[: max(other[other < first], default=-1) + 1] + names[min(other[other >= end], default=len(names)) :]
+
+
+def _tail_off(numbers: Floats) -> bool:
+    """Whole numbers from zero that are mostly low and have no ceiling, unlike codes, ratings and ids."""
+    values, sizes = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
+    if len(values) < 4 or values[0] != 0 or not _are_whole(values):
+        return False
+    return bool(values[sizes.argmax()] < values[-1] / 2 and 8 * sizes[-1] <= sizes.max())
 
 
 def _is_flag(numbers: Floats) -> bool:

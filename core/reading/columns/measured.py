@@ -12,14 +12,16 @@ from ...base.reading_options import Mark, Reading
 from ..cells.conventions import Decorated, is_decorated, says_undetected, undecorate
 from ..cells.numbers import Shapes
 from ..cells.raw import Cells
-from ..cells.spelling import currencies, sort_of
+from ..cells.spelling import currencies, sort_of, to_ascii, typed_number
 from .kinds import Draft, Typed
+from .ordered import MOST_ANSWERS
 
 READABLE = 0.8  # of its filled cells, for a column of words to become one of numbers
 FEW_DOSES = 4  # so few values with a unit name the groups of an experiment
 _WITH_A_UNIT = re.compile(r"\W{0,3}\d[\d.,]*(?![A-Z]{2}) ?[^\d]{1,10}\d?")
 _NAMING = re.compile(r"\d+[BT]|(1\d|20)\d0s|\dS?L?D?K")  # seats, decades, screens and flats, if all cells are such
 _NAMED_BY_K = re.compile(r"resolution|解像度|画質|間取", re.IGNORECASE)  # where 4K is no 4,000
+_BAND = re.compile(r"\D{0,3}(\d[\d,.]*)\D{0,2}? ?(?:[-~〜]|to) ?\D?(\d[\d,.]*)\D{0,10}")
 _CLOCK = re.compile(r"\d+(:\d\d){1,2}([.,]\d+)?")
 _DATED = re.compile(r"date|day|日", re.IGNORECASE)
 _TIMED = re.compile(
@@ -92,6 +94,8 @@ def _odd_cells(draft: Draft) -> list[str]:
 
 def _measured(draft: Draft, sample: list[str], reading: Reading, lab: bool, dated: bool) -> Draft:
     insist, unit = draft.name in reading.as_numbers, reading.units.get(draft.name, "")
+    if draft.is_number and not insist and any(_BAND.fullmatch(to_ascii(cell)) for cell in sample) and _are_bands(draft):
+        return Draft(draft.name, replace(draft.cells, kind="category"), draft.missing_codes)
     decorated = sum(map(is_decorated, sample))
     if draft.is_number:
         hopeful = decorated or (lab and sample) or any(cell.startswith(":") for cell in sample)
@@ -111,6 +115,23 @@ def _measured(draft: Draft, sample: list[str], reading: Reading, lab: bool, date
         alike = sum(bool(_WITH_A_UNIT.fullmatch(cell) or (not dated and _CLOCK.fullmatch(cell))) for cell in sample)
         draft.looks_measured = alike > len(sample) / 2
     return draft
+
+
+def _are_bands(draft: Draft) -> bool:
+    """0, 1-10 and 11-20 are categories, however common 0 is. A "2-3" among twos and threes is an undecided answer."""
+    texts, places = arrow.distinct(draft.cells.written())
+    if len(texts) > MOST_ANSWERS:
+        return False
+    numbers = {number for text in texts if (number := typed_number(text, ".")) is not None}
+    banded = 0
+    for text, count in zip(texts, np.bincount(places), strict=True):
+        found = _BAND.fullmatch(to_ascii(text))
+        low, high = (typed_number(end, ".") for end in found.groups()) if found else (None, None)
+        if low is not None and high is not None and low < high:
+            if {low, high} <= numbers or any(low < number < high for number in numbers):
+                return False
+            banded += count
+    return banded > 1
 
 
 def _convinces(measured: Measured, distinct: int) -> bool:

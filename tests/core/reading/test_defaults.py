@@ -146,6 +146,31 @@ def test_the_code_of_a_sector_is_a_group(saved, frame, random):
     assert having("group", saved(frame.assign(sector=random.integers(1, 10, ROWS)))) == ["sector"]
 
 
+@pytest.mark.parametrize("rare", [0, 300])
+def test_the_commonest_words_of_long_texts_are_features(random, rare):
+    words = pd.DataFrame(random.poisson([2] * 210 + [0.3] * rare, (200, 210 + rare))).add_prefix("w")
+    words = words.rename(columns={"w8": "subject", "w20": "state"})
+    known = pd.DataFrame({"region": random.integers(0, 4, 200)})
+    assert having("feature", table_from_frame(known.join(words))) == list(words)
+
+
+@pytest.mark.parametrize("bands", [["0%", "1 - 10%", "11 - 23%"], ["0", "1-2", "3-5"], ["0", "1～2回", "3回以上"]])
+def test_bands_are_categories_however_common_zero_is(saved, frame, bands):
+    table = saved(frame.assign(share=[bands[0]] * 50 + bands[1:] * 5))
+    assert set(table.by_name["share"].levels[0]) == set(bands) and not table.notices
+
+
+def test_undecided_ratings_are_no_bands(saved, frame):
+    assert saved(frame.assign(q=[1, 2, 3, 4] * 14 + ["2-3"] * 4)).by_name["q"].kind == "number"
+
+
+def test_a_few_counts_among_many_categories_are_no_table_of_counts(saved, random):
+    counts = pd.DataFrame(random.poisson(np.linspace(0.4, 1, 6), (ROWS, 6))).add_prefix("held")
+    kinds = pd.DataFrame(random.choice(["red", "blue", "green"], (ROWS, 8))).add_prefix("kind")
+    assert suited(saved(counts), Recipe())[0] == "ca"
+    assert suited(saved(counts.join(kinds)), Recipe())[0] == "famd"
+
+
 def test_a_label_after_the_words_is_an_outcome(saved, random):
     words = pd.DataFrame(random.poisson(0.4, (ROWS, 40))).add_prefix("w")
     assert having("feature", saved(words.assign(label=[0, 0, 1] * 20))) == list(words)

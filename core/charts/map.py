@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base import Floats, Ints, Mask
+from ..base import Floats, Ints, Mask, sample_rows
 from ..pipeline import prepared, reducer
 from ..view.scene import Scene
 from .parts.arrows import arrow_labels, arrow_traces, longest
@@ -213,14 +213,26 @@ def _reading(scene: Scene) -> str:
         return scene.t("chart.map.one_component")
     if scene.fit.column_rows:
         return scene.t("chart.map.variables")
-    shares, between = scene.fit.shares, scene.fit.factor_correlations
+    between = scene.fit.factor_correlations
     if not reducer(scene.recipe).keeps_distances:
         return scene.t("chart.map.only_near")
-    faithful = shares is None or shares[scene.axes].sum() >= FAITHFUL_SHARE
-    near = scene.t("chart.map.near" if faithful else "map.near_says_little")
+    near = scene.t("chart.map.near" if _is_faithful(scene) else "map.near_says_little")
     if between is not None and abs(between[*scene.axes[:2]]) >= NOTABLE_CORRELATION:
         return scene.sentences([near, scene.t("chart.map.oblique", r=between[*scene.axes[:2]])])
     return near
+
+
+def _is_faithful(scene: Scene) -> bool:
+    fit = scene.fit
+    if fit.shares is not None:
+        return bool(fit.shares[scene.axes].sum() >= FAITHFUL_SHARE)
+    if fit.weights is None:  # judged by its stress
+        return True
+    # Parts overlap and have no shares of their own, so regress a sample of the table on those that are shown.
+    values = scene[prepared].values
+    rows, columns = (sample_rows(length, 1_000, seed=0) for length in values.shape)
+    places, cells = (one - one.mean(axis=0) for one in (fit.scores[rows][:, scene.axes], values[np.ix_(rows, columns)]))
+    return bool(np.linalg.norm(places @ (np.linalg.pinv(places) @ cells)) ** 2 >= FAITHFUL_SHARE * np.sum(cells**2))
 
 
 def _arrow_radius(places: Floats) -> float:

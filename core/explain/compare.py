@@ -10,6 +10,7 @@ from ..base import Floats, Ints
 from ..base.marks import Marks
 from ..cluster.method import NOISE
 from ..pipeline import clustering, embedding, prepared, reducer, resolved_recipe
+from ..prepare.prepared import SetAside
 from .agreement import agreement
 from .names import directed_axes
 
@@ -73,4 +74,8 @@ def _settings(analysis: Analysis) -> dict[str, Any]:
 
 def changed_settings(pinned: Analysis, current: Analysis) -> list[tuple[str, Any, Any]]:
     before, now = _settings(pinned), _settings(current)
-    return [(key, before[key], now[key]) for key in now if key in before and before[key] != now[key]]
+    changed = [key for key in now if key in before and before[key] != now[key]]
+    if "set_aside" in changed:
+        for settings, analysis in ((before, pinned), (now, current)):
+            settings["set_aside"] = int(np.count_nonzero(analysis[prepared].set_aside == SetAside.by_hand))
+    return [(key, before[key], now[key]) for key in changed]

@@ -1,3 +1,4 @@
+from dimlens.core.explain.compare import changed_settings
 from dimlens.core.view.setting_words import setting_title, setting_value
 
 
@@ -6,3 +7,8 @@ def test_a_comparison_words_what_auto_chose_and_what_was_logged(scene_for):
     assert [setting_title(scene, f"cluster.{name}") for name in ("method", "k")] == ["Cluster", "Clusters (k)"]
     assert setting_value(scene, "cluster.linkage", "ward") == "Ward"
     assert setting_value(scene, "log", ["a", "b"]) == "2 columns"
+
+
+def test_a_comparison_counts_the_rows_set_aside(analysis_for):
+    pinned, current = (analysis_for("iris", {"set_aside": {"rows": rows}}) for rows in ([4], [4, 9]))
+    assert ("set_aside", 1, 2) in changed_settings(pinned, current)

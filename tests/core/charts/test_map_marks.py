@@ -209,6 +209,8 @@ def test_a_map_that_holds_little_does_not_say_that_near_rows_are_alike(scene_for
     noise = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 40))).add_prefix("v")
     assert "may still differ" in (sentence := draw_map(scene_for(noise)).sentence) and "are alike" not in sentence
     assert "are alike" in draw_map(scene_for("penguins")).sentence
+    assert "may still differ" in draw_map(scene_for(noise, {"reduce": {"method": "nmf"}})).sentence
+    assert "are alike" in draw_map(scene_for("penguins", {"reduce": {"method": "nmf"}})).sentence
 
 
 @pytest.mark.parametrize(("rows", "images"), [(3_000, 0), (9_000, 1)])

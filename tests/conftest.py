@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from driver import Dashboard, launch_chromium, serving
+from driver import Dashboard, WarmBrowser, launch_chromium, serving
 
 from dimlens.app import create_app
 from dimlens.core.analysis import Analysis
@@ -51,20 +51,32 @@ def playwright():
 
 @pytest.fixture(scope="session")
 def chromium(playwright):
-    return launch_chromium(playwright, windowless=True)
+    return launch_chromium(playwright, *WarmBrowser.SWITCHES, windowless=True)
+
+
+@pytest.fixture(scope="session")
+def browser(chromium, address):
+    return WarmBrowser(chromium, address)
 
 
 @pytest.fixture
-def browser(chromium):
-    return chromium
+def visit(browser, address):
+    """Opens the page for a new visitor. Options for the context, such as touch, take a browser with empty caches."""
+    opened = []
+
+    def open_page(query="?lang=en", size=(1366, 768), **options):
+        opened.append(Dashboard(browser, address, query, size, **options))
+        return opened[-1]
+
+    yield open_page
+    for dashboard in opened:
+        dashboard.close()
+    assert [fault for dashboard in opened for fault in dashboard.faults] == []
 
 
 @pytest.fixture
-def dashboard(browser, address):
-    opened = Dashboard(browser, address)
-    yield opened
-    opened.context.close()
-    assert opened.faults == []
+def dashboard(visit):
+    return visit()
 
 
 @pytest.fixture

@@ -3,13 +3,16 @@
 import re
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
-from driver import Dashboard
+from axe_playwright_python.base import AXE_SCRIPT
 from english import english_in
 
+SERIOUS = """axe.run({resultTypes: ["violations"]}).then(({violations}) => violations
+  .filter(({impact}) => impact === "serious" || impact === "critical")
+  .map(({id, nodes}) => [id, nodes[0].html.slice(0, 200)]))"""
 
-def test_a_link_opens_the_axis_that_turns_and_snaps(chromium, address):
-    dashboard = Dashboard(chromium, address, "?lesson=pca&lang=en")
+
+def test_a_link_opens_the_axis_that_turns_and_snaps(visit):
+    dashboard = visit("?lesson=pca&lang=en")
     assert "Share 20.0%" in dashboard.text("#toy")
     box = dashboard.page.locator("#toy .cloud").bounding_box()
     middle = box["x"] + box["width"] / 2
@@ -20,18 +23,16 @@ def test_a_link_opens_the_axis_that_turns_and_snaps(chromium, address):
     assert "Share 80.0%" in dashboard.text("#toy")
     dashboard.click("#snap")
     dashboard.page.locator("#toy", has_text="Variance 24.6Share 100.0%This is PC1").wait_for()
-    dashboard.context.close()
 
 
-def test_kmeans_by_hand(chromium, address):
-    dashboard = Dashboard(chromium, address, "?lesson=kmeans&lang=en")
+def test_kmeans_by_hand(visit):
+    dashboard = visit("?lesson=kmeans&lang=en")
     for x, y in [(-4, -2), (-2, 4), (3, 3), (4, -3)]:
         dashboard.click_chart("lesson-chart-0", x, y)
     dashboard.click("#board-move")
     assert dashboard.text("#board-move") == "Update"
     dashboard.click("#board-finish")
     assert "Inertia: 787. The best of ten starts, with k = 4, reaches 787." in dashboard.text("#card-1")
-    dashboard.context.close()
 
 
 @pytest.mark.parametrize("dark", [False, True])
@@ -41,6 +42,7 @@ def test_axe_finds_nothing_serious(dashboard, dark):
         dashboard.click("#language", "日本語")
     dashboard.click("#clusterers", "k-means")
     dashboard.type("find", 5)
+    dashboard.page.evaluate(AXE_SCRIPT)
     tabs = [f"#tab-{tab}" for tab in ("components", "clusters", "heat_map", "table", "learn")]
     visits = ["#map-controls summary", *tabs, "#start-pca"]
     dialogs = ["#open-columns", "#done", "#open-reading", "#done", "#open-filters"]
@@ -49,9 +51,7 @@ def test_axe_finds_nothing_serious(dashboard, dark):
         if selector in ("#edit-figure", "#figure-close", "#done"):
             continue
         dashboard.page.mouse.move(0, 0)
-        violations = Axe().run(dashboard.page).response["violations"]
-        serious = [(v["id"], v["nodes"][0]["html"][:200]) for v in violations if v["impact"] in ("serious", "critical")]
-        assert serious == [], selector
+        assert dashboard.page.evaluate(SERIOUS) == [], selector
         if selector in visits:
             assert bool(english := english_in(dashboard)) != dark, (selector, english)
 

@@ -1,7 +1,6 @@
 """The page by keyboard alone, and under the system's settings."""
 
 import pytest
-from driver import Dashboard
 
 from dimlens.core.export.figures import paper_scene
 
@@ -72,16 +71,15 @@ def test_arrows_apply_at_once_and_a_conversions_keys_are_its_own(dashboard):
     assert dashboard.recipe()["reduce"]["components"] == 3
 
 
-def test_the_systems_scheme_holds_until_the_user_chooses(chromium, address):
-    dashboard = Dashboard(chromium, address, color_scheme="dark")
+def test_the_systems_scheme_holds_until_the_user_chooses(visit):
+    dashboard = visit(color_scheme="dark")
     page = dashboard.page
     assert dashboard.graph("map", "g._fullLayout.font.color") == "#e3e6ea"
     assert page.locator("head > script[src*='scheme.js']").count() == 1, "or the first paint is white"
     page.emulate_media(color_scheme="light")
     page.wait_for_selector("html:not(.dark)")
     dashboard.click("#theme")
-    assert screen(dashboard.second_tab())["dark"] and dashboard.faults == []
-    dashboard.context.close()
+    assert screen(dashboard.second_tab())["dark"]
 
 
 def test_charts_follow_the_browsers_font_size_and_saved_figures_do_not(dashboard, scene_for):
@@ -93,8 +91,8 @@ def test_charts_follow_the_browsers_font_size_and_saved_figures_do_not(dashboard
     assert paper_scene(scene_for("iris", screen=screen(dashboard)), "map").theme.scale == 1
 
 
-def test_the_kmeans_board_keeps_every_click_when_answers_are_slow(chromium, address):
-    dashboard = Dashboard(chromium, address, "?lesson=kmeans&lang=en")
+def test_the_kmeans_board_keeps_every_click_when_answers_are_slow(visit):
+    dashboard = visit("?lesson=kmeans&lang=en")
     spots = [dashboard.pixel("lesson-chart-0", x, y) for x, y in [(-4, -2), (3, 3)]]
     dashboard.network(600)
     for spot in spots:
@@ -104,4 +102,3 @@ def test_the_kmeans_board_keeps_every_click_when_answers_are_slow(chromium, addr
     dashboard.settle()
     lesson = dashboard.page.evaluate("dimlens.state().lesson")
     assert ([[round(at) for at in centre] for centre in lesson["centres"]], lesson["moves"]) == ([[-4, -2], [3, 3]], 2)
-    dashboard.context.close()

@@ -3,7 +3,8 @@
 FETCHED = "performance.getEntriesByType('resource').map(({name}) => name).join(' ')"
 
 
-def test_the_japanese_typeface_and_the_grid_are_fetched_only_when_needed(dashboard):
+def test_the_japanese_typeface_and_the_grid_are_fetched_only_when_needed(visit):
+    dashboard = visit(locale="en-GB")  # with empty caches
     page = dashboard.page
     first = page.evaluate(FETCHED)
     assert "Regular-latin.woff2" in first and "japanese" not in first and "dash_ag_grid" not in first

@@ -5,7 +5,6 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from driver import Dashboard
 from hosting.users import csv_bytes
 
 JAPANESE_NAMES = "年齢 試合数 安打数 二塁打 三塁打 本塁打 打点 四球 三振 打率 出塁率 盗塁 犠打 犠飛".split()  # noqa: SIM905
@@ -190,14 +189,12 @@ def test_pasted_cells_are_a_table(dashboard):
     assert dashboard.text("#headline .caption").startswith("3 rows, 2 standardised")
 
 
-def test_the_page_follows_the_browsers_language_and_switches_without_loss(chromium, address):
-    dashboard = Dashboard(chromium, address, query="", locale="ja-JP")
+def test_the_page_follows_the_browsers_language_and_switches_without_loss(visit):
+    dashboard = visit(query="", locale="ja-JP")
     dashboard.click("#reducers", "NMF")
     assert "344行中342行" in dashboard.text("#headline")
     dashboard.click("#language", "EN")
     assert re.fullmatch("(?s)2 components keep.*, NMF", dashboard.text("#headline"))
-    assert dashboard.faults == []
-    dashboard.context.close()
 
 
 def test_a_double_click_undoes_a_zoom_and_selects_nothing(dashboard):

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from driver import Dashboard
 from legible import assert_legible
 
 WIDTH = "dimlens.plotly.area(g).width"
@@ -12,7 +11,7 @@ PLACES = """Object.fromEntries([...g.querySelectorAll(".placed-labels text")]
 
 
 @pytest.fixture
-def prefectures(chromium, address, tmp_path):
+def prefectures(visit, tmp_path):
     """Counts that go with size, so that most rows crowd at one end and one lies far out."""
     random = np.random.default_rng(1)
     sizes = np.r_[14, 9, 9, 7.5, 7, 6, 5.5, 5, 5, 3.6, random.uniform(0.5, 2.8, 37)]
@@ -21,12 +20,10 @@ def prefectures(chromium, address, tmp_path):
         0, "都道府県", [f"{first}{second}県" for first in "青岩宮秋山福栃" for second in "森手城田形島木"][:47]
     )
     table.to_csv(tmp_path / "prefectures.csv", index=False)
-    dashboard = Dashboard(chromium, address, "?lang=ja", (1024, 768))
+    dashboard = visit("?lang=ja", (1024, 768))
     dashboard.upload(tmp_path / "prefectures.csv")
     dashboard.click("#projector")
-    yield dashboard
-    dashboard.context.close()
-    assert dashboard.faults == []
+    return dashboard
 
 
 def test_every_row_is_named_and_can_be_magnified_and_found(prefectures):

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from driver import Dashboard
 from fingers import Fingers
 from legible import assert_legible
 
@@ -21,8 +20,8 @@ def edit(dashboard, edits):
     dashboard.settle()
 
 
-def test_the_widest_charts_fit_a_phone_and_a_projector(chromium, address, towns):
-    dashboard = Dashboard(chromium, address, size=(390, 844), has_touch=True, is_mobile=True)
+def test_the_widest_charts_fit_a_phone_and_a_projector(visit, towns):
+    dashboard = visit(size=(390, 844), has_touch=True, is_mobile=True)
     page, fingers = dashboard.page, Fingers(dashboard)
     dashboard.upload(towns)
     page.tap("#map-card .help > summary")
@@ -49,5 +48,3 @@ def test_the_widest_charts_fit_a_phone_and_a_projector(chromium, address, towns)
     assert dashboard.graph("heat_map", "g.clientHeight") <= page.locator("#cards").bounding_box()["height"]
     edit(dashboard, {"recipe.cluster": {"method": "agglomerative"}, "screen.tab": "clusters"})
     assert page.locator("#dendrogram .x2tick").count() == 50
-    dashboard.context.close()
-    assert dashboard.faults == []

@@ -4,7 +4,6 @@ from contextlib import contextmanager
 
 import numpy as np
 import pytest
-from driver import Dashboard
 from english import english_in
 from fingers import Fingers
 from legible import assert_legible
@@ -27,19 +26,14 @@ UNSWIPED = """(swiped) => [...document.querySelectorAll(".js-plotly-plot")].filt
 
 
 @pytest.fixture
-def screen(chromium, address):
-    opened = []
-
+def screen(visit):
     def open_on(name, query="?lang=en"):
-        opened.append(dashboard := Dashboard(chromium, address, query, **SCREENS[name]))
+        dashboard = visit(query, **SCREENS[name])
         if name == "projector":
             dashboard.click("#projector")
         return dashboard
 
-    yield open_on
-    for dashboard in opened:
-        dashboard.context.close()
-    assert [fault for dashboard in opened for fault in dashboard.faults] == []
+    return open_on
 
 
 def state(dashboard):

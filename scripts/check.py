@@ -44,6 +44,8 @@ def lint() -> None:
 
 os.environ["PATH"] += f"{os.pathsep}/usr/sbin"  # nginx is there, and only root has it on the path
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each process that the tests start compiles the source anew
+# An idle thread of BLAS or OpenMP would spin, on a core that another worker needs.
+os.environ |= {"OPENBLAS_THREAD_TIMEOUT": "4", "OMP_WAIT_POLICY": "passive"}
 with ThreadPoolExecutor() as meanwhile:
     programs = meanwhile.submit(install_programs)
     install("requirements-test.txt", "--no-compile")  # most modules are never imported

@@ -1,3 +1,5 @@
+import gc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,11 +16,15 @@ from dimlens.core.samples import sample
 from dimlens.core.view.scene import Scene
 from dimlens.core.view.state import State
 
+gc.set_threshold(100_000)  # as in cli.py: the libraries' objects are many, and never garbage
+
 # With the long files started first, the short ones fill the end of a parallel run and no core is left idle.
 LONGEST_FIRST = [
     "browser/test_screens.py",
     "browser/test_main_job.py",
     "browser/test_real_hands.py",
+    "browser/test_firefox.py",
+    "browser/test_hosting.py",
     "browser/",
     "components/test_walk.py",
     "test_show.py",
@@ -61,7 +67,7 @@ def browser(chromium, address):
 
 @pytest.fixture
 def visit(browser, address):
-    """Opens the page for a new visitor. Options for the context, such as touch, take a browser with empty caches."""
+    """Opens the page for a new visitor."""
     opened = []
 
     def open_page(query="?lang=en", size=(1366, 768), **options):

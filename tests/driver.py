@@ -76,23 +76,27 @@ def launch_firefox(playwright, downloads):
 
 
 class WarmBrowser:
-    """Stands in for a Chromium that is launched with SWITCHES. Its visitors come one after another, and share nothing
-    but the fetched and compiled scripts, which are half the cost of opening the page."""
+    """For visitors who come one after another. They share nothing but the fetched and compiled scripts, which are
+    half the cost of opening the page. Chromium keeps those only if it is launched with SWITCHES."""
 
     SWITCHES = ("--process-per-site", "--js-flags=--no-flush-bytecode")
 
-    def __init__(self, chromium, address):
-        self.context, self.new_context = chromium.new_context(), chromium.new_context
-        self.keeper = self.context.new_page()  # the site's process ends with its last page
-        self.keeper.goto(f"{address}assets/fonts/OFL.txt")
+    def __init__(self, browser, address):
+        self.browser, self.address, self.contexts = browser, address, {}
 
-    def new_visitor(self):
-        for page in self.context.pages[1:]:  # left by a visit that failed to open
+    def new_visitor(self, **options):
+        """A context whose first page has to stay, since the site's process ends with its last one."""
+        if (kind := str(options)) not in self.contexts:
+            self.contexts[kind] = self.browser.new_context(**options)
+            self.contexts[kind].new_page().goto(f"{self.address}assets/fonts/OFL.txt")
+        context = self.contexts[kind]
+        first, *left_open = context.pages
+        for page in left_open:
             page.close()
-        self.keeper.evaluate("localStorage.clear()")
-        self.context.clear_permissions()
-        self.context.clear_cookies()
-        return self.context
+        first.evaluate("localStorage.clear()")
+        context.clear_permissions()
+        context.clear_cookies()
+        return context
 
 
 class Dashboard:
@@ -100,10 +104,10 @@ class Dashboard:
 
     def __init__(self, browser, address, query="?lang=en", size=(1366, 768), **options):
         self.address, self.faults = address, []
-        self.viewport = {"width": size[0], "height": size[1]}
-        self.shared = isinstance(browser, WarmBrowser) and not options
-        self.context = browser.new_visitor() if self.shared else browser.new_context(viewport=self.viewport, **options)
-        self.page = page = self.new_page()
+        self.shared = isinstance(browser, WarmBrowser)
+        new_context = browser.new_visitor if self.shared else browser.new_context
+        self.context = new_context(viewport={"width": size[0], "height": size[1]}, **options)
+        self.page = page = self.context.new_page()
         page.set_default_timeout(30_000)
         page.on("console", lambda note: note.type == "error" and self.faults.append(note.text))
         page.on("pageerror", lambda error: self.faults.append(str(error)))
@@ -111,12 +115,6 @@ class Dashboard:
         page.on("request", lambda request: request.url.startswith(own) or self.faults.append(request.url))
         page.goto(address + query)
         self.settle()
-
-    def new_page(self):
-        page = self.context.new_page()
-        if self.shared:
-            page.set_viewport_size(self.viewport)
-        return page
 
     def close(self):
         for part in self.context.pages[1:] if self.shared else [self.context]:
@@ -162,7 +160,7 @@ class Dashboard:
 
     def second_tab(self):
         tab = copy.copy(self)
-        tab.page, tab.devtools = self.new_page(), None
+        tab.page, tab.devtools = self.context.new_page(), None
         tab.page.goto(f"{self.address}?lang=en")
         tab.settle()
         return tab

@@ -1,10 +1,16 @@
 """What a first visit fetches, and where things stand on the page."""
 
+import pytest
+
 FETCHED = "performance.getEntriesByType('resource').map(({name}) => name).join(' ')"
 
 
-def test_the_japanese_typeface_and_the_grid_are_fetched_only_when_needed(visit):
-    dashboard = visit(locale="en-GB")  # with empty caches
+@pytest.fixture
+def browser(chromium):
+    return chromium  # with empty caches
+
+
+def test_the_japanese_typeface_and_the_grid_are_fetched_only_when_needed(dashboard):
     page = dashboard.page
     first = page.evaluate(FETCHED)
     assert "Regular-latin.woff2" in first and "japanese" not in first and "dash_ag_grid" not in first

@@ -31,14 +31,14 @@ def test_the_first_screen_is_whole_and_already_analysed(dashboard):
     assert dashboard.graph("map", "g._context.showSendToCloud") is False
 
 
-@pytest.mark.parametrize("kind", ["csv", "tsv", "xlsx", "parquet"])
-def test_each_kind_of_file_needs_no_further_click(dashboard, customers, tmp_path, kind):
-    path = tmp_path / f"顧客.{kind}"
+def test_each_kind_of_file_needs_no_further_click(dashboard, customers, tmp_path):
     writers = {"xlsx": customers.to_excel, "parquet": customers.to_parquet}
-    writers.get(kind, customers.to_csv)(path, index=False, **({"sep": "\t"} if kind == "tsv" else {}))
-    dashboard.upload(path)
-    assert dashboard.text("#headline .caption").startswith("598 of 600 rows, 3 standardised columns,")
-    assert path.name in dashboard.text("#header")
+    for kind in ("csv", "tsv", "xlsx", "parquet"):
+        path = tmp_path / f"顧客.{kind}"
+        writers.get(kind, customers.to_csv)(path, index=False, **({"sep": "\t"} if kind == "tsv" else {}))
+        dashboard.upload(path)
+        assert dashboard.text("#headline .caption").startswith("598 of 600 rows, 3 standardised columns,"), kind
+        assert path.name in dashboard.text("#header")
 
 
 def test_each_reducer_has_its_map_and_charts(dashboard):
@@ -127,13 +127,14 @@ def test_a_bad_setting_is_explained_by_its_control_and_the_rest_works(dashboard)
     assert "clusters" in dashboard.text("#headline")
 
 
-@pytest.mark.parametrize("content", [b"", bytes(range(256)) * 50], ids=["empty", "binary"])
-def test_a_failed_upload_leaves_the_analysis_untouched(dashboard, tmp_path, content):
+def test_a_failed_upload_leaves_the_analysis_untouched(dashboard, tmp_path):
     before = dashboard.text("#headline")
-    (tmp_path / "bad.csv").write_bytes(content)
-    dashboard.upload(tmp_path / "bad.csv")
-    assert "file" in dashboard.text("#toast")
-    assert dashboard.text("#headline") == before
+    for name, content in (("empty.csv", b""), ("binary.csv", bytes(range(256)) * 50)):
+        told = dashboard.text("#toast")
+        (tmp_path / name).write_bytes(content)
+        dashboard.upload(tmp_path / name)
+        assert "file" in dashboard.text("#toast") != told
+        assert dashboard.text("#headline") == before
     dashboard.faults[:] = [fault for fault in dashboard.faults if "422" not in fault]
 
 

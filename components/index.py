@@ -8,10 +8,10 @@ from dash import Dash
 
 class App(Dash):
     def __init__(self, name: str, **settings: Any) -> None:
-        super().__init__(name, assets_ignore=r"^scheme\.js$", **settings)
-        # In the head, so that a dark page is never painted white first.
-        scheme = f'<script src="{self.get_asset_url("scheme.js")}"></script>'
-        self.index_string = self.index_string.replace("{%css%}", scheme + "{%css%}")
+        super().__init__(name, assets_ignore=r"^(scheme|natives)\.js$", **settings)
+        # In the head, so that they run before the first paint and before Dash's own scripts.
+        early = "".join(f'<script src="{self.get_asset_url(name)}"></script>' for name in ("scheme.js", "natives.js"))
+        self.index_string = self.index_string.replace("{%css%}", early + "{%css%}")
 
     def interpolate_index(self, *args: Any, **parts: Any) -> str:
         # Dash has no setting that defers a component's script. assets/redraw.js fetches it for the first table.

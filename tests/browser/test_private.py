@@ -20,6 +20,8 @@ def test_no_other_file_reaches_inside():
 
 def test_the_page_has_react_19_and_one_copy_of_plotly_and_knows_where_points_are(dashboard):
     assert dashboard.page.evaluate("React.version").startswith("19.")
+    own = "(text) => isNaN(parseFloat(text)) && isNaN(parseInt(text)) && text.trim() === text"
+    assert dashboard.page.evaluate(own, "\u180e1"), "the polyfill's slow copies take this character for a space"
     fetched = dashboard.page.evaluate("performance.getEntriesByType('resource').map((one) => one.name)")
     assert sum("/plotly/package_data/" in name for name in fetched) == 1
     at, pixel, back, drawn = dashboard.graph(

@@ -3,7 +3,7 @@
 import pytest
 from browser.test_keyboard import test_esc_closes_one_thing_and_the_focus_is_never_lost  # noqa: F401
 from browser.test_main_job import test_each_reducer_has_its_map_and_charts  # noqa: F401
-from driver import launch_firefox
+from driver import WarmBrowser, launch_firefox
 from hosting.users import csv_bytes, until
 from PIL import Image
 
@@ -14,9 +14,9 @@ def downloads(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def browser(playwright, downloads):
+def browser(playwright, downloads, address):
     with launch_firefox(playwright, downloads) as firefox:
-        yield firefox
+        yield WarmBrowser(firefox, address)
 
 
 def test_an_upload_is_lassoed_undone_saved_and_its_long_job_cancelled(dashboard, downloads, customers, tmp_path):

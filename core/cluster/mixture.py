@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any, Literal
 
 import numpy as np
@@ -11,7 +12,7 @@ from ..base import Floats, Ints, Mask, Message, Notice, Progress, parameter, say
 from ..base.distances import WITH_COORDINATES
 from ..kernels.threads import one_blas_thread
 from ..space import Points, count_distinct, find_centres, values_of
-from .count import K_AT_MOST, most_to_suggest, require_rows
+from .count import K_AT_MOST, USUAL_REACH, most_to_suggest, require_rows
 from .method import Assignment, Clusterer, Clustering, ClusterOptions, by_falling_size
 from .rare import rare_columns, rare_notices, without
 from .sampling import Frame, frame, stand_ins
@@ -22,6 +23,8 @@ AXES_AT_MOST = 30
 STARTS = 3  # of the k-means that EM starts from
 PATIENCE = 3  # values of k without a better BIC, after which the search ends
 EVERY_SHAPE_UP_TO = 6  # with more clusters, only the two best shapes go on
+QUICK_ROUNDS = 10  # of EM, which real groups rarely need
+SLOW_WORK_AT_MOST = 300_000_000  # about a second and a half
 LEAST_RIDGE = 1e-4
 BLOCK_ROWS = 20_000
 
@@ -111,9 +114,21 @@ def sweep(points: Points, options: MixtureOptions, seed: int, progress: Progress
         start = _start(sample, k, seed)
         for shape in improving:
             fits[shape].append(_fit(sample, start, shape, ridge))
+        # On skewed columns BIC falls for ever, by fits that are slow to settle.
+        if k >= USUAL_REACH and sum(_slow_work(sample, fit) for fit in chain(*fits.values())) > SLOW_WORK_AT_MOST:
+            reach = k
+            break
     suggested = _best_k(min(fits.values(), key=_lowest))
     at_edge = suggested == reach < count_distinct(sample, reach + 1)
     return Mixtures(sample, len(rows) < len(points), rare, placed, fits, suggested, at_edge)
+
+
+def _round_work(points: Points, k: int) -> int:
+    return min(len(points), SAMPLE_ROWS) * k * (min(points.shape[1], AXES_AT_MOST) + 10)
+
+
+def _slow_work(sample: Floats, fit: Fit) -> int:
+    return max(fit.model.n_iter_ - QUICK_ROUNDS, 0) * _round_work(sample, fit.model.n_components)
 
 
 def _lowest(fits: list[Fit]) -> float:
@@ -184,7 +199,7 @@ def refit(points: Points, options: MixtureOptions, seed: int) -> Ints:
 
 
 def _fit_seconds(points: Points, k: int) -> float:
-    return 0.005 + min(len(points), SAMPLE_ROWS) * k * (min(points.shape[1], AXES_AT_MOST) + 10) * 2e-7
+    return 0.005 + _round_work(points, k) * 2e-7
 
 
 def cut_seconds(points: Points, options: MixtureOptions) -> float:

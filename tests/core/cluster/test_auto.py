@@ -9,6 +9,7 @@ from sklearn.mixture import GaussianMixture
 from threadpoolctl import threadpool_info
 
 import dimlens
+from dimlens.core.base import unwatched
 from dimlens.core.cluster import auto, graph, kmeans, mixture
 from dimlens.core.cluster.likeness import adjusted_rand, same_groups
 from dimlens.core.cluster.sampling import stand_ins
@@ -266,3 +267,12 @@ def test_having_a_common_word_or_not_makes_no_groups():
 def test_word_counts_are_standardised_where_the_recipe_says_so(recipe):
     result = dimlens.analyse(word_counts(np.zeros(40, int), 150), recipe)
     assert result.summary()["recipe"]["scaling"] == "standard"
+
+
+def test_the_mixtures_search_follows_real_groups_but_not_skew(monkeypatch):
+    monkeypatch.setattr(mixture, "SLOW_WORK_AT_MOST", 1_000_000)  # in proportion to these small tables
+    random, options = np.random.default_rng(0), mixture.MixtureOptions(covariance="spherical")
+    groups = np.repeat(random.normal(0, 20, (14, 6)), 50, axis=0) + random.normal(size=(700, 6))
+    real, skewed = (mixture.sweep(one, options, 0, unwatched) for one in (groups, random.lognormal(size=(700, 6))))
+    assert (real.suggested, real.at_edge) == (14, False)
+    assert (skewed.suggested, skewed.at_edge) == (10, True)

@@ -83,6 +83,8 @@ def _are_ratings(found: Candidate) -> bool:
     items = len(found.features)
     enough = items >= FEWEST_ITEMS and found.table.row_count >= ROWS_AN_ITEM * items
     cells = found.numbers
+    if np.count_nonzero(whole := (cells % 1 == 0).all(axis=1)) > 0.8 * len(cells):
+        cells = cells[whole]  # the others had their gaps filled with estimates
     return bool(
         enough and not _are_tallied(found) and like_ratings(cells) and np.ptp(cells) >= 2 and np.mean(cells == 0) < 0.5
     )
@@ -121,6 +123,8 @@ def are_sparse_counts(table: Table, features: Sequence[Column]) -> bool:
     if len(features) < SPARSE_COLUMNS or not _are_counts(found := Candidate(table, features, ())):
         return False
     cells = found.numbers
+    if np.mean(cells.max(axis=0) <= 1) > 0.8 and np.median(cells, axis=0).max() > MOST_STEPS:
+        return False  # indicators beside an amount, such as income, which would be all of each row's total
     return bool(np.mean(cells == 0) > SPARSE_ZEROS and np.sum(cells == 1) > SPARSE_ONES * np.count_nonzero(cells))
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import compress
 
 import numpy as np
 
@@ -37,7 +38,7 @@ _CODED = re.compile(
     r"|性別|地域|地区|都道府県|居住地|職業|職種|学歴|最終学歴|婚姻状況|未既婚|学年|学部|所属"
     r"|年代|年齢層|区分|群|クラス|組|学級|班)( ?\(.*\))?"
 )
-_IDENTIFIER = re.compile(r"(.* )?id ?(#|no|number|num)|(case|record|customer|member|account|sample|order) ?#")
+_IDENTIFIER = re.compile(r"(.* )?id ?(#|no|number|num|str)|(case|record|customer|member|account|sample|order) ?#")
 _SAMPLED = re.compile(
     r"subj(ect)?|participant|respondent|patient|panell?ist|assessor|judge|rater|inst|被験者|回答者"
     r"|(.* )?stratum|sdmv(psu|stra)"
@@ -92,6 +93,7 @@ _ENDED = re.compile(
     r"\b(yes|y$|true|1$|dead|died|death|deceased|alive|living|censor|event|relapse|recur|progress|fail)|死|生存|打ち切り|あり|有",
     re.IGNORECASE,
 )
+_AGE = re.compile(r"([a-z]{1,2}\d+ )?(age( in years)?|年齢)( ?\(.*\))?")
 MOST_ENDINGS = 4
 # Years; days as spreadsheets count them, 1941 to 2064; and seconds since 1970, 1979 to 2096.
 _DATE_SPANS = (YEARS.start, YEARS.stop), (15_000, 60_000), (3e8, 4e9)
@@ -99,6 +101,8 @@ GRID_METRES = 100_000  # a national grid's origin lies at least this far from th
 WIDE = 2_000  # more columns than this are genes or words, whatever they are called
 FEWEST_WORDS = 30
 OTHER_SIZE = 5  # times the mean of the commonest species
+OTHER_UNITS = 100  # no word is this many times as common as the next
+FEWEST_ITEMS = 10
 MOST_CODES = 12
 PREFECTURES = 47
 
@@ -206,9 +210,10 @@ def counted_words(columns: Mapping[str, Floats]) -> set[str]:
     if len(columns) < FEWEST_WORDS:
         return set()
     # From all over the table, since words are often sorted by how common they are.
-    starts = np.array([numbers[:200] for numbers in list(columns.values())[:: 1 + len(columns) // 200]])
+    spread = list(columns.values())[:: 1 + len(columns) // 200]
+    starts = np.array([numbers[:200] for numbers in spread])
     seldom = np.mean(starts == 0, axis=1) > 0.5
-    sparse = seldom.mean() > 0.5 and np.mean((starts[seldom] > 1).any(axis=1)) > 0.25  # or they are yes and no
+    sparse = seldom.mean() > 0.5 and _repeat(list(compress(spread, seldom)), 0.25)
     if not sparse and np.mean(list(map(_tail_off, starts))) <= 0.5:
         return set()
     rare = {name for name, numbers in columns.items() if sparse and np.count_nonzero(numbers == 0) > len(numbers) / 2}
@@ -239,19 +244,47 @@ def beside_counts(columns: Mapping[str, Floats]) -> list[str]:
     first, end = rare[0], rare[-1] + 1
     block, means = cells[first:end], cells.mean(axis=1)
     # Indicators of categories are sparse too, and belong with the measurements beside them.
-    if end - first < 0.75 * len(cells) or uncounted[first:end].any() or np.mean(block.max(axis=1) > 1) < 1 / 3:
+    counted = _repeat(list(columns.values())[first:end], 1 / 3)
+    if end - first < 0.75 * len(cells) or uncounted[first:end].any() or not counted:
         return []
     # A dominant species is large too, but it is scarce at some sites.
     steady = (cells.std(axis=1) < means / 2) | (np.median(cells, axis=1) > block.max())
+    if _mostly_once(block):  # in short texts, nothing that is counted reaches far
+        steady |= cells.max(axis=1) > OTHER_SIZE * block.max()
     large = steady & (means > OTHER_SIZE * means[first:end].max())
     if np.corrcoef(np.argsort(-means), range(len(means)))[0, 1] > 0.8:
-        large[:first] = False  # the commonest come first
+        large[:first] &= means[:first] > OTHER_UNITS * means[1 : first + 1]  # or the commonest come first
     found, everywhere = uncounted | large, (cells.min(axis=1) > 0) & (means > means[first:end].max())
     for side in (slice(first), slice(end, None)):
         found[side] |= everywhere[side] & found[side].any()  # in such company, less is enough
     other, names = np.flatnonzero(found), list(columns)
     # The counts stand together, so what lies beyond a measurement is none of them.
     return names[: max(other[other < first], default=-1) + 1] + names[min(other[other >= end], default=len(names)) :]
+
+
+def _repeat(columns: list[Floats], share: float) -> bool:
+    """Counts, not yes and no: this share of them pass 1. In short texts few do, and seldom."""
+    starts = np.nan_to_num([numbers[:5_000] for numbers in columns[:: 1 + len(columns) // 200]])
+    repeating = starts[starts.max(axis=1) > 1]
+    return len(repeating) > share * len(starts) or sum(map(_mostly_once, repeating)) >= max(3, len(starts) / 20)
+
+
+def _mostly_once(counts: Floats) -> bool:
+    return bool(np.count_nonzero(counts == 1) >= 0.8 * np.count_nonzero(counts))
+
+
+def beside_ratings(columns: Mapping[str, Floats]) -> list[str]:
+    """A respondent's age is no item of the questionnaire, and would be added into one of its scales."""
+    if not (ages := list(filter(_AGE.fullmatch, columns))):
+        return []
+    items = sum(_are_answers(numbers[:1_000]) for name, numbers in columns.items() if name not in ages)
+    return ages if items >= max(FEWEST_ITEMS, 0.8 * len(columns)) else []
+
+
+def _are_answers(numbers: Floats) -> bool:
+    """Steps of a short scale, but for a few gaps that were filled with estimates."""
+    known = numbers[~np.isnan(numbers)]
+    return len(np.unique(known)) > 2 and np.isin(known, range(11)).mean() > 0.95 and np.mean(known == 0) < 0.5
 
 
 def _tail_off(numbers: Floats) -> bool:

@@ -15,7 +15,17 @@ from ...base import Floats, Ints, arrow, sample_rows, say
 from ...table import Column, Role
 from ..cells.conventions import is_decorated
 from ..cells.spelling import YEARS, to_ascii
-from .background import WIDE, are_scores, background, beside_counts, counted_words, is_from_tool, is_outcome, survival
+from .background import (
+    WIDE,
+    are_scores,
+    background,
+    beside_counts,
+    beside_ratings,
+    counted_words,
+    is_from_tool,
+    is_outcome,
+    survival,
+)
 from .kinds import NO_ROWS, Typed
 from .ordered import BATTERY, HIGHEST_STEP
 
@@ -165,7 +175,7 @@ def _set_background_aside(columns: Sequence[Typed], verdicts: list[tuple[Role, s
         if len(features) - len(found) > 1 or why not in ("coordinate", "coded_group", "rank"):
             verdicts[features[name]] = (role, why)
     left = {name: at for name, at in features.items() if verdicts[at][0] == "feature"}
-    for name in beside_counts(_numbers(columns, left)):
+    for name in beside_counts(measured := _numbers(columns, left)) or beside_ratings(measured):
         if not is_outcome(name, columns[left[name]].column):
             verdicts[left[name]] = ("ignored", "beside_counts")
     used = {names[at]: at for at, (role, _) in enumerate(verdicts) if role != "ignored" and names[at] not in words}

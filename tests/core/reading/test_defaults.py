@@ -7,6 +7,7 @@ import pytest
 from dimlens.core.base.reading_options import Reading
 from dimlens.core.choose.roles import unused_columns
 from dimlens.core.choose.suited import suited
+from dimlens.core.prepare.kinds import are_sparse_counts
 from dimlens.core.reading.columns.settle import decided_alike
 from dimlens.core.reading.formats.frames import table_from_frame
 from dimlens.core.recipe import Recipe, parse_recipe
@@ -140,6 +141,30 @@ def test_the_commonest_words_and_measurements_beside_indicators_stay(random, fra
     coded = pd.concat([frame, pd.DataFrame(np.eye(ROWS, 40)).add_prefix("is")], axis=1)
     for given in (words.loc[:, words.any()], coded):
         assert having("feature", table_from_frame(given)) == list(given)
+
+
+@pytest.mark.parametrize("typical", [3, 9_000])
+@pytest.mark.parametrize("by_frequency", [False, True])
+def test_short_texts_keep_their_words_and_lose_their_likes(random, typical, by_frequency):
+    words = pd.DataFrame(random.poisson(0.025, (400, 80))).add_prefix("w")
+    words = words.rename(columns={"w3": "country", "w4": "state"})
+    words = words[words.sum().sort_values(ascending=False).index] if by_frequency else words
+    likes = pd.DataFrame({"likes": (typical * random.lognormal(0, 1.5, 400)).round()})
+    assert having("feature", table_from_frame(likes.join(words))) == list(words)
+
+
+def test_indicators_beside_an_amount_are_no_sparse_counts(random):
+    towns = pd.get_dummies(random.integers(0, 60, 400), prefix="town", dtype=int)
+    table = table_from_frame(towns.assign(income=random.integers(20_000, 90_000, 400)))
+    assert having("feature", table) == [*towns, "income"] and not are_sparse_counts(table, table.columns)
+
+
+def test_age_is_no_item_of_a_questionnaire_even_with_estimated_answers(random, frame):
+    items = pd.DataFrame(random.integers(1, 8, (ROWS, 12)).astype(float)).add_prefix("q")
+    items.iloc[0], age = 4.37, random.integers(18, 70, ROWS)
+    table = table_from_frame(items.assign(age=age))
+    assert having("feature", table) == list(items) and suited(table, Recipe())[0] == "factor"
+    assert "age" in having("feature", table_from_frame(frame.join(items).assign(age=age)))
 
 
 def test_the_code_of_a_sector_is_a_group(saved, frame, random):

@@ -5,6 +5,7 @@ from dash.development.base_component import Component
 
 from ...core.analysis import Pending
 from ...core.base import UserError
+from ...core.charts.parts.base import short
 from ...core.charts.parts.colouring import cluster_group
 from ...core.charts.segment_tables import (
     member_parts,
@@ -23,6 +24,7 @@ from ..cards import card
 from ..widgets import button, current_page, div, fold, help_mark, named, pager, plain_table, text_input
 
 AT_ONCE = 12
+NAME_LENGTH = 40  # a label can be a whole text
 
 
 def segments_card(scene: Scene) -> Component:
@@ -93,7 +95,7 @@ def _members(scene: Scene, portrait: Portrait) -> Component:
         whole = [div([lead, html.Small(rest)], "quote") for lead, rest in (member_parts(scene, m) for m in members)]
         return div([*texts[:1], fold(scene.t("segments.texts"), whole)], "members")
     return fold(
-        scene.t("clusters.typical", names=portrait.names),
+        scene.t("clusters.typical", names=[short(name, NAME_LENGTH) for name in portrait.names]),
         [plain_table(*member_table(scene, members)), *texts],
         "members",
     )

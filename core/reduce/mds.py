@@ -19,7 +19,7 @@ from ..space.principal import principal_coordinates
 from .conventions import keep, positive_signs
 from .method import Embedding, ReduceOptions, Reducer, Shepard
 from .neighbour_maps import require_rows
-from .ordinal import MOST_STEPS, Ranks, ordinate, start_count
+from .ordinal import MOST_STARTS, MOST_STEPS, PAIRS_IN_ALL_STARTS, Ranks, ordinate, start_count
 from .placement import draw_sample
 
 FITTED_AT_MOST, ORDINAL_AT_MOST = 4_000, 2_000  # rows, of which every pair is held
@@ -195,6 +195,7 @@ def _seconds(data: Prepared, options: MdsOptions) -> float:
 
 SCRIPT = f"""\
 {{% set most = {ORDINAL_AT_MOST} if options.ordinal else {FITTED_AT_MOST} %}}
+{{% set most_starts, pairs_in_all, most_steps = {MOST_STARTS}, {PAIRS_IN_ALL_STARTS}, {MOST_STEPS} %}}
 {{% include "mds.py.jinja" %}}
 """
 

@@ -60,7 +60,6 @@ def test_of_a_triangle_of_distances(both, towns, cluster):
     np.testing.assert_allclose(*both(towns.where(np.tri(18, dtype=bool)), MDS | {"cluster": cluster}), atol=1e-7)
 
 
-def test_a_non_metric_map_is_alike(both, abundances):
-    recipe = {"distance": "gower", "reduce": {"method": "mds", "ordinal": True}}
-    table = pd.DataFrame(np.random.default_rng(0).random((30, 3)) ** [1, 1, 8], columns=list(abundances)[:3])
-    assert procrustes(*both(table, recipe))[2] < 0.1
+def test_a_non_metric_map_of_tied_distances_is_the_same(both, abundances):
+    recipe = {"distance": "jaccard", "reduce": {"method": "mds", "ordinal": True}}
+    assert procrustes(*both(abundances.iloc[::4], recipe))[2] < 1e-3

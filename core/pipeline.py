@@ -195,6 +195,12 @@ def component_codes(analysis: Analysis) -> list[str]:
     return [component_code(analysis.recipe, position) for position in range(analysis[fitted].scores.shape[1])]
 
 
+def idle_settings(recipe: Recipe) -> set[str]:
+    """Those that the recipe keeps for other methods, and that must not be reported as used."""
+    method = reducer(recipe)
+    return {"scaling", "distance", "log", "even_totals"} if method.takes_counts or not method.takes_numbers else set()
+
+
 def resolved_recipe(analysis: Analysis) -> Recipe:
     """The recipe with every automatic choice spelled out."""
     recipe, data = analysis.recipe.applied_to(analysis[table]), analysis[prepared]

@@ -9,7 +9,7 @@ from ..analysis import Analysis
 from ..base import Floats, Ints
 from ..base.marks import Marks
 from ..cluster.method import NOISE
-from ..pipeline import clustering, embedding, prepared, reducer, resolved_recipe
+from ..pipeline import clustering, embedding, idle_settings, prepared, reducer, resolved_recipe
 from ..prepare.prepared import SetAside
 from .agreement import agreement
 from .names import directed_axes
@@ -66,7 +66,8 @@ def _matched_numbers(counts: Ints, pinned_count: int, current_count: int) -> Int
 
 def _settings(analysis: Analysis) -> dict[str, Any]:
     flat: dict[str, Any] = {}
-    for key, value in resolved_recipe(analysis).model_dump(mode="json", exclude=NOT_SETTINGS).items():
+    unused = NOT_SETTINGS | idle_settings(analysis.recipe)
+    for key, value in resolved_recipe(analysis).model_dump(mode="json", exclude=unused).items():
         nested = key in ("reading", "reduce", "cluster")
         flat |= {f"{key}.{name}": inner for name, inner in value.items()} if nested else {key: value}
     return flat

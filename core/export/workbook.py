@@ -19,7 +19,7 @@ from ..charts.supplementary_tables import supplementary_sheets
 from ..choose.roles import column_roles
 from ..explain.segments.portraits import portraits
 from ..explain.supplementary import first_axes
-from ..pipeline import cell_count, embedding, reducer, table
+from ..pipeline import cell_count, embedding, idle_settings, reducer, table
 from ..reading.cells.raw import EXACT_BELOW
 from ..reading.cells.spelling import spelling
 from ..reduce.method import Reducer
@@ -113,12 +113,13 @@ def _settings(analysis: Analysis, language: str, left_out: int) -> Sheet:
             text = value if isinstance(value, str) and value.strip() else json.dumps(value, ensure_ascii=False)
             yield [path, text[:LONGEST_TEXT]]
 
+    unlisted = _TOLD_ELSEWHERE | idle_settings(analysis.recipe)
     rows: list[list[Any]] = [
         [say("export.head.file"), analysis.dataset.name],
         *[[say("export.head.left_out"), say("export.columns_left_out", n=left_out, limit=MOST_COLUMNS)]]
         * bool(left_out),
         [say("report.methods"), methods_paragraph(analysis, language)[:LONGEST_TEXT]],
-        *flat("", {key: value for key, value in settings(analysis).items() if key not in _TOLD_ELSEWHERE}),
+        *flat("", {key: value for key, value in settings(analysis).items() if key not in unlisted}),
     ]
     return Sheet("settings", [say("export.head.setting"), say("export.head.value")], rows)
 

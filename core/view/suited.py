@@ -3,7 +3,7 @@
 from ..base import Message
 from ..base.distances import GIVEN
 from ..choose.suited import suited
-from ..pipeline import prepared, reducer, table
+from ..pipeline import idle_settings, prepared, table
 from ..prepare.kinds import correlation_cells
 from ..prepare.prepared import Prepared
 from ..recipe import Recipe, parse_leniently
@@ -40,10 +40,5 @@ def is_correlation_matrix(scene: Scene) -> bool:
 
 def takes_scaling(scene: Scene) -> bool:
     """Whether scaling, logarithms and evening out have any effect."""
-    method, data = reducer(scene.recipe), scene.ready(prepared)
-    return (
-        method.takes_numbers
-        and not method.takes_counts
-        and not is_correlation_matrix(scene)
-        and not (data and data.distance == GIVEN)
-    )
+    data = scene.ready(prepared)
+    return not (idle_settings(scene.recipe) or is_correlation_matrix(scene) or (data and data.distance == GIVEN))

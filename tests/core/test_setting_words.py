@@ -12,3 +12,9 @@ def test_a_comparison_words_what_auto_chose_and_what_was_logged(scene_for):
 def test_a_comparison_counts_the_rows_set_aside(analysis_for):
     pinned, current = (analysis_for("iris", {"set_aside": {"rows": rows}}) for rows in ([4], [4, 9]))
     assert ("set_aside", 1, 2) in changed_settings(pinned, current)
+
+
+def test_a_comparison_gives_correspondence_analysis_no_scaling_or_distance(analysis_for):
+    counts = analysis_for("iris", {"reduce": {"method": "ca"}})
+    distances = analysis_for("iris", {"reduce": {"method": "mds"}, "distance": "braycurtis"})
+    assert changed_settings(counts, distances) == [("reduce.method", "ca", "mds")]

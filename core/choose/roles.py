@@ -5,6 +5,7 @@ from typing import Any
 
 from ..base import Ints
 from ..base.distances import DISTANCES
+from ..cluster.panel import panel_columns
 from ..prepare.kinds import matrix_columns
 from ..reading.columns.ordered import BATTERY
 from ..recipe import Recipe
@@ -122,3 +123,11 @@ def row_names(table: Table, recipe: Recipe, rows: Ints) -> list[str]:
     labels = columns_with("label", table, recipe)
     texts = labels[0].texts(rows) if labels else [""] * len(rows)
     return [text or f"#{row + 1}" for text, row in zip(texts, rows.tolist(), strict=True)]
+
+
+def panel_names(table: Table, recipe: Recipe, rows: Ints) -> list[str] | None:
+    """In a panel with no label: the row's number, which alone would pass for a thing's, then who and when."""
+    if columns_with("label", table, recipe) or (panel := panel_columns(table)) is None:
+        return None
+    things, times = (table.by_name[name].texts(rows) for name in panel)
+    return [f"#{row + 1} {panel[0]} {who} · {when}" for row, who, when in zip(rows, things, times, strict=True)]

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from ..base import Fix, Floats, Ints, Notice, sample_rows, say
-from ..choose.roles import role_edits, row_names
+from ..choose.roles import panel_names, role_edits, row_names
 from ..kernels.moments import centred_product, deviations, over_centred_blocks
 from ..prepare.matrix import fitting_offset
 from ..prepare.prepared import Prepared
@@ -102,7 +102,7 @@ def _owning_outlier(table: Table, data: Prepared, fit: Embedding, recipe: Recipe
         chosen = recipe.set_aside.mask(table.row_count, identity)
         chosen[data.rows[row]] = True
         fix = Fix(say("checks.set_aside"), {"set_aside": recipe.set_aside.replaced(chosen, identity)})
-        (name,) = row_names(table, recipe, data.rows[[row]])
+        (name,) = panel_names(table, recipe, data.rows[[row]]) or row_names(table, recipe, data.rows[[row]])
         yield Notice(say(key, name=name, **numbers), "set_aside", [fix], warning=True)
 
 

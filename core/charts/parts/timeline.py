@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base import Ints, Mask
+from ...choose.roles import panel_names
 from ...cluster.panel import panel_columns
 from ...pipeline import prepared, table
 from ...view.scene import Scene
@@ -57,6 +58,8 @@ def timeline(scene: Scene) -> Timeline | None:
 
 def dated_names(scene: Scene, positions: Ints) -> list[str]:
     """The names of analysed rows. In a panel each comes again at every time, so the time is added."""
+    if unlabelled := panel_names(scene[table], scene.recipe, scene[prepared].rows[positions]):
+        return unlabelled
     names, panel = scene.row_names(positions), panel_columns(scene[table])
     if panel is None:
         return names

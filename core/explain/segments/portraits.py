@@ -10,7 +10,7 @@ import numpy as np
 from ...analysis import Analysis, stage
 from ...base import Ints, Message, Progress, sample_rows, say
 from ...base.distances import GIVEN
-from ...choose.roles import column_roles, row_names
+from ...choose.roles import column_roles, panel_names, row_names
 from ...pipeline import clustering, prepared, table
 from ...table import Column
 from ..profiles import profiles
@@ -168,6 +168,8 @@ def _members(analysis: Analysis, number: int, text: Column | None, with_features
 def _member_names(analysis: Analysis, rows: Ints) -> list[str]:
     """With the row's number where labels keep coming back: a bare grade or region would read as typical itself."""
     read, recipe = analysis[table], analysis.recipe
+    if unlabelled := panel_names(read, recipe, rows):
+        return unlabelled
     names = row_names(read, recipe, rows)
     first = row_names(read, recipe, np.arange(min(read.row_count, LABEL_SAMPLE)))
     runs = [name for name, _ in groupby(first)]  # a panel's rows of one thing count once

@@ -171,6 +171,9 @@ def test_a_panels_rows_are_named_with_their_time(scene_for):
     frame[["roads", "output"]] = np.arange(75)[:, None] + np.random.default_rng(0).normal(0, 0.1, (75, 2))
     scene = scene_for(frame, {"features": ["roads", "output"], "roles": {"state": "label"}})
     assert "State Y 2000" in CHARTS["score_bars"](scene).sentence
+    numbered = frame.assign(state=np.repeat(np.arange(1, 50, 2), 3)).rename(columns={"state": "county"})
+    scene = scene_for(numbered, {"features": ["roads", "output"], "roles": {"county": "ignored", "year": "ignored"}})
+    assert "#75 county 49 · 2000" in CHARTS["score_bars"](scene).sentence
 
 
 def test_a_projectors_legend_takes_none_of_the_maps_height(scene_for):

@@ -10,6 +10,7 @@ from ...view.scene import Scene
 from .base import Json, binary, plain, short
 from .colouring import MOST_GROUPS, cluster_group, colour_choice
 
+MOST_LISTED = 6
 MOST_DRAWN = 1_000
 LABELLED_UP_TO, LARGE_UP_TO = 30, 200
 
@@ -80,6 +81,9 @@ def new_rows_sentence(scene: Scene, placed: Placement) -> str:
         sizes = np.bincount(placed.labels)
         numbers = [number for number in [*range(1, len(sizes)), 0] if sizes[number]]
         counts = [t("new_rows.count", cluster=short(scene.cluster(n)), n=int(sizes[n])) for n in numbers]
+        if len(counts) > MOST_LISTED:  # a list's own "and 2 more" would read as two rows
+            rest = int(sizes[numbers[MOST_LISTED - 1 :]].sum())
+            counts[MOST_LISTED - 1 :] = [t("new_rows.elsewhere", n=rest)]
         sentences.append(t(used_clusterer(scene.analysis).assignment.words, counts=counts))
     if count > MOST_DRAWN:
         sentences.append(t("new_rows.sampled", n=MOST_DRAWN))

@@ -1,4 +1,5 @@
 import io
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 
 from dimlens.core.base import UserError
 from dimlens.core.charts.map import draw_map
+from dimlens.core.charts.parts.new_rows import new_rows_sentence
 from dimlens.core.dataset import file_dataset
 from dimlens.core.new_rows import placement
 from dimlens.core.pipeline import clustering, embedding, prepared
@@ -112,3 +114,9 @@ def test_a_new_row_with_a_gap_lands_beside_its_whole_self(analysis_for, file_of,
     placed = placement(analysis_for(first, {}), file_dataset(file_of("a,b,c\n,8,8\n8,8,8\n")))
     np.testing.assert_allclose(*placed.scores, atol=0.1)
     assert "filled with an estimate" in str(placed.remarks[0])
+
+
+def test_the_counts_of_new_rows_add_up_however_many_the_clusters(scene_for):
+    scene = replace(scene_for("iris", {"cluster": KMEANS | {"k": 9}}), new_rows=sample("iris"))
+    sentence = new_rows_sentence(scene, placement(scene.analysis, scene.new_rows))
+    assert sum(map(int, re.findall(r"(\d+) in ", sentence))) == 150

@@ -260,6 +260,14 @@ def test_typical_members_of_a_wide_table_show_what_sets_their_cluster_apart(anal
         assert (names[:2], len(set(names))) == (["oil", "x29"], 20)
 
 
+def test_rows_are_not_typical_for_their_filled_gaps(analysis_for):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 8))).add_prefix("x")
+    frame["x0"] += np.arange(200) % 2 * 20
+    frame.iloc[:40, 2:] = np.nan
+    analysis = analysis_for(frame, kmeans(2))
+    assert len(analysis[prepared].rows) == 200 and np.concatenate(analysis[profiles].typical).min() >= 40
+
+
 def test_typical_members_are_numbered_where_many_rows_share_a_label(scene_for):
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(120, 3)), columns=["a", "b", "c"])
     grades = [f"G{row % 4}" for row in range(120)]

@@ -40,6 +40,12 @@ class Column:
     outcome: bool = False  # such as churn: it is compared between clusters, and no method takes it by default
     counter: bool = False  # it only numbers the rows
     constant: bool = False  # it is left out for having one value
+    ratio: Message | None = None  # where its numbers were divided: its name and its divisor
+
+    @property
+    def title(self) -> str | Message:
+        """What to call it beside its numbers."""
+        return self.ratio or self.name
 
     def absent(self) -> Mask:
         if self.numbers is not None:

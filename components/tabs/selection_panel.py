@@ -63,7 +63,7 @@ def _differences(scene: Scene) -> list[Any]:
 
 
 def _difference(scene: Scene, found: Difference) -> Component:
-    t, theme, name = scene.t, scene.theme, scene.word(found.column)
+    t, theme, name = scene.t, scene.theme, scene.column_title(scene[table].by_name[found.column])
     values: dict[str, Any] = {"inside": found.inside, "outside": found.outside}
     if found.level is None:
         if scene[table].by_name[found.column].reason == say("reading.reason.year"):
@@ -91,6 +91,7 @@ def _difference(scene: Scene, found: Difference) -> Component:
 def _one_row(scene: Scene, position: int) -> list[Any]:
     data, t, columns = scene[prepared], scene.t, scene[table].columns
     rows, distances = nearest_rows(data.points, position, NEIGHBOURS)
+    row = data.rows[[position]]
     neighbours = [
         [
             button(name, action={"name": "select_rows", "rows": [int(data.rows[row]) + 1]}, look="link"),
@@ -99,7 +100,7 @@ def _one_row(scene: Scene, position: int) -> list[Any]:
         for name, row, distance in zip(scene.row_names(rows), rows, distances, strict=True)
     ]
     values = [
-        div([html.Dt(scene.word(column.name)), html.Dd(scene.word(column.texts(data.rows[[position]])[0]))])
+        div([html.Dt(scene.column_title(column)), html.Dd(scene.word(column.texts(row)[0]))])
         for column in columns[:LISTED_VALUES]
     ]
     return [

@@ -91,7 +91,7 @@ def _table(scene: Scene) -> Component:
     if (data := scene.ready(prepared)) and len(data.rows) < read.row_count:
         results.append({"field": "aside", "headerName": t("table.set_aside"), "width": 115})
     given = [
-        {"field": field, "headerName": scene.word(column.name), **(number if column.kind == "number" else {})}
+        {"field": field, "headerName": scene.column_title(column), **(number if column.kind == "number" else {})}
         for field, column in columns.items()
     ]
     # The rows' names come first, or a narrow screen would show results without saying whose they are.

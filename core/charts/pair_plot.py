@@ -42,7 +42,7 @@ def draw_pair_plot(scene: Scene) -> Drawing:
     shown, colours = sample_rows(len(used), MOST_ROWS, scene.recipe.seed), colouring(scene)
     values = np.array([column.numbers[used[shown]] for column in columns if column.numbers is not None])
     values[np.isinf(values)] = np.nan
-    layout = _axes(scene, [scene.word(column.name) for column in columns])
+    layout = _axes(scene, [scene.column_title(column) for column in columns])
     places = _spread(values, scene.recipe.seed)
     traces: list[Json] = []
     for across, down in combinations(range(len(columns)), 2):

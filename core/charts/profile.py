@@ -5,7 +5,8 @@ import numpy as np
 from ..base.messages import number_text, share_text
 from ..cluster.method import NOISE
 from ..explain.profiles import NOTABLE_DEVIATIONS, profiles
-from ..pipeline import clustering, prepared
+from ..pipeline import clustering, prepared, table
+from ..shape.divide import divided_among, divisor_words
 from ..view.scene import Scene
 from .parts.base import IN_A_SENTENCE, Drawing, Json, figure, named_axis, short
 from .parts.cells import KEY_PIXELS, keyed_cells
@@ -76,6 +77,15 @@ def _stacked(drawn: Json, parts: list[list[int]], pixels: int) -> Json:
     return {"data": tables, "layout": layout}
 
 
+def _units(scene: Scene) -> str:
+    transform = scene[prepared].transform
+    if transform.row_totals:
+        return scene.t("chart.profile.evened")
+    if (asked := scene.recipe.divide) and (divided := divided_among(scene[table], transform.sources)):
+        return scene.t("shape.divide.means", names=divided, by=divisor_words(asked))
+    return scene.t("chart.profile.original")
+
+
 def draw_profile(scene: Scene) -> Drawing:
     found, theme = scene[clustering], scene.theme
     clusters = ordered_clusters(scene, range(1, min(len(found.sizes), MOST_CLUSTERS) + 1))
@@ -108,7 +118,7 @@ def draw_profile(scene: Scene) -> Drawing:
         ),
     )
     sentences = [
-        scene.t("chart.profile.evened" if scene[prepared].transform.row_totals else "chart.profile.original"),
+        _units(scene),
         scene.t("chart.profile.sentence", name=short(scene.feature(telling[0]), IN_A_SENTENCE))
         if farthest.max() > NOTABLE_DEVIATIONS
         else scene.t("chart.profile.alike"),

@@ -62,8 +62,9 @@ def member_parts(scene: Scene, member: Member) -> tuple[str, str]:
 def member_table(scene: Scene, members: list[Member]) -> tuple[list[str], list[list[str]]]:
     """Its head and its lines: the members side by side, with a line for each column."""
     by_column = zip(*(member.cells for member in members), strict=True)
-    lines = [[scene.word(cells[0][0]), *(scene.word(value) for _, value in cells)] for cells in by_column]
-    return ["", *(member.name for member in members)], lines
+    lines = [[cells[0][0], *(value for _, value in cells)] for cells in by_column]
+    worded = [[scene.word(one) if isinstance(one, str) else scene.text(one) for one in line] for line in lines]
+    return ["", *(member.name for member in members)], worded
 
 
 def segment_sheets(analysis: Analysis) -> Iterator[Sheet]:

@@ -28,7 +28,7 @@ def as_given(
     A `typed` format writes the analysed columns as numbers, so a large file is not read again for their text.
     With the names of the results as `csv_beside`, the table is fit only for `csv_chunks`.
     """
-    read, ratios = with_ratios_beside(read, analysis.recipe.divide)
+    read, ratios = with_ratios_beside(read)
     roles = column_roles(read, analysis.recipe)
     names = {name for name, role in roles.items() if not typed or role != "feature" or names_identifier(name)}
     path, spelled = dataset.unchanged_file(), None

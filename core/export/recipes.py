@@ -12,6 +12,7 @@ from ..base.reading_options import Reading
 from ..base.rowset import LISTED_AT_MOST
 from ..base.shape_options import Join
 from ..choose.roles import columns_with
+from ..cluster.panel import panel_columns
 from ..explain.names import cluster_names, component_names
 from ..pipeline import clusterer, clustering, fitted, resolved_recipe, table, table_identity
 from ..reading.columns.settle import decided_scales
@@ -34,7 +35,7 @@ def portable_recipe(analysis: Analysis) -> dict[str, Any]:
 
 
 def _labels_set_aside(analysis: Analysis) -> dict[str, tuple[str, ...]]:
-    """The labels that stand for just the rows set aside by hand, where there are such.
+    """The labels, or a panel's things, that stand for just the rows set aside by hand, where there are such.
 
     Row numbers mean other rows in another file, and so does what is left over from keeping a few.
     """
@@ -42,12 +43,14 @@ def _labels_set_aside(analysis: Analysis) -> dict[str, tuple[str, ...]]:
     aside = analysis.recipe.set_aside.mask(read.row_count, table_identity(analysis))
     if not 0 < np.count_nonzero(aside) <= read.row_count / 2:
         return {}
-    for column in columns_with("label", read, analysis.recipe)[:1]:
+    things = [read.by_name[name] for name in (panel_columns(read) or ())[:1]]
+    for column in columns_with("label", read, analysis.recipe)[:1] + things:
         levels, codes = column.levels
         theirs = np.unique(codes[aside])
+        shared = np.isin(codes[~aside], theirs).any()
         counts_rows = column.numbers is not None and column.numbers[0] <= 1 and (np.diff(column.numbers) == 1).all()
-        if theirs[0] >= 0 and len(theirs) <= LISTED_AT_MOST and not counts_rows:
-            return {} if np.isin(codes[~aside], theirs).any() else {column.name: tuple(levels[at] for at in theirs)}
+        if theirs[0] >= 0 and len(theirs) <= LISTED_AT_MOST and not counts_rows and not shared:
+            return {column.name: tuple(levels[at] for at in theirs)}
     return {}
 
 

@@ -14,7 +14,7 @@ from ..explain.components import contributions
 from ..explain.names import cluster_word
 from ..explain.profiles import profiles
 from ..explain.stages import scree
-from ..pipeline import clustering, embedding, prepared, reducer
+from ..pipeline import clustering, embedding, prepared, reducer, table
 
 MOST_CONTRIBUTING_ROWS = 1_000
 
@@ -66,7 +66,8 @@ def profile_sheet(analysis: Analysis) -> Sheet:
     found, described, titles = analysis[clustering], analysis[profiles], cluster_titles(analysis)
     numbers = list(titles)
     means = np.vstack([described.moments.means[numbers], described.moments.overall_means]).T
-    by_feature = zip(described.features, means.tolist(), strict=True)
+    ratios = {column.name: column.ratio for column in analysis[table].columns if column.ratio}
+    by_feature = zip((ratios.get(name, name) for name in described.features), means.tolist(), strict=True)
     rows = [
         [say("export.head.rows"), *np.bincount(found.labels)[numbers].tolist(), len(found.labels)],
         *([feature, *(mean if isfinite(mean) else None for mean in line)] for feature, line in by_feature),

@@ -55,12 +55,16 @@ def divide(table: Table, asked: Divide, measured: Sequence[str]) -> Table:
     wanted = set(measured if asked.columns is None else asked.columns) - {by.name, *left}
     usable = np.isfinite(by.numbers) & (by.numbers != 0)
     divisors = np.where(usable, by.numbers, np.nan)
+    wording = "ratio" if asked.per == 1 else "ratio_per"
     columns, divided = [], []
     for column in table.columns:
         if column.numbers is not None and column.name in wanted:
             with np.errstate(over="ignore"):
                 ratios = column.numbers / divisors * asked.per
-            columns.append(Column(column.name, "number", ratios, None, role=column.role, reason=column.reason))
+            ratio = say(f"shape.divide.{wording}", name=column.name, by=by.name, per=asked.per)
+            columns.append(
+                Column(column.name, "number", ratios, None, role=column.role, reason=column.reason, ratio=ratio)
+            )
             divided.append(column.name)
         elif column is by and by.role == "feature":
             columns.append(replace(by, role="ignored", reason=say("shape.divide.divisor")))
@@ -81,10 +85,11 @@ def divisor_words(asked: Divide) -> Message:
     return say("shape.divide.by" if asked.per == 1 else "shape.divide.by_per", by=asked.by, per=asked.per)
 
 
-def with_ratios_beside(table: Table, asked: Divide | None) -> tuple[Table, list[Column]]:
+def divided_among(table: Table, names: Sequence[str]) -> list[str]:
+    return [name for name in dict.fromkeys(names) if table.by_name[name].ratio]
+
+
+def with_ratios_beside(table: Table) -> tuple[Table, list[Column]]:
     """For an export: the user's own table, and the divided columns under names that say so."""
-    if asked is None:
-        return table, []
-    ending = f" / {asked.by}" + ("" if asked.per == 1 else f" × {asked.per:.15g}")
-    ratios = [replace(table.by_name[name], name=name + ending) for name in shaped(table).divided]
+    ratios = [replace(column, name=column.ratio.text("en"), ratio=None) for column in table.columns if column.ratio]
     return undivided(table), [column for column in ratios if column.name not in table.by_name]

@@ -7,6 +7,7 @@ from ..explain.structure import Structure
 from ..pipeline import clustering, embedding, prepared, reducer, sheet_name, table
 from ..prepare.prepared import Prepared
 from ..samples import sample_name
+from ..shape.divide import divided_among, divisor_words
 from .scene import Scene
 
 
@@ -93,6 +94,8 @@ def settings(scene: Scene) -> str:
         parts = [counted, scene.text(_columns(data, (fit and fit.scaling) or data.scaling))]
     else:
         parts = [t("components.matrix", n=used)]
+    if (asked := scene.recipe.divide) and (divided := divided_among(scene[table], data.transform.sources)):
+        parts.append(t("shape.divide.briefly", n=len(divided), by=divisor_words(asked)))
     if data.transform.row_totals and data.totals is None:
         parts.append(t("scaling.evened_briefly"))
     if logged := int(data.transform.logged.sum()):

@@ -18,6 +18,7 @@ from ..pipeline import component_code, embedding, fitted, prepared, reducer, tab
 from ..recipe import Recipe
 from ..reduce.method import Embedding
 from ..samples import glossary
+from ..table import Column
 from .state import Screen, State, View
 from .theme import Theme
 
@@ -121,6 +122,10 @@ class Scene:
     def word(self, name: str) -> str:
         """A column name or a category's value, translated where it comes from a sample."""
         return self._glossary.get(name, name)
+
+    def column_title(self, column: Column) -> str:
+        """What to call a column beside its numbers."""
+        return self.text(column.ratio) if column.ratio else self.word(column.name)
 
     def feature(self, position: int) -> str:
         transform = self[prepared].transform

@@ -188,3 +188,18 @@ def test_a_mistyped_column_does_not_pass_unseen(towns):
     with pytest.raises(UserError, match="carz"):
         analyse(towns, divide={"by": "people", "skip": ["carz"]})
     assert any("no such column: carz" in note for note in analyse(towns, rename={"carz": "motors"}).summary()["notes"])
+
+
+def test_a_divided_number_is_never_given_under_the_name_of_the_whole(towns, tmp_path):
+    cars = towns["people"] * np.tile([0.1, 0.9], 15) + np.arange(30)
+    divide = {"by": "people", "per": 100, "columns": ["cars"]}
+    recipe = {"divide": divide, "features": ["cars", "birthRate"], "scaling": "none"}
+    result = analyse(towns.assign(cars=cars), recipe | {"cluster": {"method": "kmeans", "k": 2}})
+    result.save(tmp_path, ["workbook", "report"])
+    sheets = pd.read_excel(tmp_path / "workbook.xlsx", sheet_name=None, engine="openpyxl")
+    name = "cars / people × 100"
+    assert name in sheets["Rows"] and name in set(sheets["Cluster profiles"]["Mean"])
+    assert all(rule.startswith(name) for rule in sheets["Rules"]["If"].dropna())
+    assert all(f"{name}: " in sheets["Clusters"][part][0] for part in ("Trait 1", "Typical member 1"))
+    report = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "1 column divided by people (per 100)" in report and "with cars divided by people" in report

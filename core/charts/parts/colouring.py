@@ -154,7 +154,7 @@ def by_cluster(scene: Scene, labels: Ints) -> Colouring:
 
 
 def by_column(scene: Scene, column: Column, taken: Collection[str] = ()) -> Colouring:
-    rows, title, empty = scene[prepared].rows, scene.word(column.name), scene.t("chart.missing")
+    rows, title, empty = scene[prepared].rows, scene.column_title(column), scene.t("chart.missing")
     if column.numbers is not None and column_roles(scene[table], scene.recipe)[column.name] != "group":
         return _shaded(title, column.numbers[rows], empty)
     if column.numbers is not None and len(column.levels[0]) > MOST_GROUPS:

@@ -62,7 +62,7 @@ def _shapes(scene: Scene, column: Column) -> Shapes:
         names = [scene.word(level) for level in levels]
     symbols = [*SYMBOLS[: len(names)], SYMBOLS[-1], "x"]
     names += [scene.t("chart.others"), scene.t("chart.missing")]
-    return Shapes(scene.word(column.name), names, symbols, codes[scene[prepared].rows])
+    return Shapes(scene.column_title(column), names, symbols, codes[scene[prepared].rows])
 
 
 def _number(value: float) -> str:
@@ -91,7 +91,7 @@ def _sizes(scene: Scene, column: Column, at_once: float) -> Sizes:
     key = list(zip(names, diameter(shown).tolist(), strict=True))
     if not known.all():
         key.append((scene.t("chart.missing"), NO_VALUE * scene.theme.scale))
-    return Sizes(scene.word(column.name), np.where(known, diameter(values), NO_VALUE * scene.theme.scale), key)
+    return Sizes(scene.column_title(column), np.where(known, diameter(values), NO_VALUE * scene.theme.scale), key)
 
 
 def legend_entry(name: str, marker: Json, dimensions: int, **settings: object) -> Json:

@@ -144,7 +144,8 @@ def hover_texts(scene: Scene, shown: Ints) -> list[str] | None:
     told = [column.name for column in drawn_by if column and column not in naming[:1]]
     if len(shown) <= DETAILED_HOVER_POINTS:
         for source in dict.fromkeys(told + (sources[:HOVER_COLUMNS] if len(sources) <= 4 * HOVER_COLUMNS else [])):
-            title, column = plain(short(scene.word(source))), scene[table].by_name[source]
+            column = scene[table].by_name[source]
+            title = plain(short(scene.column_title(column)))
             cells = column.texts(scene[prepared].rows[shown])
             cells = cells if column.cells is None else [plain(cell[:20]) for cell in cells]
             lines.append([f"{title}: {cell}" for cell in cells])

@@ -44,8 +44,8 @@ class Rate:
     @property
     def title(self) -> Message:
         if self.level is None:
-            return say("segments.rate.mean", name=self.of.name)
-        return say("segments.rate.level", name=self.of.name, level=self.level)
+            return say("segments.rate.mean", name=self.of.title)
+        return say("segments.rate.level", name=self.of.title, level=self.level)
 
     def stands_out(self, group: int) -> bool:
         """By enough to matter, and by more than chance."""
@@ -101,7 +101,7 @@ def outcomes(analysis: Analysis, labels: Ints, groups: int) -> list[list[Rate]]:
 def _rates(of: Variable, labels: Ints, groups: int) -> list[Rate]:
     if not varies(of.values):
         return []
-    bare = Variable(of.name, np.empty(0), {}, of.ordered, of.unit)
+    bare = Variable(of.name, np.empty(0), {}, of.ordered, of.unit, ratio=of.ratio)
     known = np.bincount(labels[~np.isnan(of.values)], minlength=groups)
     if not of.levels:
         with np.errstate(over="ignore"):

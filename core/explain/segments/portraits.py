@@ -30,7 +30,7 @@ LABEL_SAMPLE = 1_000
 class Member:
     name: str
     text: str
-    cells: list[tuple[str, str]]  # by column
+    cells: list[tuple[str | Message, str]]  # by column
 
 
 @dataclass(frozen=True)
@@ -157,10 +157,10 @@ def _members(analysis: Analysis, number: int, text: Column | None, with_features
         telling = dict.fromkeys(sources[j] for j in np.argsort(-scores, kind="stable")[:MEMBER_COLUMNS])
         groups = [one for one in columns if roles[one.name] == "group"][: MEMBER_COLUMNS // 4]
         columns = list(dict.fromkeys([*groups, *(read.by_name[name] for name in telling), *columns]))
-    cells = {column.name: (column.original or column).texts(rows) for column in columns[:MEMBER_COLUMNS]}
+    cells = [(column.title, (column.original or column).texts(rows)) for column in columns[:MEMBER_COLUMNS]]
     texts = text.texts(rows) if text else [""] * len(rows)
     return [
-        Member(name, texts[i], [(column, values[i]) for column, values in cells.items()])
+        Member(name, texts[i], [(column, values[i]) for column, values in cells])
         for i, name in enumerate(_member_names(analysis, rows))
     ]
 

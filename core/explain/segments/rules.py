@@ -234,17 +234,17 @@ def _worded(of: Variable, condition: Condition) -> Message:
     inside = [name for value, name in of.levels.items() if value in (condition.among or ())]
     outside = [name for value, name in of.levels.items() if value not in (condition.among or ())]
     if condition.low >= condition.high or (of.levels and not inside):
-        return say("segments.rules.blank", name=of.name)
+        return say("segments.rules.blank", name=of.title)
     if not outside and (of.levels or (condition.low, condition.high) == (-inf, inf)):
-        return say("segments.rules.not_blank", name=of.name)
+        return say("segments.rules.not_blank", name=of.title)
     if of.levels:
         negative = len(outside) < len(inside) and not of.ordered
         if negative:
-            test = say("segments.rules.is_not", name=of.name, levels=answers_text(outside, ordered=False))
+            test = say("segments.rules.is_not", name=of.title, levels=answers_text(outside, ordered=False))
         else:
-            test = say("segments.rules.is", name=of.name, levels=answers_text(inside, of.ordered))
+            test = say("segments.rules.is", name=of.title, levels=answers_text(inside, of.ordered))
     else:
         key = "at_most" if condition.low == -inf else "over" if condition.high == inf else "between"
-        subject = say("segments.rules.share_of", name=of.name) if of.of_row else of.name
+        subject = say("segments.rules.share_of", name=of.title) if of.of_row else of.title
         test = say(f"segments.rules.{key}", name=subject, low=low, high=high)
     return say("segments.rules.or_blank", test=test) if condition.blank and np.isnan(of.values).any() else test

@@ -62,7 +62,7 @@ def _amount_traits(
     def trait(group: int, how: str, strength: float) -> tuple[int, Trait]:
         mean, of_all = (of.amount(number_text(one, int(np.clip(digits, 3, 15)))) for one in (means[group], overall))
         figures = say("segments.trait.of_row" if of.of_row else "segments.trait.mean", mean=mean, overall=of_all)
-        return group, Trait(say(f"segments.trait.{how}", name=of.name), figures, strength)
+        return group, Trait(say(f"segments.trait.{how}", name=of.title), figures, strength)
 
     yield from (trait(group, "high" if deltas[group] > 0 else "low", abs(deltas[group])) for group in apart)
     if between := [g for g in groups if g not in apart and means[apart].min() < means[g] < means[apart].max()]:
@@ -93,7 +93,7 @@ def _level_traits(of: Variable, counts: Ints, groups: list[int], sample: Ints) -
         if abs(deltas[best]) >= LEAST_DELTA:
             how = "less" if deltas[best] < 0 else next(word for word, over in HOW_OFTEN if shares[best] > over)
             level = YES_NO[best] if of.yes_no else answers_text(names[spans[best]], of.ordered)
-            words = say(f"segments.trait.{how}", name=of.name, level=level)
+            words = say(f"segments.trait.{how}", name=of.title, level=level)
             figures = say("segments.trait.share", share=shares[best], overall=overall[best] / totals.sum())
             rows = np.isin(of.values[sample], values[spans[best]]) ^ (deltas[best] < 0)
             yield group, Trait(words, figures, abs(deltas[best]), np.packbits(rows).tobytes())

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...base import Floats, Ints
+from ...base import Floats, Ints, Message
 from ...table import Column
 
 
@@ -18,6 +18,11 @@ class Variable:
     unit: str = ""
     yes_no: bool = False  # its levels are 0 and 1, and no codes for two groups
     of_row: bool = False  # its values are percentages of the row's total
+    ratio: Message | None = None  # as its column's
+
+    @property
+    def title(self) -> str | Message:
+        return self.ratio or self.name
 
     def amount(self, number: str) -> str:
         if self.unit and unicodedata.category(self.unit[-1]) == "Sc":  # a currency sign
@@ -42,8 +47,9 @@ def variable(column: Column, rows: Ints, as_category: bool = False) -> Variable:
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
     if low < high and not ((values > low) & (values < high)).any():
         yes_no = (low, high) == (0, 1) and (column.role == "feature" or column.outcome)
-        return Variable(column.name, values, {low: f"{low:.15g}", high: f"{high:.15g}"}, False, yes_no=yes_no)
-    return Variable(column.name, values, {}, True, column.unit)
+        levels = {low: f"{low:.15g}", high: f"{high:.15g}"}
+        return Variable(column.name, values, levels, False, yes_no=yes_no, ratio=column.ratio)
+    return Variable(column.name, values, {}, True, column.unit, ratio=column.ratio)
 
 
 def varies(values: Floats) -> bool:

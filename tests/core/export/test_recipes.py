@@ -251,6 +251,17 @@ def test_rows_set_aside_by_hand_stay_out_by_their_labels(scene_for, exported, fi
     ]
 
 
+@pytest.mark.filterwarnings("ignore:You had set")
+def test_a_panels_thing_that_was_set_aside_stays_out_next_year(scene_for, exported, file_of):
+    def panel(years):
+        keys = {"state": np.repeat(np.arange(1, 13), years), "year": np.tile(np.arange(2010, 2010 + years), 12)}
+        values = pd.DataFrame(np.random.default_rng(0).normal(size=(12 * years, 3)), columns=list("abc"))
+        return file_of(values.assign(**keys), f"{years}.csv")
+
+    recipe = set_aside_recipe(scene_for, exported, panel(5), [6, 7, 8, 9, 10], {})
+    assert analyse(panel(6), recipe).rows().query("PC1.isna()")["state"].astype(int).tolist() == [2] * 6
+
+
 @pytest.mark.parametrize("labels", [range(1, 11), list("aabbccddee")])
 def test_a_row_number_or_a_shared_label_takes_no_row_out_of_another_file(scene_for, exported, file_of, labels):
     path = file_of(month(10).assign(shop=labels))

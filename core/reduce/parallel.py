@@ -13,9 +13,9 @@ from ..prepare.prepared import Prepared
 
 SHUFFLED_ROWS = 1_000
 MOST_MADE_UP_CELLS = 1_000_000
-FEWEST_SHUFFLES, MOST_SHUFFLES = 20, 200
+FEWEST_SHUFFLES, RANKED_SHUFFLES, MOST_SHUFFLES = 5, 20, 200
 # The first map waits for the result, so beyond the longer time a formula stands in for the shuffles.
-USUAL_SECONDS, LONGEST_SECONDS = 0.01, 0.03
+USUAL_SECONDS, LONGEST_SECONDS = 0.01, 0.25
 FORMULA_COMPONENTS = 60
 NEWTON_STEPS = 4
 TRACY_WIDOM_95 = 0.9793
@@ -51,8 +51,16 @@ def chance_variances(data: Prepared, count: int, seed: int) -> tuple[Floats, int
             unrelated[block] = np.linalg.eigvalsh(covariance)
         return _edges(unrelated, len(values) - 1, count), len(values)
     screes = shuffled_screes(values, sample_rows(len(values), row_count, seed), spread, within, seed)
-    # Weibull's positions leave one further shuffle a 5% chance of exceeding this, however few there were.
-    return np.quantile(list(islice(screes, shuffles)), 0.95, axis=0, method="weibull")[:count], row_count
+    return _seldom_exceeded(np.array(list(islice(screes, shuffles))))[:count], row_count
+
+
+def _seldom_exceeded(screes: Floats) -> Floats:
+    """What one further shuffle has a 5% chance of exceeding: by rank, or by Student's t where they are too few."""
+    if (count := len(screes)) >= RANKED_SHUFFLES:
+        return np.quantile(screes, 0.95, axis=0, method="weibull")
+    from scipy.special import stdtrit
+
+    return screes.mean(0) + stdtrit(count - 1, 0.95) * screes.std(0, ddof=1) * np.sqrt(1 + 1 / count)
 
 
 def count_above(variances: Floats, thresholds: Floats) -> int:
@@ -61,7 +69,7 @@ def count_above(variances: Floats, thresholds: Floats) -> int:
 
 def parallel_analysis_seconds(data: Prepared) -> float:
     _, shuffles, each = _shuffle_plan(data)
-    return min(shuffles * each, LONGEST_SECONDS) + 2e-9 * data.values.size
+    return (shuffles * each if shuffles * each <= LONGEST_SECONDS else USUAL_SECONDS) + 2e-9 * data.values.size
 
 
 def category_blocks(data: Prepared) -> list[slice]:
@@ -77,30 +85,37 @@ def _shuffle_plan(data: Prepared) -> tuple[int, int, float]:
     rows = min(len(data.values), max(5 * features, SHUFFLED_ROWS))
     per_shuffle, per_cell = 5e-5, 1e-8
     each = per_shuffle + rows * features * per_cell + spectrum_seconds(rows, features) / 2
-    return rows, int(np.clip(USUAL_SECONDS / each, FEWEST_SHUFFLES, MOST_SHUFFLES)), each
+    wanted = np.clip(USUAL_SECONDS / each, RANKED_SHUFFLES, MOST_SHUFFLES)
+    return rows, int(np.clip(LONGEST_SECONDS // each, FEWEST_SHUFFLES, wanted)), each
 
 
 def _edges(variances: Floats, freedom: int, count: int) -> Floats:
     """What shuffling gives in a large table whose columns have these variances (Dobriban and Owen 2019).
 
-    That is the upper edge of the Marchenko-Pastur law, with the Tracy-Widom margin of El Karoui (2007). Each later
-    threshold is the edge without one more row and the widest column left.
+    That is the upper edge of the Marchenko-Pastur law, with the Tracy-Widom margin of El Karoui (2007). A shuffle
+    keeps each variance as it is, so the widest column is no part of the noise: where it stands beyond the edge of the
+    others, they only add to it. Each later threshold is that without one more row and the widest column left.
     """
     # Variances that agree to two or three digits are taken together, so that many columns cost little.
     fractions, powers = np.frexp(variances)
     levels, left = np.unique(np.ldexp(np.round(fractions * 1024) / 1024, powers), return_counts=True)
     edges = []
     for rows in range(freedom, freedom - min(count, FORMULA_COMPONENTS), -1):
+        widest = levels[-1]
+        left[-1] -= 1
+        if not left[-1] and len(left) > 1:
+            levels, left = levels[:-1], left[:-1]
+        if not (left[-1] and levels[-1]):
+            edges.append(widest)
+            continue
         rest, weights = levels / levels[-1], left / rows
         # Newton's method for the x at which the weighted squares sum to 1. On this root of the sum it is near linear.
         x = 1 + weights[-1] ** 0.5
         for _ in range(NEWTON_STEPS):
             squares = weights * (rest / (x - rest)) ** 2
             x += squares.sum() * (squares.sum() ** 0.5 - 1) / (squares / (x - rest)).sum()
+        x = max(x, widest / levels[-1])
         pulls = rest / (x - rest)
         margin = TRACY_WIDOM_95 * np.cbrt((1 + weights @ pulls**3) / rows**2)
         edges.append(levels[-1] * x * (1 + weights @ pulls + margin) * rows / freedom)
-        left[-1] -= 1
-        if not left[-1]:
-            levels, left = levels[:-1], left[:-1]
     return np.pad(edges, (0, count - len(edges)), mode="edge")

@@ -9,7 +9,7 @@ from ..base import Ints, Mask, Notice, Progress, parameter, say, unwatched
 from ..base.distances import ANY_DISTANCE
 from ..space import Points, compared, nearest_neighbours, nearest_rows, neighbour_seconds
 from .likeness import adjusted_rand
-from .method import Clusterer, Clustering, ClusterOptions, by_falling_size
+from .method import RESAMPLED_SHARE, Clusterer, Clustering, ClusterOptions, by_falling_size
 from .rare import rare_columns, rare_notices, without
 from .sampling import stand_ins
 
@@ -108,7 +108,9 @@ def refit(points: Points, options: GraphOptions, seed: int) -> Ints:
     nodes, node_of_row = _nodes(points, seed)
     if len(nodes) < 2:
         return np.ones(len(points), np.int32)
-    groups = _leiden(_links(nodes, options.neighbours), options.resolution or 1.0, seed)
+    # Among fewer rows, as many neighbours would reach further, and join small communities that all the rows keep apart.
+    neighbours = max(2, round(RESAMPLED_SHARE * options.neighbours))
+    groups = _leiden(_links(nodes, neighbours), options.resolution or 1.0, seed)
     return by_falling_size(groups if node_of_row is None else groups[node_of_row])[0]
 
 

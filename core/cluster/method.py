@@ -17,6 +17,7 @@ from ..base.options import MethodOptions
 from ..space import Points, nearest_neighbours
 
 NOISE = 0
+RESAMPLED_SHARE = 2 / 3  # of the rows, in each refit
 
 
 class ClusterOptions(MethodOptions):

@@ -5,13 +5,12 @@ from collections.abc import Callable
 import numpy as np
 
 from ..base import Floats, Ints, Progress
-from ..cluster.method import Clusterer, ClusterOptions
+from ..cluster.method import RESAMPLED_SHARE, Clusterer, ClusterOptions
 from ..cluster.reference import AXES, leading_axes
 from ..space import Measured, Points
 from .agreement import cross_table
 
 RESAMPLES = 12
-RESAMPLED_SHARE = 2 / 3
 
 Redraw = Callable[[Points], Floats]  # the map of some rows, drawn afresh
 

@@ -9,6 +9,7 @@ import numpy as np
 from ..analysis import Analysis, stage
 from ..base import Floats, Notice, Progress, UserError, say, unwatched
 from ..cluster import CLUSTERERS
+from ..cluster.method import RESAMPLED_SHARE
 from ..cluster.panel import gaps_need_repeats, panel_columns
 from ..cluster.separation import are_fragments, filled_clusters, judges_complete_rows, row_limit
 from ..cluster.silhouette import Silhouettes, silhouettes, silhouettes_seconds
@@ -32,7 +33,7 @@ from . import components
 from .agreement import Agreement, agreement
 from .checks import clusters_unscaled, data_checks
 from .faithfulness import Faithfulness, faithfulness, faithfulness_seconds
-from .stability import RESAMPLED_SHARE, RESAMPLES
+from .stability import RESAMPLES
 from .structure import Finding, Structure, structure, structure_seconds
 
 MOST_TRUTH_LEVELS = 200

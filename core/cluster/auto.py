@@ -22,9 +22,11 @@ from .rare import without
 from .sampling import stand_ins
 from .separation import (
     MEMBERS_AT_LEAST,
+    NOISE_AT_MOST,
     are_fragments,
     draw_sample,
     filled_clusters,
+    follows_gaps,
     has_groups,
     judges_complete_rows,
     members_by_cluster,
@@ -41,7 +43,6 @@ METHODS = {
 }
 COMPARED_ROWS = 10_000
 DENSITY_SECONDS = 10
-NOISE_AT_MOST = 0.25  # with more, the groups overlap, and density does not show where they end
 AGREEING = 0.8  # both the adjusted Rand index and the mean overlap of a cluster with its match
 SEGMENTS = range(3, 7)
 SEGMENT_SHARE = 0.05
@@ -234,7 +235,7 @@ def _parts(points: Floats, labels: Ints, seed: int) -> int:
 def choose(
     points: Points, features: Points, complete: Mask, search: Search, seed: int, things: Ints | None = None
 ) -> Clustering:
-    """The best trial that the verdict does not dismiss, or else segments. It judges the rows that the verdict will."""
+    """The best trial that gaps speak for, or else segments. It judges the rows that the verdict will."""
     whole, search = len(search.rows) == len(points), _with_unfilled_segments(search, complete[search.rows])
     things = None if things is None else things[search.rows]
 
@@ -269,6 +270,11 @@ def choose(
             return False
         return whole or has_groups(*_as_judged(features[search.rows], complete[search.rows], trial.labels), seed)
 
+    def holds(trial: Trial) -> bool:
+        if trial is search.segments:
+            return has_groups(*judged(trial), seed)
+        return follows_gaps(*judged(trial), seed, SEGMENTS[-1])
+
     def despite_filling(leader: Trial) -> list[Trial]:
         """k-means, if it finds the leader's groups without the further clusters that filled gaps made."""
         filled = filled_clusters(complete[search.rows], leader.labels)
@@ -283,7 +289,7 @@ def choose(
     trials = _distinct([*search.ranked, search.segments])
     trials = [*despite_filling(trials[0]), *trials]
     candidates = chain(filter(promising, (one for one in trials if one is not search.segments)), [search.segments])
-    passing = next((trial for trial in candidates if has_groups(*judged(trial), seed)), None)
+    passing = next(filter(holds, candidates), None)
     best = passing or search.segments
     outcome = "chose" if passing else "no_groups" if draw_sample(*judged(best), seed).testable else "too_few"
     found = applied(best.options)

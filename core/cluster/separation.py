@@ -9,7 +9,7 @@ from ..space import Points, count_distinct, find_centres, nearest_centres
 from .density import refit_tree
 from .gaps import attach_loose, gap_scores, islands, widest_gap
 from .method import by_falling_size
-from .reference import Shape, shape_of, spread_absences
+from .reference import GAP_AXES, Shape, shape_of, spread_absences
 
 SAMPLE_ROWS = 2_000
 SAMPLE_CELLS = 10_000_000
@@ -23,6 +23,7 @@ REFERENCES = 16
 REFERENCE_ROWS, REFERENCE_CELLS, REFERENCE_GROUPS = 500, 4_000, 6
 REGION_SHARE = 0.025
 CROSSING_SHARE = 0.05
+NOISE_AT_MOST = 0.25  # with more, the groups overlap, and density does not show where they end
 COMPLETE_SHARE, STRAY_SHARE = 0.5, 0.1  # of rows with no filled gap: in the table, and in a cluster that filling made
 
 # Gaps are z-scores. Run benchmarks/calibration.py after changing one of these.
@@ -51,6 +52,7 @@ class Separation:
     within: float  # the share of the variance that is left within the groups
     tight_within: float  # less than this is beyond cluster-free data
     crossed_gap: float  # between two dense regions that the groups cut across, or 0
+    density_follows: bool  # whether a density method would find those regions, with little noise
 
     @property
     def gap(self) -> float:
@@ -99,6 +101,19 @@ def has_groups(points: Floats, labels: Ints, seed: int) -> bool:
     """False where the verdict on these clusters is "none", or no test can run."""
     sample = draw_sample(points, labels, seed)
     return sample.testable and separation(points[sample.rows], sample.groups, seed).any_sign
+
+
+def follows_gaps(points: Floats, labels: Ints, seed: int, slices_at_most: int) -> bool:
+    """Whether the sign of groups speaks for these very clusters.
+
+    A gap that they cut across does not, and a single gap does not speak for many loose ones.
+    """
+    sample = draw_sample(points, labels, seed)
+    if not sample.testable:
+        return False
+    apart = separation(points[sample.rows], sample.groups, seed)
+    parts = len(np.unique(islands(apart.gaps, apart.weak_gap)))
+    return parts > (1 if apart.tight or len(sample.judged) <= slices_at_most else 2)
 
 
 def are_fragments(labels: Ints, things: Ints | None = None) -> bool:
@@ -160,7 +175,8 @@ def separation(points: Floats, groups: Ints, seed: int) -> Separation:
             together = widest_gap(gap_scores(smooth, side[attached], seed))
             gaps = np.maximum(gaps, together * (side[:, None] != side))
     tight_within = float(chance_within.mean() - TIGHTER_BY * chance_within.std(ddof=1))
-    return Separation(gaps, chance_gaps, _within(smooth, attached), tight_within, crossed_gap)
+    follows = points.shape[1] <= GAP_AXES and bool((regions < 0).mean() <= NOISE_AT_MOST)
+    return Separation(gaps, chance_gaps, _within(smooth, attached), tight_within, crossed_gap, follows)
 
 
 def _by_chance(shape: Shape, count: int, by_density: bool, random: np.random.Generator) -> tuple[float, float]:

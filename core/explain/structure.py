@@ -108,7 +108,7 @@ def _separated(evidence: Evidence) -> Finding:
     apart, groups = evidence.separation, len(set(evidence.separation.islands.tolist()))
     joined = max(evidence.touching, key=len, default=())
     if apart.misplaced:
-        return Finding(False, say("structure.misplaced"))
+        return Finding(False, say("structure.misplaced" if apart.density_follows else "structure.crossing"))
     if groups == 1:
         return Finding(False, say("structure.shallow" if apart.any_sign else "structure.no_gap"))
     if evidence.judged_share < JUDGED_SHARE:

@@ -7,8 +7,8 @@ from sklearn.datasets import load_wine, make_circles, make_moons
 
 import dimlens
 from dimlens.core.base import unwatched
-from dimlens.core.cluster import agglomerative, dbscan, hdbscan, kmeans
-from dimlens.core.cluster.separation import SAMPLE_ROWS, has_groups
+from dimlens.core.cluster import agglomerative, dbscan, graph, hdbscan, kmeans
+from dimlens.core.cluster.separation import SAMPLE_ROWS, follows_gaps, has_groups
 from dimlens.core.explain.stages import verdict
 from dimlens.core.explain.structure import structure
 
@@ -62,7 +62,7 @@ def test_noise_that_dbscan_breaks_up_has_none():
     assert reasons(found)[0] == "no_gap"
 
 
-@pytest.mark.parametrize("module", [kmeans, agglomerative, dbscan, hdbscan])
+@pytest.mark.parametrize("module", [kmeans, agglomerative, dbscan, graph, hdbscan])
 def test_separate_blobs_are_clear(module):
     found = judge(module, blobs(4, 240))
     assert (found.verdict, found.evidence.touching, found.sampled) == ("clear", (), False)
@@ -83,6 +83,25 @@ def test_curved_clusters_are_clear_only_when_the_method_follows_them():
     assert judge(dbscan, moons).verdict == "clear"
     assert judge(dbscan, make_circles(400, noise=0.05, factor=0.4, random_state=0)[0]).verdict == "clear"
     assert reasons(judge(kmeans, moons, k=2))[0] == "misplaced"
+
+
+def test_density_methods_are_not_advised_where_they_would_fail():
+    moons, random = make_moons(400, noise=0.06, random_state=0)[0], np.random.default_rng(0)
+    assert reasons(judge(kmeans, moons @ random.normal(size=(2, 20)), k=2))[0] == "crossing"
+
+
+def test_one_gap_speaks_for_a_few_clusters_but_not_for_a_dozen_slices():
+    random, side = np.random.default_rng(0), np.arange(400) % 2
+    points = random.normal(size=(400, 4)) + np.outer(side, [8, 0, 0, 0])
+    slices = 1 + side + 2 * random.integers(6, size=400)
+    assert has_groups(points, slices, 0) and not follows_gaps(points, slices, 0, 6)
+    assert follows_gaps(points, 1 + side, 0, 6)
+
+
+def test_small_communities_are_not_lost_by_resampling_alone():
+    points = np.repeat(10 * np.eye(20), 18, axis=0) + np.random.default_rng(0).normal(size=(360, 20))
+    found = judge(graph, points, resolution=0.3)
+    assert (len(found.stability), found.verdict) == (20, "clear")
 
 
 def test_interlocking_combs_are_clear():

@@ -58,7 +58,8 @@ class Column:
         if self.cells is not None:
             return [(cell or "").strip() for cell in take(self.cells, rows).to_pylist()]
         assert self.numbers is not None
-        return [_plain(value) for value in self.numbers[rows].tolist()]
+        values = self.numbers[rows].tolist()
+        return [_plain(float(f"{value:.7g}") if self.ratio else value) for value in values]  # a ratio has no last digit
 
     @cached_property
     def levels(self) -> tuple[list[str], Ints]:

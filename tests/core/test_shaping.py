@@ -1,4 +1,5 @@
 import json
+import re
 import runpy
 import sys
 
@@ -201,5 +202,6 @@ def test_a_divided_number_is_never_given_under_the_name_of_the_whole(towns, tmp_
     assert name in sheets["Rows"] and name in set(sheets["Cluster profiles"]["Mean"])
     assert all(rule.startswith(name) for rule in sheets["Rules"]["If"].dropna())
     assert all(f"{name}: " in sheets["Clusters"][part][0] for part in ("Trait 1", "Typical member 1"))
+    assert not re.search(r"\d{8}", sheets["Clusters"]["Typical member 1"][0])
     report = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "1 column divided by people (per 100)" in report and "with cars divided by people" in report

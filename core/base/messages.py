@@ -103,7 +103,11 @@ class _Wording(Formatter):
     def _list(self, items: list[Any] | tuple[Any, ...], format_spec: str) -> str:
         shown = items[: LISTED_AT_MOST[format_spec]]
         shown = items if len(items) == len(shown) + 1 else shown  # "and 1 more" is as long as the name that it hides
-        text = catalogue(self.language)["common.list_separator"].join(self.format_field(item, "") for item in shown)
+        separator, words = catalogue(self.language)["common.list_separator"], [self.format_field(i, "") for i in shown]
+        # "Grassie, Andrew" would read as two names, and a questionnaire's questions would run into each other.
+        if any(isinstance(item, str) and (separator in item or item.endswith(("?", "？", "。"))) for item in shown):
+            words = [say("common.list_item", item=word).text(self.language) for word in words]
+        text = separator.join(words)
         if len(shown) == len(items):
             return text
         return say("common.and_more", shown=text, more=len(items) - len(shown)).text(self.language)

@@ -53,7 +53,7 @@ def draw_scree(scene: Scene, detailed: bool = False) -> Drawing:
         )
         top = max(top, 1.08 * limits.max())
         if chance.rows_used < len(fit.scores):
-            sentences.append(scene.t("chart.sampled", rows=chance.rows_used))
+            sentences.append(scene.t("chart.scree.sampled", rows=chance.rows_used))
     top = min(top, TOP_SHARE)
     # The running total has a scale of its own, as its 100% would flatten the bars.
     scales = {

@@ -1,6 +1,8 @@
 """Which rows and columns are analysed, and why the others are not."""
 
+from collections import defaultdict
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +14,7 @@ from ..prepare.codes import as_category
 from ..prepare.matrix import UnusableColumns, build_matrix
 from ..prepare.prepared import Prepared, SetAside
 from ..prepare.totals import LEAVE_UNEVEN, RowTotals, fit_row_totals
+from ..reading.columns.ordered import likely_order
 from ..recipe import Recipe
 from ..reduce import REDUCERS
 from ..shape.shaped import undivided
@@ -23,6 +26,7 @@ from .thinning import thinned
 
 Reasons = NDArray[np.uint8]
 TOLERATED_LOSS, HARMLESS_LOSS, FEW_ROWS = 0.1, 0.05, 5
+LEAST_ITEMS = 3
 PROSE_LENGTH = 30  # characters in the average cell
 COMPLETE_ROWS = Fix(say("prepare.complete_rows_only"), {"missing": "set_aside"})
 
@@ -214,6 +218,23 @@ def _is_prose(column: Column) -> bool:
     return sum(map(len, texts)) > PROSE_LENGTH * len(texts)
 
 
+def _number_answers(table: Table, recipe: Recipe) -> list[Fix]:
+    """For a questionnaire of yes and no. Two answers correlate alike whichever numbers they get."""
+    items = defaultdict(list)
+    for column in columns_with("group", table, recipe):
+        if column.kind == "category" and len(column.levels[0]) == 2:
+            items[tuple(sorted(column.levels[0]))].append(column.name)
+    answers, names = max(items.items(), key=lambda item: len(item[1]), default=((), []))
+    if len(names) < LEAST_ITEMS:
+        return []
+    low, high = likely_order(answers)
+    edits: dict[str, Any] = {"reading.codings": recipe.reading.codings | {name: {low: 1, high: 2} for name in names}}
+    edits["reading.as_written"] = [name for name in recipe.reading.as_written if name not in names] or None
+    if recipe.features is not None or recipe.roles.keys() & names:
+        edits |= role_edits(table, recipe, names, "feature")
+    return [Fix(say("prepare.number_answers", low=low, high=high), edits)]
+
+
 def _no_features(table: Table, recipe: Recipe) -> UserError:
     if table.row_count < 2:
         return UserError(say("prepare.too_few_rows", rows=table.row_count), "reading")
@@ -222,7 +243,7 @@ def _no_features(table: Table, recipe: Recipe) -> UserError:
         return UserError(say("prepare.none_chosen"), "features", [fix])
     groups = [column.name for column in columns_with("group", table, recipe)]
     edits = {"reduce": {"method": "mca"}} if recipe.features is None else role_edits(table, recipe, groups, "feature")
-    fixes = [Fix(say("prepare.use_categories"), edits)] if len(groups) > 1 else []
+    fixes = [Fix(say("prepare.use_categories"), edits), *_number_answers(table, recipe)] if len(groups) > 1 else []
     # A single column of long cells is more likely a table read with the wrong separator.
     if not fixes and len(table.columns) > 1 and (prose := next(filter(_is_prose, table.columns), None)):
         return UserError(say("prepare.only_texts", name=prose.name), "features")

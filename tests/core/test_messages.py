@@ -66,3 +66,10 @@ def test_a_method_rewords_only_messages_that_exist_and_with_their_values():
 
 def test_a_list_never_hides_just_one_name():
     assert say("common.and_more", shown=list("abcdefg"), more=9).text() == "a, b, c, d, e, f, g and 9 more"
+
+
+def test_names_that_would_run_together_in_a_list_are_quoted():
+    artists = say("findings.high", names=["Kapoor, Anish", "Christo"])
+    assert artists.text() == "High: “Kapoor, Anish”, “Christo”."
+    assert "Kapoor, Anish、Christo" in artists.text("ja")
+    assert say("findings.low", names=["Are you shy?"]).text() == "Low: “Are you shy?”."

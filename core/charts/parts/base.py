@@ -74,6 +74,9 @@ def short(text: str, width: int = 24) -> str:
     widths = np.array([1 + _is_wide(sign) for sign in text])
     if widths.sum() <= width:
         return text
+    column, sign, level = text.rpartition("=")
+    if column and (room := width - int(widths[len(column) :].sum())) >= width / 2:  # a category keeps its answer
+        return f"{short(column, room)}{sign}{level}"
     head = int(np.count_nonzero(widths.cumsum() <= 0.6 * width))
     tail = int(np.count_nonzero(widths[::-1].cumsum() <= 0.4 * width - 1))
     if re.fullmatch("[ぁ-ん。？]+", text[len(text) - tail :]):  # a Japanese sentence ends in grammar alone

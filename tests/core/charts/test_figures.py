@@ -141,6 +141,11 @@ def test_long_names_keep_both_ends():
     assert short("１人当たり県民所得（平成23年基準）", 16) == "１人当た…準）"
 
 
+def test_a_long_category_keeps_its_answer():
+    assert short("Do you sometimes talk about things you know nothing about?=Yes") == "Do you somet… about?=Yes"
+    assert short("いまの職場で働きつづけたいとおもいますか=いいえ", 26) == "いまの職場で働…=いいえ"
+
+
 def test_a_japanese_sentence_keeps_its_subject_rather_than_its_ending():
     assert short("Q8. 宇宙人の証拠は隠されている", 24) == "Q8. 宇宙人の証拠は…"
     assert len(set(short_names(["いまの職場で働きつづけたいとおもう", "いまの職場で働きつづけたくはない"], 16))) == 2

@@ -104,3 +104,16 @@ def test_categories_beside_a_numbered_id_are_offered_their_method():
     with pytest.raises(UserError, match="looks like a measurement") as refusal:
         analyse(frame, reduce={"method": "pca"})
     assert [fix.edits for fix in refusal.value.notice.fixes] == [{"reduce": {"method": "mca"}}]
+
+
+def test_a_questionnaire_of_yes_and_no_is_one_click_from_its_factors():
+    random = np.random.default_rng(0)
+    agrees = random.normal(size=(200, 1)) + random.normal(size=(200, 5)) > 0
+    frame = pd.DataFrame(np.where(agrees, "Yes", "No"), columns=list("abcde")).assign(sex=["f", "m"] * 100)
+    with pytest.raises(UserError) as refusal:
+        analyse(frame, reduce={"method": "factor"})
+    fix = refusal.value.notice.fixes[-1]
+    assert fix.edits["reading.codings"] == {name: {"No": 1, "Yes": 2} for name in "abcde"}
+    numbered = analyse(frame, reduce={"method": "factor"}, reading={"codings": fix.edits["reading.codings"]})
+    by_hand = analyse(pd.DataFrame(agrees + 1, columns=list("abcde")), reduce={"method": "factor"})
+    assert np.allclose(numbered.scores, by_hand.scores)

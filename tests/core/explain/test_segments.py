@@ -251,6 +251,13 @@ def test_a_rate_is_a_finding_only_on_the_cards_that_it_sets_apart(analysis_for):
     assert cards[1] == cards[2] == {"churn": "all: 36%", "member": "all: 36%"}
 
 
+def test_typical_members_show_a_ratio_to_six_digits(analysis_for):
+    frame = pd.DataFrame({"ratio": [1 / 3] * 20 + [13 / 3] * 20, "income": [1234567.25] * 20 + [7654321.25] * 20})
+    found = analysis_for(frame, kmeans(2, features=["ratio", "income"]))[portraits].each
+    cells = sorted([value for _, value in portrait.members[0].cells] for portrait in found)
+    assert cells == [["0.333333", "1234567.25"], ["4.33333", "7654321.25"]]
+
+
 def test_typical_members_of_a_wide_table_show_what_sets_their_cluster_apart(analysis_for):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 30))).add_prefix("x")
     frame.loc[:19, "x29"] += 50

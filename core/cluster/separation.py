@@ -32,6 +32,7 @@ CLEAR_GAP = 3.75
 SHALLOW_GAP = 3.0
 WEAK_GAP = 2.75
 TIGHTER_BY = 3  # standard deviations of the cluster-free data's variance within clusters
+NEARLY_TIGHTER_BY = 1.5  # under one bar for both, a single row could turn clear into none
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,13 +51,21 @@ class Separation:
     gaps: Floats  # by group and group
     reference_gaps: Floats  # the deepest in each set of cluster-free data
     within: float  # the share of the variance that is left within the groups
-    tight_within: float  # less than this is beyond cluster-free data
+    reference_within: Floats  # the same in each set of cluster-free data
     crossed_gap: float  # between two dense regions that the groups cut across, or 0
     density_follows: bool  # whether a density method would find those regions, with little noise
 
     @property
     def gap(self) -> float:
         return widest_gap(self.gaps)
+
+    def _within_at(self, deviations: float) -> float:
+        return float(self.reference_within.mean() - deviations * self.reference_within.std(ddof=1))
+
+    @property
+    def tight_within(self) -> float:
+        """Less than this is beyond cluster-free data."""
+        return self._within_at(TIGHTER_BY)
 
     @property
     def tight(self) -> bool:
@@ -79,7 +88,7 @@ class Separation:
     @property
     def weak_gap(self) -> float:
         """Too shallow to prove that there are groups, but enough to divide two once a deeper gap has."""
-        if self.tight:
+        if self.within < self._within_at(NEARLY_TIGHTER_BY):
             return max(float(np.median(self.reference_gaps)), WEAK_GAP)
         return self.clear_gap - CLEAR_MARGIN / 2
 
@@ -174,9 +183,8 @@ def separation(points: Floats, groups: Ints, seed: int) -> Separation:
             # Small pieces of a group may each have too few rows to show the gap that they show together.
             together = widest_gap(gap_scores(smooth, side[attached], seed))
             gaps = np.maximum(gaps, together * (side[:, None] != side))
-    tight_within = float(chance_within.mean() - TIGHTER_BY * chance_within.std(ddof=1))
     follows = points.shape[1] <= GAP_AXES and bool((regions < 0).mean() <= NOISE_AT_MOST)
-    return Separation(gaps, chance_gaps, _within(smooth, attached), tight_within, crossed_gap, follows)
+    return Separation(gaps, chance_gaps, _within(smooth, attached), chance_within, crossed_gap, follows)
 
 
 def _by_chance(shape: Shape, count: int, by_density: bool, random: np.random.Generator) -> tuple[float, float]:

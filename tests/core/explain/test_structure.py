@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ from sklearn.datasets import load_wine, make_circles, make_moons
 import dimlens
 from dimlens.core.base import unwatched
 from dimlens.core.cluster import agglomerative, dbscan, graph, hdbscan, kmeans
-from dimlens.core.cluster.separation import SAMPLE_ROWS, follows_gaps, has_groups
+from dimlens.core.cluster.separation import SAMPLE_ROWS, Separation, follows_gaps, has_groups
 from dimlens.core.explain.stages import verdict
 from dimlens.core.explain.structure import structure
 
@@ -230,3 +231,12 @@ def test_the_suggested_k_counts_kinds_of_a_panels_things(method):
 
 def test_format_1_keeps_its_suggested_k_in_a_panel():
     assert dimlens.analyse(states_by_years(8), {"version": 1, "cluster": {"method": "kmeans"}}).clusters.max() == 8
+
+
+def test_a_hair_of_tightness_does_not_turn_clear_into_none():
+    reference = np.linspace(0.6, 0.64, 16)
+    apart = Separation(3.4 * (1 - np.eye(2)), np.linspace(2, 3, 16), 0.0, reference, 0.0, False)
+    tight, nearly, loose = (replace(apart, within=apart.tight_within + by) for by in (-1e-3, 1e-3, 0.03))
+    assert tight.gap > tight.needed_gap
+    assert nearly.gap < nearly.needed_gap and nearly.any_sign
+    assert not loose.any_sign

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from itertools import compress
 
 import numpy as np
 
-from ...base import Floats, sample_rows
+from ...base import Floats
 from ...table import Column, Role
 from ..cells.spelling import YEARS
 
@@ -73,7 +72,7 @@ _CALENDAR |= {"年": YEARS, "月": _CALENDAR["month"], "日": _CALENDAR["day"]}
 _RANK = re.compile(r"((overall|total|final) )?rank(ing)?|(総合|合計|学年|クラス)?順位")
 _DAY = re.compile(r"(.* )?(date|datetime|timestamp)( .*)?|.*(日付|日時)|\w{2,}(?<![曜休祝平土\d])日|タイムスタンプ")
 _HOUR = re.compile(r"time|time of day|時刻")
-_OUTCOME = re.compile(
+OUTCOME = re.compile(
     r"((is|has|did|will|customer|loan|credit) )?(churn(ed)?|default(ed)?|attrition|exited|fraud|converted"
     r"|outcome|target|class|label|status|response|diagnosis|survived|died|dead|death|deceased|relapsed?|cens(or(ed)?)?)"
     r"( (event|flag|label|status|yn|payment next month))?"
@@ -93,16 +92,11 @@ _ENDED = re.compile(
     r"\b(yes|y$|true|1$|dead|died|death|deceased|alive|living|censor|event|relapse|recur|progress|fail)|死|生存|打ち切り|あり|有",
     re.IGNORECASE,
 )
-_AGE = re.compile(r"([a-z]{1,2}\d+ )?(age( in years)?|年齢)( ?\(.*\))?")
 MOST_ENDINGS = 4
 # Years; days as spreadsheets count them, 1941 to 2064; and seconds since 1970, 1979 to 2096.
 _DATE_SPANS = (YEARS.start, YEARS.stop), (15_000, 60_000), (3e8, 4e9)
 GRID_METRES = 100_000  # a national grid's origin lies at least this far from the sites
 WIDE = 2_000  # more columns than this are genes or words, whatever they are called
-FEWEST_WORDS = 30
-OTHER_SIZE = 5  # times the mean of the commonest species
-OTHER_UNITS = 100  # no word is this many times as common as the next
-FEWEST_ITEMS = 10
 MOST_CODES = 12
 PREFECTURES = 47
 
@@ -120,7 +114,7 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
             yield name, "ignored", "coordinate"
         elif (
             _IDENTIFIER.fullmatch(name)
-            or (_SAMPLED.fullmatch(name) and _are_whole(numbers))
+            or (_SAMPLED.fullmatch(name) and are_whole(numbers))
             or (_SHORT_ID.fullmatch(name) and _are_places(numbers))
         ):
             yield name, "ignored", "identifier"
@@ -128,13 +122,13 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
             yield name, "ignored", "weight"
         elif _RANK.fullmatch(name) and _are_places(numbers):
             yield name, "ignored", "rank"
-        elif name == "year" and (_within(numbers, 50, 99) or _within(numbers, 1500, 2200)) and _are_whole(numbers):
+        elif name == "year" and (within(numbers, 50, 99) or within(numbers, 1500, 2200)) and are_whole(numbers):
             yield name, "ignored", "year"
         elif _POSITION.fullmatch(name) and _follow_a_schedule(numbers):
             yield name, "ignored", "counter"
         elif (
-            (_DAY.fullmatch(name) and any(_within(numbers, *span) for span in _DATE_SPANS))
-            or (dated and _HOUR.fullmatch(name) and _within(numbers, 0, 1))
+            (_DAY.fullmatch(name) and any(within(numbers, *span) for span in _DATE_SPANS))
+            or (dated and _HOUR.fullmatch(name) and within(numbers, 0, 1))
             or (calendar and name in _CALENDAR and np.isin(numbers[~np.isnan(numbers)], _CALENDAR[name]).all())
             or (_OCCASION.fullmatch(name) and _follow_a_schedule(numbers))
         ):
@@ -162,14 +156,14 @@ def _tells_endings(name: str, column: Column) -> bool:
         return False
     if column.numbers is None:
         return any(map(_ENDED.search, levels))
-    return _within(column.numbers, -1, 9) and (len(levels) == 2 or not _DEATH.fullmatch(name))
+    return within(column.numbers, -1, 9) and (len(levels) == 2 or not _DEATH.fullmatch(name))
 
 
 def _are_survey_weights(name: str, numbers: Floats) -> bool:
     """A name that could also be a body's needs values that average 1; roughly will do if no balance gave them."""
     if _SURVEY_WEIGHT.fullmatch(name):
-        return _within(numbers, 0, np.inf)
-    if not (_ANY_WEIGHT.fullmatch(name) and _within(numbers, 0, 100)):
+        return within(numbers, 0, np.inf)
+    if not (_ANY_WEIGHT.fullmatch(name) and within(numbers, 0, 100)):
         return False
     known = numbers[~np.isnan(numbers)]
     computed = np.mean(np.abs(known - known.round(4)) > 1e-6) > 0.5
@@ -178,7 +172,7 @@ def _are_survey_weights(name: str, numbers: Floats) -> bool:
 
 def is_outcome(name: str, column: Column) -> bool:
     """Segments that were formed with churn would differ in churn by construction."""
-    return bool(_OUTCOME.fullmatch(name)) and len(column.levels[0]) == 2
+    return bool(OUTCOME.fullmatch(name)) and len(column.levels[0]) == 2
 
 
 def is_from_tool(name: str, names: list[str]) -> bool:
@@ -189,120 +183,27 @@ def is_from_tool(name: str, names: list[str]) -> bool:
     )
 
 
-def _within(numbers: Floats, low: float, high: float) -> bool:
+def within(numbers: Floats, low: float, high: float) -> bool:
     return bool(low <= np.fmin.reduce(numbers) and np.fmax.reduce(numbers) <= high)
 
 
-def _are_whole(numbers: Floats) -> bool:
+def are_whole(numbers: Floats) -> bool:
     return np.array_equal(numbers, numbers.round(), equal_nan=True)
 
 
 def _are_places(numbers: Floats) -> bool:
     """Few rows share one, as many do a grade of staff or a party."""
-    return _are_whole(numbers) and len(np.unique(numbers)) > min(MOST_CODES, len(numbers) / 2)
+    return are_whole(numbers) and len(np.unique(numbers)) > min(MOST_CODES, len(numbers) / 2)
 
 
-def counted_words(columns: Mapping[str, Floats]) -> set[str]:
-    """In a table of word counts, "day", "code" and "time" are words like any other.
-
-    What is known about a text stands before or after its words, so only there does a name count.
-    """
-    if len(columns) < FEWEST_WORDS:
-        return set()
-    # From all over the table, since words are often sorted by how common they are.
-    spread = list(columns.values())[:: 1 + len(columns) // 200]
-    starts = np.array([numbers[:200] for numbers in spread])
-    seldom = np.mean(starts == 0, axis=1) > 0.5
-    sparse = seldom.mean() > 0.5 and _repeat(list(compress(spread, seldom)), 0.25)
-    if not sparse and np.mean(list(map(_tail_off, starts))) <= 0.5:
-        return set()
-    rare = {name for name, numbers in columns.items() if sparse and np.count_nonzero(numbers == 0) > len(numbers) / 2}
-    counts = rare | {name for name in columns.keys() - rare if _tail_off(columns[name])}
-    plain = [at for at, name in enumerate(columns) if name in counts and not _OUTCOME.fullmatch(name)] or [0]
-    amid = set(list(columns)[plain[0] : plain[-1] + 1])
-    if not sparse:
-        return amid & counts
-    common = {name for name in amid - rare if _within(columns[name], 0, len(columns)) and _are_whole(columns[name])}
-    return common | {
-        name for name in rare if name in amid or not (_OUTCOME.fullmatch(name) and _is_flag(columns[name]))
-    }
-
-
-def beside_counts(columns: Mapping[str, Floats]) -> list[str]:
-    """The measurements before or after a block of sparse counts, as a site's altitude stands beside its species.
-
-    Counted with them, one such column would be most of every row's total.
-    """
-    if len(columns) <= FEWEST_WORDS:
-        return []
-    rows = sample_rows(len(next(iter(columns.values()))), 500, 0)
-    cells = np.nan_to_num(np.array([numbers[rows] for numbers in columns.values()])).clip(-1e15, 1e15)
-    uncounted = np.sum((cells < 0) | (cells % 1 > 0), axis=1) > np.count_nonzero(cells, axis=1) / 4
-    rare = np.flatnonzero(~uncounted & (np.mean(cells == 0, axis=1) > 0.5))
-    if len(rare) < FEWEST_WORDS:
-        return []
-    first, end = rare[0], rare[-1] + 1
-    block, means = cells[first:end], cells.mean(axis=1)
-    # Indicators of categories are sparse too, and belong with the measurements beside them.
-    counted = _repeat(list(columns.values())[first:end], 1 / 3)
-    if end - first < 0.75 * len(cells) or uncounted[first:end].any() or not counted:
-        return []
-    # A dominant species is large too, but it is scarce at some sites.
-    steady = (cells.std(axis=1) < means / 2) | (np.median(cells, axis=1) > block.max())
-    if _mostly_once(block):  # in short texts, nothing that is counted reaches far
-        steady |= cells.max(axis=1) > OTHER_SIZE * block.max()
-    large = steady & (means > OTHER_SIZE * means[first:end].max())
-    if np.corrcoef(np.argsort(-means), range(len(means)))[0, 1] > 0.8:
-        large[:first] &= means[:first] > OTHER_UNITS * means[1 : first + 1]  # or the commonest come first
-    found, everywhere = uncounted | large, (cells.min(axis=1) > 0) & (means > means[first:end].max())
-    for side in (slice(first), slice(end, None)):
-        found[side] |= everywhere[side] & found[side].any()  # in such company, less is enough
-    other, names = np.flatnonzero(found), list(columns)
-    # The counts stand together, so what lies beyond a measurement is none of them.
-    return names[: max(other[other < first], default=-1) + 1] + names[min(other[other >= end], default=len(names)) :]
-
-
-def _repeat(columns: list[Floats], share: float) -> bool:
-    """Counts, not yes and no: this share of them pass 1. In short texts few do, and seldom."""
-    starts = np.nan_to_num([numbers[:5_000] for numbers in columns[:: 1 + len(columns) // 200]])
-    repeating = starts[starts.max(axis=1) > 1]
-    return len(repeating) > share * len(starts) or sum(map(_mostly_once, repeating)) >= max(3, len(starts) / 20)
-
-
-def _mostly_once(counts: Floats) -> bool:
-    return bool(np.count_nonzero(counts == 1) >= 0.8 * np.count_nonzero(counts))
-
-
-def beside_ratings(columns: Mapping[str, Floats]) -> list[str]:
-    """A respondent's age is no item of the questionnaire, and would be added into one of its scales."""
-    if not (ages := list(filter(_AGE.fullmatch, columns))):
-        return []
-    items = sum(_are_answers(numbers[:1_000]) for name, numbers in columns.items() if name not in ages)
-    return ages if items >= max(FEWEST_ITEMS, 0.8 * len(columns)) else []
-
-
-def _are_answers(numbers: Floats) -> bool:
-    """Steps of a short scale, but for a few gaps that were filled with estimates."""
-    known = numbers[~np.isnan(numbers)]
-    return len(np.unique(known)) > 2 and np.isin(known, range(11)).mean() > 0.95 and np.mean(known == 0) < 0.5
-
-
-def _tail_off(numbers: Floats) -> bool:
-    """Whole numbers from zero that are mostly low and have no ceiling, unlike codes, ratings and ids."""
-    values, sizes = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
-    if len(values) < 4 or values[0] != 0 or not _are_whole(values):
-        return False
-    return bool(values[sizes.argmax()] < values[-1] / 2 and 8 * sizes[-1] <= sizes.max())
-
-
-def _is_flag(numbers: Floats) -> bool:
+def is_flag(numbers: Floats) -> bool:
     return len(np.unique(numbers[~np.isnan(numbers)])) == 2
 
 
 def _number_units(numbers: Floats) -> bool:
     """Whole numbers that all differ, or whose rows stand together, as the pupils of each school do."""
     known = numbers[~np.isnan(numbers)]
-    if len(known) < 20 or known.min() < 1 or not _are_whole(known):
+    if len(known) < 20 or known.min() < 1 or not are_whole(known):
         return False
     runs, values = np.count_nonzero(np.diff(known)) + 1, np.unique(known)
     together = runs <= 1.5 * len(values) and runs <= len(known) / 2
@@ -322,7 +223,7 @@ def _count_blocks(numbers: Floats) -> bool:
 def are_scores(numbers: Floats) -> bool:
     """They fill their range and thin out towards both ends, as no numbers do that were handed out."""
     known = numbers[~np.isnan(numbers)]
-    if len(known) < 50 or not (_within(known, 2, 999) and len(np.unique(known)) > max(20, np.ptp(known) / 2)):
+    if len(known) < 50 or not (within(known, 2, 999) and len(np.unique(known)) > max(20, np.ptp(known) / 2)):
         return False
     fifths = np.histogram(known, 5)[0] / len(known)
     return bool(fifths[[0, 4]].max() < min(0.1, fifths[1:4].min()))
@@ -331,7 +232,7 @@ def are_scores(numbers: Floats) -> bool:
 def _on_a_grid(numbers: Floats) -> bool:
     """Far from zero and close together, as the metres of a map are."""
     low = np.fmin.reduce(numbers)
-    return bool(low > GRID_METRES) and _within(numbers, low, 1.5 * low)
+    return bool(low > GRID_METRES) and within(numbers, low, 1.5 * low)
 
 
 def _follow_a_schedule(numbers: Floats) -> bool:

@@ -15,17 +15,8 @@ from ...base import Floats, Ints, arrow, sample_rows, say
 from ...table import Column, Role
 from ..cells.conventions import is_decorated
 from ..cells.spelling import YEARS, to_ascii
-from .background import (
-    WIDE,
-    are_scores,
-    background,
-    beside_counts,
-    beside_ratings,
-    counted_words,
-    is_from_tool,
-    is_outcome,
-    survival,
-)
+from .background import WIDE, are_scores, background, is_from_tool, is_outcome, survival
+from .blocks import beside_counts, beside_ratings, counted_words
 from .kinds import NO_ROWS, Typed
 from .ordered import BATTERY, HIGHEST_STEP
 

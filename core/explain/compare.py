@@ -15,6 +15,8 @@ from .agreement import agreement
 from .names import directed_axes
 
 NOT_SETTINGS = {"version", "roles", "truth", "supplementary", "new_rows_sheet", "made_on", *Marks.model_fields}
+# What CA and MCA do, whatever the recipe keeps for other methods.
+IN_CORRESPONDENCE = {"scaling": "none", "distance": "chi_squared", "log": False, "even_totals": False}
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,8 +68,9 @@ def _matched_numbers(counts: Ints, pinned_count: int, current_count: int) -> Int
 
 def _settings(analysis: Analysis) -> dict[str, Any]:
     flat: dict[str, Any] = {}
-    unused = NOT_SETTINGS | idle_settings(analysis.recipe)
-    for key, value in resolved_recipe(analysis).model_dump(mode="json", exclude=unused).items():
+    settings = resolved_recipe(analysis).model_dump(mode="json", exclude=NOT_SETTINGS)
+    settings |= {key: IN_CORRESPONDENCE[key] for key in idle_settings(analysis.recipe)}
+    for key, value in settings.items():
         nested = key in ("reading", "reduce", "cluster")
         flat |= {f"{key}.{name}": inner for name, inner in value.items()} if nested else {key: value}
     return flat

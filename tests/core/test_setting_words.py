@@ -14,7 +14,12 @@ def test_a_comparison_counts_the_rows_set_aside(analysis_for):
     assert ("set_aside", 1, 2) in changed_settings(pinned, current)
 
 
-def test_a_comparison_gives_correspondence_analysis_no_scaling_or_distance(analysis_for):
+def test_a_comparison_gives_correspondence_analysis_its_own_distance_and_no_scaling(analysis_for, scene_for):
     counts = analysis_for("iris", {"reduce": {"method": "ca"}})
     distances = analysis_for("iris", {"reduce": {"method": "mds"}, "distance": "braycurtis"})
-    assert changed_settings(counts, distances) == [("reduce.method", "ca", "mds")]
+    assert changed_settings(counts, distances) == [
+        ("distance", "chi_squared", "braycurtis"),
+        ("reduce.method", "ca", "mds"),
+    ]
+    assert ("scaling", "standard", "none") in changed_settings(analysis_for("iris", {}), counts)
+    assert setting_value(scene_for("iris", {}), "distance", "chi_squared") == "Chi-squared"

@@ -86,16 +86,27 @@ def outcomes(analysis: Analysis, labels: Ints, groups: int) -> list[list[Rate]]:
     def singled_out(column: Column) -> bool:
         return column.outcome or column.name in chosen or bool(_OUTCOME.search(column.name))
 
-    found = []
+    found, divisions = [], set()
     for column in sorted(filter(is_candidate, analysis[table].columns), key=singled_out, reverse=True)[:MOST_COLUMNS]:
         coded = roles[column.name] == "group" and len(column.levels[0]) <= MOST_LEVELS
-        if rates := _rates(variable(column, rows, coded), labels, groups):
+        of = variable(column, rows, coded)
+        if len(of.levels) > 2:  # a name and its code say the same; two yes-or-no columns may agree by chance
+            if (division := _division(of)) in divisions and not singled_out(column):
+                continue
+            divisions.add(division)
+        if rates := _rates(of, labels, groups):
             yes_or_no = len(rates) == 1 and rates[0].level is not None
             rates = [replace(rate, levels=len(rates)) for rate in rates]
             asked, differs = singled_out(column), _differs(rates)
             rates = [replace(rate, asked=asked, differs=differs) for rate in rates]
             found.append(((asked, yes_or_no, _spread(rates) if rates[0].level is not None else 0), rates))
     return [rates for _, rates in sorted(found, key=lambda one: one[0], reverse=True)]
+
+
+def _division(of: Variable) -> bytes:
+    """The same for columns that divide the rows alike, whatever they call the parts."""
+    _, first_rows, places = np.unique(of.values, return_index=True, return_inverse=True)
+    return first_rows[places].tobytes()
 
 
 def _rates(of: Variable, labels: Ints, groups: int) -> list[Rate]:

@@ -239,6 +239,13 @@ def test_a_card_has_no_rate_that_differs_only_by_chance(analysis_for):
     assert len(described.outcomes) == 3
 
 
+def test_a_column_that_only_codes_another_has_no_rates_unless_asked_for(analysis_for):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(90, 2)), columns=["a", "b"])
+    frame = frame.assign(town=["p", "q", "r"] * 30, zone=["z", "x", "y"] * 30, room=np.repeat(["z", "x", "y"], 30))
+    for recipe, names in (({}, {"town", "room"}), ({"truth": "zone"}, {"zone", "room"})):
+        assert {rates[0].of.name for rates in analysis_for(frame, kmeans(2) | recipe)[portraits].outcomes} == names
+
+
 def test_a_rate_is_a_finding_only_on_the_cards_that_it_sets_apart(analysis_for):
     random, sizes = np.random.default_rng(0), [300, 200, 100]
     frame = pd.DataFrame(random.normal(size=(600, 2)) + np.repeat([[0], [20], [40]], sizes, 0), columns=["a", "b"])

@@ -52,7 +52,7 @@ def prepare_measured(table: Table, recipe: Recipe, identity: str) -> Prepared:
     if embeddings and recipe.distance is None:
         notices.append(Notice(say("distance.embeddings"), "distance", [USE_EUCLIDEAN]))
     if scaling == "hellinger" and recipe.scaling is None:
-        notices.append(Notice(say("distance.sparse_counts"), "scaling", [STANDARDISE]))
+        notices.append(Notice(say("distance.sparse_counts"), "scaling"))  # under the switch that undoes it
     return replace(data, measured=_measured(data, common), notices=tuple(notices))
 
 

@@ -1,5 +1,6 @@
 """Which rows and columns are analysed, and why the others are not."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
@@ -28,6 +29,10 @@ Reasons = NDArray[np.uint8]
 TOLERATED_LOSS, HARMLESS_LOSS, FEW_ROWS = 0.1, 0.05, 5
 LEAST_ITEMS = 3
 PROSE_LENGTH = 30  # characters in the average cell
+PHRASE = re.compile(
+    r"[^\W\d] [^\W\d]+ [^\W\d]|[ァ-ー一-龥][ぁ-ん]+[ァ-ー一-龥、。]"
+)  # three words, or kana that join two
+SEPARATOR = re.compile(r"[,;|\t]")
 COMPLETE_ROWS = Fix(say("prepare.complete_rows_only"), {"missing": "set_aside"})
 
 
@@ -213,9 +218,12 @@ def _require_two_rows(reasons: Reasons, table: Table, recipe: Recipe, table_iden
     raise UserError(say("prepare.too_few_rows", rows=left), "reading")
 
 
-def _is_prose(column: Column) -> bool:
+def _is_prose(column: Column, alone: bool) -> bool:
     texts = column.texts(np.flatnonzero(~column.absent()[:50])) if column.kind == "text" else []
-    return sum(map(len, texts)) > PROSE_LENGTH * len(texts)
+    worded = 2 * sum(bool(PHRASE.search(text)) for text in texts) > len(texts)
+    if alone:  # a single column of long cells may be a table read with the wrong separator
+        return worded and not all(map(SEPARATOR.search, texts))
+    return worded or sum(map(len, texts)) > PROSE_LENGTH * len(texts)
 
 
 def _number_answers(table: Table, recipe: Recipe) -> list[Fix]:
@@ -244,8 +252,7 @@ def _no_features(table: Table, recipe: Recipe) -> UserError:
     groups = [column.name for column in columns_with("group", table, recipe)]
     edits = {"reduce": {"method": "mca"}} if recipe.features is None else role_edits(table, recipe, groups, "feature")
     fixes = [Fix(say("prepare.use_categories"), edits), *_number_answers(table, recipe)] if len(groups) > 1 else []
-    # A single column of long cells is more likely a table read with the wrong separator.
-    if not fixes and len(table.columns) > 1 and (prose := next(filter(_is_prose, table.columns), None)):
+    if not fixes and (prose := next((one for one in table.columns if _is_prose(one, len(table.columns) == 1)), None)):
         return UserError(say("prepare.only_texts", name=prose.name), "features")
     if numeric := [column for column in table.columns if column.kind == "number"]:
         reasons = [say("prepare.column_and_reason", name=c.name, reason=c.reason or "") for c in numeric[:3]]

@@ -34,7 +34,7 @@ CLASS_LIKE_NAME = re.compile(
     r"(class(es)?|label|target|type|group|category|cluster|origin|digit)(?![a-z])|区分|分類|種別|群|クラス(?!ター)",
     re.I,
 )
-COUNT_LIKE_NAME = re.compile(r"^(n|nb|num|number)[ ._]|(?<![a-z])count$|数$", re.I)
+COUNT_LIKE_NAME = re.compile(r"^(n|nb|num|number)[ ._]|(?<![a-z])(count|size|children|kids)$|数$", re.I)
 RATING_LIKE_NAME = re.compile(r"satisf|rating|score|stars|満足|評価|点数", re.I)
 SHARE_LIKE_NAME = re.compile(r"[%％]|percent|割合|率$", re.I)  # shares have no place in a row's total
 

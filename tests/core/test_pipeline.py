@@ -137,6 +137,10 @@ PAIR = pd.DataFrame(RANDOM.normal(size=(12, 2)), columns=["a", "b"])
     ("table", "recipe", "at", "words", "fixes"),
     [
         (pd.DataFrame({"id": range(40), "story": STORIES}), {}, "features", "story holds texts", 0),
+        (pd.DataFrame({"story": STORIES}), {}, "features", "story holds texts", 0),
+        (pd.DataFrame({"id": range(40), "title": [s[13:38] for s in STORIES]}), {}, "features", "title holds texts", 0),
+        (pd.DataFrame({"感想": [f"{n}回目も店員が親切。" for n in range(40)]}), {}, "features", "感想 holds texts", 0),
+        (pd.DataFrame({"a;b": [f"Isle of Man;{n}" for n in range(40)]}), {}, "features", "separator", 0),
         (pd.DataFrame({"a": list("xyzw"), "b": list("pqrs")}), {}, "features", "No column holds numbers", 0),
         (PAIR[:1], {}, "reading", "at least 2", 0),
         (pd.DataFrame({"a": [1.5] * 5, "b": [2.5] * 5}), {}, "features", "a (", 0),

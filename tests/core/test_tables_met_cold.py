@@ -9,6 +9,7 @@ from dimlens.core.base.reading_options import Reading
 from dimlens.core.charts.parts.ordering import ordered_levels
 from dimlens.core.choose.suited import suited
 from dimlens.core.explain.segments.portraits import portraits
+from dimlens.core.pipeline import prepared
 from dimlens.core.reading.read import read_table
 from dimlens.core.recipe import Recipe
 
@@ -124,6 +125,14 @@ def test_a_rounded_copy_is_a_copy():
 def test_a_count_is_no_class_code():
     assert "class code" in notes(measurements().assign(shelf=drawn(range(4))))
     assert "class code" not in notes(measurements().assign(number_of_calls=drawn(range(4))))
+    assert "class code" not in notes(measurements().assign(party_size=drawn(range(1, 6))))
+
+
+def test_sparse_counts_with_an_empty_row_offer_to_standardise_once():
+    counts = np.random.default_rng(0).poisson(0.2, (80, 60))
+    counts[3] = 0
+    notices = analyse(pd.DataFrame(counts).add_prefix("word_"))._analysis[prepared].notices
+    assert sum(fix.edits == {"scaling": "standard"} for notice in notices for fix in notice.fixes) == 1
 
 
 def test_a_share_of_a_whole_is_no_total():

@@ -22,6 +22,7 @@ def refused(user, content):
 def test_prose_replaces_nothing_and_is_not_kept(user, services):
     answer = refused(user, PROSE)
     assert "only words" in answer["message"] and "offer" not in answer
+    assert "word counts" in answer["message"]
     assert services.uploads.origins() == {user.state["dataset"]}
 
 

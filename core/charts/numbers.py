@@ -85,8 +85,8 @@ def scale_table(analysis: Analysis) -> Sheet:
         ]
         rows.append([titles[factor], say("factor.scales.list", names=items), scale.alpha])
     head: list[str | Message] = [say(f"factor.scales.{key}") for key in ("scale", "items", "alpha")]
-    how = "no_rows" if data.correlations is not None else "standardised" if found.pivot is None else "rated"
-    return Sheet("scales", head, rows, decimals=2, note=say(f"factor.scales.{how}", pivot=found.pivot))
+    how = "no_rows" if data.correlations is not None else "standardised" if found.pivots is None else "rated"
+    return Sheet("scales", head, rows, decimals=2, note=say(f"factor.scales.{how}"))
 
 
 def row_contributions(analysis: Analysis, axes: list[int], at_most: int) -> Sheet:

@@ -27,7 +27,7 @@ class Scale:
 @dataclass(frozen=True, eq=False)
 class Scales:
     by_factor: dict[int, Scale]  # those with at least two items
-    pivot: float | None  # a reversed answer is this minus the answer; None where the items are standardised
+    pivots: dict[int, float] | None  # by factor: a reversed answer is this minus the answer; None where standardised
 
 
 def sorted_items(loadings: Floats) -> Ints:
@@ -43,31 +43,34 @@ def scales(analysis: Analysis, _: Progress) -> Scales:
     mean, covariance = moments(data.values)
     if data.correlations is not None:
         covariance = data.correlations
-    pivot = _pivot(data)
-    units = 1 / np.sqrt(covariance.diagonal()) if pivot is None else data.transform.scale
-    answers = mean * data.transform.scale + data.transform.centre  # each item's mean, in its own units
-    order, found = sorted_items(loadings), {}
+    order = sorted_items(loadings)
     home = np.abs(loadings).argmax(axis=0)[order]
-    for factor, own in enumerate(loadings):
-        items = order[(home == factor) & (np.abs(own[order]) >= SALIENT)]
-        if (count := len(items)) < 2:
-            continue
+    members = {j: order[(home == j) & (np.abs(own[order]) >= SALIENT)] for j, own in enumerate(loadings)}
+    members = {factor: items for factor, items in members.items() if len(items) >= 2}
+    pivots, found = _pivots(data, members), {}
+    units = 1 / np.sqrt(covariance.diagonal()) if pivots is None else data.transform.scale
+    answers = mean * data.transform.scale + data.transform.centre  # each item's mean, in its own units
+    for factor, items in members.items():
+        own, count = loadings[factor], len(items)
         reverse, keys = own[items] < 0, np.zeros(len(own))
         keys[items] = np.sign(own[items]) * units[items]
         alpha = count / (count - 1) * (1 - keys**2 @ covariance.diagonal() / (keys @ covariance @ keys))
-        level = 0 if pivot is None else np.where(reverse, pivot - answers[items], answers[items]).mean()
+        level = 0 if pivots is None else np.where(reverse, pivots[factor] - answers[items], answers[items]).mean()
         found[factor] = Scale(items, reverse, float(alpha), keys / count, float(level - mean @ keys / count))
-    return Scales(found, pivot)
+    return Scales(found, pivots)
 
 
-def _pivot(data: Prepared) -> float | None:
-    """The lowest answer plus the highest, where the items are ratings on one scale."""
+def _pivots(data: Prepared, members: dict[int, Ints]) -> dict[int, float] | None:
+    """Each scale's lowest answer plus its highest, where the items are ratings. Other columns may have other steps."""
     transform = data.transform
     if data.correlations is not None or transform.logged.any() or transform.by_row:
         return None
     ends = np.array([data.values.min(axis=0), data.values.max(axis=0)])
     answers = np.vstack([ends, data.values[:: max(1, len(data.values) // 500)]]) * transform.scale + transform.centre
-    return round(float(answers.min() + answers.max()), 6) if like_ratings(answers) else None
+    given = {factor: answers[:, items] for factor, items in members.items()}
+    if not like_ratings(answers) and not all(map(like_ratings, given.values())):
+        return None
+    return {factor: round(float(own.min() + own.max()), 6) for factor, own in given.items()}
 
 
 def has_scale_scores(analysis: Analysis) -> bool:

@@ -226,7 +226,8 @@ def _scales(analysis: Analysis) -> dict[str, Any]:
         }
         for factor, one in found.by_factor.items()
     }
-    return {"scales": keys, "pivot": found.pivot}
+    pivots = {scale_code(analysis, factor): pivot for factor, pivot in (found.pivots or {}).items()}
+    return {"scales": keys, "pivots": pivots}
 
 
 def _directions(analysis: Analysis, codes: list[str]) -> dict[str, Any]:

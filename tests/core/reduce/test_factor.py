@@ -181,3 +181,14 @@ def test_a_fit_that_does_not_converge_is_refused(analysis_for, monkeypatch):
     with pytest.raises(UserError, match="did not converge") as refusal:
         analysis_for(WINE, recipe())[embedding]
     assert refusal.value.notice.fixes[-1].edits == {"reduce.extraction": "principal_axis"}
+
+
+@pytest.mark.parametrize("flip", [[], [1, 2]])
+def test_a_scale_is_reversed_on_its_own_steps(analysis_for, answers, flip):
+    mixed = answers.assign(**{name: answers[name].replace({4: 5, 5: 7}) for name in ("b1", "b2", "b3")})
+    recipe = {"reduce": {"method": "factor", "components": 2}, "flip": flip}
+    rows = analyse(mixed, recipe).rows()
+    for position, scale in analysis_for(mixed, recipe)[scales].by_factor.items():
+        items = mixed.iloc[:, scale.items]
+        ends = 6 if "a1" in items else 8
+        assert_allclose(rows[f"F{position + 1}_scale"], np.where(scale.reversed, ends - items, items).mean(axis=1))

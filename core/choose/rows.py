@@ -1,9 +1,6 @@
 """Which rows and columns are analysed, and why the others are not."""
 
-import re
-from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,31 +12,25 @@ from ..prepare.codes import as_category
 from ..prepare.matrix import UnusableColumns, build_matrix
 from ..prepare.prepared import Prepared, SetAside
 from ..prepare.totals import LEAVE_UNEVEN, RowTotals, fit_row_totals
-from ..reading.columns.ordered import likely_order
 from ..recipe import Recipe
 from ..reduce import REDUCERS
 from ..shape.shaped import undivided
 from ..table import Column, Table
-from .dormant import suggested_roles, without_filters
+from .dormant import without_filters
 from .filters import passes
-from .roles import columns_with, feature_edits, role_edits
+from .no_features import no_features
+from .roles import columns_with, feature_edits
 from .thinning import thinned
 
 Reasons = NDArray[np.uint8]
 TOLERATED_LOSS, HARMLESS_LOSS, FEW_ROWS = 0.1, 0.05, 5
-LEAST_ITEMS = 3
-PROSE_LENGTH = 30  # characters in the average cell
-PHRASE = re.compile(
-    r"[^\W\d] [^\W\d]+ [^\W\d]|[ァ-ー一-龥][ぁ-ん]+[ァ-ー一-龥、。]"
-)  # three words, or kana that join two
-SEPARATOR = re.compile(r"[,;|\t]")
 COMPLETE_ROWS = Fix(say("prepare.complete_rows_only"), {"missing": "set_aside"})
 
 
 def prepare(table: Table, recipe: Recipe, table_identity: str) -> Prepared:
     columns = columns_with("feature", table, recipe)
     if not columns:
-        raise _no_features(table, recipe)
+        raise no_features(table, recipe)
     notices: list[Notice] = []
     if not REDUCERS[recipe.reduce.method].takes_numbers and (
         codes := [c.name for c in columns if c.numbers is not None]
@@ -216,45 +207,3 @@ def _require_two_rows(reasons: Reasons, table: Table, recipe: Recipe, table_iden
     if (reasons == SetAside.by_hand).any():
         raise UserError(say("prepare.too_few_left", rows=left), "set_aside", [_bring_back(recipe, table_identity)])
     raise UserError(say("prepare.too_few_rows", rows=left), "reading")
-
-
-def _is_prose(column: Column, alone: bool) -> bool:
-    texts = column.texts(np.flatnonzero(~column.absent()[:50])) if column.kind == "text" else []
-    worded = 2 * sum(bool(PHRASE.search(text)) for text in texts) > len(texts)
-    if alone:  # a single column of long cells may be a table read with the wrong separator
-        return worded and not all(map(SEPARATOR.search, texts))
-    return worded or sum(map(len, texts)) > PROSE_LENGTH * len(texts)
-
-
-def _number_answers(table: Table, recipe: Recipe) -> list[Fix]:
-    """For a questionnaire of yes and no. Two answers correlate alike whichever numbers they get."""
-    items = defaultdict(list)
-    for column in columns_with("group", table, recipe):
-        if column.kind == "category" and len(column.levels[0]) == 2:
-            items[tuple(sorted(column.levels[0]))].append(column.name)
-    answers, names = max(items.items(), key=lambda item: len(item[1]), default=((), []))
-    if len(names) < LEAST_ITEMS:
-        return []
-    low, high = likely_order(answers)
-    edits: dict[str, Any] = {"reading.codings": recipe.reading.codings | {name: {low: 1, high: 2} for name in names}}
-    edits["reading.as_written"] = [name for name in recipe.reading.as_written if name not in names] or None
-    if recipe.features is not None or recipe.roles.keys() & names:
-        edits |= role_edits(table, recipe, names, "feature")
-    return [Fix(say("prepare.number_answers", low=low, high=high), edits)]
-
-
-def _no_features(table: Table, recipe: Recipe) -> UserError:
-    if table.row_count < 2:
-        return UserError(say("prepare.too_few_rows", rows=table.row_count), "reading")
-    if any(column.role == "feature" for column in table.columns):
-        fix = Fix(say("prepare.default_columns"), suggested_roles(table, recipe))
-        return UserError(say("prepare.none_chosen"), "features", [fix])
-    groups = [column.name for column in columns_with("group", table, recipe)]
-    edits = {"reduce": {"method": "mca"}} if recipe.features is None else role_edits(table, recipe, groups, "feature")
-    fixes = [Fix(say("prepare.use_categories"), edits), *_number_answers(table, recipe)] if len(groups) > 1 else []
-    if not fixes and (prose := next((one for one in table.columns if _is_prose(one, len(table.columns) == 1)), None)):
-        return UserError(say("prepare.only_texts", name=prose.name), "features")
-    if numeric := [column for column in table.columns if column.kind == "number"]:
-        reasons = [say("prepare.column_and_reason", name=c.name, reason=c.reason or "") for c in numeric[:3]]
-        return UserError(say("prepare.no_measurements", reasons=reasons), "features", fixes)
-    return UserError(say("prepare.no_numbers"), "features", fixes)

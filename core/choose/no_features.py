@@ -1,0 +1,62 @@
+"""Why a table has no column to analyse, and the ways out."""
+
+import re
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from ..base import Fix, UserError, say
+from ..reading.columns.ordered import likely_order
+from ..recipe import Recipe
+from ..table import Column, Table
+from .dormant import suggested_roles
+from .roles import columns_with, role_edits
+
+LEAST_ITEMS = 3
+PROSE_LENGTH = 30  # characters in the average cell
+# Three words, or kana that join two.
+PHRASE = re.compile(r"[^\W\d] [^\W\d]+ [^\W\d]|[ァ-ー一-龥][ぁ-ん]+[ァ-ー一-龥、。]")
+SEPARATOR = re.compile(r"[,;|\t]")
+
+
+def no_features(table: Table, recipe: Recipe) -> UserError:
+    if table.row_count < 2:
+        return UserError(say("prepare.too_few_rows", rows=table.row_count), "reading")
+    if any(column.role == "feature" for column in table.columns):
+        fix = Fix(say("prepare.default_columns"), suggested_roles(table, recipe))
+        return UserError(say("prepare.none_chosen"), "features", [fix])
+    groups = [column.name for column in columns_with("group", table, recipe)]
+    edits = {"reduce": {"method": "mca"}} if recipe.features is None else role_edits(table, recipe, groups, "feature")
+    fixes = [Fix(say("prepare.use_categories"), edits), *_number_answers(table, recipe)] if len(groups) > 1 else []
+    if not fixes and (prose := next((one for one in table.columns if _is_prose(one, len(table.columns) == 1)), None)):
+        return UserError(say("prepare.only_texts", name=prose.name), "features")
+    if numeric := [column for column in table.columns if column.kind == "number"]:
+        reasons = [say("prepare.column_and_reason", name=c.name, reason=c.reason or "") for c in numeric[:3]]
+        return UserError(say("prepare.no_measurements", reasons=reasons), "features", fixes)
+    return UserError(say("prepare.no_numbers"), "features", fixes)
+
+
+def _is_prose(column: Column, alone: bool) -> bool:
+    texts = column.texts(np.flatnonzero(~column.absent()[:50])) if column.kind == "text" else []
+    worded = 2 * sum(bool(PHRASE.search(text)) for text in texts) > len(texts)
+    if alone:  # a single column of long cells may be a table read with the wrong separator
+        return worded and not all(map(SEPARATOR.search, texts))
+    return worded or sum(map(len, texts)) > PROSE_LENGTH * len(texts)
+
+
+def _number_answers(table: Table, recipe: Recipe) -> list[Fix]:
+    """For a questionnaire of yes and no. Two answers correlate alike whichever numbers they get."""
+    items = defaultdict(list)
+    for column in columns_with("group", table, recipe):
+        if column.kind == "category" and len(column.levels[0]) == 2:
+            items[tuple(sorted(column.levels[0]))].append(column.name)
+    answers, names = max(items.items(), key=lambda item: len(item[1]), default=((), []))
+    if len(names) < LEAST_ITEMS:
+        return []
+    low, high = likely_order(answers)
+    edits: dict[str, Any] = {"reading.codings": recipe.reading.codings | {name: {low: 1, high: 2} for name in names}}
+    edits["reading.as_written"] = [name for name in recipe.reading.as_written if name not in names] or None
+    if recipe.features is not None or recipe.roles.keys() & names:
+        edits |= role_edits(table, recipe, names, "feature")
+    return [Fix(say("prepare.number_answers", low=low, high=high), edits)]

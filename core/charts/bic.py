@@ -17,7 +17,7 @@ def draw_bic(scene: Scene) -> Drawing:
         theme,
         traces,
         xaxis=count_axis(scene, ks[-1]),
-        yaxis=axis(theme, "BIC", nticks=5, zeroline=False),
+        yaxis=axis(theme, "BIC", nticks=5, zeroline=False, separatethousands=True),
         shapes=[rule(theme, "x", used["k"], theme.mark)] if used["k"] in ks else [],
         hovermode="x",
         meta=pick("cluster.k", "x", ks),

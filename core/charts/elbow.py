@@ -17,7 +17,7 @@ def draw_elbow(scene: Scene) -> Drawing:
     second, colour = line(theme, ks, elbow.silhouette, theme.ink, f"{silhouette} %{{y:.2f}}", yaxis="y2"), theme.accent
     second["line"] |= {"dash": "dot", "width": 1.3 * theme.scale}
     second["marker"] |= {"symbol": "diamond-open"}
-    first_axis = axis(theme, inertia, rangemode="tozero", color=colour, nticks=5)
+    first_axis = axis(theme, inertia, rangemode="tozero", color=colour, nticks=5, separatethousands=True)
     first_axis["title"]["font"]["color"], first_axis["tickfont"] = colour, {"color": colour}
     drawn = figure(
         theme,

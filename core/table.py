@@ -39,6 +39,7 @@ class Column:
     undetected: float | None = None  # the number that its "not detected" cells got
     outcome: bool = False  # such as churn: it is compared between clusters, and no method takes it by default
     counter: bool = False  # it only numbers the rows
+    year: bool = False  # its numbers take no thousands separator
     constant: bool = False  # it is left out for having one value
     ratio: Message | None = None  # where its numbers were divided: its name and its divisor
 

@@ -8,7 +8,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from ...core.actions.finding import nearest_rows
-from ...core.base import UserError, say
+from ...core.base import UserError
 from ...core.base.messages import number_text
 from ...core.charts.sparklines import histogram_address
 from ...core.choose.roles import column_roles
@@ -66,8 +66,8 @@ def _difference(scene: Scene, found: Difference) -> Component:
     t, theme, name = scene.t, scene.theme, scene.column_title(scene[table].by_name[found.column])
     values: dict[str, Any] = {"inside": found.inside, "outside": found.outside}
     if found.level is None:
-        if scene[table].by_name[found.column].reason == say("reading.reason.year"):
-            values = {side: f"{mean:.1f}" for side, mean in values.items()}  # not 1,976
+        if scene[table].by_name[found.column].year:
+            values = {side: f"{mean:.1f}" for side, mean in values.items()}
         text = t("selection.higher" if found.effect > 0 else "selection.lower", **values)
         size = (
             t("selection.d", d=found.effect)

@@ -79,6 +79,7 @@ def test_a_selection_is_not_set_apart_by_the_row_counter(scene_for, tmp_path):
     path = saved(tmp_path, RANDOM, no=range(1, 121), year=np.repeat([2020, 2021], 60))
     panel = str(selection_panel(scene_for(path, selection={"rows": list(range(1, 61))})))
     assert "B('year')" in panel and "B('no')" not in panel
+    assert "2020.0" in panel and "2,02" not in panel
 
 
 def test_a_rows_text_is_shown_whole(scene_for, tmp_path):

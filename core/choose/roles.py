@@ -1,7 +1,10 @@
 """What each column is used for: the table's defaults, overridden by the recipe."""
 
 from collections.abc import Collection
+from itertools import groupby
 from typing import Any
+
+import numpy as np
 
 from ..base import Ints
 from ..base.distances import DISTANCES
@@ -11,6 +14,8 @@ from ..reading.columns.ordered import BATTERY
 from ..recipe import Recipe
 from ..table import Column, Role, Table
 from .dormant import dormant_features
+
+LABEL_SAMPLE = 1_000
 
 
 def wants_categories(recipe: Recipe) -> bool:
@@ -131,3 +136,16 @@ def panel_names(table: Table, recipe: Recipe, rows: Ints) -> list[str] | None:
         return None
     things, times = (table.by_name[name].texts(rows) for name in panel)
     return [f"#{row + 1} {panel[0]} {who} · {when}" for row, who, when in zip(rows, things, times, strict=True)]
+
+
+def telling_names(table: Table, recipe: Recipe, rows: Ints) -> list[str]:
+    """With the row's number where labels keep coming back: a bare grade or region would be read as all its rows."""
+    if unlabelled := panel_names(table, recipe, rows):
+        return unlabelled
+    names = row_names(table, recipe, rows)
+    first = row_names(table, recipe, np.arange(min(table.row_count, LABEL_SAMPLE)))
+    runs = [name for name, _ in groupby(first)]  # a panel's rows of one thing count once
+    if 2 * len(set(runs)) > len(runs):
+        return names
+    numbers = [f"#{row + 1}" for row in rows.tolist()]
+    return [name if name == number else f"{name} ({number})" for name, number in zip(names, numbers, strict=True)]

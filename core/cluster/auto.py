@@ -110,6 +110,8 @@ def sweep(points: Points, options: AutoOptions, seed: int, progress: Progress) -
     scores = {k: score for k, score in zip(elbow.k, elbow.silhouette, strict=True) if k in SEGMENTS and score}
     divisions = [round_groups(k, say("auto.why.only")) for k in sorted(scores, key=lambda k: -scores[k])]
     divisions = divisions or [round_groups(elbow.suggested, say("auto.why.only"))]
+    usual = values_of(without(sample, sweeps["mixture"].rare))
+    divisions.sort(key=lambda trial: _restate_levels(usual, trial.labels))
     segments = max(divisions, key=lambda trial: min(np.bincount(trial.labels)[1:].min(), _segment_rows(len(rows))))
     if not _are_sizeable(segments.labels - 1):  # k-means spent its centres on a few far rows
         segments = _sizeable_communities(sweeps["graph"], rows, graph.GraphOptions()) or segments
@@ -117,9 +119,9 @@ def sweep(points: Points, options: AutoOptions, seed: int, progress: Progress) -
         wide = graph.GraphOptions(neighbours=WIDE_NEIGHBOURS)
         segments = _sizeable_communities(graph.sweep(points, wide, seed, unwatched), rows, wide) or segments
     # Groups that overlap too much to show a gap are still the most useful way to divide the rows.
-    if agreed and _are_sizeable(ranked[0].labels - 1):
+    if agreed and _are_sizeable(ranked[0].labels - 1) and not _restate_levels(usual, ranked[0].labels):
         segments = ranked[0]
-    elif _are_segments(sweeps["mixture"].frame(values_of(without(sample, sweeps["mixture"].rare))), bells.labels - 1):
+    elif _are_segments(sweeps["mixture"].frame(usual), bells.labels - 1) and not _restate_levels(usual, bells.labels):
         segments = bells
     leading = ranked[0].count if ranked else 1
     nearby = sorted(elbow.k[1:], key=lambda k: abs(k - leading))[: 1 + RUNNERS_UP]
@@ -189,6 +191,14 @@ def _are_segments(points: Floats, groups: Ints) -> bool:
     means = np.array([points[groups == group].mean(0) for group in range(groups.max() + 1)])
     within = np.atleast_2d(np.cov((points - means[groups]).T)) + mixture.LEAST_RIDGE * np.eye(points.shape[1])
     return bool(pdist(means, "mahalanobis", VI=np.linalg.inv(within)).min() >= SEGMENTS_APART)
+
+
+def _restate_levels(points: Floats, labels: Ints) -> bool:
+    """Whether each cluster, but for one of the rest, is a level of a category. Such segments tell nothing new."""
+    high = points == points.max(axis=0)
+    marks = high[:, (high | (points == points.min(axis=0))).all(axis=0)]
+    members = (labels[:, None] == label for label in np.unique(labels))
+    return sum(not ((marks == one).all(axis=0) | (marks != one).all(axis=0)).any() for one in members) <= 1
 
 
 def _bells_and_communities(

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from ..base import Fix, Floats, Ints, Notice, sample_rows, say
-from ..choose.roles import panel_names, role_edits, row_names
+from ..choose.roles import role_edits, telling_names
 from ..kernels.moments import centred_product, deviations, over_centred_blocks
 from ..prepare.matrix import fitting_offset
 from ..prepare.prepared import Prepared
@@ -27,8 +27,8 @@ FOLLOWS_TOTALS = 0.8  # correlation
 UNEXPLAINED = 0.005  # 1 - R squared
 USUAL_RESIDUAL = 0.05  # its median, over the column's median deviation
 EXACT_RESIDUAL = 1e-6
-REGRESSED_COLUMNS = 100
-MOST_DERIVED = 3
+REGRESSED_COLUMNS = 200
+MOST_DERIVED, DERIVED_SHARE = 3, 0.2  # more, up to that share of the columns, only if the rest are free of each other
 RANK_LIKE_NAME = re.compile(r"rank|place|position|順位|ランク", re.I)
 CLASS_LIKE_NAME = re.compile(
     r"(class(es)?|label|target|type|group|category|cluster|origin|digit)(?![a-z])|区分|分類|種別|群|クラス(?!ター)",
@@ -102,7 +102,7 @@ def _owning_outlier(table: Table, data: Prepared, fit: Embedding, recipe: Recipe
         chosen = recipe.set_aside.mask(table.row_count, identity)
         chosen[data.rows[row]] = True
         fix = Fix(say("checks.set_aside"), {"set_aside": recipe.set_aside.replaced(chosen, identity)})
-        (name,) = panel_names(table, recipe, data.rows[[row]]) or row_names(table, recipe, data.rows[[row]])
+        (name,) = telling_names(table, recipe, data.rows[[row]])
         yield Notice(say(key, name=name, **numbers), "set_aside", [fix], warning=True)
 
 
@@ -174,12 +174,16 @@ def _derived(plain: Floats, names: list[str], table: Table, recipe: Recipe) -> I
     unit = standardised(_within_one(plain))
     correlations = np.einsum("ij,ik->jk", unit, unit) / len(unit)  # `@` would wake threads that cost ten times this
     left, found, exact = np.flatnonzero(unit.any(axis=0)).tolist(), list[int](), True
+    repeated, most = copies(unit), MOST_DERIVED
+    left = [j for j in left if j not in repeated]  # a copy would hide its total, and one of the parts be blamed
     while (at := _most_derived(correlations[np.ix_(left, left)], len(unit))) is not None:
         if (residual := _usual_residual(unit[:, left], correlations[np.ix_(left, left)], at)) > USUAL_RESIDUAL:
             break
         exact &= residual < EXACT_RESIDUAL
         found.append(left.pop(at))
-        if len(found) > MOST_DERIVED:
+        if len(found) == MOST_DERIVED + 1:  # as where a questionnaire comes with the score of each scale
+            most = int(np.count_nonzero(np.linalg.eigvalsh(correlations) < UNEXPLAINED * 2))
+        if len(found) > most or most > max(MOST_DERIVED, DERIVED_SHARE * len(names)):
             return
     # In spectra and time series most columns still follow from the others, and only an exact total stands out.
     still = np.count_nonzero(_inverse(correlations[np.ix_(left, left)]).diagonal() > 1 / UNEXPLAINED)

@@ -102,10 +102,21 @@ def _eigenvalues(correlations: Floats, data: Prepared) -> Floats:
         if data.correlations is not None:  # which may be inconsistent, with no column that follows from others
             raise UserError(say("factor.not_definite"), "features", [USE_PCA])
         involved = [features[j] for j in np.flatnonzero(np.abs(vectors[:, 0]) > 1e-4)]
-        rest = [name for name in features if name != involved[-1]]
-        leave_out = Fix(say("scaling.leave_out", names=involved[-1:]), {"features": rest})
+        spare = [features[j] for j in _last_dependent(vectors[:, values < SINGULAR * values[-1]])]
+        rest = [name for name in features if name not in spare]
+        leave_out = Fix(say("scaling.leave_out", names=spare), {"features": rest})
         raise UserError(say("factor.singular", names=involved), "features", [leave_out, USE_PCA])
     return values[::-1]
+
+
+def _last_dependent(null: Floats) -> list[int]:
+    """A column for each dependence in the `null` space: the last, since totals come after their parts."""
+    found = []
+    for _ in range(null.shape[1]):
+        lengths = np.linalg.norm(null, axis=1)
+        found.append(at := int(np.flatnonzero(lengths > 1e-4)[-1]))
+        null = null - np.outer(null @ null[at], null[at]) / lengths[at] ** 2
+    return sorted(found)
 
 
 def _suggest(data: Prepared, eigenvalues: Floats, seed: int, progress: Progress) -> tuple[int, list[Notice]]:

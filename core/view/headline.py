@@ -72,7 +72,9 @@ def _held(scene: Scene) -> str | None:
         axes = reducer(scene.recipe).worded(say("page.headline.axes", n=kept))
         if (faithful := scene.ready(neighbours_kept)) is None:
             return t("page.headline.reduced", axes=axes)
-        return t("page.headline.neighbours", axes=axes, n=kept, share=faithful.overall, k=faithful.neighbours)
+        # Where most distances tie, as between short texts, any map keeps nearly every neighbour.
+        key = "page.headline.tied_neighbours" if faithful.chance > 0.5 else "page.headline.neighbours"
+        return t(key, axes=axes, n=kept, share=faithful.overall, k=faithful.neighbours, chance=faithful.chance)
     if fit.oblique:
         return t("components.together", n=kept, share=fit.shares.sum())
     *others, last = map(scene.component_code, scene.axes)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dimlens import analyse
+from dimlens import UserError, analyse
 from dimlens.core.base.reading_options import Reading
 from dimlens.core.charts.parts.ordering import ordered_levels
 from dimlens.core.choose.suited import suited
@@ -172,3 +172,47 @@ def test_dates_that_allow_both_orders_follow_the_file(read):
     days = ["05/01/2024", "12/01/2024", "02/02/2024", "09/02/2024", "01/03/2024"]
     for dates in (days, [f"{day[3:5]}/{day[:2]}/2024" for day in days]):
         assert ordered_levels(read(measurements().assign(date=dates * 24)).by_name["date"])[0] == dates
+
+
+@pytest.fixture
+def scored():
+    """A questionnaire that comes with the score of each of five scales, whose items are interleaved."""
+    items = pd.DataFrame(np.random.default_rng(0).integers(1, 8, (300, 110))).add_prefix("q")
+    return items.assign(**{name: items.iloc[:, at::5].sum(axis=1) for at, name in enumerate("OCEAN")})
+
+
+def test_every_scale_score_of_a_long_questionnaire_is_named(scored):
+    assert "O, C, E, A, N follow almost exactly" in notes(scored)
+    assert "O, C, E, A, N follow almost exactly" in notes(scored.assign(again=scored.O / 22))
+
+
+def test_one_click_frees_factor_analysis_of_every_scale_score(scored):
+    with pytest.raises(UserError) as refusal:
+        analyse(scored, reduce={"method": "factor"}).summary()
+    assert refusal.value.notice.fixes[0].edits == {"features": list(scored.columns[:110])}
+
+
+def test_texts_name_the_rows_before_a_category_with_many_values(read):
+    texts = [f"Entry {row} says that the function no longer fails, " + "and more " * 20 for row in range(ROWS)]
+    table = read(measurements().assign(section=[f"Part {chr(65 + row % 24)}" for row in range(ROWS)], text=texts))
+    assert [column.name for column in table.columns if column.role == "label"] == ["text"]
+
+
+def test_the_headline_gives_chance_where_any_map_keeps_the_neighbours():
+    unrelated = pd.DataFrame(np.eye(40) + np.roll(np.eye(40), 1, axis=1)).add_prefix("word")
+    assert "a random map would keep 99%" in analyse(unrelated, reduce={"method": "nmf"}).finding()
+    assert "random" not in analyse(measurements(), reduce={"method": "nmf"}).finding()
+
+
+def test_segments_do_not_merely_repeat_a_category():
+    frame = measurements(6).assign(region=drawn(["North", "South", "East", "West"]))
+    frame[["m1", "m2"]] += 3 * frame[["m0"]].to_numpy()
+    result = analyse(frame, reduce={"method": "famd"}, cluster={"method": "auto"})
+    assert "segments" in result.finding()
+    assert pd.Series(result.clusters).groupby(frame.region).nunique().max() > 1
+
+
+def test_a_far_row_is_not_called_by_a_label_that_many_share():
+    frame = measurements().assign(section=[f"Part {chr(65 + row % 24)}" for row in range(ROWS)])
+    frame.loc[25, "m0"] = 5000
+    assert "Part B (#26)" in notes(frame)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from ...analysis import Analysis, stage
 from ...base import Ints, Message, Progress, sample_rows, say
 from ...base.distances import GIVEN
 from ...base.messages import number_text
-from ...choose.roles import column_roles, panel_names, row_names
+from ...choose.roles import column_roles, telling_names
 from ...pipeline import clustering, prepared, table
 from ...table import Column
 from ..profiles import profiles
@@ -25,7 +24,6 @@ TRAITS, MEMBERS = 3, 3
 SHORTLIST = 10  # features a cluster, by their means, of which the ranks are then taken
 SAMPLE_ROWS, LEAST_SAMPLE = 6_000, 200  # in all, and of a cluster
 MEMBER_COLUMNS = 20
-LABEL_SAMPLE = 1_000
 LONG_FRACTION = re.compile(r"-?\d+\.\d{7,}")
 
 
@@ -164,7 +162,7 @@ def _members(analysis: Analysis, number: int, text: Column | None, with_features
     texts = text.texts(rows) if text else [""] * len(rows)
     return [
         Member(name, texts[i], [(column, values[i]) for column, values in cells])
-        for i, name in enumerate(_member_names(analysis, rows))
+        for i, name in enumerate(telling_names(analysis[table], analysis.recipe, rows))
     ]
 
 
@@ -175,17 +173,3 @@ def _cells(column: Column, rows: Ints) -> list[str]:
         return texts
     values = column.numbers[rows].tolist()
     return [number_text(v, 6) if LONG_FRACTION.fullmatch(text) else text for text, v in zip(texts, values, strict=True)]
-
-
-def _member_names(analysis: Analysis, rows: Ints) -> list[str]:
-    """With the row's number where labels keep coming back: a bare grade or region would read as typical itself."""
-    read, recipe = analysis[table], analysis.recipe
-    if unlabelled := panel_names(read, recipe, rows):
-        return unlabelled
-    names = row_names(read, recipe, rows)
-    first = row_names(read, recipe, np.arange(min(read.row_count, LABEL_SAMPLE)))
-    runs = [name for name, _ in groupby(first)]  # a panel's rows of one thing count once
-    if 2 * len(set(runs)) > len(runs):
-        return names
-    numbers = [f"#{row + 1}" for row in rows.tolist()]
-    return [name if name == number else f"{name} ({number})" for name, number in zip(names, numbers, strict=True)]

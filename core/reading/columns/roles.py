@@ -197,7 +197,7 @@ def _label_by_words(columns: Sequence[Typed], verdicts: list[tuple[Role, str]], 
         columns[label].column.kind == "date" and ":" in columns[label].column.texts(np.arange(1))[0]
     ):
         return
-    for at, typed in enumerate(columns):
+    for at, typed in sorted(enumerate(columns), key=lambda one: one[1].distinct <= 0.9):
         wordy = verdicts[at][1] in ("text", "many_groups") and typed.column.absent().mean() < 0.1
         first = typed.column.texts(np.arange(1))[0] if wordy else ""
         if wordy and (label is None or typed.distinct > 0.9) and not (is_decorated(first) or first.startswith("[")):

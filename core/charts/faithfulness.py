@@ -9,10 +9,11 @@ from .parts.base import Drawing, axis, figure, line
 def draw_faithfulness(scene: Scene) -> Drawing:
     kept, theme, (rows, components) = scene[neighbours_kept], scene.theme, scene[fitted].scores.shape
     sizes = [int(size) for size in kept.sizes]
+    ticks = [size for size in sizes if size == kept.neighbours or abs(size / kept.neighbours - 1) > 0.3]  # not 9 by 10
     drawn = figure(
         theme,
         [line(theme, sizes, kept.by_size, theme.accent, "%{y:.0%}")],
-        xaxis=axis(theme, scene.t("chart.faithfulness.x"), type="log", tickvals=sizes, tickangle=0),
+        xaxis=axis(theme, scene.t("chart.faithfulness.x"), type="log", tickvals=ticks, tickangle=0),
         yaxis=axis(theme, tickformat=".0%", range=[0, 1.05]),
         hovermode="x",
     )

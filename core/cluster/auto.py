@@ -33,6 +33,7 @@ from .separation import (
     separation,
 )
 from .silhouette import silhouettes
+from .stability import STABLE, stability
 
 METHODS = {
     "kmeans": kmeans.METHOD,
@@ -50,6 +51,7 @@ SEGMENTS_APART = 2  # standard deviations, below which two equal bells make one 
 HANDFUL, HANDFUL_SHARE = 20, 0.025  # a cluster below both is a few outliers
 WIDE_NEIGHBOURS = 50  # so that most links of a handful lead out of it
 RUNNERS_UP = 3
+RESAMPLES, RECURRING_SHARE = 4, 0.6  # of the rows, in clusters that come back
 
 
 class AutoOptions(ClusterOptions):
@@ -242,6 +244,14 @@ def _parts(points: Floats, labels: Ints, seed: int) -> int:
     return len(np.unique(separation(points[sample.rows], sample.groups, seed).islands)) if sample.testable else 1
 
 
+def _come_back(points: Points, trial: Trial, seed: int) -> bool:
+    sample, method = draw_sample(coordinates(points), trial.labels, seed), METHODS[trial.options.method]
+    if not sample.testable:
+        return False
+    overlaps = stability(points[sample.rows], sample.groups, method, trial.options, seed, unwatched, None, RESAMPLES)
+    return bool(np.mean(overlaps[sample.groups[sample.groups >= 0]] >= STABLE) >= RECURRING_SHARE)
+
+
 def choose(
     points: Points, features: Points, complete: Mask, search: Search, seed: int, things: Ints | None = None
 ) -> Clustering:
@@ -274,9 +284,17 @@ def choose(
             return True
         return not has_groups(*_as_judged(features[search.rows[rest]], complete[search.rows[rest]], labels), seed)
 
+    def arbitrary(trial: Trial) -> bool:
+        """Many slices that neither another method nor other rows give again. A gap among them does not redeem them."""
+        others = (one for one in search.ranked if one.options.method != trial.options.method)
+        if trial.count <= SEGMENTS[-1] or METHODS[trial.options.method].by_density:
+            return False
+        found_again = any(same_groups(trial.labels, one.labels) for one in others)
+        return not (found_again or _come_back(points[search.rows], trial, seed))
+
     def promising(trial: Trial) -> bool:
         """Labelling every row is slow, so the sample has the first word."""
-        if fragmented(trial) or rests_on_outliers(trial):
+        if fragmented(trial) or rests_on_outliers(trial) or arbitrary(trial):
             return False
         return whole or has_groups(*_as_judged(features[search.rows], complete[search.rows], trial.labels), seed)
 

@@ -30,7 +30,12 @@ def same_groups(first: Ints, second: Ints) -> bool:
 
 def best_overlaps(first: Ints, second: Ints) -> Floats:
     """For each group of `first`, its highest Jaccard overlap with a group of `second`."""
-    height, width = int(first.max()) + 1, int(second.max()) + 1
-    shared = np.bincount(first.astype(np.int64) * width + second, minlength=height * width).reshape(height, width)
+    shared = cross_table(first, second, int(second.max()) + 1)
     shared = shared[shared.any(1)]
     return (shared / (shared.sum(1, keepdims=True) + shared.sum(0) - shared)).max(1)
+
+
+def cross_table(down: Ints, across: Ints, width: int, height: int | None = None) -> Ints:
+    """How many rows have each pair of codes."""
+    height = height or int(down.max()) + 1
+    return np.bincount(down.astype(np.int64) * width + across, minlength=height * width).reshape(height, width)

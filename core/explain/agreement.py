@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from ..base import Ints, UserError, say
+from ..cluster.likeness import cross_table
 
 CELLS_AT_MOST = 20_000_000
 
@@ -30,9 +29,3 @@ def agreement(labels: Ints, truth_codes: Ints) -> Agreement:
     pair = labels[known], truth_codes[known]
     ari, nmi = adjusted_rand_score(*pair), normalized_mutual_info_score(*pair)
     return Agreement(cross_table(*pair, levels, groups), ari, nmi, int(known.sum()))
-
-
-def cross_table(down: Ints, across: Ints, width: int, height: int | None = None) -> Ints:
-    """How many rows have each pair of codes."""
-    height = height or int(down.max()) + 1
-    return np.bincount(down.astype(np.int64) * width + across, minlength=height * width).reshape(height, width)

@@ -13,6 +13,7 @@ from ..cluster.method import RESAMPLED_SHARE
 from ..cluster.panel import gaps_need_repeats, panel_columns
 from ..cluster.separation import are_fragments, filled_clusters, judges_complete_rows, row_limit
 from ..cluster.silhouette import Silhouettes, silhouettes, silhouettes_seconds
+from ..cluster.stability import RESAMPLES
 from ..kernels.spectrum import cross_products, principal_variances, spectrum_seconds
 from ..pipeline import (
     clustering,
@@ -33,7 +34,6 @@ from . import components
 from .agreement import Agreement, agreement
 from .checks import clusters_unscaled, data_checks
 from .faithfulness import Faithfulness, faithfulness, faithfulness_seconds
-from .stability import RESAMPLES
 from .structure import Finding, Structure, structure, structure_seconds
 
 MOST_TRUTH_LEVELS = 200

@@ -8,12 +8,11 @@ import numpy as np
 from ..base import Message, Notice, Progress, say
 from ..cluster.method import Clusterer, Clustering
 from ..cluster.separation import MEMBERS_AT_LEAST, ROWS_AT_LEAST, Separation, draw_sample, row_limit, separation
+from ..cluster.stability import STABLE, Redraw, stability
 from ..space import Points, coordinates
-from .stability import Redraw, stability
 
 Verdict = Literal["clear", "weak", "none"]
 
-STABLE = 0.75  # mean Jaccard overlap
 STABLE_SHARE = 2 / 3
 SPLIT_OFF_SHARE = 1 / 3
 JUDGED_SHARE = 2 / 3

@@ -5,12 +5,13 @@ from collections.abc import Callable
 import numpy as np
 
 from ..base import Floats, Ints, Progress
-from ..cluster.method import RESAMPLED_SHARE, Clusterer, ClusterOptions
-from ..cluster.reference import AXES, leading_axes
 from ..space import Measured, Points
-from .agreement import cross_table
+from .likeness import cross_table
+from .method import RESAMPLED_SHARE, Clusterer, ClusterOptions
+from .reference import AXES, leading_axes
 
 RESAMPLES = 12
+STABLE = 0.75  # mean Jaccard overlap
 
 Redraw = Callable[[Points], Floats]  # the map of some rows, drawn afresh
 
@@ -23,6 +24,7 @@ def stability(
     seed: int,
     progress: Progress,
     redraw: Redraw | None = None,
+    resamples: int = RESAMPLES,
 ) -> Floats:
     """For each group, numbered from 0, its mean Jaccard overlap with the best match among the new clusters.
 
@@ -33,8 +35,8 @@ def stability(
         centred = points - points.mean(0)
         points = centred @ leading_axes(centred / np.abs(centred).max(), random)
     overlaps, present = np.zeros(count), np.zeros(count)
-    for done in range(RESAMPLES):
-        progress(done / RESAMPLES)
+    for done in range(resamples):
+        progress(done / resamples)
         part = random.choice(len(points), round(RESAMPLED_SHARE * len(points)), replace=False)
         clustered = redraw(points[part]) if redraw else points[part]
         overlaps += _best_matches(clustered, groups[part], count, clusterer, options, seed)

@@ -276,3 +276,12 @@ def test_the_mixtures_search_follows_real_groups_but_not_skew(monkeypatch):
     real, skewed = (mixture.sweep(one, options, 0, unwatched) for one in (groups, random.lognormal(size=(700, 6))))
     assert (real.suggested, real.at_edge) == (14, False)
     assert (skewed.suggested, skewed.at_edge) == (10, True)
+
+
+def test_a_gap_does_not_speak_for_many_slices_that_other_rows_would_not_give():
+    random = np.random.default_rng(0)
+    points = random.normal(size=(600, 4))
+    points[:, 0] = 4 * random.choice(3, 600) + random.normal(0, 0.3, 600)
+    points[:, 1], points[:, 2] = np.exp(points[:, 1]), random.uniform(size=600)
+    result = analysed(points, method="auto")
+    assert max(one["clusters"] for one in result.summary()["tried"]) > 12 and result.clusters.max() <= 6

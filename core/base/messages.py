@@ -65,6 +65,11 @@ def number_text(value: float, digits: int = 3) -> str:
     return f"{value + 0.0:.{digits}g}"
 
 
+def zero_if_centred(mean: float, deviation: float) -> float:
+    """The mean of a centred column is 0, not 2.22e-16 or what the rounding of its cells leaves."""
+    return 0.0 if abs(mean) < deviation / 1_000 else mean
+
+
 def share_text(share: float, decimals: int = 1) -> str:
     """With more decimals, up to two, where those asked for would pass for all or nothing; beyond that, as a bound."""
     for places in range(decimals, max(decimals, 2) + 1):

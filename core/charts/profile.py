@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..base.messages import number_text, share_text
+from ..base.messages import number_text, share_text, zero_if_centred
 from ..cluster.method import NOISE
 from ..explain.profiles import NOTABLE_DEVIATIONS, profiles
 from ..pipeline import clustering, prepared, table
@@ -33,7 +33,8 @@ def mean_text(scene: Scene, feature: int, mean: float) -> str:
 def profile_texts(scene: Scene, features: list[int], clusters: list[int]) -> list[list[str]]:
     """A line for each feature: its mean in each cluster, then overall."""
     moments = scene[profiles].moments
-    means = np.vstack([moments.means[clusters], moments.overall_means])
+    overall = list(map(zero_if_centred, moments.overall_means, moments.overall_deviations))
+    means = np.vstack([moments.means[clusters], overall])
     text = _brief_text if _is_crowded(scene, clusters) else mean_text
     return [[text(scene, j, mean) for mean in means[:, j]] for j in features]
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base import Floats, Ints, Message
+from ...base.messages import zero_if_centred
 from ...table import Column
 
 
@@ -68,4 +69,5 @@ def group_means(of: Variable, labels: Ints, groups: int) -> tuple[Floats, float]
     known = ~np.isnan(of.values)
     counts, sums = (np.bincount(labels[known], weights, groups) for weights in (None, of.values[known]))
     with np.errstate(invalid="ignore"):
-        return sums / counts, sums.sum() / counts.sum()
+        overall = sums.sum() / counts.sum()
+        return sums / counts, zero_if_centred(overall, np.abs(of.values[known]).sum() / counts.sum())

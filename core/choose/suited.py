@@ -22,7 +22,7 @@ def suited(table: Table, recipe: Recipe, kinds: Iterable[str] = KINDS) -> tuple[
     unassigned = [column for column in groups if recipe.features is None and column.name not in recipe.roles]
     candidate = Candidate(table, columns_with("feature", table, plain), unassigned)
     kind = next((kind for kind in kinds if KINDS[kind].test(candidate)), None)
-    if kind == "mixed" and not REDUCERS[recipe.reduce.method].takes_numbers:
+    if kind in ("lone_number", "mixed") and not REDUCERS[recipe.reduce.method].takes_numbers:
         return None  # the user has said that the numbers are codes
     name = next((name for name, method in REDUCERS.items() if kind in method.suits), None)
     return (name, say(f"kinds.suits.{kind}")) if name else None

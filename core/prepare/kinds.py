@@ -157,6 +157,13 @@ def _are_mixed(found: Candidate) -> bool:
     return len({column.numbers is None for column in (*found.features, *(found.categories if many else ()))}) == 2
 
 
+def _has_a_lone_number(found: Candidate) -> bool:
+    """Among many categories. Its PCA would be that one column, drawn along a line."""
+    if len(found.features) != 1 or len(found.categories) <= FEW_GROUPINGS or not found.table.reading.todays_rules:
+        return False
+    return [column for column in found.table.columns if column.role == "feature"] == list(found.features)
+
+
 @dataclass(frozen=True)
 class Kind:
     test: Callable[[Candidate], bool]
@@ -168,6 +175,7 @@ KINDS = {
     "distances": Kind(lambda found: distance_matrix(found.table) is not None, decides=True),
     "correlations": Kind(lambda found: correlation_cells(found.table) is not None, decides=True),
     "categories": Kind(_are_categories, decides=True),
+    "lone_number": Kind(_has_a_lone_number, decides=True),
     "ratings": Kind(_are_ratings),
     "counts": Kind(_are_counts),
     "mixed": Kind(_are_mixed),

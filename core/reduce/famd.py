@@ -75,7 +75,7 @@ METHOD = replace(
     check=lambda data, options: pca.check_pca(data, options.as_pca()),
     seconds=lambda data, options: pca.METHOD.seconds(data, options.as_pca()),
     script=SCRIPT + pca.SCRIPT,
-    suits=("mixed",),
+    suits=("lone_number", "mixed"),
     takes_categories=True,
     needs_categories=True,
 )

@@ -7,6 +7,7 @@ import pytest
 from dimlens import UserError, analyse
 from dimlens.core.base.reading_options import Reading
 from dimlens.core.charts.parts.ordering import ordered_levels
+from dimlens.core.charts.profile import profile_texts
 from dimlens.core.choose.suited import suited
 from dimlens.core.explain.segments.portraits import portraits
 from dimlens.core.pipeline import prepared
@@ -216,3 +217,28 @@ def test_a_far_row_is_not_called_by_a_label_that_many_share():
     frame = measurements().assign(section=[f"Part {chr(65 + row % 24)}" for row in range(ROWS)])
     frame.loc[25, "m0"] = 5000
     assert "Part B (#26)" in notes(frame)
+
+
+def test_ids_are_known_by_their_numbers_under_any_name(read):
+    frame = measurements().assign(
+        prof=[*range(1, 41), *drawn(range(1, 41))[40:]],
+        area=36_007_000_100 + 100 * np.random.default_rng(0).choice(5_000, ROWS, replace=False),
+        tenure=np.sort([*range(1, 41), *drawn(range(1, 41))[40:]]),
+        revenue=np.random.default_rng(0).integers(1e9, 9e9, ROWS),
+    )
+    assert features(read(frame)) == ["m0", "m1", "m2", "tenure", "revenue"]
+
+
+def test_one_number_among_many_categories_opens_with_famd():
+    frame = measurements(1).assign(**{f"trait{j}": drawn(["red", "blue", f"own{j}"], j) for j in range(4)})
+    assert "FAMD1" in analyse(frame).rows()
+    for kept in ({"version": 1}, {"features": ["m0"]}, {"reduce": {"method": "pca"}}):
+        assert analyse(frame, kept).summary()["features"] == ["m0"]
+
+
+def test_the_mean_of_a_centred_column_reads_as_zero(scene_for):
+    frame = (measurements() - measurements().mean()).round(3)
+    scene = scene_for(frame, {"cluster": {"method": "kmeans", "k": 3}})
+    figures = [trait.figures.text("en") for one in scene[portraits].each for trait in one.traits]
+    assert figures and all(text.endswith("(all: 0)") for text in figures)
+    assert [line[-1] for line in profile_texts(scene, [0, 1, 2], [1, 2, 3])] == ["0"] * 3

@@ -98,6 +98,7 @@ _DATE_SPANS = (YEARS.start, YEARS.stop), (15_000, 60_000), (3e8, 4e9)
 GRID_METRES = 100_000  # a national grid's origin lies at least this far from the sites
 WIDE = 2_000  # more columns than this are genes or words, whatever they are called
 MOST_CODES = 12
+FEWEST_NUMBERED = 30
 PREFECTURES = 47
 
 
@@ -137,7 +138,7 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
             numbers, PREFECTURES if re.search("pref|都道", name) else MOST_CODES
         ):
             yield name, "group", "coded_group"
-        elif (_UNIT.fullmatch(name) and _number_units(numbers)) or _count_blocks(numbers):
+        elif (_UNIT.fullmatch(name) and _number_units(numbers)) or _were_handed_out(numbers):
             yield name, "ignored", "identifier"
 
 
@@ -210,6 +211,25 @@ def _number_units(numbers: Floats) -> bool:
     # Numbers that were handed out are spread evenly, while most towns have few households and some have many.
     evenly = np.median(values) > 0.4 * np.quantile(values, 0.9)
     return bool(together or (len(values) == len(known) > 100 and evenly))
+
+
+def _were_handed_out(numbers: Floats) -> bool:
+    """Ids that their numbers give away, whatever their name."""
+    return _count_blocks(numbers) or _count_newcomers(numbers) or _are_long_keys(numbers)
+
+
+def _count_newcomers(numbers: Floats) -> bool:
+    """1, 2, 1, 3, 4, 2: whoever is new gets the next number. In rising order it could be a sorted measurement."""
+    if numbers[0] != 1 or numbers.max() < FEWEST_NUMBERED or not (np.diff(numbers) < 0).any():
+        return False
+    return are_whole(numbers) and numbers.min() == 1 and bool(np.diff(np.maximum.accumulate(numbers)).max() == 1)
+
+
+def _are_long_keys(numbers: Floats) -> bool:
+    """Such as census tracts. Amounts of ten digits do not all lie within a few per cent of each other."""
+    if numbers[0] < 1e9 or len(numbers) < FEWEST_NUMBERED or not within(numbers, 0.95 * numbers[0], 1.05 * numbers[0]):
+        return False
+    return are_whole(numbers) and len(np.unique(numbers)) == len(numbers)
 
 
 def _count_blocks(numbers: Floats) -> bool:

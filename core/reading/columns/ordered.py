@@ -25,6 +25,8 @@ STRAYS = 0.03  # of the cells may say something else
 ENOUGH_ANSWERS = 60  # to have shown every inner step of their scale
 HIGHEST_STEP = 11
 
+# Among numbers or on a scale these mark a gap. Among categories they are North Dakota, a party, a sex or a sample.
+_ALSO_A_NAME = re.compile(r"ND|Nd|Na|NAT|Nat|Nan|[Xx]|[Nn]il|NIL|[Bb]lank|BLANK")
 _FIRST_BAND = re.compile(
     r"^(under|below|less than|up to|[<＜≤~〜～])|^[\d,]+\D{0,3}(未満|以下| or (less|under))$", re.IGNORECASE
 )
@@ -231,9 +233,8 @@ def labelled(names: Sequence[str], columns: Sequence[Cells], reading: Reading) -
             drafts.append(Draft(name, cells, codes))
             continue
         labels, values = cells.labels or {}, np.unique(cells.numbers[~np.isnan(cells.numbers)])
-        absent = {value for value, label in labels.items() if read(label).absent}
-        for low, high in cells.missing_ranges:
-            absent.update(values[(values >= low) & (values <= high)].tolist())
+        declared = {one for low, high in cells.missing_ranges for one in values[(values >= low) & (values <= high)]}
+        absent = declared | {value for value, label in labels.items() if read(label).absent}
         answers = {value: label for value, label in labels.items() if value not in absent}
         on_scale = sum(bool(read(label).ranks) for label in answers.values()) > len(answers) / 2
         ordered = len(answers) > 2 and (on_scale or shared[tuple(labels.items())] >= BATTERY)
@@ -242,7 +243,8 @@ def labelled(names: Sequence[str], columns: Sequence[Cells], reading: Reading) -
             texts = arrow.strings([labels.get(value, cell_text(value)) for value in values.tolist()])
             known = ~np.isnan(cells.numbers)
             texts = arrow.take(texts, np.where(known, np.searchsorted(values, cells.numbers), 0), known)
-            words = [labels.get(value, cell_text(value)) for value in absent]
+            names_too = {value for value, label in labels.items() if not ordered and _ALSO_A_NAME.fullmatch(label)}
+            words = [labels.get(value, cell_text(value)) for value in absent - (names_too - declared)]
             drafts.append(Draft(name, Cells(texts=texts, kind="category"), [*codes, *words]))
         else:
             drafts.append(Draft(name, cells, [*codes, *(cell_text(float(value)) for value in absent)]))

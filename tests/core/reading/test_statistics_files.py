@@ -108,6 +108,17 @@ def test_labels_name_the_columns_unless_they_would_mislead(read, written, in_pro
     assert list(read(content, labels=False).by_name) == list(frame)
 
 
+def test_north_dakota_is_no_missing_value(read, written, in_process):
+    frame = pd.DataFrame({"state": [1, 2, 3, 4] * 3, "lead": [4.5, 99, 2, 7] * 3, "rated": [1, 2, 3, 9] * 3})
+    labels = {
+        "state": {1: "NC", 2: "ND", 3: "NE", 4: "Don't know"},
+        "lead": {99: "ND"},
+        "rated": {1: "Disagree", 2: "Neutral", 3: "Agree", 9: "ND"},
+    }
+    columns = read(written(pyreadstat.write_sav, frame, variable_value_labels=labels)).columns
+    assert [np.flatnonzero(one.absent()[:4]).tolist() for one in columns] == [[3], [1], [3]]
+
+
 def test_an_old_stata_file_in_shift_jis(read, written, in_process):
     label = "回答者の身長と体重について".encode("cp932")
     content = written(pyreadstat.write_dta, version=12, column_labels={"stem": "x" * len(label)})

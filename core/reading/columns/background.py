@@ -140,6 +140,8 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
             yield name, "group", "coded_group"
         elif (_UNIT.fullmatch(name) and _number_units(numbers)) or _were_handed_out(numbers):
             yield name, "ignored", "identifier"
+        elif _heads_blocks(name, columns):
+            yield (name, "group", "coded_group") if numbers[-1] <= MOST_CODES else (name, "ignored", "identifier")
 
 
 def survival(columns: Mapping[str, Column]) -> Iterator[tuple[str, Role, str]]:
@@ -238,6 +240,16 @@ def _count_blocks(numbers: Floats) -> bool:
     if numbers[0] != 1 or not MOST_CODES < blocks <= len(numbers) / 2:
         return False
     return np.array_equal(numbers, np.arange(len(numbers)) // (len(numbers) // blocks) + 1)
+
+
+def _heads_blocks(name: str, columns: Mapping[str, Floats]) -> bool:
+    """1, 1, 1, 2, 3, 3 before the measurements, unless they are ratings, by one of which the table may be sorted."""
+    numbers = columns[name]
+    if name != next(iter(columns)) or numbers[0] != 1 or not 2 < numbers[-1] <= len(numbers) / 2:
+        return False
+    others = (one for one in columns.values() if one is not numbers)
+    alike = (within(one, 1, MOST_CODES) and are_whole(one) and not is_flag(one) for one in others)
+    return bool(np.isin(np.diff(numbers), (0, 1)).all()) and not any(alike)
 
 
 def are_scores(numbers: Floats) -> bool:

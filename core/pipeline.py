@@ -5,14 +5,13 @@ import json
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from .analysis import Analysis, Stage, stage
-from .base import Fix, Ints, Mask, Notice, Progress, UserError, say
+from .base import Fix, Ints, Notice, Progress, UserError, say
 from .base.distances import EUCLIDEAN, GIVEN, Distance
 from .choose.measuring import scaling_for
 from .choose.preparing import preparation, prepare_for_method
 from .choose.roles import columns_with
+from .choose.rows import gaps_by_row
 from .choose.suitable import require_suitable
 from .choose.takers import require_clusterer_takes
 from .cluster import CLUSTERERS
@@ -135,12 +134,11 @@ def clustered_distance(analysis: Analysis) -> Distance:
     return EUCLIDEAN if space(analysis.recipe) is fitted else analysis[prepared].distance
 
 
-def complete_rows(analysis: Analysis) -> Mask:
-    """Which prepared rows had no gap filled."""
-    data, gaps = analysis[prepared], np.zeros(analysis[table].row_count, bool)
-    for name in set(data.transform.sources) if data.transform.fill is not None else ():
-        gaps |= analysis[table].by_name[name].absent()
-    return ~gaps[data.rows]
+def filled_gaps(analysis: Analysis) -> Ints:
+    """How many each prepared row had."""
+    data, read = analysis[prepared], analysis[table]
+    names = set(data.transform.sources) if data.transform.fill is not None else ()
+    return gaps_by_row((read.by_name[name] for name in names), read.row_count)[data.rows]
 
 
 def things_of_rows(analysis: Analysis) -> Ints | None:
@@ -171,7 +169,7 @@ def clustering(analysis: Analysis, _: Progress) -> Clustering:
     recipe = analysis.recipe
     if choose := clusterer(recipe).choose:
         features, things = analysis[prepared].points, things_of_rows(analysis)
-        found = choose(points(analysis), features, complete_rows(analysis), analysis[sweep], recipe.seed, things)
+        found = choose(points(analysis), features, filled_gaps(analysis), analysis[sweep], recipe.seed, things)
     else:
         found = clusterer(recipe).cut(points(analysis), analysis[sweep], recipe.cluster, recipe.seed)
     if clusters_a_map(recipe):

@@ -44,6 +44,7 @@ METHODS = {
 }
 COMPARED_ROWS = 10_000
 DENSITY_SECONDS = 10
+APART, FILLED_ROWS = 0.25, 1_000  # the least silhouette of a cluster of filled rows, and the rows that measure it
 AGREEING = 0.8  # both the adjusted Rand index and the mean overlap of a cluster with its match
 SEGMENTS = range(3, 7)
 SEGMENT_SHARE = 0.05
@@ -253,9 +254,10 @@ def _come_back(points: Points, trial: Trial, seed: int) -> bool:
 
 
 def choose(
-    points: Points, features: Points, complete: Mask, search: Search, seed: int, things: Ints | None = None
+    points: Points, features: Points, gaps: Ints, search: Search, seed: int, things: Ints | None = None
 ) -> Clustering:
     """The best trial that gaps speak for, or else segments. It judges the rows that the verdict will."""
+    complete = gaps == 0
     whole, search = len(search.rows) == len(points), _with_unfilled_segments(search, complete[search.rows])
     things = None if things is None else things[search.rows]
 
@@ -292,9 +294,17 @@ def choose(
         found_again = any(same_groups(trial.labels, one.labels) for one in others)
         return not (found_again or _come_back(points[search.rows], trial, seed))
 
+    def made_by_filling(trial: Trial) -> bool:
+        """Estimates lie on a plane, which a mixture takes for a cluster although its rows lie among the others."""
+        if not len(filled := filled_clusters(complete[search.rows], trial.labels)) or trial.count < 2:
+            return False
+        widths = silhouettes(points[search.rows], trial.labels, seed, FILLED_ROWS)
+        own = (widths.values[trial.labels[widths.rows] == cluster] for cluster in filled)
+        return any(len(values) and values.mean() < APART for values in own)
+
     def promising(trial: Trial) -> bool:
         """Labelling every row is slow, so the sample has the first word."""
-        if fragmented(trial) or rests_on_outliers(trial) or arbitrary(trial):
+        if fragmented(trial) or made_by_filling(trial) or rests_on_outliers(trial) or arbitrary(trial):
             return False
         return whole or has_groups(*_as_judged(features[search.rows], complete[search.rows], trial.labels), seed)
 
@@ -312,6 +322,8 @@ def choose(
         labels = applied(options).labels[search.rows]
         kept = complete[search.rows] & ~np.isin(leader.labels, filled)
         same = same_groups(labels[kept], by_falling_size(leader.labels[kept] - 1)[0])
+        values, counts = values_of(features)[search.rows], gaps[search.rows]
+        same = same and all(_joins(values, counts, labels, leader.labels == cluster) for cluster in filled)
         return [Trial(options, labels, say("auto.why.despite_filling", other=leader.title))] if same else []
 
     trials = _distinct([*search.ranked, search.segments])
@@ -334,6 +346,17 @@ def choose(
     others = _distinct([best, *rest])[1 : 1 + RUNNERS_UP]
     choice = Choice(sentence, passing is None, outcome != "too_few", search.rows, tuple(others))
     return replace(found, notices=(*notices, *found.notices), choice=choice)
+
+
+def _joins(values: Floats, gaps: Ints, labels: Ints, rows: Mask) -> bool:
+    """Whether most `rows` lie outside the complete rows of their clusters in no more columns than they had gaps."""
+    joining = 0
+    for cluster in np.unique(labels[rows]):
+        guests, hosts = rows & (labels == cluster), values[(gaps == 0) & ~rows & (labels == cluster)]
+        middle = np.median(values[guests], axis=0)
+        outside = (middle < hosts.min(axis=0, initial=np.inf)) | (middle > hosts.max(axis=0, initial=-np.inf))
+        joining += int(np.count_nonzero(gaps[guests] >= outside.sum()))
+    return bool(2 * joining > rows.sum())
 
 
 def _with_unfilled_segments(search: Search, complete: Mask) -> Search:
@@ -371,7 +394,7 @@ METHOD = Clusterer(
     options=AutoOptions,
     tuned="",
     sweep=sweep,
-    cut=lambda points, search, _options, seed: choose(points, points, np.ones(len(points), bool), search, seed),
+    cut=lambda points, search, _options, seed: choose(points, points, np.zeros(len(points), int), search, seed),
     choose=choose,
     sweep_seconds=sweep_seconds,
     cut_seconds=lambda points, _: 0.25 + points.size * 2e-7,

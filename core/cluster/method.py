@@ -119,7 +119,7 @@ class Clusterer:
     sweep: Callable[[Points, Any, int, Progress], Any]  # points, options, seed, progress
     cut: Callable[[Points, Any, Any, int], Clustering]  # points, sweep, options, seed
     # In place of the cut, for a method that picks among others. After the points it is given the features,
-    # and which rows had no gap filled; and last, in a panel, which thing each row is of.
+    # and how many gaps were filled in each row; and last, in a panel, which thing each row is of.
     choose: Callable[..., Clustering] | None = None
     # Its sweep with a suggestion of no more than so many clusters, for the methods that are told their number.
     suggesting_at_most: Callable[[Any, int], Any] = lambda found, _: found

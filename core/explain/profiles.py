@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from ..analysis import Analysis, stage
-from ..base import Floats, Ints, Mask, Progress
+from ..base import Floats, Ints, Progress
 from ..base.distances import GIVEN
-from ..pipeline import cell_count, clustering, complete_rows, points, prepared, table
+from ..pipeline import cell_count, clustering, filled_gaps, points, prepared, table
 from ..space import coordinates
 from ..table import Column
 from .moments import Moments, group_moments
@@ -62,12 +62,12 @@ def profiles(analysis: Analysis, _: Progress) -> Profiles:
     data, found = analysis[prepared], analysis[clustering]
     moments = group_moments(feature_columns(analysis), data.rows, found.labels, len(found.sizes) + 1)
     typical = _nearest_their_middle(
-        coordinates(points(analysis)), found.labels, complete_rows(analysis), min(len(found.sizes), DESCRIBED_CLUSTERS)
+        coordinates(points(analysis)), found.labels, filled_gaps(analysis), min(len(found.sizes), DESCRIBED_CLUSTERS)
     )
     return Profiles(data.features, moments, [data.rows[rows] for rows in typical])
 
 
-def _nearest_their_middle(values: Floats, labels: Ints, complete: Mask, clusters: int) -> list[Ints]:
+def _nearest_their_middle(values: Floats, labels: Ints, gaps: Ints, clusters: int) -> list[Ints]:
     sizes, distances = np.maximum(np.bincount(labels), 1), np.zeros(len(labels))
     labels = labels.astype(np.intp)
     for column in values.T:
@@ -76,8 +76,8 @@ def _nearest_their_middle(values: Floats, labels: Ints, complete: Mask, clusters
     for cluster in range(1, clusters + 1):
         members = np.flatnonzero(labels == cluster)
         # Filling a gap moves a row towards the middle, so the emptiest rows would pass for the most typical.
-        if np.count_nonzero(complete[members]) >= max(TYPICAL_ROWS, len(members) / 4):
-            members = members[complete[members]]
+        fullest = np.sort(gaps[members])[: max(TYPICAL_ROWS, len(members) // 4)]
+        members = members[gaps[members] <= fullest.max(initial=0)]
         typical.append(members[smallest(distances[members], TYPICAL_ROWS)])
     return typical
 

@@ -18,7 +18,7 @@ from ..kernels.spectrum import cross_products, principal_variances, spectrum_sec
 from ..pipeline import (
     clustering,
     clusters_a_map,
-    complete_rows,
+    filled_gaps,
     fitted,
     points,
     prepared,
@@ -146,7 +146,7 @@ def _redrawn(analysis: Analysis, rows: Points) -> Floats:
 def verdict(analysis: Analysis, progress: Progress) -> Structure:
     values, found = points(analysis), analysis[clustering]
     features: Points | None = analysis[prepared].points
-    method, seed, complete = CLUSTERERS[found.options.method], analysis.recipe.seed, complete_rows(analysis)
+    method, seed, complete = CLUSTERERS[found.options.method], analysis.recipe.seed, filled_gaps(analysis) == 0
     filled = filled_clusters(complete, found.labels).tolist()
     notices = [Notice(say("explain.filled_clusters", clusters=filled), warning=True)] if filled else []
     if judges_complete_rows(complete, found.labels):

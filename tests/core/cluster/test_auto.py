@@ -175,6 +175,23 @@ def test_auto_does_not_take_filled_gaps_for_groups(missing):
     assert adjusted_rand_score(GAPPY[1], result.clusters) > 0.85
 
 
+def test_a_group_that_lacks_a_column_is_still_found():
+    points = GAPPY[0].copy()
+    points[GAPPY[1] == 2, 0] = np.nan
+    assert adjusted_rand_score(GAPPY[1], analysed(points, method="auto").clusters) > 0.95
+
+
+def test_estimates_that_lie_among_the_other_rows_are_no_cluster():
+    random = np.random.default_rng(0)
+    points = random.normal(size=(700, 1)) + random.normal(size=(700, 5))
+    points[:, 1] = random.normal(0, 0.5, 700) + 6 * (np.arange(700) < 40)
+    points[:, 0] = points[:, 2] + random.normal(size=700)
+    points[480:, 0] = np.nan
+    clusters = analysed(points, method="auto").clusters
+    assert all(np.mean(np.flatnonzero(clusters == one) >= 480) < 0.5 for one in set(clusters))
+    assert set(clusters[:40]).isdisjoint(clusters[40:])
+
+
 def test_the_verdict_names_clusters_of_filled_rows():
     points = GAPPY[0].copy()
     points[np.flatnonzero(GAPPY[1] == 2)[:60], :2] = np.nan

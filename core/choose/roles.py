@@ -130,18 +130,24 @@ def row_names(table: Table, recipe: Recipe, rows: Ints) -> list[str]:
     return [text or f"#{row + 1}" for text, row in zip(texts, rows.tolist(), strict=True)]
 
 
-def panel_names(table: Table, recipe: Recipe, rows: Ints) -> list[str] | None:
-    """In a panel with no label: the row's number, which alone would pass for a thing's, then who and when."""
-    if columns_with("label", table, recipe) or (panel := panel_columns(table)) is None:
+def _panel_names(table: Table, recipe: Recipe, rows: Ints) -> list[str] | None:
+    """In a panel each label comes again at every time, so the time is added.
+
+    With no label: the row's number, which alone would pass for a thing's, then who and when.
+    """
+    if (panel := panel_columns(table)) is None:
         return None
     things, times = (table.by_name[name].texts(rows) for name in panel)
+    if labels := columns_with("label", table, recipe):
+        dated = zip(row_names(table, recipe, rows), times, strict=True)
+        return None if labels[0].name == panel[1] else [f"{name} {time}" for name, time in dated]
     return [f"#{row + 1} {panel[0]} {who} · {when}" for row, who, when in zip(rows, things, times, strict=True)]
 
 
 def telling_names(table: Table, recipe: Recipe, rows: Ints) -> list[str]:
     """With the row's number where labels keep coming back: a bare grade or region would be read as all its rows."""
-    if unlabelled := panel_names(table, recipe, rows):
-        return unlabelled
+    if dated := _panel_names(table, recipe, rows):
+        return dated
     names = row_names(table, recipe, rows)
     first = row_names(table, recipe, np.arange(min(table.row_count, LABEL_SAMPLE)))
     runs = [name for name, _ in groupby(first)]  # a panel's rows of one thing count once

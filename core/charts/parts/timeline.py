@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base import Ints, Mask
-from ...choose.roles import panel_names, telling_names
-from ...cluster.panel import panel_columns
+from ...choose.roles import telling_names
 from ...pipeline import prepared, table
 from ...view.scene import Scene
 from .colouring import chosen_column
@@ -57,11 +56,5 @@ def timeline(scene: Scene) -> Timeline | None:
 
 
 def dated_names(scene: Scene, positions: Ints) -> list[str]:
-    """The names of analysed rows. In a panel each comes again at every time, so the time is added."""
-    rows = scene[prepared].rows[positions]
-    if unlabelled := panel_names(scene[table], scene.recipe, rows):
-        return unlabelled
-    if (panel := panel_columns(scene[table])) is None:
-        return telling_names(scene[table], scene.recipe, rows)
-    names, times = scene.row_names(positions), scene[table].by_name[panel[1]].texts(rows)
-    return [name if time == name else f"{name} {time}" for name, time in zip(names, times, strict=True)]
+    """The names of analysed rows, with their times in a panel."""
+    return telling_names(scene[table], scene.recipe, scene[prepared].rows[positions])

@@ -9,7 +9,7 @@
   const [LONGEST, COLUMN] = [15, 1.5]; // ems: of a leader to anywhere, and between the columns that it may end in
   const STEEPEST = 2.4; // slope of a leader to a label's side
   const COST = { shading: 0.7, turn: 0.15, passing: 0.3, misleading: 6, shaft: 3, hiding: 0.5, unnamedPoint: 4, crossing: 4, covering: 40, cutting: 80 };
-  const MOST_HIDDEN = 5; // points under an arrow's label, beyond which it is no worse
+  const MOST_HIDDEN = 5; // points under a column's label, beyond which it is no worse
   const CROWD = 3; // a `shy` label is rather left out than written on so many points, and an arrow's on so many arrows
   const SHOVES = 15; // for each label, at most
 
@@ -53,7 +53,7 @@
     // Close to a crowd, it would bar the way of the others' leaders: by the angle that it takes up.
     const [dx, dy] = [left + width / 2 - pixel[0], top + height / 2 - pixel[1]];
     if (label.neighbours) box.cost += (COST.shading * label.neighbours * (Math.abs(dy) * width + Math.abs(dx) * height)) / (dx * dx + dy * dy);
-    if (label.outward) box.cost += COST.hiding * Math.min(MOST_HIDDEN, points.filter((point) => isNear(box, point, 0.2 * size)).length);
+    if (!label.row && !label.centred) box.cost += COST.hiding * Math.min(MOST_HIDDEN, points.filter((point) => isNear(box, point, 0.2 * size)).length);
     if (length < size || label.centred) return box;
     // So would a leader that runs over one, the more so the further that lies from its own.
     const leader = (box.leader = line(pixel, end));

@@ -147,7 +147,7 @@ def _overview(scene: Scene, column: Column, role: str) -> dict[str, Any]:
     heights: Floats = np.zeros(0)
     if column.numbers is not None:
         known = column.numbers[rows][np.isfinite(column.numbers[rows])]
-        heights = bin_shares(known, known.min(), known.max()) if len(known) else heights
+        heights = bin_shares(known)[0] if len(known) else heights
     elif column.kind == "category":
         heights = np.sort(np.bincount(column.levels[1][~absent]))[::-1][:BINS].astype(float)
     share = float(absent.mean())

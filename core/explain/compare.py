@@ -69,6 +69,7 @@ def _matched_numbers(counts: Ints, pinned_count: int, current_count: int) -> Int
 def _settings(analysis: Analysis) -> dict[str, Any]:
     flat: dict[str, Any] = {}
     settings = resolved_recipe(analysis).model_dump(mode="json", exclude=NOT_SETTINGS)
+    settings["features"] = list(dict.fromkeys(analysis[prepared].transform.sources))  # not those left out as sparse
     settings |= {key: IN_CORRESPONDENCE[key] for key in idle_settings(analysis.recipe)}
     for key, value in settings.items():
         nested = key in ("reading", "reduce", "cluster")

@@ -91,13 +91,20 @@ def _histograms(column: Column, sides: list[Ints]) -> tuple[Floats, Floats] | No
     inside, outside = (values[np.isfinite(values)] for values in (column.numbers[side] for side in sides))
     if not len(inside) or not len(outside):
         return None
-    low, high = min(inside.min(), outside.min()), max(inside.max(), outside.max())
-    return bin_shares(inside, low, high), bin_shares(outside, low, high)
+    inside, outside = bin_shares(inside, outside)
+    return inside, outside
 
 
-def bin_shares(values: Floats, low: float, high: float) -> Floats:
-    bins = ((values - low) / ((high - low) or 1.0) * BINS).astype(int)
-    return np.bincount(np.minimum(bins, BINS - 1), minlength=BINS) / len(values)
+def bin_shares(*samples: Floats) -> list[Floats]:
+    """In common bins. Each holds equally many of a few whole numbers, lest the bins make gaps and spikes."""
+    every = np.concatenate(samples)
+    low, span = every.min(), np.ptp(every)
+    width, count = span / BINS or 1.0, BINS
+    if span < BINS**2 and np.array_equal(every, every.round()):
+        width = span // BINS + 1
+        count = int(span // width) + 1 if span else BINS
+    places = (np.minimum(((one - low) / width).astype(int), count - 1) for one in samples)
+    return [np.bincount(one, minlength=count) / len(one) for one in places]
 
 
 def _level_difference(column: Column, rows: Ints, inside: Mask) -> list[Difference]:

@@ -17,6 +17,7 @@ from ..prepare.prepared import SetAside, exclusions
 from ..view.scene import Scene
 
 SUMMARY_SEGMENTS, SUMMARY_WARNINGS = 12, 3
+FILLING = "prepare.estimated", "prepare.imputed"
 
 
 def segments(scene: Scene) -> list[Json]:
@@ -67,6 +68,8 @@ def cautions(scene: Scene, warnings: list[Notice]) -> list[str]:
     found += [scene.text(notice.message) for notice in warnings[:SUMMARY_WARNINGS]]
     if len(warnings) > SUMMARY_WARNINGS:
         found.append(t("report.more_notes", n=len(warnings) - SUMMARY_WARNINGS))
+    if len(warnings) < SUMMARY_WARNINGS:
+        found += [scene.text(one.message) for one in data.notices if one.message.key in FILLING]
     if not np.isin(data.set_aside, (SetAside.no, SetAside.incomplete)).all():  # gaps have their own warning
         rows = {"rows": scene[table].row_count, "used": len(data.rows)}
         found.append(t("report.done.some_rows", **rows, reasons=exclusions(data.set_aside)))

@@ -9,7 +9,11 @@ from dimlens.core.base.reading_options import Reading
 from dimlens.core.charts.parts.ordering import ordered_levels
 from dimlens.core.charts.profile import profile_texts
 from dimlens.core.choose.suited import suited
+from dimlens.core.explain.compare import changed_settings
+from dimlens.core.explain.contrast import bin_shares
+from dimlens.core.explain.profiles import profiles
 from dimlens.core.explain.segments.portraits import portraits
+from dimlens.core.export.report_summary import cautions
 from dimlens.core.pipeline import prepared
 from dimlens.core.reading.read import read_table
 from dimlens.core.recipe import Recipe
@@ -242,3 +246,51 @@ def test_the_mean_of_a_centred_column_reads_as_zero(scene_for):
     figures = [trait.figures.text("en") for one in scene[portraits].each for trait in one.traits]
     assert figures and all(text.endswith("(all: 0)") for text in figures)
     assert [line[-1] for line in profile_texts(scene, [0, 1, 2], [1, 2, 3])] == ["0"] * 3
+
+
+def test_the_emptiest_rows_are_not_typical_where_no_row_is_complete(analysis_for):
+    frame = measurements(6)
+    frame.iloc[60:] += 60
+    frame.iloc[:50, 0] = np.nan
+    frame.iloc[50:60, :5] = np.nan
+    frame.iloc[50:60, 5] = 50
+    typical = analysis_for(frame, {"cluster": {"method": "kmeans", "k": 2}})[profiles].typical
+    assert [len(rows) for rows in typical] == [5, 5] and not set(np.concatenate(typical)) & set(range(50, 60))
+
+
+def test_a_typical_member_of_a_panel_has_its_year(analysis_for):
+    frame = measurements().assign(state=np.repeat([f"State {c}" for c in "ABCDEFGHIJKLMNOPQRSTUVWX"], 5))
+    frame = frame.assign(year=np.tile(range(1990, 1995), 24))
+    first = analysis_for(frame, {"cluster": {"method": "kmeans", "k": 2}})
+    rows = first[profiles].typical[0][:3]
+    assert first[portraits].each[0].names == [f"{frame.state[row]} {frame.year[row]}" for row in rows]
+
+
+def test_a_comparison_tells_of_sparse_columns_that_were_kept(analysis_for):
+    frame = measurements(4)
+    frame.iloc[:80, 0] = np.nan
+    pinned, current = analysis_for(frame, {}), analysis_for(frame, {"roles": {"m0": "feature"}})
+    assert ("features", ["m1", "m2", "m3"], ["m0", "m1", "m2", "m3"]) in changed_settings(pinned, current)
+
+
+@pytest.mark.parametrize(("blocks", "role"), [([50, 30, 40], "group"), ([5, 7] * 10, "ignored")])
+def test_uneven_blocks_before_the_counts_are_no_count(read, blocks, role):
+    frame = (measurements() // 4 - 10).clip(0)
+    frame.insert(0, "campaign", np.repeat(np.arange(len(blocks)) + 1, blocks))
+    assert [column.role for column in read(frame).columns] == [role, "feature", "feature", "feature"]
+
+
+def test_a_rating_that_the_table_is_sorted_by_stays_a_feature(read):
+    frame = pd.DataFrame({f"q{seed}": drawn(range(1, 6), seed) for seed in range(4)}).sort_values("q0")
+    assert read(frame).by_name["q0"].role == "feature"
+
+
+def test_a_histogram_of_years_has_no_false_gaps():
+    for count in (14, 20, 64):
+        assert np.ptp(bin_shares(np.arange(1950.0, 1950 + count))[0][:-1]) == 0
+
+
+def test_the_summary_of_a_report_tells_of_filled_gaps():
+    frame = measurements()
+    frame.iloc[:30, 0] = np.nan
+    assert [text[:41] for text in cautions(analyse(frame)._scene, [])] == ["30 missing values in 30 rows are filled w"]

@@ -52,6 +52,7 @@ SEGMENTS_APART = 2  # standard deviations, below which two equal bells make one 
 HANDFUL, HANDFUL_SHARE = 20, 0.025  # a cluster below both is a few outliers
 WIDE_NEIGHBOURS = 50  # so that most links of a handful lead out of it
 RUNNERS_UP = 3
+DIVIDED_SHARE = 0.5  # the parts that gaps make, over the clusters
 RESAMPLES, RECURRING_SHARE = 4, 0.6  # of the rows, in clusters that come back
 
 
@@ -286,13 +287,11 @@ def choose(
             return True
         return not has_groups(*_as_judged(features[search.rows[rest]], complete[search.rows[rest]], labels), seed)
 
-    def arbitrary(trial: Trial) -> bool:
-        """Many slices that neither another method nor other rows give again. A gap among them does not redeem them."""
+    def may_be_slices(trial: Trial) -> bool:
+        """Many clusters that no second method finds. They need gaps of their own, and must come back."""
         others = (one for one in search.ranked if one.options.method != trial.options.method)
-        if trial.count <= SEGMENTS[-1] or METHODS[trial.options.method].by_density:
-            return False
-        found_again = any(same_groups(trial.labels, one.labels) for one in others)
-        return not (found_again or _come_back(points[search.rows], trial, seed))
+        many = trial.count > SEGMENTS[-1] and not METHODS[trial.options.method].by_density
+        return many and not any(same_groups(trial.labels, one.labels) for one in others)
 
     def made_by_filling(trial: Trial) -> bool:
         """Estimates lie on a plane, which a mixture takes for a cluster although its rows lie among the others."""
@@ -304,14 +303,17 @@ def choose(
 
     def promising(trial: Trial) -> bool:
         """Labelling every row is slow, so the sample has the first word."""
-        if fragmented(trial) or made_by_filling(trial) or rests_on_outliers(trial) or arbitrary(trial):
+        if fragmented(trial) or made_by_filling(trial) or rests_on_outliers(trial):
             return False
         return whole or has_groups(*_as_judged(features[search.rows], complete[search.rows], trial.labels), seed)
 
     def holds(trial: Trial) -> bool:
         if trial is search.segments:
             return has_groups(*judged(trial), seed)
-        return follows_gaps(*judged(trial), seed, SEGMENTS[-1])
+        if not may_be_slices(trial):
+            return follows_gaps(*judged(trial), seed, SEGMENTS[-1])
+        divided = follows_gaps(*judged(trial), seed, SEGMENTS[-1], DIVIDED_SHARE)
+        return divided and _come_back(points[search.rows], trial, seed)
 
     def despite_filling(leader: Trial) -> list[Trial]:
         """k-means, if it finds the leader's groups without the further clusters that filled gaps made."""

@@ -112,7 +112,7 @@ def has_groups(points: Floats, labels: Ints, seed: int) -> bool:
     return sample.testable and separation(points[sample.rows], sample.groups, seed).any_sign
 
 
-def follows_gaps(points: Floats, labels: Ints, seed: int, slices_at_most: int) -> bool:
+def follows_gaps(points: Floats, labels: Ints, seed: int, slices_at_most: int, divided_share: float = 0) -> bool:
     """Whether the sign of groups speaks for these very clusters.
 
     A gap that they cut across does not, and a single gap does not speak for many loose ones.
@@ -122,7 +122,8 @@ def follows_gaps(points: Floats, labels: Ints, seed: int, slices_at_most: int) -
         return False
     apart = separation(points[sample.rows], sample.groups, seed)
     parts = len(np.unique(islands(apart.gaps, apart.weak_gap)))
-    return parts > (1 if apart.tight or len(sample.judged) <= slices_at_most else 2)
+    clusters = len(sample.judged)
+    return parts > max(1 if apart.tight or clusters <= slices_at_most else 2, divided_share * clusters)
 
 
 def are_fragments(labels: Ints, things: Ints | None = None) -> bool:

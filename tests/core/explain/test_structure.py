@@ -97,6 +97,7 @@ def test_one_gap_speaks_for_a_few_clusters_but_not_for_a_dozen_slices():
     slices = 1 + side + 2 * random.integers(6, size=400)
     assert has_groups(points, slices, 0) and not follows_gaps(points, slices, 0, 6)
     assert follows_gaps(points, 1 + side, 0, 6)
+    assert follows_gaps(points, slices, 0, slices.max()) and not follows_gaps(points, slices, 0, slices.max(), 0.5)
 
 
 def test_small_communities_are_not_lost_by_resampling_alone():

@@ -1,5 +1,6 @@
 """A table as it was read: every data row of the file, in order."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -16,6 +17,7 @@ from .base.records import record
 
 Kind = Literal["number", "category", "text", "date"]
 Role = Literal["feature", "label", "group", "ignored"]
+AGE = re.compile(r"([a-z]{1,2}\d+ )?(age( in years)?|年齢)( ?\(.*\))?", re.IGNORECASE)  # as a column's name
 
 
 @record

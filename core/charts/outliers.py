@@ -45,8 +45,15 @@ def draw_outliers(scene: Scene) -> Drawing:
         },
     )
     beyond, expected = int(np.count_nonzero(excess > 1)), len(excess) * (1 - found.level ** len(shapes))
+    expected = round(expected) or float(f"{expected:.1g}")  # 0.4, as 0 would mean never
     sentences = [
-        scene.t("chart.outliers.sentence", n=beyond, expected=round(expected), name=names[0], level=found.level)
+        scene.t(
+            "chart.outliers.sentence",
+            n=beyond,
+            expected=expected,
+            name=names[0],
+            level=found.level,
+        )
         if beyond
         else scene.t("chart.outliers.none", level=found.level)
     ]

@@ -1,7 +1,6 @@
 """What each column is used for: the table's defaults, overridden by the recipe."""
 
 from collections.abc import Collection
-from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -150,8 +149,7 @@ def telling_names(table: Table, recipe: Recipe, rows: Ints) -> list[str]:
         return dated
     names = row_names(table, recipe, rows)
     first = row_names(table, recipe, np.arange(min(table.row_count, LABEL_SAMPLE)))
-    runs = [name for name, _ in groupby(first)]  # a panel's rows of one thing count once
-    if 2 * len(set(runs)) > len(runs):
+    if len(set(first)) > 0.9 * len(first):
         return names
     numbers = [f"#{row + 1}" for row in rows.tolist()]
     return [name if name == number else f"{name} ({number})" for name, number in zip(names, numbers, strict=True)]

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ..base import Floats, sample_rows
-from ..table import Column, Table
+from ..table import AGE, Column, Table
 from .distance_matrix import distance_matrix
 
 ROWS_LOOKED_AT, COLUMNS_LOOKED_AT = 500, 200
@@ -97,6 +97,8 @@ def _are_counts(found: Candidate) -> bool:
     if _are_tallied(found):
         return True
     if len(found.categories) > max(FEW_GROUPINGS, len(found.features)):  # as of customers, with what they hold
+        return False
+    if len(found.features) < MANY_COLUMNS and any(AGE.fullmatch(one.name) for one in found.features):
         return False
     # Ratings, marks and pixels are whole too, but their columns share a ceiling.
     if np.count_nonzero(cells.max(axis=0) == cells.max()) > max(1, cells.shape[1] / 5):

@@ -161,8 +161,8 @@ def test_the_cluster_between_the_others_is_described(towns):
     assert {trait.words.text() for trait in towns[0].traits} == {"m0: in the middle", "m1: in the middle"}
 
 
-def test_a_typical_member_is_named_once(towns):
-    assert len(towns[0].members) == 3 and towns[0].names == [towns[0].members[0].name]
+def test_a_typical_member_is_told_from_its_namesakes(towns):
+    assert towns[0].names == ["Town G (#31)", "Town G (#32)", "Town G (#33)"]
 
 
 def test_the_overall_mean_is_written_alike_on_every_card(analysis_for):
@@ -217,10 +217,11 @@ def test_segments_do_not_merely_repeat_a_category():
     assert pd.Series(result.clusters).groupby(frame.region).nunique().max() > 1
 
 
-def test_a_far_row_is_not_called_by_a_label_that_many_share():
-    frame = measurements().assign(section=[f"Part {chr(65 + row % 24)}" for row in range(ROWS)])
+@pytest.mark.parametrize(("run", "name"), [(1, "Part B (#26)"), (5, "Part F (#26)")])
+def test_a_far_row_is_not_called_by_a_label_that_many_share(run, name):
+    frame = measurements().assign(section=[f"Part {chr(65 + row // run % 24)}" for row in range(ROWS)])
     frame.loc[25, "m0"] = 5000
-    assert "Part B (#26)" in notes(frame)
+    assert name in notes(frame)
 
 
 def test_ids_are_known_by_their_numbers_under_any_name(read):
@@ -294,3 +295,10 @@ def test_the_summary_of_a_report_tells_of_filled_gaps():
     frame = measurements()
     frame.iloc[:30, 0] = np.nan
     assert [text[:41] for text in cautions(analyse(frame)._scene, [])] == ["30 missing values in 30 rows are filled w"]
+
+
+def test_an_age_is_no_count(read):
+    sizes = np.random.default_rng(0).lognormal(2, 1.2, (ROWS, 1))
+    frame = pd.DataFrame(np.random.default_rng(0).poisson(sizes, (ROWS, 5))).add_prefix("week")
+    assert suited(read(frame.assign(base=drawn(range(18, 43)))), Recipe())[0] == "ca"
+    assert suited(read(frame.assign(Age=drawn(range(18, 43)))), Recipe()) is None

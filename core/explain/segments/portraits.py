@@ -44,7 +44,7 @@ class Portrait:
 
     @property
     def names(self) -> list[str]:
-        """Of the members. In a panel several rows have one name."""
+        """Of the members, of whom two may share a label."""
         return list(dict.fromkeys(member.name for member in self.members))
 
 

@@ -60,7 +60,7 @@ _ANY_WEIGHT = re.compile(
 _UNIT = re.compile(
     r"person|case|cell|seq ?no|family|household|litter|brood|school|class|hospital|clinic|institution|cent(er|re)"
     r"|firm|company|store|shop|team|plot|site|station|location|tract|lot|batch|(.* )?strata|cluster|psu"
-    r"|state|county|country|region|district|community|village|student|pupil|child|kid|mother|teacher|sch"
+    r"|state|county|country|region|district|community|village|student|pupil|child|kid|mother|mom|teacher|sch"
     r"|individual|municipality|town|animal"
     r"|\w{3,} ?(id|nr|no|code)|nr|id ?\d|学校|世帯|店舗|地点"
     rf"|({_ENTRY}) ?num(ber)?"
@@ -99,6 +99,7 @@ GRID_METRES = 100_000  # a national grid's origin lies at least this far from th
 WIDE = 2_000  # more columns than this are genes or words, whatever they are called
 MOST_CODES = 12
 FEWEST_NUMBERED = 30
+LONGEST_SORTED = 120  # a sorted measurement, such as months of tenure, may take every value up to here
 PREFECTURES = 47
 
 
@@ -221,8 +222,10 @@ def _were_handed_out(numbers: Floats) -> bool:
 
 
 def _count_newcomers(numbers: Floats) -> bool:
-    """1, 2, 1, 3, 4, 2: whoever is new gets the next number. In rising order it could be a sorted measurement."""
-    if numbers[0] != 1 or numbers.max() < FEWEST_NUMBERED or not (np.diff(numbers) < 0).any():
+    """1, 2, 1, 3, 4, 2: whoever is new gets the next number."""
+    if numbers[0] != 1 or not MOST_CODES < numbers.max() < len(numbers):
+        return False
+    if numbers.max() <= LONGEST_SORTED and (np.diff(numbers) >= 0).all():
         return False
     return are_whole(numbers) and numbers.min() == 1 and bool(np.diff(np.maximum.accumulate(numbers)).max() == 1)
 

@@ -1,15 +1,14 @@
 """Which columns belong to a block of counted words, species or ratings, and which only stand beside it."""
 
-import re
 from collections.abc import Mapping
 from itertools import compress
 
 import numpy as np
 
 from ...base import Floats, sample_rows
+from ...table import AGE
 from .background import OUTCOME, are_whole, is_flag, within
 
-_AGE = re.compile(r"([a-z]{1,2}\d+ )?(age( in years)?|年齢)( ?\(.*\))?")
 FEWEST_WORDS = 30
 OTHER_SIZE = 5  # times the mean of the commonest species
 OTHER_UNITS = 100  # no word is this many times as common as the next
@@ -87,7 +86,7 @@ def _mostly_once(counts: Floats) -> bool:
 
 def beside_ratings(columns: Mapping[str, Floats]) -> list[str]:
     """A respondent's age is no item of the questionnaire, and would be added into one of its scales."""
-    if not (ages := list(filter(_AGE.fullmatch, columns))):
+    if not (ages := list(filter(AGE.fullmatch, columns))):
         return []
     items = sum(_are_answers(numbers[:1_000]) for name, numbers in columns.items() if name not in ages)
     return ages if items >= max(FEWEST_ITEMS, 0.8 * len(columns)) else []

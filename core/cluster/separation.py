@@ -123,7 +123,8 @@ def follows_gaps(points: Floats, labels: Ints, seed: int, slices_at_most: int, d
     apart = separation(points[sample.rows], sample.groups, seed)
     parts = len(np.unique(islands(apart.gaps, apart.weak_gap)))
     clusters = len(sample.judged)
-    return parts > max(1 if apart.tight or clusters <= slices_at_most else 2, divided_share * clusters)
+    divided = len(np.unique(apart.islands)) > divided_share * clusters
+    return divided and parts > (1 if apart.tight or clusters <= slices_at_most else 2)
 
 
 def are_fragments(labels: Ints, things: Ints | None = None) -> bool:

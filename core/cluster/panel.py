@@ -67,7 +67,9 @@ def _panel(whole: Table) -> tuple[str, str] | None:
     if not times:
         return None
     others = [column for column in whole.columns if column.role != "feature" and column not in times]
-    things = sorted(others, key=lambda column: (column.role != "label", column.kind == "number"))[:PANEL_COLUMNS]
+    others.sort(key=lambda column: (column.role != "label", column.kind == "number"))
+    ids = [column for column in others[PANEL_COLUMNS:] if column.role == "ignored"]  # behind many categories
+    things = others[:PANEL_COLUMNS] + ids[:PANEL_COLUMNS]
     codes: dict[Column, Ints] = {
         column: np.unique(column.texts(rows), return_inverse=True)[1] for column in (*things, *times)
     }

@@ -21,11 +21,11 @@ _TOOL_TOO = re.compile(
     r"progress|finished|status|seed|custom data \d|external (data )?reference|進捗|進行状況|終了|完了"
 )
 _LATITUDE = re.compile(
-    r"(?!delta|diff|change)(\w+ )?(lat|latitude|northing)( ?\(.*\)| dd| deg| n)?|緯度.{0,4}|北緯"
+    r"(?!delta|diff|change)(\w+ )?(lat|latitude|northing)( ?\(.*\)| dd| deg| n| cent\w+)?|緯度.{0,4}|北緯"
     r"|utm (ns|n|y)|y ?coo(rd(inate)?)?( k?m)?"
 )
 _LONGITUDE = re.compile(
-    r"(?!delta|diff|change)(\w+ )?(lon|lng|long|longitude|easting)( ?\(.*\)| dd| deg| [ew])?|経度.{0,4}|東経"
+    r"(?!delta|diff|change)(\w+ )?(lon|lng|long|longitude|easting)( ?\(.*\)| dd| deg| [ew]| cent\w+)?|経度.{0,4}|東経"
     r"|utm (ew|e|x)|x ?coo(rd(inate)?)?( k?m)?"
 )
 _CODED = re.compile(
@@ -60,7 +60,7 @@ _ANY_WEIGHT = re.compile(
 _UNIT = re.compile(
     r"person|case|cell|seq ?no|family|household|litter|brood|school|class|hospital|clinic|institution|cent(er|re)"
     r"|firm|company|store|shop|team|plot|site|station|location|tract|lot|batch|(.* )?strata|cluster|psu"
-    r"|state|county|country|region|district|community|village|student|pupil|child|kid|mother|mom|teacher|sch"
+    r"|state|county|country|region|district|community|village|student|pupil|child|kid|mother|teacher|sch"
     r"|individual|municipality|town|animal"
     r"|\w{3,} ?(id|nr|no|code)|nr|id ?\d|学校|世帯|店舗|地点"
     rf"|({_ENTRY}) ?num(ber)?"
@@ -98,7 +98,7 @@ _DATE_SPANS = (YEARS.start, YEARS.stop), (15_000, 60_000), (3e8, 4e9)
 GRID_METRES = 100_000  # a national grid's origin lies at least this far from the sites
 WIDE = 2_000  # more columns than this are genes or words, whatever they are called
 MOST_CODES = 12
-FEWEST_NUMBERED = 30
+FEWEST_NUMBERED, FEWEST_SERIAL = 30, 50
 LONGEST_SORTED = 120  # a sorted measurement, such as months of tenure, may take every value up to here
 PREFECTURES = 47
 
@@ -218,7 +218,7 @@ def _number_units(numbers: Floats) -> bool:
 
 def _were_handed_out(numbers: Floats) -> bool:
     """Ids that their numbers give away, whatever their name."""
-    return _count_blocks(numbers) or _count_newcomers(numbers) or _are_long_keys(numbers)
+    return _count_blocks(numbers) or _count_newcomers(numbers) or _are_long_keys(numbers) or _are_serial(numbers)
 
 
 def _count_newcomers(numbers: Floats) -> bool:
@@ -228,6 +228,13 @@ def _count_newcomers(numbers: Floats) -> bool:
     if numbers.max() <= LONGEST_SORTED and (np.diff(numbers) >= 0).all():
         return False
     return are_whole(numbers) and numbers.min() == 1 and bool(np.diff(np.maximum.accumulate(numbers)).max() == 1)
+
+
+def _are_serial(numbers: Floats) -> bool:
+    """11001, 11002, 11004, 12002: measurements that lay so close together would have ties."""
+    if len(numbers) < FEWEST_SERIAL or np.mean((steps := np.diff(numbers)) > 0) < 0.9 or np.median(steps) > 3:
+        return False
+    return are_whole(numbers) and numbers.min() >= 0 and len(np.unique(numbers)) == len(numbers)
 
 
 def _are_long_keys(numbers: Floats) -> bool:

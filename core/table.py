@@ -18,6 +18,7 @@ from .base.records import record
 Kind = Literal["number", "category", "text", "date"]
 Role = Literal["feature", "label", "group", "ignored"]
 AGE = re.compile(r"([a-z]{1,2}\d+ )?(age( in years)?|年齢)( ?\(.*\))?", re.IGNORECASE)  # as a column's name
+_YEAR = re.compile(r"year|yr|jahr|année|año|年|西暦", re.IGNORECASE)
 
 
 @record
@@ -41,7 +42,6 @@ class Column:
     undetected: float | None = None  # the number that its "not detected" cells got
     outcome: bool = False  # such as churn: it is compared between clusters, and no method takes it by default
     counter: bool = False  # it only numbers the rows
-    year: bool = False  # its numbers take no thousands separator
     constant: bool = False  # it is left out for having one value
     ratio: Message | None = None  # where its numbers were divided: its name and its divisor
 
@@ -49,6 +49,13 @@ class Column:
     def title(self) -> str | Message:
         """What to call it beside its numbers."""
         return self.ratio or self.name
+
+    @cached_property
+    def holds_years(self) -> bool:
+        """Then its means take no thousands separator."""
+        if self.numbers is None or not _YEAR.search(self.name):
+            return False
+        return bool(np.fmin.reduce(self.numbers) >= 1000 and np.fmax.reduce(self.numbers) <= 2200)
 
     def absent(self) -> Mask:
         if self.numbers is not None:

@@ -66,7 +66,7 @@ def _difference(scene: Scene, found: Difference) -> Component:
     t, theme, name = scene.t, scene.theme, scene.column_title(scene[table].by_name[found.column])
     values: dict[str, Any] = {"inside": found.inside, "outside": found.outside}
     if found.level is None:
-        if scene[table].by_name[found.column].year:
+        if scene[table].by_name[found.column].holds_years:
             values = {side: f"{mean:.1f}" for side, mean in values.items()}
         text = t("selection.higher" if found.effect > 0 else "selection.lower", **values)
         size = (

@@ -27,7 +27,9 @@ def mean_text(scene: Scene, feature: int, mean: float) -> str:
         return ""
     if scene[prepared].transform.levels[feature] is not None:
         return share_text(mean, decimals=0)
-    return number_text(mean, int(scene[profiles].digits[feature]))
+    text = number_text(mean, int(scene[profiles].digits[feature]))
+    column = scene[table].by_name.get(scene[prepared].features[feature])
+    return text.replace(",", "") if column and column.holds_years else text
 
 
 def profile_texts(scene: Scene, features: list[int], clusters: list[int]) -> list[list[str]]:

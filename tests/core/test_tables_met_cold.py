@@ -9,6 +9,7 @@ from dimlens.core.base.reading_options import Reading
 from dimlens.core.charts.parts.ordering import ordered_levels
 from dimlens.core.charts.profile import profile_texts
 from dimlens.core.choose.suited import suited
+from dimlens.core.cluster.panel import panel_columns
 from dimlens.core.explain.compare import changed_settings
 from dimlens.core.explain.contrast import bin_shares
 from dimlens.core.explain.profiles import profiles
@@ -228,6 +229,7 @@ def test_ids_are_known_by_their_numbers_under_any_name(read):
     frame = measurements().assign(
         prof=[*range(1, 41), *drawn(range(1, 41))[40:]],
         area=36_007_000_100 + 100 * np.random.default_rng(0).choice(5_000, ROWS, replace=False),
+        commune=11_000 + np.cumsum(drawn([1, 1, 2, 3, 900])),
         tenure=np.sort([*range(1, 41), *drawn(range(1, 41))[40:]]),
         revenue=np.random.default_rng(0).integers(1e9, 9e9, ROWS),
     )
@@ -302,3 +304,16 @@ def test_an_age_is_no_count(read):
     frame = pd.DataFrame(np.random.default_rng(0).poisson(sizes, (ROWS, 5))).add_prefix("week")
     assert suited(read(frame.assign(base=drawn(range(18, 43)))), Recipe())[0] == "ca"
     assert suited(read(frame.assign(Age=drawn(range(18, 43)))), Recipe()) is None
+
+
+def test_a_panels_id_is_found_behind_many_categories(read):
+    frame = measurements().assign(**{f"trait{j}": drawn(["red", "blue"], j) for j in range(9)})
+    assert panel_columns(read(frame.assign(year=[*range(2001, 2007)] * 20, id=np.arange(ROWS) // 6))) == ("id", "year")
+
+
+def test_the_mean_of_a_year_has_no_thousands_separator(scene_for):
+    frame = measurements(1).assign(birthyear=drawn(range(1940, 2000)), rent=drawn(range(1040, 2000), 2))
+    scene = scene_for(frame, {"cluster": {"method": "kmeans", "k": 4}})
+    traits = {trait.words.text()[0]: trait.figures.text() for one in scene[portraits].each for trait in one.traits}
+    years, rents = profile_texts(scene, [1, 2], [1, 2])
+    assert "," not in traits["b"] + "".join(years) and "," in traits["r"] and "," in rents[0]

@@ -20,12 +20,14 @@ class Variable:
     yes_no: bool = False  # its levels are 0 and 1, and no codes for two groups
     of_row: bool = False  # its values are percentages of the row's total
     ratio: Message | None = None  # as its column's
+    years: bool = False
 
     @property
     def title(self) -> str | Message:
         return self.ratio or self.name
 
     def amount(self, number: str) -> str:
+        number = number.replace(",", "") if self.years else number
         if self.unit and unicodedata.category(self.unit[-1]) == "Sc":  # a currency sign
             return self.unit + number
         return f"{number} {self.unit}" if self.unit[:1].isalpha() and self.unit.isascii() else number + self.unit
@@ -50,7 +52,7 @@ def variable(column: Column, rows: Ints, as_category: bool = False) -> Variable:
         yes_no = (low, high) == (0, 1) and (column.role == "feature" or column.outcome)
         levels = {low: f"{low:.15g}", high: f"{high:.15g}"}
         return Variable(column.name, values, levels, False, yes_no=yes_no, ratio=column.ratio)
-    return Variable(column.name, values, {}, True, column.unit, ratio=column.ratio)
+    return Variable(column.name, values, {}, True, column.unit, ratio=column.ratio, years=column.holds_years)
 
 
 def varies(values: Floats) -> bool:

@@ -78,7 +78,6 @@ def assign_roles(
             reason=say(f"reading.reason.{why}") if why else None,
             outcome=why == "outcome",
             counter=why == "counter",
-            year=why == "year",
             constant=why == "constant",
         )
         for typed, (role, why) in zip(columns, verdicts, strict=True)

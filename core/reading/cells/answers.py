@@ -2,17 +2,21 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from .spelling import sort_of
 
 LONGEST_ANSWER = 100
-_NO_ANSWER = re.compile(
+_UNSURE = re.compile(
     r"(i )?(don't|do not|dont) (know|remember)\b.*|(not sure|unsure|no opinion|no idea|can't say|cannot say|dk)\b.*"
-    r"|(i )?(prefer|rather|would rather) not to \w+|(not applicable|does not apply|doesn't apply)( to me)?|.*\bn/a\b.*"
-    r"|no (answer|response)|not (answered|asked)|refus(ed|al)|declined?( to \w+)?|skipped|inapplicable|iap"
-    r"|.*(わからない|分からない|分らない|わかりません|答えたくない|回答しない|利用していない|利用したことがない).*"
-    r"|該当なし|該当しない|非該当|判断できない"
+    r"|.*(わからない|分からない|分らない|わかりません).*|判断できない"
+)
+_NO_ANSWER = re.compile(
+    rf"{_UNSURE.pattern}|(i )?(prefer|rather|would rather) not to \w+"
+    r"|(not applicable|does not apply|doesn't apply)( to me)?"
+    r"|.*\bn/a\b.*|no (answer|response)|not (answered|asked)|refus(ed|al)|declined?( to \w+)?|skipped|inapplicable|iap"
+    r"|.*(答えたくない|回答しない|利用していない|利用したことがない).*|該当なし|該当しない|非該当"
 )
 _NUMBERED = [
     re.compile(pattern)
@@ -143,6 +147,11 @@ class Answer:
     number: int | None
     ranks: dict[str, int]  # on each scale that has these words; between two poles, 0 is the middle
     absent: bool  # "Don't know", or a missing mark
+
+    def is_middle(self, code: float, steps: Collection[float]) -> bool:
+        """Whether it is a "Not sure" whose code puts it halfway along a scale, and so is a step like the others."""
+        below, above = sum(step < code for step in steps), sum(step > code for step in steps)
+        return 0 < below == above and min(steps) + max(steps) == 2 * code and bool(_UNSURE.fullmatch(self.words))
 
 
 def answer(cell: str) -> Answer:

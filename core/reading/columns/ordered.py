@@ -69,6 +69,7 @@ def with_codings(drafts: Sequence[Draft], reading: Reading) -> list[Draft]:
     read = cache(answer)
     open_to_it = (one for one in drafts if one.name in reading.codings or _may_be_ordered(one, reading))
     items = [item for draft in open_to_it if (item := _item(draft, read, draft.name in reading.codings))]
+    items = _with_middles(items)
     codings = dict(_numbered(items))
     codings |= _worded([item for item in items if item not in codings])
     coded: dict[Draft, Draft] = {}
@@ -100,10 +101,32 @@ def _item(draft: Draft, read: Callable[[str], Answer], by_hand: bool) -> Item | 
     texts, places = arrow.distinct(cells)
     if not by_hand and (len(texts) > MOST_ANSWERS or min(map(len, texts[-2:])) > LONGEST_ANSWER):
         return None
-    answers = {text: read(text) for text in texts if text}
+    return _counted(draft, texts, places, {text: read(text) for text in texts if text})
+
+
+def _counted(draft: Draft, texts: list[str], places: Ints, answers: dict[str, Answer]) -> Item:
     sizes = dict(zip(texts, np.bincount(places).tolist(), strict=True))
     counts = {text: sizes[text] for text, one in answers.items() if not one.absent and text not in draft.missing_codes}
     return Item(draft, texts, places, answers, counts)
+
+
+def _with_middles(items: list[Item]) -> list[Item]:
+    """Takes "3. Not sure" as an answer. The items that have it are judged together, as one may lack an end."""
+    beside: dict[str, set[int]] = defaultdict(set)
+    for item in items:
+        steps = {number for text in item.counts if (number := item.answers[text].number) is not None}
+        for text in item.answers.keys() - item.counts.keys():
+            beside[text] |= steps
+
+    def judged(item: Item) -> Item:
+        middles = {
+            text: replace(one, absent=False)
+            for text, one in item.answers.items()
+            if one.absent and one.number is not None and one.is_middle(one.number, beside[text])
+        }
+        return _counted(item.draft, item.texts, item.places, item.answers | middles) if middles else item
+
+    return [judged(item) for item in items]
 
 
 def _nearly_all(item: Item, texts: Iterable[str]) -> bool:
@@ -235,6 +258,8 @@ def labelled(names: Sequence[str], columns: Sequence[Cells], reading: Reading) -
         labels, values = cells.labels or {}, np.unique(cells.numbers[~np.isnan(cells.numbers)])
         declared = {one for low, high in cells.missing_ranges for one in values[(values >= low) & (values <= high)]}
         absent = declared | {value for value, label in labels.items() if read(label).absent}
+        steps = labels.keys() - absent
+        absent -= {value for value in absent - declared if read(labels[value]).is_middle(value, steps)}
         answers = {value: label for value, label in labels.items() if value not in absent}
         on_scale = sum(bool(read(label).ranks) for label in answers.values()) > len(answers) / 2
         ordered = len(answers) > 2 and (on_scale or shared[tuple(labels.items())] >= BATTERY)

@@ -119,6 +119,23 @@ def test_north_dakota_is_no_missing_value(read, written, in_process):
     assert [np.flatnonzero(one.absent()[:4]).tolist() for one in columns] == [[3], [1], [3]]
 
 
+@pytest.mark.parametrize(
+    ("labels", "declared", "missing"),
+    [
+        ({1: "Untrue", 2: "Doubtful", 3: "Not sure", 4: "Plausible", 5: "True", 8: "Don't know"}, [], [8]),
+        ({1: "Untrue", 2: "Doubtful", 3: "Not sure", 4: "Plausible", 5: "True"}, [3], [3]),
+        ({1: "Untrue", 2: "Doubtful", 3: "Refused", 4: "Plausible", 5: "True"}, [], [3]),
+        ({1: "Untrue", 2: "Doubtful", 3: "Plausible", 4: "True", 5: "Not sure", 9: "Other"}, [], [5]),
+    ],
+)
+def test_not_sure_in_the_middle_of_a_scale_is_an_answer(read, written, in_process, labels, declared, missing):
+    frame = pd.DataFrame({f"q{at}": np.roll([*labels] * 3, at) for at in range(3)})
+    options = {"variable_value_labels": dict.fromkeys(frame, labels)}
+    options |= {"missing_ranges": dict.fromkeys(frame, declared)} if declared else {}
+    for column in read(written(pyreadstat.write_sav, frame, **options)).columns:
+        np.testing.assert_array_equal(column.numbers, frame[column.name].mask(frame[column.name].isin(missing)))
+
+
 def test_an_old_stata_file_in_shift_jis(read, written, in_process):
     label = "回答者の身長と体重について".encode("cp932")
     content = written(pyreadstat.write_dta, version=12, column_labels={"stem": "x" * len(label)})

@@ -212,3 +212,13 @@ def test_names_that_recur_among_their_own_words(read):
 def test_digits_beside_no_answer(read):
     table = read(text(battery(["1", "2", "3", "わからない"])))
     assert features(table) == ["q0", "q1", "q2"]
+
+
+@pytest.mark.parametrize("unsure", ["Not sure", "わからない"])
+def test_a_numbered_not_sure_is_an_answer_only_in_the_middle(read, unsure):
+    five = ["1. Strongly disagree", "2. Disagree", f"3. {unsure}", "4. Agree", "5. Strongly agree"]
+    four = ["1. Never", "2. Rarely", "3. Often", "4. Always", f"5. {unsure}"]
+    columns = read(text({"whole": five, "no_low_end": five[1:], "apart": four})).by_name
+    assert columns["whole"].numbers[:5].tolist() == [1, 2, 3, 4, 5]
+    assert columns["no_low_end"].numbers[:4].tolist() == [2, 3, 4, 5]
+    np.testing.assert_array_equal(columns["apart"].numbers[:5], [1, 2, 3, 4, np.nan])

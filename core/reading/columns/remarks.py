@@ -6,6 +6,7 @@ from ...base import Fix, Message, Notice, say
 from ...base.reading_options import Reading
 from ...table import Column
 from ..cells.raw import cell_text
+from ..cells.spelling import sort_of
 from .kinds import Draft, Typed
 from .ordered import Coding
 
@@ -60,6 +61,8 @@ def decisions(columns: Sequence[Column], reading: Reading) -> Iterator[Notice]:
     for names, coding in groups if len(groups) <= SHOWN_CODINGS else ():
         steps = coding_words({text: value for text, value in coding.items() if value is not None} or coding)
         message = say("reading.coded", n=len(names), low=steps[0], high=steps[-1])
+        if gaps := [text for text, value in coding.items() if value is None and sort_of(text) == "words"]:
+            message = say("reading.coded_but", n=len(names), low=steps[0], high=steps[-1], gaps=gaps)
         yield Notice(message, "reading.as_written", undo("reading.fix.keep_categories", names))
     if found := by_convention(columns):
         ways = [say("reading.convention_in", names=names, how=how) for names, how in found]

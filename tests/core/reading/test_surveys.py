@@ -222,3 +222,8 @@ def test_a_numbered_not_sure_is_an_answer_only_in_the_middle(read, unsure):
     assert columns["whole"].numbers[:5].tolist() == [1, 2, 3, 4, 5]
     assert columns["no_low_end"].numbers[:4].tolist() == [2, 3, 4, 5]
     np.testing.assert_array_equal(columns["apart"].numbers[:5], [1, 2, 3, 4, np.nan])
+
+
+def test_the_note_on_numbering_names_the_answers_that_became_missing(read):
+    notices = read(text(battery([*AGREE, "Not sure", "NA"]))).notices
+    assert [one.message.values["gaps"] for one in notices if one.message.key == "reading.coded_but"] == [["Not sure"]]

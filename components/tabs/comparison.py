@@ -43,7 +43,7 @@ def _panel(scene: Scene, match: Comparison) -> Component:
         body.append(div(t("compare.moved", moved=len(match.moved), rows=match.shared_rows, ari=match.ari), "sentence"))
         if len(match.moved):
             body.append(button(t("compare.select_moved"), action={"name": "select_moved"}, id="select-moved"))
-    if (match.signs < 0).any():
+    if any(sign < 0 for at, sign in enumerate(match.signs) if at in scene.axes):
         body.append(div(t("compare.flipped"), "sentence"))
     content = [div([changes, div(body, "stack")], "scroll", tabIndex=0), div(_ways_out(scene, match))]
     return card(t("compare.title"), content, [help_mark(scene, t("compare.help"))], "panel", id="comparison")

@@ -38,7 +38,7 @@ def segments(scene: Scene) -> list[Json]:
             "texts": [
                 member_parts(scene, m) if described.by_text else (m.text, m.name)
                 for m in one.members
-                if m.text or described.by_text
+                if described.by_text or m.text not in ("", m.name)
             ],
         }
         for one in described.each

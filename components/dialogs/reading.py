@@ -141,7 +141,7 @@ def _pivot(scene: Scene) -> list[Any]:
 def _preview(scene: Scene, read: Table) -> Component | None:
     """The file's own rows, marked as header, data or left out."""
     source, last = read.source, read.reading.last_row
-    if source is None or not source.preview:
+    if source is None:
         return None
 
     def look(number: int) -> str:

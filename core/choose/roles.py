@@ -145,11 +145,14 @@ def _panel_names(table: Table, recipe: Recipe, rows: Ints) -> list[str] | None:
 
 def telling_names(table: Table, recipe: Recipe, rows: Ints) -> list[str]:
     """With the row's number where labels keep coming back: a bare grade or region would be read as all its rows."""
-    if dated := _panel_names(table, recipe, rows):
-        return dated
     names = row_names(table, recipe, rows)
     first = row_names(table, recipe, np.arange(min(table.row_count, LABEL_SAMPLE)))
-    if len(set(first)) > 0.9 * len(first):
+    distinct = len(set(first)) > 0.9 * len(first)
+    if distinct and columns_with("label", table, recipe):
+        return names
+    if dated := _panel_names(table, recipe, rows):
+        return dated
+    if distinct:
         return names
     numbers = [f"#{row + 1}" for row in rows.tolist()]
     return [name if name == number else f"{name} ({number})" for name, number in zip(names, numbers, strict=True)]

@@ -22,12 +22,13 @@ _TOOL_TOO = re.compile(
 )
 _LATITUDE = re.compile(
     r"(?!delta|diff|change)(\w+ )?(lat|latitude|northing)( ?\(.*\)| dd| deg| n| cent\w+)?|緯度.{0,4}|北緯"
-    r"|utm (ns|n|y)|y ?coo(rd(inate)?)?( k?m)?"
+    r"|utm (ns|n|y)|(y ?(coo(rd(inate)?)?|座標)|(coord(inate)?s?|座標) ?y)( ?\(?k?m\)?)?"
 )
 _LONGITUDE = re.compile(
     r"(?!delta|diff|change)(\w+ )?(lon|lng|long|longitude|easting)( ?\(.*\)| dd| deg| [ew]| cent\w+)?|経度.{0,4}|東経"
-    r"|utm (ew|e|x)|x ?coo(rd(inate)?)?( k?m)?"
+    r"|utm (ew|e|x)|(x ?(coo(rd(inate)?)?|座標)|(coord(inate)?s?|座標) ?x)( ?\(?k?m\)?)?"
 )
+_AXIS = re.compile(r"(\w+ )?([xy])( ?\(?m\)?)?")
 _CODED = re.compile(
     r"([a-z]{1,2}\d+ )?(sex|gender|region|channel|race|ethnicity|education( level)?|educ|marital( status)?"
     r"|marriage|religion|occupation|employment( status)?|nationality|country|state|province|prefecture"
@@ -65,7 +66,10 @@ _UNIT = re.compile(
     r"|\w{3,} ?(id|nr|no|code)|nr|id ?\d|学校|世帯|店舗|地点"
     rf"|({_ENTRY}) ?num(ber)?"
 )
-_OCCASION = re.compile(r"time|day|week|month|period|wave|visit|session|trial|occasion|時点|週")
+_OCCASION = re.compile(
+    r"((survey|study|sampling|crop|growing) )?(time|day|week|month|quarter|season|year|yr|period|wave|round|visit"
+    r"|session|trial|occasion|time ?point)( ?(no|nr|num(ber)?))?|(調査|測定)?(時点|時期|回)|週|期|四半期|作期|季節|年次"
+)
 _POSITION = re.compile(r"index|idx|no|obs|番号|連番")
 _CALENDAR = {"year": YEARS, "quarter": range(1, 5), "month": range(1, 13), "day": range(1, 32)}
 _CALENDAR |= {"年": YEARS, "月": _CALENDAR["month"], "日": _CALENDAR["day"]}
@@ -106,13 +110,14 @@ PREFECTURES = 47
 def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tuple[str, Role, str]]:
     """Which of `columns` are such, with a role and the reason. `names` are those of the whole table."""
     mapped = any(map(_LATITUDE.fullmatch, names)) and any(map(_LONGITUDE.fullmatch, names))
-    gridded = all(axis in columns and _on_a_grid(columns[axis]) for axis in "xy")
+    axes = {name: found[2] for name in columns if (found := _AXIS.fullmatch(name)) and _on_a_grid(columns[name])}
+    gridded = len(set(axes.values())) == 2
     dated = any(map(_DAY.fullmatch, names))
     calendar = len(_CALENDAR.keys() & names) > 1
     for name, numbers in columns.items():
         if is_from_tool(name, names):
             yield name, "ignored", "survey_tool"
-        elif (mapped and (_LATITUDE.fullmatch(name) or _LONGITUDE.fullmatch(name))) or (gridded and name in ("x", "y")):
+        elif (mapped and (_LATITUDE.fullmatch(name) or _LONGITUDE.fullmatch(name))) or (gridded and name in axes):
             yield name, "ignored", "coordinate"
         elif (
             _IDENTIFIER.fullmatch(name)

@@ -33,8 +33,10 @@ _SERIAL = re.compile(
     r"(^| )(no|nr|num|number|key|serial)$|^(#|№|n°|index|idx|row|rows|row ?names?|obs|case|subject|sample|participant"
     r"|respondent|patient|unnamed \d+|連番|項番)$|^(customer|user|student|order|patient|sample|item|product|emp)id$"
 )
-_PEOPLE = re.compile(
+_THINGS = re.compile(
     r"client|customer|member|account|user|employee|student|pupil|household|person|applicant|顧客|会員|社員|生徒|学生"
+    r"|site|station|plot|quadrat|transect|location|store|shop|firm|farm|school|specimen"
+    r"|(調査|観測|測定|採取)?地点|(観測|測)点|調査[地区]|店舗|試料|検体"
 )
 _YEAR = re.compile(
     r"((fiscal|calendar|survey|census) )?(year|yr|fy)|jahr|année|año|ano|anno|年|年度|年次|西暦|調査年度?"
@@ -91,7 +93,7 @@ def _reconsider(columns: Sequence[Typed], verdicts: list[tuple[Role, str]], row_
             verdicts[0] = ("ignored", "row_names")
         elif _counts_with_holes(columns[0].column):
             verdicts[0] = ("ignored", "counter")
-        elif _numbers_people(columns[0].column):
+        elif _numbers_things(columns[0].column):
             verdicts[0] = ("ignored", "identifier")
     if not wide:
         _set_background_aside(columns, verdicts)
@@ -131,9 +133,9 @@ def _are_row_names(column: Column) -> bool:
     return column.numbers is not None and not column.absent().any() and _distinct(column.numbers) > 0.9
 
 
-def _numbers_people(column: Column) -> bool:
-    """A first column called Client, with another whole number in each row."""
-    if column.numbers is None or not _PEOPLE.fullmatch(_words(column.name)):
+def _numbers_things(column: Column) -> bool:
+    """A first column called Client or Site, with another whole number in each row."""
+    if column.numbers is None or not _THINGS.fullmatch(_words(column.name)):
         return False
     values = column.numbers[np.isfinite(column.numbers)]
     return len(values) > 0 and bool((values % 1 == 0).all()) and _distinct(values) > UNIQUE

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from dimlens.core.base.reading_options import Reading
-from dimlens.core.choose.roles import unused_columns
+from dimlens.core.choose.roles import telling_names, unused_columns
 from dimlens.core.choose.suited import suited
 from dimlens.core.prepare.kinds import are_sparse_counts
 from dimlens.core.reading.columns.settle import decided_alike
@@ -301,7 +301,26 @@ def test_times_name_the_rows_of_a_schedule_alone(saved, frame, random):
     assert labels(arrivals, id=np.arange(ROWS) + 1001) == ["id"]
 
 
-@pytest.mark.parametrize(("name", "role"), [("Client", "label"), ("顧客", "label"), ("Clients", "feature")])
+@pytest.mark.parametrize(
+    "names", [("X座標", "Y座標"), ("coord_x", "coord_y"), ("POINT_X", "POINT_Y"), ("x (m)", "y (m)")]
+)
+def test_map_coordinates_are_no_measurements(saved, frame, random, names):
+    frame[list(names)] = random.integers(0, 4_000, (ROWS, 2)) + np.array([178_000, 330_000])
+    assert [saved(frame).by_name[name].role for name in names] == ["ignored", "ignored"]
+
+
+@pytest.mark.parametrize("name", ["season", "Survey round", "調査回"])
+def test_a_panels_occasions_are_no_measurements(saved, frame, random, name):
+    frame[name] = np.arange(ROWS) % 5 + 1
+    assert saved(frame).by_name[name].role == "ignored"
+    assert saved(frame, rules=1).by_name[name].role == "feature"
+    frame[name] = random.permutation(frame[name])
+    assert saved(frame).by_name[name].role == "feature"
+
+
+@pytest.mark.parametrize(
+    ("name", "role"), [("Client", "label"), ("顧客", "label"), ("地点", "label"), ("Clients", "feature")]
+)
 def test_a_clients_number_in_no_order_is_no_measurement(saved, frame, random, name, role):
     frame.insert(0, name, random.choice(90_000, ROWS, replace=False) + 10_000)
     assert saved(frame).by_name[name].role == role
@@ -425,3 +444,11 @@ def test_prices_and_differences_that_look_like_codes_are_only_offered(
     table = saved(frame.assign(age=[999, *random.integers(20, 70, ROWS - 1)]))
     assert [column.name for column in table.columns if column.absent().any()] == ["age"]
     assert table.notices[0].message.values["names"] == [name]
+
+
+def test_only_a_label_that_comes_again_is_given_its_time(saved, frame):
+    frame["plot"], frame["year"] = np.tile(list("ABCDEF"), 10), np.arange(ROWS) // 6 + 2001
+    frame["sample"] = [f"s{row}" for row in range(ROWS)]
+    assert telling_names(saved(frame), Recipe(), np.arange(1)) == ["s0"]
+    by_plot = Recipe(roles={"plot": "label", "sample": "ignored"})
+    assert telling_names(saved(frame), by_plot, np.arange(1)) == ["A 2001"]

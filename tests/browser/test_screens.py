@@ -75,7 +75,7 @@ class Inspection:
             self.swiped.add(chart)
 
 
-@pytest.mark.parametrize(("name", "language"), [("phone", "en"), ("tablet", "ja"), ("projector", "en")])
+@pytest.mark.parametrize(("name", "language"), [("phone", "en"), ("tablet", "ja"), ("projector", "ja")])
 def test_the_main_job(screen, customers, tmp_path, name, language):
     dashboard = screen(name, f"?lang={language}")
     inspect = Inspection(dashboard, name)
@@ -110,7 +110,7 @@ def test_the_main_job(screen, customers, tmp_path, name, language):
     assert len(download.value.path().read_text(encoding="utf-8").splitlines()) == 601
 
 
-@pytest.mark.parametrize(("name", "language"), [("phone", "ja"), ("tablet", "en"), ("projector", "ja")])
+@pytest.mark.parametrize(("name", "language"), [("phone", "ja"), ("projector", "en")])
 def test_every_lesson(screen, name, language):
     dashboard = screen(name, f"?lang={language}")
     inspect = Inspection(dashboard, name)

@@ -76,14 +76,14 @@ def draw_scree(scene: Scene, detailed: bool = False) -> Drawing:
         scales["yaxis2"] |= beside
         scales["yaxis"]["title"]["font"]["color"] = theme.accent  # in place of a legend, which has no room here
         scales["yaxis"]["tickfont"] = {"color": theme.accent}
+    step = 1 + int((count - 1) * theme.scale) // (10 if detailed or count <= 10 else 6)
     drawn = figure(
         theme,
         traces,
         xaxis=axis(
             theme,
             scene.t("chart.scree.x"),
-            dtick=1 + int((count - 1) * theme.scale) // (10 if detailed or count <= 10 else 6),
-            tick0=1,
+            tickvals=list(range(1, count + 1, step)),
             range=[0.4, max(count, 3) + 0.6],
             showgrid=False,
             tickangle=0,

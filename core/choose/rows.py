@@ -190,7 +190,8 @@ def _settle_gaps(
     reasons[incomplete] = SetAside.incomplete
     if lost := int(incomplete.sum()):
         many = not impute and lost > harmless
-        message = say("prepare.many_incomplete" if many else "prepare.incomplete", rows=lost, share=lost / row_count)
+        key = "empty_rows" if impute else "many_incomplete" if many else "incomplete"
+        message = say(f"prepare.{key}", rows=lost, share=lost / row_count)
         notices.append(Notice(message, "missing", [_fill_gaps(recipe)] if many else [], warning=many))
     return left_out, counts[~incomplete & (counts > 0)]
 

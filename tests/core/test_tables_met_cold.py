@@ -317,3 +317,15 @@ def test_the_mean_of_a_year_has_no_thousands_separator(scene_for):
     traits = {trait.words.text()[0]: trait.figures.text() for one in scene[portraits].each for trait in one.traits}
     years, rents = profile_texts(scene, [1, 2], [1, 2])
     assert "," not in traits["b"] + "".join(years) and "," in traits["r"] and "," in rents[0]
+
+
+def test_answers_of_belief_are_a_scale(read):
+    steps = ["Definitely not true", "Probably not true", "Probably true", "Definitely true"]
+    table = read(pd.DataFrame({f"q{j}": drawn(steps, j) for j in range(4)}))
+    assert [list(column.coding.items()) for column in table.columns] == [list(zip(steps, range(1, 5), strict=True))] * 4
+
+
+def test_a_row_with_no_value_is_not_called_incomplete_beside_filled_ones():
+    frame = measurements().assign(region=drawn(["North", "South"]))
+    frame.loc[:30, "m0"] = frame.loc[60, ["m0", "m1", "m2"]] = np.nan
+    assert "1 row has no value to analyse" in notes(frame)

@@ -65,7 +65,7 @@ _STRENGTHS = {
     "slightly|a little|a bit|mildly|少し|すこし|わずかに": 1,
     "somewhat|tend to|partly|partially|rather|more or less|やや|まあ|まあまあ|ある程度|多少|どちらかと[い言](えば|うと)"
     "|あまり|それほど|さほど": 2,
-    "moderately|fairly|mostly|だいたい|おおむね|概ね": 3,
+    "moderately|fairly|mostly|probably|だいたい|おおむね|概ね": 3,
     "": 4,
     "quite|かなり|ほとんど|よく": 5,
     "very|very much|strongly|highly|much|とても|強く|大変|たいへん|大いに|大|すごく|十分に?": 6,
@@ -178,7 +178,8 @@ def _ranks(words: str) -> dict[str, int]:
 
 def _between_poles(words: str, high: str, low: str) -> int:
     """How strongly the words lean to a pole; 0 where they are not of this scale."""
-    forms = ((f"(.*?)(?:{low})", -1, _STRENGTHS), (f"(?:do )?not (.*?)(?:{high})", -1, _NOT_STRENGTHS))
+    opposite = f"(.*?)(?:{low}|(?<=ly )not (?:{high}))"  # as in "definitely not true"
+    forms = ((opposite, -1, _STRENGTHS), (f"(?:do )?not (.*?)(?:{high})", -1, _NOT_STRENGTHS))
     for form, sign, strengths in (*forms, (f"(.*?)(?:{high})", 1, _STRENGTHS)):
         if found := re.fullmatch(f"(?:i )?{form}(?P<after>(?: [a-z]+){{0,2}})", words):
             adverb = (found[1] + found["after"]).strip(" 、,")

@@ -237,9 +237,14 @@ def _count_newcomers(numbers: Floats) -> bool:
 
 def _are_serial(numbers: Floats) -> bool:
     """11001, 11002, 11004, 12002: measurements that lay so close together would have ties."""
-    if len(numbers) < FEWEST_SERIAL or np.mean((steps := np.diff(numbers)) > 0) < 0.9 or np.median(steps) > 3:
+    if len(numbers) < FEWEST_SERIAL or np.mean(numbers[1:] > numbers[:-1]) < 0.9 or not np.isfinite(numbers).all():
         return False
-    return are_whole(numbers) and numbers.min() >= 0 and len(np.unique(numbers)) == len(numbers)
+    return (
+        bool(np.median(np.diff(numbers)) <= 3)
+        and are_whole(numbers)
+        and numbers.min() >= 0
+        and len(np.unique(numbers)) == len(numbers)
+    )
 
 
 def _are_long_keys(numbers: Floats) -> bool:

@@ -189,4 +189,4 @@ def test_a_projectors_legend_takes_none_of_the_maps_height(scene_for):
 
 def test_a_scree_plot_numbers_at_most_ten_of_its_bars(scene_for):
     figure = CHARTS["scree"](scene_for("wine", {"reduce": {"components": 11}})).figure
-    assert figure["layout"]["xaxis"]["dtick"] == 2
+    assert figure["layout"]["xaxis"]["tickvals"][:3] == [1, 3, 5]

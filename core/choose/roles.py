@@ -132,7 +132,7 @@ def row_names(table: Table, recipe: Recipe, rows: Ints) -> list[str]:
 def _panel_names(table: Table, recipe: Recipe, rows: Ints) -> list[str] | None:
     """In a panel each label comes again at every time, so the time is added.
 
-    With no label: the row's number, which alone would pass for a thing's, then who and when.
+    Where things have only numbers: the row's, which alone would pass for a thing's, then who and when.
     """
     if (panel := panel_columns(table)) is None:
         return None
@@ -140,6 +140,8 @@ def _panel_names(table: Table, recipe: Recipe, rows: Ints) -> list[str] | None:
     if labels := columns_with("label", table, recipe):
         dated = zip(row_names(table, recipe, rows), times, strict=True)
         return None if labels[0].name == panel[1] else [f"{name} {time}" for name, time in dated]
+    if table.by_name[panel[0]].numbers is None:
+        return [f"{who} {when}" for who, when in zip(things, times, strict=True)]
     return [f"#{row + 1} {panel[0]} {who} · {when}" for row, who, when in zip(rows, things, times, strict=True)]
 
 

@@ -329,3 +329,9 @@ def test_a_row_with_no_value_is_not_called_incomplete_beside_filled_ones():
     frame = measurements().assign(region=drawn(["North", "South"]))
     frame.loc[:30, "m0"] = frame.loc[60, ["m0", "m1", "m2"]] = np.nan
     assert "1 row has no value to analyse" in notes(frame)
+
+
+def test_a_row_of_a_panel_of_few_countries_is_called_by_country_and_year():
+    frame = measurements().assign(country=np.repeat(["Chile", "Peru", "Spain"], 40), year=[*range(1960, 2000)] * 3)
+    frame.loc[45, "m0"] = 5000
+    assert "One row, Peru 1965," in notes(frame)

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 from .analysis import Analysis, Stage, stage
@@ -172,11 +173,21 @@ def clustering(analysis: Analysis, _: Progress) -> Clustering:
         found = choose(points(analysis), features, filled_gaps(analysis), analysis[sweep], recipe.seed, things)
     else:
         found = clusterer(recipe).cut(points(analysis), analysis[sweep], recipe.cluster, recipe.seed)
+    if rare := left_out_as_rare(analysis, found):
+        notice = Notice(say("clusters.rare_left_out", names=rare, n=len(rare)), "cluster.method")
+        found = replace(found, notices=(*found.notices, notice))
     if clusters_a_map(recipe):
         message = say("pipeline.clustering_a_map", method=say(f"{recipe.reduce.method}.title"))
         fix = Fix(say("pipeline.cluster_features"), {"cluster.on": None})
         return replace(found, notices=(*found.notices, Notice(message, "cluster.on", [fix], warning=True)))
     return found
+
+
+def left_out_as_rare(analysis: Analysis, found: Clustering) -> list[str]:
+    if found.rare is None:
+        return []
+    columns = analysis[prepared].features if space(analysis.recipe) is prepared else component_codes(analysis)
+    return list(compress(columns, found.rare))
 
 
 def used_clusterer(analysis: Analysis) -> Clusterer:

@@ -4,6 +4,7 @@ import tomllib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from math import ceil, inf, log10
 from numbers import Integral, Real
 from pathlib import Path
 from string import Formatter
@@ -63,6 +64,12 @@ def number_text(value: float, digits: int = 3) -> str:
     if 100 <= abs(value) < 1e15:
         return f"{value:,.{max(0, digits - len(str(int(abs(value)))))}f}"
     return f"{value + 0.0:.{digits}g}"
+
+
+def digits_to_tell_apart(value: float, difference: float) -> int:
+    """Significant digits that show about two of the `difference` between `value` and another."""
+    ratio = abs(value / difference) if difference else 0
+    return min(15, ceil(log10(ratio)) + 2) if 10 < ratio < inf else 3
 
 
 def zero_if_centred(mean: float, deviation: float) -> float:

@@ -10,7 +10,7 @@ from ..base.distances import ANY_DISTANCE
 from ..space import Points, compared, nearest_neighbours, nearest_rows, neighbour_seconds
 from .likeness import adjusted_rand
 from .method import RESAMPLED_SHARE, Clusterer, Clustering, ClusterOptions, by_falling_size
-from .rare import rare_columns, rare_notices, without
+from .rare import rare_columns, without
 from .sampling import stand_ins
 
 RESOLUTIONS = (0.05, 0.1, 0.15, 0.2, 0.3, 0.45, 0.7, 1.0, 1.5)
@@ -101,7 +101,7 @@ def cut(points: Points, found: Communities, options: GraphOptions, seed: int) ->
     sampled = _graph_rows(points) < len(points)
     notices = (Notice(say("graph.sampled", rows=len(groups)), "cluster.resolution"),) * sampled
     options = options.model_copy(update={"resolution": resolution})
-    return Clustering(labels, options, notices=notices + rare_notices(found.rare), sampled=sampled, rare=found.rare)
+    return Clustering(labels, options, notices=notices, sampled=sampled, rare=found.rare)
 
 
 def refit(points: Points, options: GraphOptions, seed: int) -> Ints:

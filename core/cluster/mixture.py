@@ -14,7 +14,7 @@ from ..kernels.threads import one_blas_thread
 from ..space import Points, count_distinct, find_centres, values_of
 from .count import K_AT_MOST, USUAL_REACH, most_to_suggest, require_rows
 from .method import Assignment, Clusterer, Clustering, ClusterOptions, by_falling_size
-from .rare import rare_columns, rare_notices, without
+from .rare import rare_columns, without
 from .sampling import Frame, frame, stand_ins
 
 SHAPES = ("spherical", "diag", "tied", "full")
@@ -168,7 +168,7 @@ def cut(points: Points, mixtures: Mixtures, options: MixtureOptions, seed: int) 
     return Clustering(
         labels,
         options.model_copy(update={"k": k, "covariance": shape}),
-        notices=tuple(Notice(remark, "cluster.k") for remark in remarks if remark) + rare_notices(mixtures.rare),
+        notices=tuple(Notice(remark, "cluster.k") for remark in remarks if remark),
         sampled=mixtures.sampled,
         rare=mixtures.rare,
         certainty=certainty,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..base import Floats, Ints, Mask, Notice, say
+from ..base import Floats, Ints, Mask
 from ..space import Measured, Points, values_of
 
 RARE_SHARE = 0.05
@@ -34,10 +34,6 @@ def _carriers(marks: Floats) -> Mask:
 
 def without(points: Points, rare: Mask) -> Points:
     return values_of(points)[:, ~rare] if rare.any() else points
-
-
-def rare_notices(rare: Mask) -> tuple[Notice, ...]:
-    return (Notice(say("clusters.rare_left_out"), "cluster.method"),) * bool(rare.any())
 
 
 def has_rare_cluster(marks: Floats, groups: Ints) -> bool:

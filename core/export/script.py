@@ -24,7 +24,17 @@ from ..explain import same_cluster
 from ..explain.names import cluster_names, directed_axes
 from ..explain.profiles import profiles
 from ..explain.scales import has_scale_scores, scale_code, scales
-from ..pipeline import clustering, component_codes, embedding, prepared, reducer, table, table_identity, used_clusterer
+from ..pipeline import (
+    clustering,
+    component_codes,
+    embedding,
+    left_out_as_rare,
+    prepared,
+    reducer,
+    table,
+    table_identity,
+    used_clusterer,
+)
 from ..prepare.by_row import ROW_SCALINGS
 from ..prepare.gaps import FEWEST_KNOWN, FITTED_ROWS, LEAST_EXPLAINED, ROUNDS
 from ..prepare.totals import SAME_SHARE
@@ -245,7 +255,6 @@ def _clusters(analysis: Analysis) -> dict[str, Any]:
     if not analysis.recipe.clustered:
         return {"found": None}
     found, centres = analysis[clustering], None
-    columns = analysis[prepared].features if found.options.on == "features" else component_codes(analysis)
     # Centres mean nothing on a map that the script draws afresh.
     same_points = found.options.on == "features" or analysis[embedding].project is not None
     if found.centres is not None and found.centres.size <= LISTED_NUMBERS and same_points:
@@ -259,7 +268,7 @@ def _clusters(analysis: Analysis) -> dict[str, Any]:
         "clustering": TEMPLATES.from_string(used_clusterer(analysis).script),
         "centres": centres,
         "same_points": same_points,
-        "rare": [] if found.rare is None else list(compress(columns, found.rare)),
+        "rare": left_out_as_rare(analysis, found),
         "listed_numbers": LISTED_NUMBERS,
         "cluster_names": _named_clusters(analysis),
     }

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...analysis import Analysis
 from ...base import Floats, Ints, Message, say
-from ...base.messages import number_text, share_text
+from ...base.messages import digits_to_tell_apart, number_text, share_text
 from ...choose.roles import column_roles
 from ...pipeline import prepared, table
 from ...table import Column
@@ -64,7 +64,8 @@ class Rate:
         value = self.by_group[group]
         pair = self.overall if np.isnan(value) else value, self.overall
         if self.level is None:
-            texts = [self.of.amount(number_text(mean)) for mean in pair]
+            digits = digits_to_tell_apart(self.overall, sqrt(self.variance))
+            texts = [self.of.amount(number_text(mean, digits)) for mean in pair]
         else:
             texts = [share_text(share, 0 if self.overall >= 0.1 else 1) for share in pair]
         return ["—" if np.isnan(value) else texts[0], texts[1]]

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base import Floats, Ints, Message, say
-from ...base.messages import number_text
+from ...base.messages import digits_to_tell_apart, number_text
 from .variables import Variable, group_means, level_counts
 
 LEAST_DELTA = 0.3
@@ -56,11 +56,10 @@ def _amount_traits(
     apart = [g for g in groups if abs(deltas[g]) >= LEAST_DELTA and np.sign(deltas[g]) == np.sign(means[g] - overall)]
     if not apart:
         return
-    # As many digits as it takes to show how far the nearest is from the overall mean.
-    digits = np.ceil(np.log10(abs(overall) / np.abs(means[apart] - overall).min())) + 2 if overall else 3
+    digits = digits_to_tell_apart(overall, np.abs(means[apart] - overall).min())
 
     def trait(group: int, how: str, strength: float) -> tuple[int, Trait]:
-        mean, of_all = (of.amount(number_text(one, int(np.clip(digits, 3, 15)))) for one in (means[group], overall))
+        mean, of_all = (of.amount(number_text(one, digits)) for one in (means[group], overall))
         figures = say("segments.trait.of_row" if of.of_row else "segments.trait.mean", mean=mean, overall=of_all)
         return group, Trait(say(f"segments.trait.{how}", name=of.title), figures, strength)
 

@@ -15,6 +15,7 @@ from dimlens.core.charts.segment_tables import shown_rates
 from dimlens.core.charts.silhouettes import draw_silhouettes
 from dimlens.core.explain.names import name_cluster
 from dimlens.core.explain.profiles import profiles
+from dimlens.core.explain.segments.outcomes import outcomes
 from dimlens.core.explain.segments.portraits import portraits
 from dimlens.core.explain.segments.rules import round_threshold, rules
 from dimlens.core.explain.segments.words import distinctive_words, words_in
@@ -298,3 +299,19 @@ def test_rates_need_no_cluster_where_every_row_is_noise(scene_for):
     scene = scene_for(table.assign(churn=["yes", "no"] * 30), {"cluster": {"method": "dbscan", "eps": 1e-6}})
     assert (scene[clustering].noise, len(scene[portraits].outcomes)) == (60, 1)
     assert "select_cluster" in str(segments_card(scene))
+
+
+def test_an_average_has_the_digits_that_its_spread_needs(analysis_for):
+    size = np.repeat([0.0, 9.0], 40) + np.linspace(0, 1, 80)
+    frame = pd.DataFrame({"a": size, "b": size**2, "density": np.repeat([1.056, 1.064], 40)})
+    frame["density"] += np.tile([-0.01, 0.01], 40)
+    ((rate,),) = outcomes(analysis_for(frame, {"features": ["a", "b"]}), np.repeat([1, 2], 40), 3)
+    assert [rate.texts(number) for number in (1, 2)] == [["1.056", "1.06"], ["1.064", "1.06"]]
+
+
+@pytest.mark.parametrize("method", ["mixture", "graph"])
+def test_a_column_that_is_left_out_as_rare_is_named(analysis_for, method):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 2)), columns=["a", "b"])
+    frame["literate"] = (np.arange(100) < 3).astype(int)
+    analysis = analysis_for(frame, {"features": list(frame), "cluster": {"method": method}})
+    assert analysis[clustering].notices[-1].message.text().startswith("literate had no part in the clustering")

@@ -15,6 +15,7 @@ from ...base.messages import digits_to_tell_apart, number_text
 from .variables import Variable, group_means, level_counts
 
 LEAST_DELTA = 0.3
+LEAST_SHIFT = 0.25  # of a mean from the other rows', in mean distances from the median
 LISTED_ANSWERS = 2
 YES_NO = (say("segments.no"), say("segments.yes"))
 HOW_OFTEN = (("all", 0.95), ("mostly", 0.5), ("more", 0))
@@ -53,7 +54,11 @@ def _amount_traits(
 ) -> Iterator[tuple[int, Trait]]:
     values, (means, overall) = of.values[sample], group_means(of, labels, len(known))
     deltas = _deltas(values, labels[sample], known)
-    apart = [g for g in groups if abs(deltas[g]) >= LEAST_DELTA and np.sign(deltas[g]) == np.sign(means[g] - overall)]
+    # The card shows means, so they must bear the ranks out. Just under a common value is a low rank, but hardly low.
+    least = LEAST_SHIFT * np.nanmean(np.abs(of.values - np.nanmedian(values))) * (1 - known / known.sum())
+    apart = [
+        g for g in groups if abs(deltas[g]) >= LEAST_DELTA and np.sign(deltas[g]) * (means[g] - overall) > least[g]
+    ]
     if not apart:
         return
     digits = digits_to_tell_apart(overall, np.abs(means[apart] - overall).min())

@@ -1,7 +1,7 @@
 """Columns that tell where, when or from whom a row came, or what became of it, and measure nothing."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -102,6 +102,7 @@ _DATE_SPANS = (YEARS.start, YEARS.stop), (15_000, 60_000), (3e8, 4e9)
 GRID_METRES = 100_000  # a national grid's origin lies at least this far from the sites
 WIDE = 2_000  # more columns than this are genes or words, whatever they are called
 MOST_CODES = 12
+FEWEST_RECODED = 4  # three people may well give the ratings 1, 2 and 3
 FEWEST_NUMBERED, FEWEST_SERIAL = 30, 50
 LONGEST_SORTED = 120  # a sorted measurement, such as months of tenure, may take every value up to here
 PREFECTURES = 47
@@ -148,6 +149,20 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
             yield name, "ignored", "identifier"
         elif _heads_blocks(name, columns):
             yield (name, "group", "coded_group") if numbers[-1] <= MOST_CODES else (name, "ignored", "identifier")
+
+
+def recoded(columns: Mapping[str, Floats], identifiers: Sequence[Floats]) -> Iterator[str]:
+    """Those that number again what an identifier numbers, as shops 1, 2, 7 and 9 become 0 to 3."""
+    for known in identifiers:
+        rows = np.flatnonzero(np.isfinite(known))
+        kinds, first, places = np.unique(known[rows], return_index=True, return_inverse=True)
+        if not FEWEST_RECODED <= len(kinds) <= min(MOST_CODES, len(rows) / 2):
+            continue
+        for name, numbers in columns.items():
+            codes = numbers[rows[first]]
+            counted = codes.min() in (0, 1) and (np.diff(np.sort(codes)) == 1).all()
+            if counted and (numbers[rows] == codes[places]).all():
+                yield name
 
 
 def survival(columns: Mapping[str, Column]) -> Iterator[tuple[str, Role, str]]:

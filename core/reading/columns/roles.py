@@ -15,7 +15,7 @@ from ...base import Floats, Ints, arrow, sample_rows, say
 from ...table import Column, Role
 from ..cells.conventions import is_decorated
 from ..cells.spelling import YEARS, to_ascii
-from .background import WIDE, are_scores, background, is_from_tool, is_outcome, survival
+from .background import WIDE, are_scores, background, is_from_tool, is_outcome, recoded, survival
 from .blocks import beside_counts, beside_ratings, counted_words
 from .kinds import NO_ROWS, Typed
 from .ordered import BATTERY, HIGHEST_STEP
@@ -164,6 +164,9 @@ def _set_background_aside(columns: Sequence[Typed], verdicts: list[tuple[Role, s
     words = _keep_words(columns, verdicts)
     features = {names[at]: at for at, (role, _) in enumerate(verdicts) if role == "feature"}
     found = list(background(_numbers(columns, {name: at for name, at in features.items() if name not in words}), names))
+    ids = _numbers(columns, {names[at]: at for at, (_, why) in enumerate(verdicts) if why == "identifier"})
+    others = _numbers(columns, {name: features[name] for name in features.keys() - {name for name, _, _ in found}})
+    found += [(name, "group", "coded_group") for name in set(recoded(others, list(ids.values())))]
     for name, role, why in found:
         if len(features) - len(found) > 1 or why not in ("coordinate", "coded_group", "rank"):
             verdicts[features[name]] = (role, why)

@@ -89,7 +89,7 @@ def _table(scene: Scene) -> Component:
     for position in range(min(fit.scores.shape[1], SCORE_COLUMNS) if fit else 0):
         results.append({"field": f"s{position}", "headerName": scene.component(position), "width": 85, **number})
     if (data := scene.ready(prepared)) and len(data.rows) < read.row_count:
-        results.append({"field": "aside", "headerName": t("table.set_aside"), "width": 115})
+        results.append({"field": "aside", "headerName": t("table.set_aside"), "width": 150})
     given = [
         {"field": field, "headerName": scene.column_title(column), **(number if column.kind == "number" else {})}
         for field, column in columns.items()

@@ -1,5 +1,7 @@
 """What the report's first page says, and the segments as the template takes them."""
 
+import re
+
 import numpy as np
 
 from ..base import Notice
@@ -17,6 +19,7 @@ from ..prepare.prepared import SetAside, exclusions
 from ..view.scene import Scene
 
 SUMMARY_SEGMENTS, SUMMARY_WARNINGS = 12, 3
+QUOTED = 600  # characters of a typical row's text
 FILLING = "prepare.estimated", "prepare.imputed"
 
 
@@ -33,16 +36,21 @@ def segments(scene: Scene) -> list[Json]:
             "traits": [(scene.text(it.words), scene.text(it.figures) if it.figures else "") for it in one.traits],
             "rates": [_rate(scene, rate, one.number) for rate in shown_rates(described, one.number)],
             "typical": t("clusters.typical", names=one.names) if by_name else "",
-            "quote": one.members[0].text if described.by_text else "",
+            "quote": _opening(one.members[0].text) if described.by_text else "",
             "member_table": None if described.by_text else member_table(scene, one.members),
             "texts": [
-                member_parts(scene, m) if described.by_text else (m.text, m.name)
+                tuple(map(_opening, member_parts(scene, m) if described.by_text else (m.text, m.name)))
                 for m in one.members
                 if described.by_text or m.text not in ("", m.name)
             ],
         }
         for one in described.each
     ]
+
+
+def _opening(text: str) -> str:
+    """A speech or an article would fill pages."""
+    return text if len(text) <= QUOTED else re.sub(r"\s+\S{0,20}$", "", text[:QUOTED]) + "…"
 
 
 def _rate(scene: Scene, rate: Rate, number: int) -> tuple[str, ...]:

@@ -14,7 +14,7 @@ from dimlens.core.explain.compare import changed_settings
 from dimlens.core.explain.contrast import bin_shares
 from dimlens.core.explain.profiles import profiles
 from dimlens.core.explain.segments.portraits import portraits
-from dimlens.core.export.report_summary import cautions
+from dimlens.core.export.report_summary import cautions, segments
 from dimlens.core.pipeline import prepared
 from dimlens.core.reading.read import read_table
 from dimlens.core.recipe import Recipe
@@ -335,3 +335,31 @@ def test_a_row_of_a_panel_of_few_countries_is_called_by_country_and_year():
     frame = measurements().assign(country=np.repeat(["Chile", "Peru", "Spain"], 40), year=[*range(1960, 2000)] * 3)
     frame.loc[45, "m0"] = 5000
     assert "One row, Peru 1965," in notes(frame)
+
+
+def test_a_price_just_under_the_usual_one_is_not_called_low(scene_for):
+    frame = pd.DataFrame(
+        {"week": np.repeat([0, 50, 100], 40), "price": [2.39] * 40 + [2.4, 2.4, 2.4, 1.3] * 10 + [2.7] * 40}
+    )
+    frame = frame.assign(week=frame.week + np.linspace(0, 1, ROWS))
+    scene = scene_for(frame, {"scaling": "none", "cluster": {"method": "kmeans", "k": 3}})
+    traits = [trait.words.text() for one in scene[portraits].each for trait in one.traits]
+    assert [words for words in traits if "price" in words] == ["price: high"]
+
+
+def test_an_id_that_is_numbered_again_is_a_group(read):
+    shop = drawn(range(5))
+    frame = measurements().assign(StoreID=np.array([7, 1, 2, 3, 4])[shop], STORE=shop, stars=drawn(range(5), 2))
+    table = read(frame.assign(tills=np.array([3, 9, 4, 12, 6])[shop]))
+    assert table.by_name["STORE"].role == "group" and features(table) == ["m0", "m1", "m2", "stars", "tills"]
+
+
+def test_the_report_quotes_only_the_opening_of_a_speech(scene_for):
+    frame = measurements().assign(
+        speech=[f"Year {year} began. " + "We shall build roads. " * 100 for year in range(ROWS)]
+    )
+    scene = scene_for(frame.assign(name=[f"Mayor {n}" for n in range(ROWS)]), {"cluster": {"method": "kmeans", "k": 2}})
+    quoted = [text for one in segments(scene) for text, _ in one["texts"]]
+    assert len(quoted) == 6 and all(
+        text.startswith("Year") and text.endswith("…") and len(text) < 602 for text in quoted
+    )

@@ -34,7 +34,7 @@ JOINS = 4
 SAMPLE_ROWS = 4_000  # above this the restarts run on a sample, and the best is refined on every row
 SAMPLE_ROWS_PER_CLUSTER = 100
 SILHOUETTE_ROWS, WIDE_SILHOUETTE_ROWS = 2_000, 1_000
-SILHOUETTE_TIE = 0.01
+SILHOUETTE_TIE, LEAST_PEAK = 0.01, 0.02
 SHARP_BEND = 3
 PROBES = (14, 20, 28, 40)  # values of k that are tried once, to see whether the search should go on
 PROBED_ROWS, PROBED_AXES = 1_000, 50
@@ -183,6 +183,9 @@ def _suggest(
     if sharpness >= SHARP_BEND and usable[k - 1]:
         return k, False, None
     shown = np.array([-np.inf if mean is None else mean for mean in means[: most_to_suggest(rows)]])
+    if len(shown) > USUAL_REACH and shown[-1] > shown.max() - LEAST_PEAK:  # repeated values make ever more clumps
+        shown = shown[:USUAL_REACH]
+        exhausted = False
     best, scores = 1 + int(shown.argmax()), np.where(usable[: len(shown)], shown, -np.inf)
     at_edge = not exhausted and 1 + int(scores.argmax()) == len(scores) >= USUAL_REACH
     enough = min(scores.max() - SILHOUETTE_TIE, scores[:-1].max() if at_edge and thorough else np.inf)

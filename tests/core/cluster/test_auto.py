@@ -62,6 +62,12 @@ def test_the_search_for_k_goes_past_ten(method):
     assert analysed(GRID[0], method=method).clusters.max() == 18
 
 
+def test_repeated_values_do_not_carry_the_suggestion_past_ten(run):
+    random = np.random.default_rng(0)
+    elbow, _ = run(kmeans, random.normal(size=(120, 4))[random.integers(0, 120, 800)])
+    assert elbow.k[-1] > 20 and elbow.suggested <= 10
+
+
 def test_the_end_of_the_search_is_not_suggested(run):
     answers = np.random.default_rng(0).integers(0, 2, (600, 6)).astype(float)
     elbow, _ = run(kmeans, answers)
@@ -301,4 +307,4 @@ def test_a_gap_does_not_speak_for_many_slices_that_other_rows_would_not_give():
     points[:, 0] = 4 * random.choice(3, 600) + random.normal(0, 0.3, 600)
     points[:, 1], points[:, 2] = np.exp(points[:, 1]), random.uniform(size=600)
     result = analysed(points, method="auto")
-    assert max(one["clusters"] for one in result.summary()["tried"]) > 12 and result.clusters.max() <= 6
+    assert max(one["clusters"] for one in result.summary()["tried"]) > 8 and result.clusters.max() <= 6

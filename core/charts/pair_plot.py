@@ -1,7 +1,7 @@
 """The original columns against each other."""
 
 import re
-from itertools import combinations
+from itertools import combinations, compress
 from textwrap import wrap
 
 import numpy as np
@@ -66,6 +66,9 @@ def draw_pair_plot(scene: Scene) -> Drawing:
         for x, y in sorted({(trace["xaxis"], trace["yaxis"]) for trace in traces})
     ]
     sentences = [_strongest_pair(scene, columns, values)]
+    transform = scene[prepared].transform
+    if {column.name for column in columns} & set(compress(transform.sources, transform.logged)):
+        sentences.append(scene.t("chart.pair_plot.unlogged"))
     if not np.array_equal(places, values, equal_nan=True):
         sentences.append(scene.t("chart.pair_plot.spread"))
     if len(shown) < len(used):

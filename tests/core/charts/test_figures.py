@@ -170,6 +170,12 @@ def test_ratings_are_spread_in_the_pair_plot_and_their_correlation_is_not(scene_
     assert "1.00" in drawing.sentence and "spread" in drawing.sentence
 
 
+@pytest.mark.parametrize("log", [False, True])
+def test_the_pair_plot_says_when_its_values_are_not_the_logs_that_were_analysed(scene_for, log):
+    frame = pd.DataFrame(np.random.default_rng(0).lognormal(size=(40, 2)), columns=["area", "people"])
+    assert ("before logs" in CHARTS["pair_plot"](scene_for(frame, {"log": log})).sentence) == log
+
+
 def test_a_panels_rows_are_named_with_their_time(scene_for):
     frame = pd.DataFrame({"state": np.repeat([f"State {letter}" for letter in "ABCDEFGHIJKLMNOPQRSTUVWXY"], 3)})
     frame["year"] = [1980, 1990, 2000] * 25

@@ -10,6 +10,7 @@ from dash.development.base_component import Component
 from ...core.actions.finding import nearest_rows
 from ...core.base import UserError
 from ...core.base.messages import number_text
+from ...core.charts.parts.timeline import dated_names
 from ...core.charts.sparklines import histogram_address
 from ...core.choose.roles import column_roles
 from ...core.explain.contrast import Difference, contrast, telling_columns
@@ -26,7 +27,7 @@ def selection_panel(scene: Scene) -> Component:
     t, selected = scene.t, scene.selected
     assert selected is not None
     positions, count = np.flatnonzero(selected), int(scene.selected_rows.sum())
-    title = scene.row_names(positions)[0] if len(positions) == count == 1 else t("selection.title", rows=count)
+    title = dated_names(scene, positions)[0] if len(positions) == count == 1 else t("selection.title", rows=count)
     if saved_as := [name for name, rows in scene.recipe.groups.items() if rows == scene.state.selection]:
         title = t("selection.saved_as", name=saved_as[-1], rows=count)
     try:
@@ -97,7 +98,7 @@ def _one_row(scene: Scene, position: int) -> list[Any]:
             button(name, action={"name": "select_rows", "rows": [int(data.rows[row]) + 1]}, look="link"),
             number_text(distance),
         ]
-        for name, row, distance in zip(scene.row_names(rows), rows, distances, strict=True)
+        for name, row, distance in zip(dated_names(scene, rows), rows, distances, strict=True)
     ]
     values = [
         div([html.Dt(scene.column_title(column)), html.Dd(scene.word(column.texts(row)[0]))])

@@ -5,7 +5,8 @@ import re
 import numpy as np
 
 from ..base import Floats, Ints, Mask, UserError, say
-from ..choose.roles import columns_with
+from ..choose.roles import columns_with, telling_names
+from ..cluster.panel import panel_columns
 from ..explain.profiles import smallest
 from ..recipe import Recipe
 from ..space import Points, distances_from
@@ -42,6 +43,8 @@ def rows_called(table: Table, recipe: Recipe, text: str, on_the_map: Column | No
     if not found.any() and re.fullmatch(r"[^\D0]\d{0,8}", number) and 1 <= int(number) <= table.row_count:
         found[int(number) - 1] = True
     if not found.any():
+        found[_rows_told_as(table, recipe, text.casefold())] = True
+    if not found.any():
         for column in searched:
             if column.cells is not None:
                 found |= np.asarray(pc.match_substring(column.cells, text, ignore_case=True).fill_null(False))
@@ -50,6 +53,17 @@ def rows_called(table: Table, recipe: Recipe, text: str, on_the_map: Column | No
             say("explain.no_such_row" if searched else "explain.no_names", text=text[:60], rows=table.row_count)
         )
     return found
+
+
+def _rows_told_as(table: Table, recipe: Recipe, text: str) -> Ints:
+    """By the name in sentences and charts, such as "Japan 2002". Only rows whose number or time it holds are named."""
+    likely = np.zeros(table.row_count, bool)
+    likely[[int(number) - 1 for number in re.findall(r"#([1-9]\d{0,8})", text) if int(number) <= len(likely)]] = True
+    if panel := panel_columns(table):
+        times, codes = table.by_name[panel[1]].levels
+        likely |= np.isin(codes, [code for code, time in enumerate(times) if text.endswith(f" {time.casefold()}")])
+    rows = np.flatnonzero(likely)
+    return rows[np.array([name.casefold() == text for name in telling_names(table, recipe, rows)], bool)]
 
 
 def nearest_rows(values: Points, row: int, count: int) -> tuple[Ints, Floats]:

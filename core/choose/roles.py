@@ -140,7 +140,8 @@ def _panel_names(table: Table, recipe: Recipe, rows: Ints) -> list[str] | None:
     if labels := columns_with("label", table, recipe):
         dated = zip(row_names(table, recipe, rows), times, strict=True)
         return None if labels[0].name == panel[1] else [f"{name} {time}" for name, time in dated]
-    if table.by_name[panel[0]].numbers is None:
+    thing = table.by_name[panel[0]]
+    if thing.numbers is None and not all(map(str.isdecimal, thing.levels[0])):
         return [f"{who} {when}" for who, when in zip(things, times, strict=True)]
     return [f"#{row + 1} {panel[0]} {who} · {when}" for row, who, when in zip(rows, things, times, strict=True)]
 

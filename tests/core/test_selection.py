@@ -1,10 +1,12 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.spatial import Delaunay
 
 from dimlens.core.actions.finding import inside_polygon, nearest_rows, rows_called
 from dimlens.core.base import UserError
 from dimlens.core.charts.parts.thinning import cells, thin
+from dimlens.core.choose.roles import telling_names
 from dimlens.core.pipeline import table
 
 
@@ -29,6 +31,26 @@ def test_a_search_that_finds_nothing_says_so(analysis_for, text):
     analysis = analysis_for("gapminder")
     with pytest.raises(UserError, match=text):
         rows_called(analysis[table], analysis.recipe, text)
+
+
+@pytest.mark.parametrize(
+    ("things", "without", "name"),
+    [
+        (["Guinea", "Papua New Guinea", *"ABCDEFGH"], [], "Guinea 2002"),
+        (list(range(1, 11)), [], "#2 firm 1 · 2002"),
+        (pd.Categorical(list(map(str, range(1, 11)))), [], "#2 firm 1 · 2002"),
+        (list("ABCDEFGHIJ"), ["year"], "A (#2)"),
+    ],
+)
+def test_a_row_is_found_by_the_name_that_the_page_gives_it(analysis_for, things, without, name):
+    frame = pd.DataFrame({"firm": pd.Series(things).repeat(4), "year": [2001, 2002, 2003, 2004] * 10})
+    frame[["sales", "staff"]] = np.random.default_rng(0).normal(size=(40, 2))
+    roles = {"firm": "ignored" if name.startswith("#") else "label"}
+    analysis = analysis_for(frame.drop(columns=without), {"roles": roles})
+    names = telling_names(analysis[table], analysis.recipe, np.arange(40))
+    assert names[1] == name
+    for row, told in enumerate(names):
+        assert np.flatnonzero(rows_called(analysis[table], analysis.recipe, told.upper())).tolist() == [row]
 
 
 def test_nearest_rows_leave_out_the_row_itself():

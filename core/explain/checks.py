@@ -23,6 +23,7 @@ FAR_DISTANCES = 3  # times the median distance from the mean
 FAR_SHARE = 0.05  # of all the variance
 HEAVY_SKEW, MARKED_SKEW = 2.5, 1.5  # the first raises the check, and its fix takes the second too
 COUNT_COLUMNS = 20
+LONGEST_NAME = 80  # characters
 FOLLOWS_TOTALS = 0.8  # correlation
 UNEXPLAINED = 0.005  # 1 - R squared
 USUAL_RESIDUAL = 0.05  # its median, over the column's median deviation
@@ -103,6 +104,8 @@ def _owning_outlier(table: Table, data: Prepared, fit: Embedding, recipe: Recipe
         chosen[data.rows[row]] = True
         fix = Fix(say("checks.set_aside"), {"set_aside": recipe.set_aside.replaced(chosen, identity)})
         (name,) = telling_names(table, recipe, data.rows[[row]])
+        if len(name) > LONGEST_NAME:  # a whole text would bury the warning
+            name = f"“{name[: LONGEST_NAME // 2].rstrip()}…” (#{data.rows[row] + 1})"
         yield Notice(say(key, name=name, **numbers), "set_aside", [fix], warning=True)
 
 
@@ -262,6 +265,10 @@ def _class_codes(raw: Floats, names: list[str], table: Table, recipe: Recipe) ->
     consecutive = [j for j in small if len(np.unique(raw[:, j].round())) == round(np.ptp(raw[:, j])) + 1]
     # Among counts or ratings such a column is ordinary; alone among measurements, or so named, it is suspect.
     alone = np.count_nonzero(whole) == 1 or (len(consecutive) == 1 and consecutive[0] in (0, len(names) - 1))
+    # Among sparse counts, "group" or "type" is one more word that is counted. A class would stand at either end.
+    mostly_zero = np.concatenate([(np.abs(one) < 0.5).mean(axis=0) > 0.5 for one in _blocks(raw)])
+    if np.count_nonzero(whole & mostly_zero) >= max(COUNT_COLUMNS, len(names) / 2):
+        consecutive = [j for j in consecutive if j in (0, len(names) - 1) or raw[:, j].min() > 0.5]
     if codes := [
         names[j]
         for j in consecutive

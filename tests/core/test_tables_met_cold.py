@@ -134,6 +134,20 @@ def test_a_count_is_no_class_code():
     assert "class code" not in notes(measurements().assign(party_size=drawn(range(1, 6))))
 
 
+def test_a_counted_word_is_no_class_code():
+    counts = pd.DataFrame(np.random.default_rng(0).poisson(0.2, (ROWS, 30))).add_prefix("word_")
+    words = counts.rename(columns={"word_9": "group"})
+    assert "class code" not in notes(words, {"features": list(words)})
+    both = words.assign(label=drawn([0, 1]))
+    assert "label looks like a class code" in notes(both, {"features": list(both)})
+
+
+def test_an_outlying_text_is_named_by_its_start_and_its_row():
+    frame = measurements().assign(text=[f"Sentence {row} " + "goes on and " * 20 for row in range(ROWS)])
+    frame.loc[16, "m0"] = 9000
+    assert "“Sentence 16 goes on and goes on and goes…” (#17)" in notes(frame, {"roles": {"text": "label"}})
+
+
 def test_sparse_counts_with_an_empty_row_offer_to_standardise_once():
     counts = np.random.default_rng(0).poisson(0.2, (80, 60))
     counts[3] = 0

@@ -6,7 +6,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from ...core.base import UserError
-from ...core.charts.findings import adequacy_sentences, component_sentence
+from ...core.charts.findings import adequacy_sentences, component_sentence, described_components
 from ...core.charts.pair_plot import MOST_COLUMNS, paired_columns
 from ...core.charts.registry import component_charts
 from ...core.explain.stages import adequacy
@@ -29,8 +29,6 @@ from ..widgets import (
 from .component_tables import table_regions
 from .map_menus import OFFERED_COLUMNS
 from .supplementary import component_menu, supplementary_regions
-
-DESCRIBED_COMPONENTS = 10
 
 
 def component_regions(scene: Scene) -> list[Region]:
@@ -59,7 +57,10 @@ def meanings_card(scene: Scene) -> Component:
     if fit.loadings is None:
         lines = [div(t("components.no_meaning", method=t(f"{scene.recipe.reduce.method}.title")), "sentence")]
     else:
-        lines = [_meaning(scene, position) for position in range(min(len(fit.loadings), DESCRIBED_COMPONENTS))]
+        most = described_components(scene)
+        lines = [_meaning(scene, position) for position in range(min(len(fit.loadings), most))]
+        if most < len(fit.loadings):
+            lines.append(div(t("chart.weights.first_only", n=most), "sentence"))
     if fit.findings:
         lines.append(div(scene.sentences(map(scene.text, fit.findings)), "sentence", id="findings"))
     return card(t("components.title"), lines, [help_mark(scene, t("components.help"))], "wide", id="meanings")

@@ -11,10 +11,19 @@ from ..reduce.conventions import p_value
 from ..view.scene import Scene
 from .parts.base import IN_A_SENTENCE, short
 
+LEADING_AXES, EQUAL_AXES = 10, 50
+
 
 def _high_and_low(scene: Scene, high: list[str], low: list[str], neither: str) -> str:
     parts = [high and scene.t("findings.high", names=high), low and scene.t("findings.low", names=low)]
     return scene.sentences(part or None for part in parts) or scene.t(neither)
+
+
+def described_components(scene: Scene) -> int:
+    """How many get a sentence and a name. Principal axes fade, but a late factor or part means as much as the first."""
+    fit = scene[embedding]
+    fading = fit.signed_axes and fit.communalities is None and not fit.options.rotated
+    return LEADING_AXES if fading else min(max(LEADING_AXES, fit.scores.shape[1]), EQUAL_AXES)
 
 
 def component_sentence(scene: Scene, position: int) -> str:

@@ -7,7 +7,7 @@ from importlib.resources import files
 
 import orjson
 
-from ..charts.findings import adequacy_sentences, component_sentence
+from ..charts.findings import adequacy_sentences, component_sentence, described_components
 from ..charts.map import DOCUMENT_POINTS, draw_map
 from ..charts.numbers import has_loading_table
 from ..charts.parts.base import CONFIG, LEGEND_ABOVE, Drawing, Json
@@ -42,7 +42,7 @@ from .typeface import font_faces
 MOST_HEIGHT, MAP_FONT = 860, 10.5
 TABLE_ROWS, WHOLE_TABLE_ROWS, TABLE_COLUMNS = 30, 200, 8
 LONGEST_NUMBER = 20  # characters; a column with longer cells holds words, and wraps
-SUMMARY_COMPONENTS, DESCRIBED_COMPONENTS = 4, 10
+SUMMARY_COMPONENTS = 4
 CHECKED_ROWS = 100_000
 AS_SAVED = ("heat_map", "dendrogram")  # as on the screen, they would print only every second name
 OF_COLUMNS = ("heat_map", "loading_plot", "weights", "parts", "pair_plot", "loadings")  # charts and tables
@@ -122,7 +122,7 @@ def _meanings(scene: Scene, at_most: int) -> Iterator[Block]:
 
 def _components(scene: Scene) -> Iterator[Block]:
     fit = scene[embedding]
-    yield from _meanings(scene, DESCRIBED_COMPONENTS)
+    yield from _meanings(scene, described_components(scene))
     if fit.findings:
         yield scene.sentences(map(scene.text, fit.findings))
     if (
@@ -238,7 +238,8 @@ def _map(scene: Scene) -> Drawing:
 
 def _table(scene: Scene, sheet: Sheet, most_rows: int = 0, turned: bool = False) -> Block:
     """One that has a note is made to be read, and is given whole. If `turned`, its columns are printed as rows."""
-    most_rows = most_rows or (DESCRIBED_COMPONENTS if sheet.shares else WHOLE_TABLE_ROWS if sheet.note else TABLE_ROWS)
+    usual_rows = described_components(scene) if sheet.shares else WHOLE_TABLE_ROWS if sheet.note else TABLE_ROWS
+    most_rows = most_rows or usual_rows
     width = len(sheet.head) if sheet.note and not sheet.shares else TABLE_COLUMNS
     part = replace(sheet, rows=sheet.rows[: width if turned else most_rows])
     lines = part.worded(scene)

@@ -2,6 +2,8 @@
 
 import re
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from dimlens.core.export.report import report
@@ -33,3 +35,12 @@ def test_six_segments_and_a_3d_map_print_on_one_page(opened, scene_for):
     page.locator("main").evaluate("rest => rest.remove()")
     for paper in ("A4", "Letter"):
         assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 1
+
+
+def test_many_factors_are_all_described_and_fit_the_paper(opened, scene_for):
+    random = np.random.default_rng(0)
+    items = np.repeat(random.normal(size=(300, 20)), 3, axis=1) + random.normal(0, 0.6, (300, 60))
+    page = opened(scene_for(pd.DataFrame(items).add_prefix("q"), {"reduce": {"method": "factor", "components": 20}}))
+    assert page.locator("main dt").count() == 20
+    edges = page.locator("main h2, main table").evaluate_all("all => all.map(e => e.getBoundingClientRect().right)")
+    assert max(edges) <= edges[0] + 1

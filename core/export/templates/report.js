@@ -8,6 +8,13 @@ function fitSummary() {
   }
 }
 
+// Paper cannot scroll, so a table that is too wide closes up, and then shrinks.
+function fitTable(table) {
+  const room = () => document.body.clientWidth / table.offsetWidth;
+  if (room() < 1) table.classList.add("wide");
+  if (room() < 1) table.style.zoom = 0.98 * room();
+}
+
 async function plot(frame, look, { data, layout, config }) {
   const graph = frame.querySelector(`.${look}`) ?? frame.appendChild(Object.assign(document.createElement("div"), { className: look }));
   await Plotly.newPlot(graph, data, { ...layout, width: frame.clientWidth, height: frame.clientHeight }, config);
@@ -43,6 +50,7 @@ async function draw(frame) {
 // Text is measured, so the typeface comes first.
 Promise.allSettled([...document.fonts].map((face) => face.load())).then(async () => {
   fitSummary();
+  document.querySelectorAll("main table:not(.members)").forEach(fitTable);
   await Promise.all([...document.querySelectorAll(".chart")].map(draw));
   document.documentElement.dataset.drawn = "";
 });

@@ -1,13 +1,25 @@
 """Columns that tell where, when or from whom a row came, or what became of it, and measure nothing."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from ...base import Floats
 from ...table import Column, Role
 from ..cells.spelling import YEARS
+from .numbering import (
+    MOST_CODES,
+    are_codes,
+    are_places,
+    are_whole,
+    follow_a_schedule,
+    heads_blocks,
+    number_units,
+    on_a_grid,
+    were_handed_out,
+    within,
+)
 
 # Each pattern is matched against the whole name, in lower case and with its words set apart.
 _TOOL = re.compile(
@@ -99,19 +111,14 @@ _ENDED = re.compile(
 MOST_ENDINGS = 4
 # Years; days as spreadsheets count them, 1941 to 2064; and seconds since 1970, 1979 to 2096.
 _DATE_SPANS = (YEARS.start, YEARS.stop), (15_000, 60_000), (3e8, 4e9)
-GRID_METRES = 100_000  # a national grid's origin lies at least this far from the sites
 WIDE = 2_000  # more columns than this are genes or words, whatever they are called
-MOST_CODES = 12
-FEWEST_RECODED = 4  # three people may well give the ratings 1, 2 and 3
-FEWEST_NUMBERED, FEWEST_SERIAL = 30, 50
-LONGEST_SORTED = 120  # a sorted measurement, such as months of tenure, may take every value up to here
 PREFECTURES = 47
 
 
 def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tuple[str, Role, str]]:
     """Which of `columns` are such, with a role and the reason. `names` are those of the whole table."""
     mapped = any(map(_LATITUDE.fullmatch, names)) and any(map(_LONGITUDE.fullmatch, names))
-    axes = {name: found[2] for name in columns if (found := _AXIS.fullmatch(name)) and _on_a_grid(columns[name])}
+    axes = {name: found[2] for name in columns if (found := _AXIS.fullmatch(name)) and on_a_grid(columns[name])}
     gridded = len(set(axes.values())) == 2
     dated = any(map(_DAY.fullmatch, names))
     calendar = len(_CALENDAR.keys() & names) > 1
@@ -123,46 +130,30 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
         elif (
             _IDENTIFIER.fullmatch(name)
             or (_SAMPLED.fullmatch(name) and are_whole(numbers))
-            or (_SHORT_ID.fullmatch(name) and _are_places(numbers))
+            or (_SHORT_ID.fullmatch(name) and are_places(numbers))
         ):
             yield name, "ignored", "identifier"
         elif _are_survey_weights(name, numbers):
             yield name, "ignored", "weight"
-        elif _RANK.fullmatch(name) and _are_places(numbers):
+        elif _RANK.fullmatch(name) and are_places(numbers):
             yield name, "ignored", "rank"
         elif name == "year" and (within(numbers, 50, 99) or within(numbers, 1500, 2200)) and are_whole(numbers):
             yield name, "ignored", "year"
-        elif _POSITION.fullmatch(name) and _follow_a_schedule(numbers):
+        elif _POSITION.fullmatch(name) and follow_a_schedule(numbers):
             yield name, "ignored", "counter"
         elif (
             (_DAY.fullmatch(name) and any(within(numbers, *span) for span in _DATE_SPANS))
             or (dated and _HOUR.fullmatch(name) and within(numbers, 0, 1))
             or (calendar and name in _CALENDAR and np.isin(numbers[~np.isnan(numbers)], _CALENDAR[name]).all())
-            or (_OCCASION.fullmatch(name) and _follow_a_schedule(numbers))
+            or (_OCCASION.fullmatch(name) and follow_a_schedule(numbers))
         ):
             yield name, "ignored", "date"
-        elif _CODED.fullmatch(name) and _are_codes(
-            numbers, PREFECTURES if re.search("pref|都道", name) else MOST_CODES
-        ):
+        elif _CODED.fullmatch(name) and are_codes(numbers, PREFECTURES if re.search("pref|都道", name) else MOST_CODES):
             yield name, "group", "coded_group"
-        elif (_UNIT.fullmatch(name) and _number_units(numbers)) or _were_handed_out(numbers):
+        elif (_UNIT.fullmatch(name) and number_units(numbers)) or were_handed_out(numbers):
             yield name, "ignored", "identifier"
-        elif _heads_blocks(name, columns):
+        elif heads_blocks(name, columns):
             yield (name, "group", "coded_group") if numbers[-1] <= MOST_CODES else (name, "ignored", "identifier")
-
-
-def recoded(columns: Mapping[str, Floats], identifiers: Sequence[Floats]) -> Iterator[str]:
-    """Those that number again what an identifier numbers, as shops 1, 2, 7 and 9 become 0 to 3."""
-    for known in identifiers:
-        rows = np.flatnonzero(np.isfinite(known))
-        kinds, first, places = np.unique(known[rows], return_index=True, return_inverse=True)
-        if not FEWEST_RECODED <= len(kinds) <= min(MOST_CODES, len(rows) / 2):
-            continue
-        for name, numbers in columns.items():
-            codes = numbers[rows[first]]
-            counted = codes.min() in (0, 1) and (np.diff(np.sort(codes)) == 1).all()
-            if counted and (numbers[rows] == codes[places]).all():
-                yield name
 
 
 def survival(columns: Mapping[str, Column]) -> Iterator[tuple[str, Role, str]]:
@@ -205,111 +196,3 @@ def is_from_tool(name: str, names: list[str]) -> bool:
         bool(_TOOL.fullmatch(name) or _TOOL_TOO.fullmatch(name))
         and sum(bool(_TOOL.fullmatch(one)) for one in names) > 1
     )
-
-
-def within(numbers: Floats, low: float, high: float) -> bool:
-    return bool(low <= np.fmin.reduce(numbers) and np.fmax.reduce(numbers) <= high)
-
-
-def are_whole(numbers: Floats) -> bool:
-    return np.array_equal(numbers, numbers.round(), equal_nan=True)
-
-
-def _are_places(numbers: Floats) -> bool:
-    """Few rows share one, as many do a grade of staff or a party."""
-    return are_whole(numbers) and len(np.unique(numbers)) > min(MOST_CODES, len(numbers) / 2)
-
-
-def is_flag(numbers: Floats) -> bool:
-    return len(np.unique(numbers[~np.isnan(numbers)])) == 2
-
-
-def _number_units(numbers: Floats) -> bool:
-    """Whole numbers that all differ, or whose rows stand together, as the pupils of each school do."""
-    known = numbers[~np.isnan(numbers)]
-    if len(known) < 20 or known.min() < 1 or not are_whole(known):
-        return False
-    runs, values = np.count_nonzero(np.diff(known)) + 1, np.unique(known)
-    together = runs <= 1.5 * len(values) and runs <= len(known) / 2
-    # Numbers that were handed out are spread evenly, while most towns have few households and some have many.
-    evenly = np.median(values) > 0.4 * np.quantile(values, 0.9)
-    return bool(together or (len(values) == len(known) > 100 and evenly))
-
-
-def _were_handed_out(numbers: Floats) -> bool:
-    """Ids that their numbers give away, whatever their name."""
-    return _count_blocks(numbers) or _count_newcomers(numbers) or _are_long_keys(numbers) or _are_serial(numbers)
-
-
-def _count_newcomers(numbers: Floats) -> bool:
-    """1, 2, 1, 3, 4, 2: whoever is new gets the next number."""
-    if numbers[0] != 1 or not MOST_CODES < numbers.max() < len(numbers):
-        return False
-    if numbers.max() <= LONGEST_SORTED and (np.diff(numbers) >= 0).all():
-        return False
-    return are_whole(numbers) and numbers.min() == 1 and bool(np.diff(np.maximum.accumulate(numbers)).max() == 1)
-
-
-def _are_serial(numbers: Floats) -> bool:
-    """11001, 11002, 11004, 12002: measurements that lay so close together would have ties."""
-    if len(numbers) < FEWEST_SERIAL or np.mean(numbers[1:] > numbers[:-1]) < 0.9 or not np.isfinite(numbers).all():
-        return False
-    return (
-        bool(np.median(np.diff(numbers)) <= 3)
-        and are_whole(numbers)
-        and numbers.min() >= 0
-        and len(np.unique(numbers)) == len(numbers)
-    )
-
-
-def _are_long_keys(numbers: Floats) -> bool:
-    """Such as census tracts. Amounts of ten digits do not all lie within a few per cent of each other."""
-    if numbers[0] < 1e9 or len(numbers) < FEWEST_NUMBERED or not within(numbers, 0.95 * numbers[0], 1.05 * numbers[0]):
-        return False
-    return are_whole(numbers) and len(np.unique(numbers)) == len(numbers)
-
-
-def _count_blocks(numbers: Floats) -> bool:
-    """1, 1, 1, 2, 2, 2 and so on, further than any scale: the subjects of a balanced study, whatever their name."""
-    blocks = numbers[-1]
-    if numbers[0] != 1 or not MOST_CODES < blocks <= len(numbers) / 2:
-        return False
-    return np.array_equal(numbers, np.arange(len(numbers)) // (len(numbers) // blocks) + 1)
-
-
-def _heads_blocks(name: str, columns: Mapping[str, Floats]) -> bool:
-    """1, 1, 1, 2, 3, 3 before the measurements, unless they are ratings, by one of which the table may be sorted."""
-    numbers = columns[name]
-    if name != next(iter(columns)) or numbers[0] != 1 or not 2 < numbers[-1] <= len(numbers) / 2:
-        return False
-    others = (one for one in columns.values() if one is not numbers)
-    alike = (within(one, 1, MOST_CODES) and are_whole(one) and not is_flag(one) for one in others)
-    return bool(np.isin(np.diff(numbers), (0, 1)).all()) and not any(alike)
-
-
-def are_scores(numbers: Floats) -> bool:
-    """They fill their range and thin out towards both ends, as no numbers do that were handed out."""
-    known = numbers[~np.isnan(numbers)]
-    if len(known) < 50 or not (within(known, 2, 999) and len(np.unique(known)) > max(20, np.ptp(known) / 2)):
-        return False
-    fifths = np.histogram(known, 5)[0] / len(known)
-    return bool(fifths[[0, 4]].max() < min(0.1, fifths[1:4].min()))
-
-
-def _on_a_grid(numbers: Floats) -> bool:
-    """Far from zero and close together, as the metres of a map are."""
-    low = np.fmin.reduce(numbers)
-    return bool(low > GRID_METRES) and within(numbers, low, 1.5 * low)
-
-
-def _follow_a_schedule(numbers: Floats) -> bool:
-    """Values that recur and only rise, but for starting afresh, as the occasions of a panel do."""
-    falls = np.flatnonzero(numbers[1:] < numbers[:-1]) + 1
-    afresh = np.count_nonzero(numbers[falls] == np.fmin.reduce(numbers)) >= 0.9 * len(falls)
-    return bool(afresh and 2 < len(np.unique(numbers)) <= len(numbers) / (2 if len(falls) else 5))
-
-
-def _are_codes(numbers: Floats, most: int) -> bool:
-    """Small whole numbers that repeat, and perhaps a 99 for no answer."""
-    values = np.setdiff1d(numbers[~np.isnan(numbers)], (98, 99, -9, -99, 999))
-    return bool(np.isin(values, range(most + 1)).all()) and 1 < len(values) <= len(numbers) / 2

@@ -7,7 +7,8 @@ import numpy as np
 
 from ...base import Floats, sample_rows
 from ...table import AGE
-from .background import OUTCOME, are_whole, is_flag, within
+from .background import OUTCOME
+from .numbering import are_whole, is_flag, within
 
 FEWEST_WORDS = 30
 OTHER_SIZE = 5  # times the mean of the commonest species

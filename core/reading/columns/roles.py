@@ -15,9 +15,10 @@ from ...base import Floats, Ints, arrow, sample_rows, say
 from ...table import Column, Role
 from ..cells.conventions import is_decorated
 from ..cells.spelling import YEARS, to_ascii
-from .background import WIDE, are_scores, background, is_from_tool, is_outcome, recoded, survival
+from .background import WIDE, background, is_from_tool, is_outcome, survival
 from .blocks import beside_counts, beside_ratings, counted_words
 from .kinds import NO_ROWS, Typed
+from .numbering import are_scores, recoded
 from .ordered import BATTERY, HIGHEST_STEP
 
 MOST_GROUPS = 20

@@ -1,0 +1,135 @@
+"""What a column's numbers give away by themselves: that they are ids, codes, places or a schedule."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from ...base import Floats
+
+GRID_METRES = 100_000  # a national grid's origin lies at least this far from the sites
+MOST_CODES = 12
+FEWEST_RECODED = 4  # three people may well give the ratings 1, 2 and 3
+FEWEST_NUMBERED, FEWEST_SERIAL = 30, 50
+LONGEST_SORTED = 120  # a sorted measurement, such as months of tenure, may take every value up to here
+
+
+def recoded(columns: Mapping[str, Floats], identifiers: Sequence[Floats]) -> Iterator[str]:
+    """Those that number again what an identifier numbers, as shops 1, 2, 7 and 9 become 0 to 3."""
+    for known in identifiers:
+        rows = np.flatnonzero(np.isfinite(known))
+        kinds, first, places = np.unique(known[rows], return_index=True, return_inverse=True)
+        if not FEWEST_RECODED <= len(kinds) <= min(MOST_CODES, len(rows) / 2):
+            continue
+        for name, numbers in columns.items():
+            codes = numbers[rows[first]]
+            counted = codes.min() in (0, 1) and (np.diff(np.sort(codes)) == 1).all()
+            if counted and (numbers[rows] == codes[places]).all():
+                yield name
+
+
+def within(numbers: Floats, low: float, high: float) -> bool:
+    return bool(low <= np.fmin.reduce(numbers) and np.fmax.reduce(numbers) <= high)
+
+
+def are_whole(numbers: Floats) -> bool:
+    return np.array_equal(numbers, numbers.round(), equal_nan=True)
+
+
+def are_places(numbers: Floats) -> bool:
+    """Few rows share one, as many do a grade of staff or a party."""
+    return are_whole(numbers) and len(np.unique(numbers)) > min(MOST_CODES, len(numbers) / 2)
+
+
+def is_flag(numbers: Floats) -> bool:
+    return len(np.unique(numbers[~np.isnan(numbers)])) == 2
+
+
+def number_units(numbers: Floats) -> bool:
+    """Whole numbers that all differ, or whose rows stand together, as the pupils of each school do."""
+    known = numbers[~np.isnan(numbers)]
+    if len(known) < 20 or known.min() < 1 or not are_whole(known):
+        return False
+    runs, values = np.count_nonzero(np.diff(known)) + 1, np.unique(known)
+    together = runs <= 1.5 * len(values) and runs <= len(known) / 2
+    # Numbers that were handed out are spread evenly, while most towns have few households and some have many.
+    evenly = np.median(values) > 0.4 * np.quantile(values, 0.9)
+    return bool(together or (len(values) == len(known) > 100 and evenly))
+
+
+def were_handed_out(numbers: Floats) -> bool:
+    """Ids that their numbers give away, whatever their name."""
+    return _count_blocks(numbers) or _count_newcomers(numbers) or _are_long_keys(numbers) or _are_serial(numbers)
+
+
+def _count_newcomers(numbers: Floats) -> bool:
+    """1, 2, 1, 3, 4, 2: whoever is new gets the next number."""
+    if numbers[0] != 1 or not MOST_CODES < numbers.max() < len(numbers):
+        return False
+    if numbers.max() <= LONGEST_SORTED and (np.diff(numbers) >= 0).all():
+        return False
+    return are_whole(numbers) and numbers.min() == 1 and bool(np.diff(np.maximum.accumulate(numbers)).max() == 1)
+
+
+def _are_serial(numbers: Floats) -> bool:
+    """11001, 11002, 11004, 12002: measurements that lay so close together would have ties."""
+    if len(numbers) < FEWEST_SERIAL or np.mean(numbers[1:] > numbers[:-1]) < 0.9 or not np.isfinite(numbers).all():
+        return False
+    return (
+        bool(np.median(np.diff(numbers)) <= 3)
+        and are_whole(numbers)
+        and numbers.min() >= 0
+        and len(np.unique(numbers)) == len(numbers)
+    )
+
+
+def _are_long_keys(numbers: Floats) -> bool:
+    """Such as census tracts. Amounts of ten digits do not all lie within a few per cent of each other."""
+    if numbers[0] < 1e9 or len(numbers) < FEWEST_NUMBERED or not within(numbers, 0.95 * numbers[0], 1.05 * numbers[0]):
+        return False
+    return are_whole(numbers) and len(np.unique(numbers)) == len(numbers)
+
+
+def _count_blocks(numbers: Floats) -> bool:
+    """1, 1, 1, 2, 2, 2 and so on, further than any scale: the subjects of a balanced study, whatever their name."""
+    blocks = numbers[-1]
+    if numbers[0] != 1 or not MOST_CODES < blocks <= len(numbers) / 2:
+        return False
+    return np.array_equal(numbers, np.arange(len(numbers)) // (len(numbers) // blocks) + 1)
+
+
+def heads_blocks(name: str, columns: Mapping[str, Floats]) -> bool:
+    """1, 1, 1, 2, 3, 3 before the measurements, unless they are ratings, by one of which the table may be sorted."""
+    numbers = columns[name]
+    if name != next(iter(columns)) or numbers[0] != 1 or not 2 < numbers[-1] <= len(numbers) / 2:
+        return False
+    others = (one for one in columns.values() if one is not numbers)
+    alike = (within(one, 1, MOST_CODES) and are_whole(one) and not is_flag(one) for one in others)
+    return bool(np.isin(np.diff(numbers), (0, 1)).all()) and not any(alike)
+
+
+def are_scores(numbers: Floats) -> bool:
+    """They fill their range and thin out towards both ends, as no numbers do that were handed out."""
+    known = numbers[~np.isnan(numbers)]
+    if len(known) < 50 or not (within(known, 2, 999) and len(np.unique(known)) > max(20, np.ptp(known) / 2)):
+        return False
+    fifths = np.histogram(known, 5)[0] / len(known)
+    return bool(fifths[[0, 4]].max() < min(0.1, fifths[1:4].min()))
+
+
+def on_a_grid(numbers: Floats) -> bool:
+    """Far from zero and close together, as the metres of a map are."""
+    low = np.fmin.reduce(numbers)
+    return bool(low > GRID_METRES) and within(numbers, low, 1.5 * low)
+
+
+def follow_a_schedule(numbers: Floats) -> bool:
+    """Values that recur and only rise, but for starting afresh, as the occasions of a panel do."""
+    falls = np.flatnonzero(numbers[1:] < numbers[:-1]) + 1
+    afresh = np.count_nonzero(numbers[falls] == np.fmin.reduce(numbers)) >= 0.9 * len(falls)
+    return bool(afresh and 2 < len(np.unique(numbers)) <= len(numbers) / (2 if len(falls) else 5))
+
+
+def are_codes(numbers: Floats, most: int) -> bool:
+    """Small whole numbers that repeat, and perhaps a 99 for no answer."""
+    values = np.setdiff1d(numbers[~np.isnan(numbers)], (98, 99, -9, -99, 999))
+    return bool(np.isin(values, range(most + 1)).all()) and 1 < len(values) <= len(numbers) / 2

@@ -39,7 +39,7 @@ class Timeline:
 
 def timeline(scene: Scene) -> Timeline | None:
     column = chosen_column(scene, scene.view.time)
-    if column is None or column.absent().all():
+    if column is None or len(column.levels[0]) < 2:
         return None
     levels, ranks = ordered_levels(column)
     ranks, at_a_time = ranks[scene[prepared].rows], -(-len(levels) // MOST_MOMENTS)

@@ -120,7 +120,8 @@ def _separated(evidence: Evidence) -> Finding:
 
 
 def _stable(evidence: Evidence, unstable: list[int]) -> Finding:
-    holds = evidence.stable_share >= STABLE_SHARE
+    # One large cluster comes back whatever happens to the others.
+    holds = evidence.stable_share >= STABLE_SHARE and 2 * len(unstable) <= len(evidence.separation.gaps)
     if not unstable:
         return Finding(holds, say("structure.stable"))
     return Finding(holds, say("structure.mostly_stable" if holds else "structure.unstable", clusters=unstable))

@@ -7,6 +7,7 @@ import pytest
 from dimlens import UserError, analyse
 from dimlens.core.base.reading_options import Reading
 from dimlens.core.charts.parts.ordering import ordered_levels
+from dimlens.core.charts.parts.timeline import timeline
 from dimlens.core.charts.profile import profile_texts
 from dimlens.core.choose.suited import suited
 from dimlens.core.cluster.panel import panel_columns
@@ -377,3 +378,9 @@ def test_the_report_quotes_only_the_opening_of_a_speech(scene_for):
     assert len(quoted) == 6 and all(
         text.startswith("Year") and text.endswith("…") and len(text) < 602 for text in quoted
     )
+
+
+def test_a_file_of_one_time_has_no_slider(scene_for):
+    for years, steps in (([2020], None), ([2020, 2021], ["2020", "2021"])):
+        found = timeline(scene_for(measurements().assign(year=drawn(years)), view={"time": "column:year"}))
+        assert (found and list(found.values)) == steps

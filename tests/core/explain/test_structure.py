@@ -241,3 +241,9 @@ def test_a_hair_of_tightness_does_not_turn_clear_into_none():
     assert tight.gap > tight.needed_gap
     assert nearly.gap < nearly.needed_gap and nearly.any_sign
     assert not loose.any_sign
+
+
+def test_one_large_stable_cluster_does_not_make_the_others_stable():
+    random = np.random.default_rng(0)
+    found = judge(kmeans, np.r_[random.normal(0, 0.02, (400, 8)), random.normal(4, 1, (100, 8))], k=5)
+    assert found.evidence.stable_share >= 0.8 and reasons(found)[1] == "unstable"

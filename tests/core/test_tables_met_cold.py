@@ -5,7 +5,10 @@ import pandas as pd
 import pytest
 
 from dimlens import UserError, analyse
+from dimlens.core.base import say
 from dimlens.core.base.reading_options import Reading
+from dimlens.core.charts.parts.arrows import in_turn
+from dimlens.core.charts.parts.base import short
 from dimlens.core.charts.parts.ordering import ordered_levels
 from dimlens.core.charts.parts.timeline import timeline
 from dimlens.core.charts.profile import profile_texts
@@ -384,3 +387,25 @@ def test_a_file_of_one_time_has_no_slider(scene_for):
     for years, steps in (([2020], None), ([2020, 2021], ["2020", "2021"])):
         found = timeline(scene_for(measurements().assign(year=drawn(years)), view={"time": "column:year"}))
         assert (found and list(found.values)) == steps
+
+
+def test_an_axis_of_one_column_does_not_push_out_those_that_shape_the_other():
+    size_and_age = np.array([[-0.06, 0.86, 0.98, 0.82, -0.9], [0.97, 0.08, -0.1, 0.16, 0.08]])
+    assert in_turn(size_and_age, 4).tolist() == [2, 0, 4, 1]
+    assert in_turn(np.array([[9, 8, 0, 0], [0, 0, 0.2, 0.3]]), 3).tolist() == [0, 3, 1]
+
+
+def test_nearly_all_rows_are_not_high_because_one_other_row_is_low(scene_for):
+    frame = pd.DataFrame({"far": [*np.linspace(0, 1, 19), 90], "usual": [*np.linspace(2, 3, 20)[1:], 2]})
+    scene = scene_for(frame, {"scaling": "none", "cluster": {"method": "kmeans", "k": 2}})
+    most, one = ([trait.words.text() for trait in one.traits] for one in scene[portraits].each)
+    assert most == ["far: low"] and one == ["far: high", "usual: low"]
+
+
+def test_a_shortened_name_keeps_its_last_number_whole():
+    assert short("#100 municipality 180 · 1982", 24).endswith("…180 · 1982")
+    assert short("#99 municipality 180 · 1981", 24).endswith("…180 · 1981")
+
+
+def test_an_effect_that_rounds_to_zero_has_no_minus():
+    assert say("selection.d", d=-0.02).text() == "d = +0.0"

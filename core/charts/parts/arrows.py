@@ -14,9 +14,20 @@ def longest(tips: Floats, at_most: int) -> Ints:
 
 
 def leading(scene: Scene, components: list[int], at_most: int) -> Ints:
-    """The strongest features of each component in turn, so that a dominant one does not crowd out the others."""
-    in_turn = np.argsort(-np.abs(influences(scene[embedding])[components].T), axis=0, kind="stable")[:at_most].ravel()
-    return np.array(list(dict.fromkeys(in_turn.tolist()))[:at_most])
+    return in_turn(influences(scene[embedding])[components], at_most)
+
+
+def in_turn(weights: Floats, at_most: int) -> Ints:
+    """The strongest features of each component (a row) in turn, so that a dominant one does not crowd out the others.
+
+    A component gives up its turn once it is down to features that weigh less in it than the average one.
+    """
+    squares = weights**2
+    order = np.argsort(-squares, axis=1, kind="stable")[:, :at_most]
+    average = np.maximum(squares.mean(axis=1, keepdims=True), np.finfo(float).tiny)
+    strength = np.minimum(np.take_along_axis(squares, order, axis=1) / average, 1).round(9)
+    features = order.T.ravel()[np.argsort(-strength.T.ravel(), kind="stable")]
+    return np.array(list(dict.fromkeys(features.tolist()))[:at_most])
 
 
 def arrow_traces(scene: Scene, features: Ints, loadings: Floats, radius: float, kind: str) -> list[Json]:

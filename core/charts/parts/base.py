@@ -84,8 +84,12 @@ def short(text: str, width: int = 24) -> str:
     last_words = text[-tail - 1 :].partition(" ")[2]
     room = head + tail - len(last_words)
     first_words = text[: room + 1].rpartition(" ")[0]
-    if widths.max() == 1 and 2 * len(first_words) >= room:
+    drops_a_number = text[len(first_words) : len(text) - len(last_words)].strip().isdigit()
+    if widths.max() == 1 and 2 * len(first_words) >= room and not drops_a_number:
         return f"{first_words}…{last_words}"
+    number = re.search(r"[0-9]+$", text[: len(text) - tail])
+    if number and text[len(text) - tail :][:1].isdigit() and 2 * len(number[0]) <= head:  # 180 must not read as 0
+        head, tail = head - len(number[0]), tail + len(number[0])
     return f"{text[:head]}…{text[len(text) - tail :]}"
 
 

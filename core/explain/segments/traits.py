@@ -55,7 +55,9 @@ def _amount_traits(
     values, (means, overall) = of.values[sample], group_means(of, labels, len(known))
     deltas = _deltas(values, labels[sample], known)
     # The card shows means, so they must bear the ranks out. Just under a common value is a low rank, but hardly low.
-    least = LEAST_SHIFT * np.nanmean(np.abs(of.values - np.nanmedian(values))) * (1 - known / known.sum())
+    # A group of nearly all rows is nearly the overall mean, whatever the few others are, so it needs what a half needs.
+    others = np.maximum(1 - known / known.sum(), 0.5)
+    least = LEAST_SHIFT * np.nanmean(np.abs(of.values - np.nanmedian(values))) * others
     apart = [
         g for g in groups if abs(deltas[g]) >= LEAST_DELTA and np.sign(deltas[g]) * (means[g] - overall) > least[g]
     ]

@@ -308,3 +308,10 @@ def test_a_gap_does_not_speak_for_many_slices_that_other_rows_would_not_give():
     points[:, 1], points[:, 2] = np.exp(points[:, 1]), random.uniform(size=600)
     result = analysed(points, method="auto")
     assert max(one["clusters"] for one in result.summary()["tried"]) > 8 and result.clusters.max() <= 6
+
+
+def test_a_mixture_that_does_not_come_back_gives_no_segments():
+    counts = np.random.default_rng(0).poisson(0.4 / np.sqrt(np.arange(2, 202)), (500, 200))
+    counts = counts[counts.any(axis=1)]
+    search = auto.sweep(np.sqrt(counts / counts.sum(axis=1, keepdims=True)), auto.AutoOptions(), 0, unwatched)
+    assert search.segments.options.method == "kmeans"

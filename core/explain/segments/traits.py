@@ -57,7 +57,8 @@ def _amount_traits(
     # The card shows means, so they must bear the ranks out. Just under a common value is a low rank, but hardly low.
     # A group of nearly all rows is nearly the overall mean, whatever the few others are, so it needs what a half needs.
     others = np.maximum(1 - known / known.sum(), 0.5)
-    least = LEAST_SHIFT * np.nanmean(np.abs(of.values - np.nanmedian(values))) * others
+    shift = LEAST_SHIFT * np.nanmean(np.abs(of.values - np.nanmedian(values)))
+    least = shift * others
     apart = [
         g for g in groups if abs(deltas[g]) >= LEAST_DELTA and np.sign(deltas[g]) * (means[g] - overall) > least[g]
     ]
@@ -71,7 +72,8 @@ def _amount_traits(
         return group, Trait(say(f"segments.trait.{how}", name=of.title), figures, strength)
 
     yield from (trait(group, "high" if deltas[group] > 0 else "low", abs(deltas[group])) for group in apart)
-    if between := [g for g in groups if g not in apart and means[apart].min() < means[g] < means[apart].max()]:
+    above, below = means[apart].min() + shift, means[apart].max() - shift
+    if between := [g for g in groups if g not in apart and above < means[g] < below]:
         # The same score, of the distance from the median. It is weakened, to rank below every other trait.
         central = -_deltas(np.abs(values - np.nanmedian(values)), labels[sample], known)
         yield from (trait(g, "middle", central[g] * LEAST_DELTA / 2) for g in between if central[g] >= LEAST_DELTA)

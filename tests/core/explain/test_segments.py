@@ -315,3 +315,16 @@ def test_a_column_that_is_left_out_as_rare_is_named(analysis_for, method):
     frame["literate"] = (np.arange(100) < 3).astype(int)
     analysis = analysis_for(frame, {"features": list(frame), "cluster": {"method": method}})
     assert analysis[clustering].notices[-1].message.text().startswith("literate had no part in the clustering")
+
+
+def test_a_word_that_hardly_any_member_has_does_not_describe_a_cluster():
+    texts = ["garden"] * 8 + ["letter"] * 40 + ["sister"] * 1552
+    assert distinctive_words(texts, np.repeat([0, 1], [400, 1200]), np.array([400, 1200]))[0] == ["letter"]
+
+
+@pytest.mark.parametrize(("mean", "said"), [(4.8, False), (6.5, True)])
+def test_a_cluster_level_with_the_low_one_is_not_in_the_middle(analysis_for, mean, said):
+    sizes = [100, 60, 40]
+    sugar = np.repeat([mean, 4.6, 9.2], sizes) + np.resize([-0.1, 0, 0.1], 200)
+    frame = pd.DataFrame({"sugar": sugar, "a": np.repeat([0.5, 9.5, 0.5], sizes) + np.resize([0, 0.1], 200)})
+    assert ("sugar: in the middle" in traits(analysis_for(frame, kmeans(3)), 1)) == said

@@ -20,6 +20,7 @@ from ..view.scene import Scene
 
 SUMMARY_SEGMENTS, SUMMARY_WARNINGS = 12, 3
 QUOTED = 600  # characters of a typical row's text
+HEADING_AT_MOST = 60  # characters. A longer name, over a narrow column, would run down the page
 FILLING = "prepare.estimated", "prepare.imputed"
 
 
@@ -28,6 +29,7 @@ def segments(scene: Scene) -> list[Json]:
         return []
     described, t = scene[portraits], scene.t
     by_name = not described.by_text and bool(columns_with("label", scene[table], scene.recipe))
+    listed = described.by_text or any(len(name) > HEADING_AT_MOST for one in described.each for name in one.names)
     return [
         {
             "name": scene.cluster(one.number),
@@ -37,11 +39,11 @@ def segments(scene: Scene) -> list[Json]:
             "rates": [_rate(scene, rate, one.number) for rate in shown_rates(described, one.number)],
             "typical": t("clusters.typical", names=one.names) if by_name else "",
             "quote": _opening(one.members[0].text) if described.by_text else "",
-            "member_table": None if described.by_text else member_table(scene, one.members),
+            "member_table": None if listed else member_table(scene, one.members),
             "texts": [
-                tuple(map(_opening, member_parts(scene, m) if described.by_text else (m.text, m.name)))
+                tuple(map(_opening, member_parts(scene, m) if listed else (m.text, m.name)))
                 for m in one.members
-                if described.by_text or m.text not in ("", m.name)
+                if listed or m.text not in ("", m.name)
             ],
         }
         for one in described.each

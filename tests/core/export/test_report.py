@@ -183,3 +183,10 @@ def test_an_embeddings_columns_are_not_described(exported, scene_for):
 @pytest.mark.parametrize(("tab", "drawn"), [("map", False), ("heat_map", True)])
 def test_without_clusters_the_heat_map_is_for_those_who_look_at_it(exported, scene_for, tab, drawn):
     assert (b"<h2>Heat map" in exported("report", scene_for("iris", screen={"tab": tab}))) == drawn
+
+
+def test_typical_rows_named_by_a_paragraph_are_listed_and_head_no_column(exported, scene_for):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 3))).add_prefix("x")
+    frame["name"] = [f"Letter {row} " + "tells of the long journey home " * 8 for row in range(30)]
+    text, _ = text_and_figures(exported("report", scene_for(frame, {"cluster": {"method": "kmeans", "k": 2}})))
+    assert len(re.findall(r"<li>Letter \d+ .*<small>x\d", text)) == 6 and '<table class="members' not in text

@@ -8,13 +8,13 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..base import Floats, Ints, Message, Progress, sample_rows, say, unwatched
+from ..base import Floats, Ints, Message, Progress, say, unwatched
 from ..base.distances import ANY_DISTANCE
 from ..space import Points, coordinates, count_distinct, has_means, values_of
 from . import agglomerative, graph, hdbscan, kmeans, mixture
 from .count import SUGGESTED_AT_MOST, most_to_suggest
 from .density import FEW_COLUMNS, MIN_SAMPLES, tree_seconds
-from .judging import METHODS, RUNNERS_UP, SEGMENTS, WIDE_NEIGHBOURS, Search, choose, handfuls
+from .judging import METHODS, RUNNERS_UP, SEGMENTS, WIDE_NEIGHBOURS, Search, choose, come_back, handfuls
 from .likeness import adjusted_rand, best_overlaps, same_groups
 from .method import Clusterer, Clustering, ClusterOptions, Trial, by_falling_size
 from .rare import without
@@ -32,7 +32,6 @@ DENSITY_SECONDS = 10
 AGREEING = 0.8  # both the adjusted Rand index and the mean overlap of a cluster with its match
 SEGMENT_SHARE = 0.05
 SEGMENTS_APART = 2  # standard deviations, below which two equal bells make one peak
-REFITS, REFITTED_SHARE, COMING_BACK = 3, 0.9, 0.5  # the last is an adjusted Rand index
 
 
 class AutoOptions(ClusterOptions):
@@ -98,7 +97,7 @@ def sweep(points: Points, options: AutoOptions, seed: int, progress: Progress) -
     elif (
         _are_segments(sweeps["mixture"].frame(usual), bells.labels - 1)
         and not _restate_levels(usual, bells.labels)
-        and _comes_back(usual, bells, seed)
+        and come_back(sample, bells, seed)
     ):
         segments = bells
     leading = ranked[0].count if ranked else 1
@@ -162,15 +161,6 @@ def _are_segments(points: Floats, groups: Ints) -> bool:
     means = np.array([points[groups == group].mean(0) for group in range(groups.max() + 1)])
     within = np.atleast_2d(np.cov((points - means[groups]).T)) + mixture.LEAST_RIDGE * np.eye(points.shape[1])
     return bool(pdist(means, "mahalanobis", VI=np.linalg.inv(within)).min() >= SEGMENTS_APART)
-
-
-def _comes_back(points: Floats, bells: Trial, seed: int) -> bool:
-    """Whether most of the rows give much the same mixture. On sparse counts EM finds another from every start."""
-    assert isinstance(bells.options, mixture.MixtureOptions)
-    size = min(int(REFITTED_SHARE * len(points)), mixture.SAMPLE_ROWS)
-    samples = (sample_rows(len(points), size, seed=draw) for draw in range(REFITS))
-    likeness = [adjusted_rand(bells.labels[rows], mixture.refit(points[rows], bells.options, seed)) for rows in samples]
-    return bool(np.median(likeness) >= COMING_BACK)
 
 
 def _restate_levels(points: Floats, labels: Ints) -> bool:

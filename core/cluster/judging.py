@@ -56,7 +56,7 @@ def handfuls(labels: Ints, total: int, things: Ints | None = None) -> Mask:
     return few & (np.arange(len(few)) > 0)
 
 
-def _come_back(points: Points, trial: Trial, seed: int) -> bool:
+def come_back(points: Points, trial: Trial, seed: int) -> bool:
     sample, method = draw_sample(coordinates(points), trial.labels, seed), METHODS[trial.options.method]
     if not sample.testable:
         return False
@@ -123,7 +123,7 @@ def choose(
         if not may_be_slices(trial):
             return follows_gaps(*judged(trial), seed, SEGMENTS[-1])
         divided = follows_gaps(*judged(trial), seed, SEGMENTS[-1], DIVIDED_SHARE)
-        return divided and _come_back(points[search.rows], trial, seed)
+        return divided and come_back(points[search.rows], trial, seed)
 
     def despite_filling(leader: Trial) -> list[Trial]:
         """k-means, if it finds the leader's groups without the further clusters that filled gaps made."""

@@ -56,14 +56,24 @@ def rows_called(table: Table, recipe: Recipe, text: str, on_the_map: Column | No
 
 
 def _rows_told_as(table: Table, recipe: Recipe, text: str) -> Ints:
-    """By the name in sentences and charts, such as "Japan 2002". Only rows whose number or time it holds are named."""
+    """By the name in sentences and charts, such as "Japan 2002", else by its last words: "firm 1 2002".
+
+    Only rows whose number or time the text holds are named.
+    """
     likely = np.zeros(table.row_count, bool)
     likely[[int(number) - 1 for number in re.findall(r"#([1-9]\d{0,8})", text) if int(number) <= len(likely)]] = True
     if panel := panel_columns(table):
         times, codes = table.by_name[panel[1]].levels
         likely |= np.isin(codes, [code for code, time in enumerate(times) if text.endswith(f" {time.casefold()}")])
     rows = np.flatnonzero(likely)
-    return rows[np.array([name.casefold() == text for name in telling_names(table, recipe, rows)], bool)]
+    wanted, names = _words(text), [_words(name) for name in telling_names(table, recipe, rows)]
+    whole = np.array([name == wanted for name in names], bool)
+    return rows[whole if whole.any() else np.array([name[-len(wanted) :] == wanted for name in names], bool)]
+
+
+def _words(name: str) -> list[str]:
+    """Without the dot between a thing and its time, which few keyboards have."""
+    return name.casefold().replace("·", " ").split()
 
 
 def nearest_rows(values: Points, row: int, count: int) -> tuple[Ints, Floats]:

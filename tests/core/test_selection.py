@@ -53,6 +53,14 @@ def test_a_row_is_found_by_the_name_that_the_page_gives_it(analysis_for, things,
         assert np.flatnonzero(rows_called(analysis[table], analysis.recipe, told.upper())).tolist() == [row]
 
 
+@pytest.mark.parametrize("text", ["firm 1 · 2002", "Firm 1 2002", "1 2002"])
+def test_a_numbered_thing_is_found_with_its_time(analysis_for, text):
+    frame = pd.DataFrame({"firm": np.arange(1, 13).repeat(4), "year": [2001, 2002, 2003, 2004] * 12})
+    frame[["sales", "staff"]] = np.random.default_rng(0).normal(size=(48, 2))
+    analysis = analysis_for(frame, {"roles": {"firm": "ignored"}})
+    assert np.flatnonzero(rows_called(analysis[table], analysis.recipe, text)).tolist() == [1]
+
+
 def test_nearest_rows_leave_out_the_row_itself():
     rows, distances = nearest_rows(np.array([[0.0, 0], [3, 4], [0, 1], [0, 0]]), 0, 5)
     assert (rows.tolist(), distances.tolist()) == ([3, 2, 1], [0, 1, 5])

@@ -17,7 +17,7 @@ ROW_NUMBER = "number"
 LABELLED_UP_TO = 200  # rows, or paths; above it labels are off until asked for
 LABEL_CANDIDATES = 300
 FEW_SELECTED = 10
-FEW_MEMBERS = 5  # whose group's name would hide them
+FEW_MEMBERS = 20  # of which one is missed, if their group's name hides it
 CENTRED_ON = 2_000  # rows
 
 

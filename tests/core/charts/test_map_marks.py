@@ -203,6 +203,7 @@ def test_a_groups_name_is_drawn_on_one_of_its_rows(scene_for, panel):
     names = [label for label in draw_map(scene).figure["layout"]["meta"]["labels"] if label.get("centred")]
     lands = [panel["land"][map_coordinates(scene).tolist().index(label["at"])] for label in names]
     assert [label["text"] for label in names] == lands == list("ABCD")
+    assert all(label["beside"] for label in names)  # of ten rows, none may be hidden
 
 
 def test_a_map_that_holds_little_does_not_say_that_near_rows_are_alike(scene_for):

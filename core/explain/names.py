@@ -12,7 +12,8 @@ import numpy as np
 from ..analysis import Analysis
 from ..base import Message, Notice, UserError, say
 from ..base.marks import LONGEST_NAME, Mark, Marks, Match, Name, closest, look
-from ..pipeline import clustering, embedding, fitted, prepared, table_identity
+from ..cluster.method import ClusterOptions
+from ..pipeline import clusterer, clustering, embedding, fitted, prepared, table_identity
 from ..reduce.axes import axis_matches, directions, opposes
 from .profiles import profiles
 from .same_cluster import cluster_matches, cluster_rows, rival_means
@@ -207,3 +208,11 @@ def anchor_clusters(analysis: Analysis) -> dict[str, Any]:
 def _edited(analysis: Analysis, edits: Mapping[str, Any]) -> Analysis:
     marks = Marks.model_validate(edits)
     return analysis.with_recipe(analysis.recipe.model_copy(update={key: getattr(marks, key) for key in edits}))
+
+
+def named_clustering(analysis: Analysis) -> ClusterOptions | None:
+    """The method and k that made clusters which have names. A radius is not held, as it suits only so many rows."""
+    recipe = analysis.recipe
+    named = recipe.clustered and recipe.cluster_names and cluster_names(analysis)
+    held = named and (clusterer(recipe).choose or clusterer(recipe).tuned == "k")
+    return analysis[clustering].options if held else None

@@ -13,8 +13,8 @@ from ..base.rowset import LISTED_AT_MOST
 from ..base.shape_options import Join
 from ..choose.roles import columns_with
 from ..cluster.panel import panel_columns
-from ..explain.names import cluster_names, component_names
-from ..pipeline import clusterer, clustering, fitted, resolved_recipe, table, table_identity
+from ..explain.names import component_names, named_clustering
+from ..pipeline import fitted, resolved_recipe, table, table_identity
 from ..reading.columns.settle import decided_scales
 from ..recipe import LAYOUT, Origin
 from ..shape.shaped import shaped, undivided
@@ -60,9 +60,8 @@ def _as_named(analysis: Analysis) -> dict[str, Any]:
     with suppress(UserError):  # settings that fail on this file can still be saved
         if recipe.component_names and component_names(analysis):
             held["reduce"] = recipe.reduce.model_copy(update={"components": analysis[fitted].options.components})
-        named = recipe.clustered and recipe.cluster_names and cluster_names(analysis)
-        if named and (clusterer(recipe).choose or clusterer(recipe).tuned == "k"):  # a radius suits only so many rows
-            held["cluster"] = analysis[clustering].options
+        if options := named_clustering(analysis):
+            held["cluster"] = options
     return held
 
 

@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 
 from dimlens import UserError, analyse
+from dimlens.core.actions.naming import name_cluster
+from dimlens.core.actions.selecting import set_aside
 from dimlens.core.base import say
 from dimlens.core.base.reading_options import Reading
 from dimlens.core.charts.parts.arrows import in_turn
@@ -409,3 +411,14 @@ def test_a_shortened_name_keeps_its_last_number_whole():
 
 def test_an_effect_that_rounds_to_zero_has_no_minus():
     assert say("selection.d", d=-0.02).text() == "d = +0.0"
+
+
+@pytest.mark.parametrize("method", ["auto", "kmeans"])
+def test_named_clusters_keep_their_k_when_a_few_rows_are_set_aside(scene_for, method):
+    frame, recipe = measurements(), {"cluster": {"method": method}}
+    unnamed = scene_for(frame, recipe, selection={"rows": [1]})
+    assert "recipe.cluster" not in set_aside(unnamed, keep=False)
+    recipe["cluster_names"] = name_cluster(unnamed, 1, "Tall")["recipe.cluster_names"]
+    named = scene_for(frame, recipe, selection={"rows": [1]})
+    assert set_aside(named, keep=False)["recipe.cluster"]["k"] == len(unnamed[portraits].each)
+    assert "recipe.cluster" not in set_aside(named, keep=True)

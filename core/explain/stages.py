@@ -9,6 +9,7 @@ import numpy as np
 from ..analysis import Analysis, stage
 from ..base import Floats, Notice, Progress, UserError, say, unwatched
 from ..cluster import CLUSTERERS
+from ..cluster.levels import lone_category
 from ..cluster.method import RESAMPLED_SHARE
 from ..cluster.panel import gaps_need_repeats, panel_columns
 from ..cluster.separation import are_fragments, filled_clusters, judges_complete_rows, row_limit
@@ -155,7 +156,16 @@ def verdict(analysis: Analysis, progress: Progress) -> Structure:
         notices.append(Notice(say("explain.complete_only")))
     redraw = partial(_redrawn, analysis) if clusters_a_map(analysis.recipe) else None
     judged = structure(values, method, found, seed, progress, features, redraw)
-    return _as_panel(analysis, replace(judged, notices=(*notices, *judged.notices)))
+    return _beyond_levels(analysis, _as_panel(analysis, replace(judged, notices=(*notices, *judged.notices))))
+
+
+def _beyond_levels(analysis: Analysis, judged: Structure) -> Structure:
+    """Clusters that follow a category are clear only if they also show without it."""
+    if judged.verdict != "clear":
+        return judged
+    data, labels = analysis[prepared], analysis[clustering].labels
+    name = lone_category(data.values, data.transform.sources, data.transform.categories, labels, analysis.recipe.seed)
+    return judged if name is None else _weakened(judged, "only_levels", name)
 
 
 def _as_panel(analysis: Analysis, judged: Structure) -> Structure:
@@ -171,7 +181,11 @@ def _as_panel(analysis: Analysis, judged: Structure) -> Structure:
         reason = "repeats"
     else:
         return judged
-    findings = Finding(False, say(f"structure.{reason}", name=panel[0])), *judged.findings[1:]
+    return _weakened(judged, reason, panel[0])
+
+
+def _weakened(judged: Structure, reason: str, column: str) -> Structure:
+    findings = Finding(False, say(f"structure.{reason}", name=column)), *judged.findings[1:]
     return replace(judged, verdict="weak", sentence=say("structure.weak"), findings=findings)
 
 

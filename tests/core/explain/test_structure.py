@@ -206,6 +206,15 @@ def test_the_repeated_rows_of_a_panel_are_no_evidence_of_groups(analysis_for, ap
     assert (found.verdict, "repeats" in reasons(found)) == (expected, not apart)
 
 
+@pytest.mark.parametrize(("apart", "expected"), [(0, "weak"), (8, "clear")])
+def test_the_levels_of_one_category_are_no_evidence_of_groups(analysis_for, apart, expected):
+    random, level = np.random.default_rng(0), np.arange(300) % 4
+    frame = pd.DataFrame({"region": np.array(list("NESW"))[level], "size": random.normal(apart * level)})
+    recipe = {"features": list(frame), "reduce": {"method": "famd"}, "cluster": {"method": "kmeans", "k": 4}}
+    found = analysis_for(frame, recipe)[verdict]
+    assert (found.verdict, "only_levels" in reasons(found)) == (expected, not apart)
+
+
 def states_by_years(count):
     random = np.random.default_rng(0)
     values = random.normal(size=(count, 1, 5)) + random.normal(0, 0.05, (count, 16, 5))

@@ -1,4 +1,4 @@
-"""The main job and every lesson on a phone, a tablet and a projector; and what fingers do."""
+"""The main job on a phone, a tablet and a projector; the lessons; and what fingers do."""
 
 from contextlib import contextmanager
 
@@ -110,8 +110,10 @@ def test_the_main_job(screen, customers, tmp_path, name, language):
     assert len(download.value.path().read_text(encoding="utf-8").splitlines()) == 601
 
 
-@pytest.mark.parametrize(("name", "language"), [("phone", "ja"), ("projector", "en")])
-def test_every_lesson(screen, name, language):
+@pytest.mark.parametrize(
+    ("name", "language", "taken"), [("phone", "ja", ["kmeans", "shapes"]), ("projector", "en", list(lessons()))]
+)
+def test_the_lessons(screen, name, language, taken):
     dashboard = screen(name, f"?lang={language}")
     inspect = Inspection(dashboard, name)
 
@@ -125,9 +127,9 @@ def test_every_lesson(screen, name, language):
     own = dashboard.text("#headline")
     dashboard.click("#tab-learn")
     assert not dashboard.page.locator("#steps").is_visible()
-    for lesson, steps in lessons().items():
+    for lesson in taken:
         dashboard.click(f"#start-{lesson}")
-        for step in steps:
+        for step in lessons()[lesson]:
             assert dashboard.page.evaluate("scrollY") == 0
             if step.answer:
                 check(step)

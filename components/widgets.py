@@ -8,9 +8,10 @@ import dash_mantine_components as dmc
 from dash import html
 from dash.development.base_component import Component
 
+from ..core.actions.naming import fix_edits
 from ..core.base import Notice
 from ..core.view.scene import Scene
-from ..core.view.state import Edits, recipe_edits
+from ..core.view.state import Edits
 
 # Tab leaves a grid, and the arrows move within it.
 ONE_TAB_STOP = {"tabToNextCell": {"function": "false"}, "tabToNextHeader": {"function": "false"}}
@@ -160,7 +161,7 @@ def help_mark(scene: Scene, text: Any) -> Component:
 
 
 def notice_line(scene: Scene, notice: Notice, look: str = "") -> Component:
-    fixes = [button(scene.text(fix.label), recipe_edits(fix.edits), look="link") for fix in notice.fixes]
+    fixes = [button(scene.text(fix.label), fix_edits(scene, fix), look="link") for fix in notice.fixes]
     look = look or ("warning" if notice.warning else "note")
     role = {"role": "alert"} if look == "error" else {}
     return div([html.Span(scene.text(notice.message)), *fixes], f"notice {look}", **role)

@@ -3,12 +3,16 @@
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
+
 from ..analysis import Pending
-from ..base import UserError
+from ..base import Fix, Mask, UserError
 from ..base.marks import Marks
 from ..base.reading_options import READING_WORK
+from ..base.rowset import RowSets
 from ..explain import names
 from ..explain.compare import NOT_SETTINGS
+from ..pipeline import clustering, prepared, table, table_identity
 from ..recipe import WORK, parse_leniently
 from ..view.scene import Scene
 from ..view.state import Edits, recipe_edits
@@ -28,6 +32,26 @@ def name_cluster(scene: Scene, number: int, value: str) -> Edits:
 
 def delete_unmatched(scene: Scene, key: str, text: str | None = None) -> Edits:
     return recipe_edits(names.delete_unmatched(scene.analysis, key, text))
+
+
+def holding_names(scene: Scene, gone: Mask) -> Edits:
+    """One row less can tip Auto or the suggested k. Named clusters keep theirs, unless one loses half its rows."""
+    options = scene.attempt(lambda: names.named_clustering(scene.analysis))
+    if options is None or options == scene.recipe.cluster:
+        return {}
+    labels = scene[clustering].labels
+    lost = np.bincount(labels, gone[scene[prepared].rows])
+    if not lost.any() or (2 * lost >= np.bincount(labels))[1:].any():
+        return {}
+    return {"recipe.cluster": options.model_dump(exclude_defaults=True) | {"method": options.method}}
+
+
+def fix_edits(scene: Scene, fix: Fix) -> Edits:
+    edits = recipe_edits(fix.edits)
+    if aside := fix.edits.get("set_aside"):
+        gone = RowSets.model_validate(aside).mask(scene[table].row_count, table_identity(scene.analysis))
+        edits |= holding_names(scene, gone)
+    return edits
 
 
 def pin(scene: Scene) -> Edits:

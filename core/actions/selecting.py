@@ -12,12 +12,12 @@ from ..charts.parts.colouring import colouring, hidden_groups
 from ..charts.parts.map_labels import label_column
 from ..charts.parts.timeline import timeline
 from ..charts.pinned import comparison_of, pinned_scene
-from ..explain.names import named_clustering
 from ..explain.row_order import row_order
 from ..pipeline import clustering, prepared, table, table_identity
 from ..view.scene import Scene
 from ..view.state import Edits
 from .finding import inside_polygon, rows_called
+from .naming import holding_names
 
 
 def _row_set(scene: Scene, rows: Ints | Mask) -> dict[str, Any] | None:
@@ -82,18 +82,7 @@ def set_aside(scene: Scene, keep: bool) -> Edits:
         return {}
     before, identity, selected = scene.recipe.set_aside, table_identity(scene.analysis), scene.selected_rows
     rows = ~selected if keep else selected | before.mask(len(selected), identity)
-    return {"recipe.set_aside": before.replaced(rows, identity), "selection": None, **_holding_names(scene, rows)}
-
-
-def _holding_names(scene: Scene, gone: Mask) -> Edits:
-    """One row less can tip Auto or the suggested k. Named clusters keep theirs, unless one loses half its rows."""
-    options = scene.attempt(lambda: named_clustering(scene.analysis))
-    if options is None or options == scene.recipe.cluster:
-        return {}
-    labels = scene[clustering].labels
-    if (2 * np.bincount(labels, gone[scene[prepared].rows]) >= np.bincount(labels))[1:].any():
-        return {}
-    return {"recipe.cluster": options.model_dump(exclude_defaults=True) | {"method": options.method}}
+    return {"recipe.set_aside": before.replaced(rows, identity), "selection": None, **holding_names(scene, rows)}
 
 
 def _groups(scene: Scene) -> dict[str, Any]:

@@ -1,17 +1,20 @@
 """The actions that change a setting: typed and stepped numbers, roles and filters."""
 
+from contextlib import suppress
 from typing import Any
 
 from ..base import UserError, say
 from ..base.options import neighbour, parameters
 from ..base.reading_options import Mark
-from ..choose.filters import day_of
+from ..choose.filters import day_of, passes
 from ..choose.roles import column_roles, role_edits
 from ..pipeline import table
 from ..reading.cells.spelling import typed_number
+from ..shape.shaped import undivided
 from ..table import Column, Role, Table
 from ..view.scene import Scene
 from ..view.state import Edits, recipe_edits
+from .naming import holding_names
 
 
 def _number(text: str, mark: Mark) -> float | None:
@@ -79,7 +82,13 @@ def change_filter(scene: Scene, column: str, nth: int, among: int, part: str | N
         value = [one.strip() for one in value] or None  # a menu cannot hold an empty value, so there a blank is a space
     elif part == "exclude":
         value = value or None  # a recipe holds no defaults
-    return {f"{path}.{part}": value} if part else {path: None}
+    if part is None:
+        return {path: None}
+    edits = {f"{path}.{part}": value}
+    with suppress(UserError):  # the page shows what is wrong with the filter
+        rule = scene.recipe.edited({f"filters.{places[nth]}.{part}": value}).filters[places[nth]]
+        edits |= holding_names(scene, ~passes(undivided(scene[table]).by_name[column], rule))
+    return edits
 
 
 def matching_columns(scene: Scene) -> list[Column]:

@@ -1,12 +1,15 @@
 """What everyday tables get by default: panels, price lists, questionnaires and customers."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from dimlens import UserError, analyse
-from dimlens.core.actions.naming import name_cluster
+from dimlens.core.actions.naming import fix_edits, name_cluster
 from dimlens.core.actions.selecting import set_aside
+from dimlens.core.actions.setting import change_filter
 from dimlens.core.base import say
 from dimlens.core.base.reading_options import Reading
 from dimlens.core.charts.parts.arrows import in_turn
@@ -20,6 +23,8 @@ from dimlens.core.explain.compare import changed_settings
 from dimlens.core.explain.contrast import bin_shares
 from dimlens.core.explain.profiles import profiles
 from dimlens.core.explain.segments.portraits import portraits
+from dimlens.core.explain.stages import checks, verdict
+from dimlens.core.export.methods import methods_paragraph
 from dimlens.core.export.report_summary import cautions, segments
 from dimlens.core.pipeline import prepared
 from dimlens.core.reading.read import read_table
@@ -422,3 +427,35 @@ def test_named_clusters_keep_their_k_when_a_few_rows_are_set_aside(scene_for, me
     named = scene_for(frame, recipe, selection={"rows": [1]})
     assert set_aside(named, keep=False)["recipe.cluster"]["k"] == len(unnamed[portraits].each)
     assert "recipe.cluster" not in set_aside(named, keep=True)
+
+
+def with_a_named_cluster(scene_for, frame, **recipe):
+    recipe["cluster"] = {"method": "kmeans"}
+    recipe["cluster_names"] = name_cluster(scene_for(frame, recipe), 1, "Tall")["recipe.cluster_names"]
+    return scene_for(frame, recipe)
+
+
+def test_named_clusters_keep_their_k_under_a_filter_that_takes_few_rows(scene_for):
+    named = with_a_named_cluster(scene_for, measurements(), filters=[{"column": "m0"}])
+    assert change_filter(named, "m0", 0, 1, "low", "35")["recipe.cluster"]["k"] == len(named[portraits].each)
+    for low in ("0", "60"):  # no row, and most
+        assert "recipe.cluster" not in change_filter(named, "m0", 0, 1, "low", low)
+
+
+def test_named_clusters_keep_their_k_when_a_warning_sets_its_row_aside(scene_for):
+    frame = measurements() + np.repeat([0, 300], ROWS // 2)[:, None]
+    frame.loc[0, ["m0", "m1"]] += [120, -120]
+    named = with_a_named_cluster(scene_for, frame)
+    (fix,) = [fix for notice in named[checks] for fix in notice.fixes if notice.at == "set_aside"]
+    assert fix_edits(named, fix)["recipe.cluster"]["k"] == 2
+
+
+@pytest.mark.parametrize(
+    "recipe", [{"reduce": {"components": 4}, "cluster": {"method": "auto"}}, {"cluster": {"method": "mixture"}}]
+)
+def test_the_japanese_methods_text_keeps_to_the_plain_style_of_a_paper(scene_for, recipe):
+    frame = measurements() + np.repeat([0, 60], ROWS // 2)[:, None]
+    frame["m3"] = frame.m0 - frame.m1
+    scene = scene_for(frame, recipe | {"features": list(frame)})
+    text = methods_paragraph(scene.analysis, "ja", checked=[verdict])
+    assert "た。" in text and not re.search("(ます|ました|ません|です|でした)。", text)

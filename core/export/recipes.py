@@ -11,6 +11,7 @@ from ..base import UserError
 from ..base.reading_options import Reading
 from ..base.rowset import LISTED_AT_MOST
 from ..base.shape_options import Join
+from ..choose.measuring import scaling_for
 from ..choose.roles import columns_with
 from ..cluster.panel import panel_columns
 from ..explain.names import component_names, named_clustering
@@ -21,11 +22,12 @@ from ..shape.shaped import shaped, undivided
 
 
 def portable_recipe(analysis: Analysis) -> dict[str, Any]:
-    """The user's settings with the features spelled out, so that a file that lacks one is not analysed without it."""
+    """The user's settings, with the features and their scaling spelled out: another file could suggest others."""
     recipe = analysis.recipe.applied_to(analysis[table])
     changes = {
         "features": tuple(column.name for column in columns_with("feature", analysis[table], recipe)) or None,
         "reading": without_layout(recipe.reading).model_copy(update=_meanings(analysis)),
+        "scaling": scaling_for(analysis[table], recipe),
         "made_on": _origin(analysis, recipe.reading),
         "new_rows_sheet": None,
         "join": _with_keys(analysis),

@@ -3,6 +3,7 @@
 Its result is another method's, with that method's options, so ordinary settings give the same clusters.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -91,6 +92,12 @@ def sweep(points: Points, options: AutoOptions, seed: int, progress: Progress) -
     if handfuls(segments.labels, len(points)).any():
         wide = graph.GraphOptions(neighbours=WIDE_NEIGHBOURS)
         segments = _sizeable_communities(graph.sweep(points, wide, seed, unwatched), rows, wide) or segments
+    if handfuls(segments.labels, len(points)).any():
+        others = [round_groups(2, segments.reason), *_communities(sweeps["graph"], rows, graph.GraphOptions())]
+        usable = (
+            one for one in others if 1 < one.count <= SEGMENTS[-1] and not handfuls(one.labels, len(points)).any()
+        )
+        segments = next(usable, segments)
     # Groups that overlap too much to show a gap are still the most useful way to divide the rows.
     if agreed and _are_sizeable(ranked[0].labels - 1) and not _restate_levels(usual, ranked[0].labels):
         segments = ranked[0]
@@ -142,14 +149,16 @@ def _are_sizeable(groups: Ints) -> bool:
     return bool(1 < len(sizes) <= SEGMENTS[-1] and sizes.min() >= _segment_rows(len(groups)))
 
 
-def _sizeable_communities(found: graph.Communities, rows: Ints, options: graph.GraphOptions) -> Trial | None:
-    """The steadiest that would do as segments. A far row joins its nearest neighbours, however far they are."""
+def _communities(found: graph.Communities, rows: Ints, options: graph.GraphOptions) -> Iterator[Trial]:
+    """The steadiest first. A far row joins its nearest neighbours, however far they are."""
     nodes = rows if found.node_of_row is None else found.node_of_row[rows]
     for at in np.argsort(found.merits)[::-1]:
         labels = by_falling_size(found.groups[at][nodes])[0]
-        if _are_sizeable(labels - 1):
-            return Trial(options.model_copy(update={"resolution": graph.RESOLUTIONS[at]}), labels, say("auto.why.only"))
-    return None
+        yield Trial(options.model_copy(update={"resolution": graph.RESOLUTIONS[at]}), labels, say("auto.why.only"))
+
+
+def _sizeable_communities(found: graph.Communities, rows: Ints, options: graph.GraphOptions) -> Trial | None:
+    return next((one for one in _communities(found, rows, options) if _are_sizeable(one.labels - 1)), None)
 
 
 def _are_segments(points: Floats, groups: Ints) -> bool:

@@ -69,7 +69,7 @@ def choose(
 ) -> Clustering:
     """The best trial that gaps speak for, or else segments. It judges the rows that the verdict will."""
     complete = gaps == 0
-    whole, search = len(search.rows) == len(points), _with_unfilled_segments(search, complete[search.rows])
+    whole, search = len(search.rows) == len(points), _with_unfilled_segments(search, complete[search.rows], len(points))
     things = None if things is None else things[search.rows]
 
     @cache
@@ -171,9 +171,10 @@ def _joins(values: Floats, gaps: Ints, labels: Ints, rows: Mask) -> bool:
     return bool(2 * joining > rows.sum())
 
 
-def _with_unfilled_segments(search: Search, complete: Mask) -> Search:
+def _with_unfilled_segments(search: Search, complete: Mask, total: int) -> Search:
     """Rows that share only their filled gaps are no segment."""
-    divisions = [search.segments, *(trial for trial in search.spares if trial.count in SEGMENTS)]
+    spares = (one for one in search.spares if one.count in SEGMENTS and not handfuls(one.labels, total).any())
+    divisions = [search.segments, *spares]
     unfilled = (trial for trial in divisions if not len(filled_clusters(complete, trial.labels)))
     return replace(search, segments=next(unfilled, search.segments))
 

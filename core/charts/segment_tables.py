@@ -93,15 +93,20 @@ def _portrait_sheet(analysis: Analysis) -> Sheet:
 def rate_sheet(analysis: Analysis) -> Sheet:
     """A line for each cluster, and one for all rows."""
     described, titles = analysis[portraits], cluster_titles(analysis)
-    rates = [rate for of_column in described.outcomes for rate in of_column]
     numbers = [number for number in titles if number <= len(described.each)]
-    rows: list[list[Any]] = [
-        [titles[n], *(float(rate.by_group[n]) if isfinite(rate.by_group[n]) else None for rate in rates)]
-        for n in numbers
-    ]
-    rows.append([say("export.head.all"), *(float(rate.overall) for rate in rates)])
-    shares = tuple(j for j, rate in enumerate(rates, 1) if rate.level is not None)
-    return Sheet("rates", [say("segments.head.name"), *(rate.title for rate in rates)], rows if rates else [], shares)
+    columns: list[list[Any]] = [[say("segments.head.name"), *(titles[n] for n in numbers), say("export.head.all")]]
+    shares = []
+    for of_column in described.outcomes:
+        for rate in of_column:
+            if rate.level is not None:
+                shares.append(len(columns))
+            values = [*rate.by_group[numbers], rate.overall]
+            columns.append([rate.title, *(float(value) if isfinite(value) else None for value in values)])
+        if rate.patchy.any():
+            known = [*rate.counts[numbers].tolist(), int(rate.counts.sum())]
+            columns.append([say("segments.known", name=rate.of.title), *known])
+    head, *rows = map(list, zip(*columns, strict=True))
+    return Sheet("rates", head, rows if described.outcomes else [], tuple(shares))
 
 
 def rule_sheet(analysis: Analysis, found: Rules) -> Sheet:

@@ -7,7 +7,7 @@ from math import sqrt
 import numpy as np
 
 from ...analysis import Analysis
-from ...base import Floats, Ints, Message, say
+from ...base import Floats, Ints, Mask, Message, say
 from ...base.messages import digits_to_tell_apart, number_text, share_text
 from ...choose.roles import column_roles
 from ...pipeline import prepared, table
@@ -18,6 +18,8 @@ MOST_COLUMNS, MOST_LEVELS = 20, 12
 CHANCE = 0.01
 CHANCE_IN_A_GROUP = 0.05  # once the column is known to differ, or was asked for
 LEAST_DIFFERENCE = 0.1  # of a share (or of its rest, if less), or of a standard deviation
+WELL_KNOWN = 0.9  # of a group's rows
+TELLING_SPREAD = 0.01  # of a column's variance, between the groups
 # Looser than the reader's test, as it only decides the order.
 _OUTCOME = re.compile(
     r"churn|default|attrit|outcome|target|fraud|conver|respon[sd]e|surviv|cancel|exited|^(y|class|label)$"
@@ -37,6 +39,7 @@ class Rate:
     overall: float
     counts: Ints  # by group, without the blanks
     variance: float  # over all rows
+    sizes: Ints  # by group, with the blanks
     levels: int = 1  # of its column, any of which could stand out by luck
     asked: bool = False  # its column was chosen or looks like an outcome, so that no difference is news too
     differs: bool = False  # its column does between the groups, by more than chance
@@ -46,6 +49,11 @@ class Rate:
         if self.level is None:
             return say("segments.rate.mean", name=self.of.title)
         return say("segments.rate.level", name=self.of.title, level=self.level)
+
+    @property
+    def patchy(self) -> Mask:
+        """The groups with so many blanks that a reader must be told how many rows the rate is of."""
+        return self.counts < WELL_KNOWN * self.sizes
 
     def stands_out(self, group: int) -> bool:
         """By enough to matter, and by more than chance."""
@@ -57,7 +65,10 @@ class Rate:
         return bool(difference >= LEAST_DIFFERENCE * scale and size * difference**2 > chance)
 
     def comparison(self, group: int) -> Message:
-        return say("segments.all" if self.stands_out(group) else "segments.like_all", overall=self.texts(group)[1])
+        words = say("segments.all" if self.stands_out(group) else "segments.like_all", overall=self.texts(group)[1])
+        if not self.patchy[group]:
+            return words
+        return say("segments.of_known", known=int(self.counts[group]), comparison=words)
 
     def texts(self, group: int) -> list[str]:
         """In the group, and overall."""
@@ -96,7 +107,7 @@ def outcomes(analysis: Analysis, labels: Ints, groups: int) -> list[list[Rate]]:
                 continue
             divisions.add(division)
         if rates := _rates(of, labels, groups):
-            yes_or_no = len(rates) == 1 and rates[0].level is not None
+            yes_or_no = len(rates) == 1 and rates[0].level is not None and _spread(rates) >= TELLING_SPREAD
             rates = [replace(rate, levels=len(rates)) for rate in rates]
             asked, differs = singled_out(column), _differs(rates)
             rates = [replace(rate, asked=asked, differs=differs) for rate in rates]
@@ -113,16 +124,16 @@ def _division(of: Variable) -> bytes:
 def _rates(of: Variable, labels: Ints, groups: int) -> list[Rate]:
     if not varies(of.values):
         return []
-    bare = Variable(of.name, np.empty(0), {}, of.ordered, of.unit, ratio=of.ratio)
-    known = np.bincount(labels[~np.isnan(of.values)], minlength=groups)
+    bare = replace(of, values=np.empty(0), levels={})
+    known, sizes = (np.bincount(part, minlength=groups) for part in (labels[~np.isnan(of.values)], labels))
     if not of.levels:
         with np.errstate(over="ignore"):
-            return [Rate(bare, None, *group_means(of, labels, groups), known, float(np.nanvar(of.values)))]
+            return [Rate(bare, None, *group_means(of, labels, groups), known, float(np.nanvar(of.values)), sizes)]
     counts = level_counts(of, labels, groups)
     with np.errstate(invalid="ignore"):
         shares, overall = counts / counts.sum(axis=1, keepdims=True), counts.sum(axis=0) / counts.sum()
     levels = zip(of.levels.values(), shares.T, overall, strict=True)
-    rates = [Rate(bare, name, by_group, share, known, share * (1 - share)) for name, by_group, share in levels if share]
+    rates = [Rate(bare, name, each, share, known, share * (1 - share), sizes) for name, each, share in levels if share]
     if len(rates) == 2:  # the one that says "yes", or else the rarer
         numbered = "2" in of.levels.values()  # beside a 2, a 1 is no "yes"
         return [min(rates, key=lambda rate: (numbered or not _EVENT.fullmatch(rate.level or ""), rate.overall))]

@@ -225,7 +225,7 @@ def test_counts_that_were_compared_by_their_shares_are_told_in_shares(analysis_f
     sizes = np.random.default_rng(0).integers(1, 500, (40, 1))
     counts = pd.DataFrame(np.repeat([[8, 1, 1], [2, 5, 3]], [24, 16], axis=0) * sizes, columns=["tea", "milk", "beer"])
     analysis = analysis_for(counts, kmeans(2, features=list(counts), **recipe))
-    assert traits(analysis, 1)["tea: high"] == "80% of the row (all: 56%)"
+    assert traits(analysis, 1)["tea: high"] == "on average 80% of the row (all: 56%)"
     assert analysis[rules].accuracy == 1
     assert re.fullmatch(r"share of \w+ [>≤] \d+%", analysis[rules].each[0].conditions[0].text())
 

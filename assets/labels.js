@@ -49,7 +49,7 @@
     const [whole, most] = [measure(label.text, font), Math.max(12 * size, 0.4 * plot.width)];
     // Text without spaces may break anywhere, so its lines are made even, lest the last hold one letter.
     const lines = wrapped(label.text, font, label.text.includes(" ") ? most : Math.min(most, whole / Math.ceil(whole / most) + type));
-    return { ...label, weight, type, lines, width: Math.max(...lines.map((line) => measure(line, font))) + 4, height: (0.1 + LINE * lines.length) * type };
+    return { ...label, weight, type, lines, width: Math.max(...lines.map((line) => measure(line, font))) + 4, height: (0.1 + LINE * lines.length + (label.underline ? 0.15 : 0)) * type };
   }
 
   // A sample of the rows' points in view, in pixels.
@@ -118,11 +118,16 @@
     const marked = label.selected && label.row && !label.key;
     if (box.leader) {
       const [x2, y2] = box.leader.to;
-      group.prepend(svgElement("line", { x1: x, y1: y, x2, y2, stroke: color, "stroke-width": type / (marked ? 6 : 16), opacity: marked ? 1 : 0.55 }));
+      group.prepend(svgElement("line", { x1: x, y1: y, x2, y2, stroke: color, "stroke-width": type / (marked ? 6 : 16), opacity: marked ? 1 : label.outward ? 0.85 : 0.55 }));
     }
     if (marked) {
       const outline = { fill: "none", stroke: color, "stroke-width": type / 8 };
       group.append(svgElement("circle", { cx: x, cy: y, r: 0.45 * type, ...outline }), svgElement("rect", { x: box.left, y: box.top, width: label.width, height: label.height, rx: 3, fill: color }));
+    }
+    if (label.underline) {
+      // In a crowd a group's name may stand on other groups' points, so it carries its own colour.
+      const bar = { x: box.left + 2, y: box.bottom - 0.24 * type, width: label.width - 4, height: 0.22 * type };
+      group.append(svgElement("rect", { ...bar, fill: label.underline, stroke: paper, "stroke-width": 1.5, "paint-order": "stroke" }));
     }
     const halo = { stroke: paper, "stroke-width": 3, "stroke-opacity": 0.8, "stroke-linejoin": "round", "paint-order": "stroke" };
     const ink = marked ? { fill: paper } : { fill: label.colour ?? color, ...halo };

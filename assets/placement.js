@@ -54,6 +54,7 @@
     const [dx, dy] = [left + width / 2 - pixel[0], top + height / 2 - pixel[1]];
     if (label.neighbours) box.cost += (COST.shading * label.neighbours * (Math.abs(dy) * width + Math.abs(dx) * height)) / (dx * dx + dy * dy);
     if (!label.row && !label.centred) box.cost += COST.hiding * Math.min(MOST_HIDDEN, points.filter((point) => isNear(box, point, 0.2 * size)).length);
+    if (label.centred) box.cost += Math.hypot(dx, dy) / size; // its middle says which points it names
     if (length < size || label.centred) return box;
     // So would a leader that runs over one, the more so the further that lies from its own.
     const leader = (box.leader = line(pixel, end));

@@ -90,6 +90,6 @@ def group_labels(scene: Scene, colours: Colouring, places: Floats, rows: Ints) -
         if len(members) and group.name and group.colour != NOISE_COLOUR and not group.leftovers:
             own = places[members[sample_rows(len(members), CENTRED_ON, scene.recipe.seed)]]
             at = own[np.linalg.norm(own - np.median(own, axis=0), axis=1).argmin()].tolist()
-            look = {"centred": True, "beside": len(members) <= FEW_MEMBERS, "size": 1.15}
+            look = {"centred": True, "beside": len(members) <= FEW_MEMBERS, "size": 1.15, "underline": group.colour}
             labels.append({"at": at, "text": short(group.name, 30), **look})
     return labels

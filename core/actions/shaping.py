@@ -67,7 +67,7 @@ def change_division(scene: Scene, part: str, value: Any) -> Edits:
     if (asked := scene.recipe.divide) is None or (part == "only" and value == (asked.columns is not None)):
         return {}
     if part == "only":
-        return {"recipe.divide.columns": [] if value else None}
+        return {"recipe.divide.columns": list(shaped(scene[table]).divided) if value else None}
     return {f"recipe.divide.{part}": float(value) if part == "per" else value}
 
 

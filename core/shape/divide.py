@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..base import Fix, Message, Notice, say
+from ..base import Fix, Floats, Message, Notice, sample_rows, say
 from ..base.shape_options import Divide
 from ..recipe import Recipe
 from ..table import Column, Table
@@ -15,9 +15,12 @@ from .shaped import shaped, undivided
 
 UNDO = Fix(say("shape.divide.undo"), {"divide": None})
 _RATE = re.compile(
-    r"%|‰|率|割合|比$|当た?り|あたり|平均|密度|指数|(?<![a-z])"
-    r"(per|percap(ita)?|percent(age)?|pct|rate|ratio|share|mean|median|average|avg|density|index)(?![a-z])"
+    r"%|‰|率|割合|比$|当た?り|あたり|平均|密度|指数|標高|気温|寿命|単価|(?<![a-z])"
+    r"(per|percap(ita)?|percent(age)?|pct|perc|prop(ortion)?|[a-z]?rate|ratio|share|mean|median|average|avg|dens(ity)?"
+    r"|index|pc|pp|elev(ation)?|altitude|temperature|expectancy|price)(?![a-z])"
 )
+FEWEST_ROWS, CHECKED_ROWS, CHECKED_COLUMNS = 15, 2_000, 200
+FOLLOWS = 0.3  # a rank correlation
 
 
 def is_rate(name: str) -> bool:
@@ -74,11 +77,39 @@ def divide(table: Table, asked: Divide, measured: Sequence[str]) -> Table:
     if left and asked.skip is None:
         fix = Fix(say("shape.divide.these_too"), {"divide.skip": []})
         notices.append(Notice(say("shape.divide.rates", names=left), "divide", [fix]))
+    if asked.skip is None and asked.columns is None and (flat := _unrelated(table, divided, divisors)):
+        fixes = [
+            Fix(say("shape.divide.leave", n=len(flat)), {"divide.skip": [*left, *flat]}),
+            Fix(say("shape.divide.anyway"), {"divide.skip": left}),
+        ]
+        notices.append(Notice(say("shape.divide.unrelated", names=flat, by=by.name), "divide", fixes, warning=True))
     if lost := int(np.count_nonzero(~usable)):
         notices.append(Notice(say("shape.divide.zeros", rows=lost, by=by.name), "divide"))
     return shaped(
         table, columns=tuple(columns), divided=tuple(divided), undivided=table, notices=(*table.notices, *notices)
     )
+
+
+def _unrelated(table: Table, names: Sequence[str], divisors: Floats) -> list[str]:
+    """Those that do not grow with the divisor, and divided by it show mostly its inverse. Only the user knows if
+    they are rates, or counts of something that large places lack."""
+    rows, flat = sample_rows(table.row_count, CHECKED_ROWS, 0), []
+    for name in names[:CHECKED_COLUMNS]:
+        numbers = table.by_name[name].numbers
+        assert numbers is not None
+        pairs = np.abs([numbers[rows], divisors[rows]])
+        amounts, sizes = pairs[:, np.isfinite(pairs).all(axis=0)]
+        if len(sizes) >= FEWEST_ROWS and _rank_correlation(amounts, sizes) < FOLLOWS:
+            with np.errstate(over="ignore"):
+                flat += [name] if _rank_correlation(amounts / sizes, sizes) < -FOLLOWS else []
+    return flat
+
+
+def _rank_correlation(first: Floats, second: Floats) -> float:
+    from scipy.stats import rankdata
+
+    with np.errstate(invalid="ignore"):
+        return float(np.corrcoef(rankdata(first), rankdata(second))[0, 1])
 
 
 def divisor_words(asked: Divide) -> Message:

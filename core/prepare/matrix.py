@@ -16,7 +16,8 @@ from .prepared import Transform
 from .scaling import LARGEST_TO_SQUARE, WHOLE, Scales, fill_with_medians, scale_block
 from .totals import RowTotals, even_block
 
-SMALL_BESIDE_ONE = 0.5
+SMALL_BESIDE_ONE, LARGE_BESIDE_ONE = 0.5, 100
+STRAY_ZEROS = 0.02  # as a share of the other values
 MOST_UNITS = 60  # more columns than this, logged all together, are genes or taxa in one unit
 MAX_LEVELS = 100
 MAX_CODED_CELLS = 200_000_000
@@ -185,8 +186,11 @@ def logarithm(values: Floats, offset: float) -> Floats:
 
 
 def fitting_offset(values: Floats) -> float:
-    """1, or half the least positive value, to one digit, where they are mostly so small that ln(1 + x) is nearly x."""
+    """1, unless ln(1 + x) would be nearly x, or would put a few zeros far below all the amounts."""
     positive = values[values > 0]
+    stray_zeros = 0 < np.count_nonzero(values == 0) < STRAY_ZEROS * len(positive)
+    if stray_zeros and (low := np.quantile(positive, STRAY_ZEROS)) >= LARGE_BESIDE_ONE:
+        return _about_half(low)
     if not len(positive) or np.median(positive) >= SMALL_BESIDE_ONE:
         return 1.0
     return _about_half(positive.min())

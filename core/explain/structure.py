@@ -121,7 +121,8 @@ def _separated(evidence: Evidence) -> Finding:
 
 def _stable(evidence: Evidence, unstable: list[int]) -> Finding:
     # One large cluster comes back whatever happens to the others.
-    holds = evidence.stable_share >= STABLE_SHARE and 2 * len(unstable) <= len(evidence.separation.gaps)
+    clusters = len(evidence.separation.gaps)
+    holds = evidence.stable_share >= STABLE_SHARE and clusters - len(unstable) >= max(clusters / 2, min(clusters, 2))
     if not unstable:
         return Finding(holds, say("structure.stable"))
     return Finding(holds, say("structure.mostly_stable" if holds else "structure.unstable", clusters=unstable))

@@ -40,7 +40,7 @@ _LONGITUDE = re.compile(
     r"(?!delta|diff|change)(\w+ )?(lon|lng|long|longitude|easting)( ?\(.*\)| dd| deg| [ew]| cent\w+)?|経度.{0,4}|東経"
     r"|utm (ew|e|x)|(x ?(coo(rd(inate)?)?|座標)|(coord(inate)?s?|座標) ?x)( ?\(?k?m\)?)?"
 )
-_AXIS = re.compile(r"(\w+ )?([xy])( ?\(?m\)?)?")
+_AXIS = re.compile(r"(\w+ )?([xy]) ?\w{0,3}( ?\(m\))?")
 _CODED = re.compile(
     r"([a-z]{1,2}\d+ )?(sex|gender|region|channel|race|ethnicity|education( level)?|educ|marital( status)?"
     r"|marriage|religion|occupation|employment( status)?|nationality|country|state|province|prefecture"
@@ -50,7 +50,9 @@ _CODED = re.compile(
     r"|性別|地域|地区|都道府県|居住地|職業|職種|学歴|最終学歴|婚姻状況|未既婚|学年|学部|所属"
     r"|年代|年齢層|区分|群|クラス|組|学級|班)( ?\(.*\))?"
 )
-_IDENTIFIER = re.compile(r"(.* )?id ?(#|no|number|num|str)|(case|record|customer|member|account|sample|order) ?#")
+_IDENTIFIER = re.compile(
+    r"(.* )?id ?(#|no|number|num|str)|(case|record|customer|member|account|sample|order) ?#|.*fips?( ?code)?"
+)
 _SAMPLED = re.compile(
     r"subj(ect)?|participant|respondent|patient|panell?ist|assessor|judge|rater|inst|被験者|回答者"
     r"|(.* )?stratum|sdmv(psu|stra)"

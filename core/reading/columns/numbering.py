@@ -5,9 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from ...base import Floats
+from ...table import Column
 
 GRID_METRES = 100_000  # a national grid's origin lies at least this far from the sites
 MOST_CODES = 12
+GLIMPSE = 200  # rows, which clear most columns at once
 FEWEST_RECODED = 4  # three people may well give the ratings 1, 2 and 3
 FEWEST_NUMBERED, FEWEST_SERIAL = 30, 50
 LONGEST_SORTED = 120  # a sorted measurement, such as months of tenure, may take every value up to here
@@ -25,6 +27,26 @@ def recoded(columns: Mapping[str, Floats], identifiers: Sequence[Floats]) -> Ite
             counted = codes.min() in (0, 1) and (np.diff(np.sort(codes)) == 1).all()
             if counted and (numbers[rows] == codes[places]).all():
                 yield name
+
+
+def fill_their_range(kinds: Floats) -> bool:
+    """Whether these distinct numbers are more than a scale has, and were handed out with few left over."""
+    return bool(MOST_CODES < len(kinds) > np.ptp(kinds) / 2 and kinds.min() >= 0)
+
+
+def number_names(numbers: Floats, names: Column) -> bool:
+    """Whether each of many recurring names has a number of its own, as a state has its code."""
+    start = numbers[:GLIMPSE]
+    if (
+        not are_whole(start)
+        or not np.isfinite(start).all()
+        or len(np.unique(start)) > len(np.unique(names.levels[1][:GLIMPSE]))
+    ):
+        return False
+    kinds, first, places = np.unique(names.levels[1], return_index=True, return_inverse=True)
+    own = np.unique(numbers[first])
+    dense = len(own) == len(kinds) and np.isfinite(own).all() and fill_their_range(own)
+    return bool(dense) and np.array_equal(numbers, numbers[first][places])
 
 
 def within(numbers: Floats, low: float, high: float) -> bool:

@@ -18,7 +18,7 @@ from ..cells.spelling import YEARS, to_ascii
 from .background import WIDE, background, is_from_tool, is_outcome, survival
 from .blocks import beside_counts, beside_ratings, counted_words
 from .kinds import NO_ROWS, Typed
-from .numbering import are_scores, recoded
+from .numbering import are_scores, are_whole, fill_their_range, number_names, recoded
 from .ordered import BATTERY, HIGHEST_STEP
 
 MOST_GROUPS = 20
@@ -96,6 +96,9 @@ def _reconsider(columns: Sequence[Typed], verdicts: list[tuple[Role, str]], row_
             verdicts[0] = ("ignored", "counter")
         elif _numbers_things(columns[0].column):
             verdicts[0] = ("ignored", "identifier")
+    for at, typed in enumerate(columns):
+        if verdicts[at][1] == "many_groups" and typed.distinct > UNIQUE:  # R stores names and ids as categories too
+            verdicts[at] = ("ignored", "text")
     if not wide:
         _set_background_aside(columns, verdicts)
     elif ("ignored", "identifier") in verdicts:
@@ -122,8 +125,10 @@ def _starts_high(column: Column) -> bool:
 
 def _counts_with_holes(column: Column) -> bool:
     """1, 2, 3, 5, 6, 9: the rows were numbered, and some were then deleted."""
-    numbers = column.numbers
-    if numbers is None or len(numbers) < LEAST_NUMBERED or numbers[0] not in range(6) or not np.isfinite(numbers).all():
+    if column.numbers is None or column.numbers[0] not in range(6):
+        return False
+    numbers = column.numbers[np.isfinite(column.numbers)]
+    if len(numbers) < max(LEAST_NUMBERED, UNIQUE * len(column.numbers)):
         return False
     steps = np.diff(numbers)
     return bool(((steps >= 1) & (steps % 1 == 0)).all() and np.median(steps) == 1)
@@ -135,11 +140,13 @@ def _are_row_names(column: Column) -> bool:
 
 
 def _numbers_things(column: Column) -> bool:
-    """A first column called Client or Site, with another whole number in each row."""
+    """A first column called Client or Site, with another whole number in each row, or most of a run of them."""
     if column.numbers is None or not _THINGS.fullmatch(_words(column.name)):
         return False
     values = column.numbers[np.isfinite(column.numbers)]
-    return len(values) > 0 and bool((values % 1 == 0).all()) and _distinct(values) > UNIQUE
+    if not len(values) or not are_whole(values):
+        return False
+    return _distinct(values) > UNIQUE or (fill_their_range(np.unique(values)) and not are_scores(values))
 
 
 def _numbers(columns: Sequence[Typed], places: Mapping[str, int]) -> dict[str, Floats]:
@@ -168,6 +175,9 @@ def _set_background_aside(columns: Sequence[Typed], verdicts: list[tuple[Role, s
     ids = _numbers(columns, {names[at]: at for at, (_, why) in enumerate(verdicts) if why == "identifier"})
     others = _numbers(columns, {name: features[name] for name in features.keys() - {name for name, _, _ in found}})
     found += [(name, "group", "coded_group") for name in set(recoded(others, list(ids.values())))]
+    texts = [typed.column for typed in columns if typed.column.numbers is None and typed.distinct < 0.5]
+    numbering = (name for name in others if any(number_names(others[name], text) for text in texts))
+    found += [(name, "ignored", "identifier") for name in numbering]
     for name, role, why in found:
         if len(features) - len(found) > 1 or why not in ("coordinate", "coded_group", "rank"):
             verdicts[features[name]] = (role, why)

@@ -166,6 +166,13 @@ def _reasons(
     gaps = gaps_by_row(columns, read.row_count)
     reasons = np.zeros(read.row_count, np.uint8)
     reasons[~(np.abs(values) < LARGEST_TO_SQUARE).all(axis=1)] = SetAside.infinite
+    if (by_row := transform.by_row) and len(lost := np.flatnonzero(reasons)):
+        given = apply_transform(by_row.columns, read.columns, lost)
+        level = np.isfinite(given).all(axis=1) & (given == given[:, :1]).all(axis=1)
+        of_amounts = any(step.needs_amounts for step in by_row.steps)
+        reasons[lost[level & ~given.any(axis=1) if of_amounts else level]] = (
+            SetAside.zero_total if of_amounts else SetAside.no_direction
+        )
     if row_totals := transform.row_totals:
         sizes = row_totals.sizes(read.require(row_totals.names, ""), np.arange(read.row_count))
         reasons[sizes == 0] = SetAside.zero_total

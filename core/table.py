@@ -12,12 +12,14 @@ import pyarrow as pa
 
 from .base import Floats, Ints, Mask, Message, Notice, UserError, say
 from .base.arrow import distinct, take
+from .base.messages import number_text
 from .base.reading_options import Reading, Source
 from .base.records import record
 
 Kind = Literal["number", "category", "text", "date"]
 Role = Literal["feature", "label", "group", "ignored"]
 AGE = re.compile(r"([a-z]{1,2}\d+ )?(age( in years)?|年齢)( ?\(.*\))?", re.IGNORECASE)  # as a column's name
+_LONG_FRACTION = re.compile(r"-?\d+\.\d{7,}")
 _YEAR = re.compile(r"year|yr|jahr|année|año|年|西暦", re.IGNORECASE)
 
 
@@ -53,9 +55,18 @@ class Column:
     @cached_property
     def holds_years(self) -> bool:
         """Then its means take no thousands separator."""
-        if self.numbers is None or not _YEAR.search(self.name):
+        if self.numbers is None:
             return False
-        return bool(np.fmin.reduce(self.numbers) >= 1000 and np.fmax.reduce(self.numbers) <= 2200)
+        first, last = (1000, 2200) if _YEAR.search(self.name) else (1900, 2100)
+        return bool(np.fmin.reduce(self.numbers) >= first and np.fmax.reduce(self.numbers) <= last)
+
+    def brief_texts(self, rows: Ints) -> list[str]:
+        """A ratio's fifteen digits tell a reader nothing. Codes and amounts stay as they are."""
+        texts = self.texts(rows)
+        if self.numbers is None or self.role != "feature":
+            return texts
+        pairs = zip(texts, self.numbers[rows].tolist(), strict=True)
+        return [number_text(value, 6) if _LONG_FRACTION.fullmatch(text) else text for text, value in pairs]
 
     def absent(self) -> Mask:
         if self.numbers is not None:

@@ -13,6 +13,8 @@ from ..view.scene import Scene
 from ..view.state import Edits, recipe_edits
 from .setting import type_number
 
+STEPS = range(-HIGHEST_STEP // 2, HIGHEST_STEP)  # a scale may be centred on zero
+
 
 def can_be_ordered(column: Column) -> bool:
     return column.kind == "category" and 1 < len(column.levels[0]) <= MOST_ANSWERS
@@ -23,10 +25,10 @@ def rating_ends(column: Column) -> tuple[float, float] | None:
     if column.coding:
         steps = [step for step in column.coding.values() if step is not None]
         return (min(steps), max(steps)) if steps else None
-    if column.numbers is None or not np.isin(column.numbers[:200], range(HIGHEST_STEP)).any():
+    if column.numbers is None or not np.isin(column.numbers[:200], STEPS).any():
         return None
     values = column.numbers[~np.isnan(column.numbers)]
-    return (float(values.min()), float(values.max())) if np.isin(values, range(HIGHEST_STEP)).all() else None
+    return (float(values.min()), float(values.max())) if np.isin(values, STEPS).all() else None
 
 
 def alike(read: Table, column: Column) -> list[Column]:

@@ -1,15 +1,18 @@
 """What everyday tables get by default: panels, price lists, questionnaires and customers."""
 
 import re
+from unittest import mock
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from dimlens import UserError, analyse
+from dimlens.core.actions.coding import reverse
 from dimlens.core.actions.naming import fix_edits, name_cluster
 from dimlens.core.actions.selecting import set_aside
 from dimlens.core.actions.setting import change_filter
+from dimlens.core.actions.shaping import change_division
 from dimlens.core.base import say
 from dimlens.core.base.reading_options import Reading
 from dimlens.core.charts.parts.arrows import in_turn
@@ -17,7 +20,10 @@ from dimlens.core.charts.parts.base import short
 from dimlens.core.charts.parts.ordering import ordered_levels
 from dimlens.core.charts.parts.timeline import timeline
 from dimlens.core.charts.profile import profile_texts
+from dimlens.core.charts.segment_tables import rate_sheet, shown_rates
+from dimlens.core.choose.roles import unused_columns
 from dimlens.core.choose.suited import suited
+from dimlens.core.cluster import auto
 from dimlens.core.cluster.panel import panel_columns
 from dimlens.core.explain.compare import changed_settings
 from dimlens.core.explain.contrast import bin_shares
@@ -25,8 +31,9 @@ from dimlens.core.explain.profiles import profiles
 from dimlens.core.explain.segments.portraits import portraits
 from dimlens.core.explain.stages import checks, verdict
 from dimlens.core.export.methods import methods_paragraph
+from dimlens.core.export.recipes import portable_recipe
 from dimlens.core.export.report_summary import cautions, segments
-from dimlens.core.pipeline import prepared
+from dimlens.core.pipeline import prepared, table
 from dimlens.core.reading.read import read_table
 from dimlens.core.recipe import Recipe
 
@@ -459,3 +466,106 @@ def test_the_japanese_methods_text_keeps_to_the_plain_style_of_a_paper(scene_for
     scene = scene_for(frame, recipe | {"features": list(frame)})
     text = methods_paragraph(scene.analysis, "ja", checked=[verdict])
     assert "た。" in text and not re.search("(ます|ました|ません|です|でした)。", text)
+
+
+def word_counts(rows=ROWS, seed=0):
+    return pd.DataFrame(np.random.default_rng(seed).poisson(np.linspace(0.05, 0.6, 60), (rows, 60))).add_prefix("w")
+
+
+def test_a_recipe_keeps_its_scaling_where_the_next_file_suggests_another(scene_for):
+    recipe = portable_recipe(scene_for(word_counts(), {}).analysis)
+    short_texts = word_counts(40, seed=1).clip(upper=1)
+    assert analyse(short_texts).summary()["recipe"]["scaling"] == "standard"
+    assert analyse(short_texts, recipe).summary()["recipe"]["scaling"] == "hellinger"
+
+
+def test_a_new_row_with_no_counted_word_is_told_from_an_undefined_one():
+    new = word_counts(5, seed=1)
+    new.iloc[0], new.iloc[1, 0] = 0, -1
+    reasons = analyse(word_counts()).place(new).set_aside
+    assert reasons[:2].tolist() == ["total of zero", "infinite value"] and reasons[2:].isna().all()
+
+
+def test_auto_gives_no_segment_of_one_far_row():
+    rng = np.random.default_rng(2)
+    frame = pd.DataFrame(rng.normal(size=(600, 1)) * 0.8 + rng.normal(size=(600, 8))).add_prefix("m")
+    frame.loc[0, "m0"] = 60
+    with mock.patch.object(auto, "_sizeable_communities", return_value=None):  # as where each has a small one
+        assert min(analyse(frame, cluster={"method": "auto"}).summary()["cluster_sizes"]) >= 15
+
+
+def test_a_rate_among_few_known_rows_says_how_few(scene_for):
+    frame = measurements() + np.repeat([0, 90], [80, 40])[:, None]
+    frame["sex"] = ["F"] * 19 + ["M"] + [None] * 60 + ["F"] * 5 + ["M"] * 35
+    scene = scene_for(frame, {"cluster": {"method": "kmeans", "k": 2}})
+    large, small = (scene.text(shown_rates(scene[portraits], n)[0].comparison(n)) for n in (1, 2))
+    assert (large, small) == ("of the 20 with a value; all: 40%", "all: 40%")
+    assert [line[-1] for line in rate_sheet(scene.analysis).rows] == [20, 40, 60]
+
+
+def test_a_slight_yes_or_no_does_not_come_before_a_telling_category(scene_for):
+    frame = measurements() + np.repeat([0, 90], ROWS // 2)[:, None]
+    frame["paper"], frame["home"] = ["yes", "no"] * (ROWS // 2), np.repeat(["own", "rent", "loan"], ROWS // 3)
+    scene = scene_for(frame, {"cluster": {"method": "kmeans", "k": 2}})
+    assert [rates[0].of.name for rates in scene[portraits].outcomes] == ["home", "paper"]
+
+
+def test_a_few_zero_incomes_neither_hide_the_skew_nor_become_outliers_under_logs():
+    frame = measurements().assign(income=np.random.default_rng(1).lognormal(11, 1.5, ROWS).round())
+    frame.loc[0, "income"] = 0
+    assert "income is heavily skewed" in notes(frame)
+    assert "One row" not in notes(frame, {"log": ["income"]})
+
+
+def test_ids_stored_as_a_category_name_the_rows(scene_for):
+    frame = measurements().assign(band=pd.Categorical([f"877-{76000 + 7 * row}" for row in range(ROWS)]))
+    assert scene_for(frame, {})[table].by_name["band"].role == "label"
+
+
+def test_items_centred_on_zero_can_be_reversed(scene_for):
+    scene = scene_for(measurements().assign(spend=drawn([-1, 0, 1])), {})
+    assert reverse(scene, "spend", on=True) == {"recipe.reading.reversed": {"spend": [-1, 1]}}
+
+
+def test_texts_that_take_no_part_are_listed_as_left_out(scene_for):
+    dishes = {name: [f"A {name} cake, number {row} of the day" for row in range(ROWS)] for name in ("lemon", "plum")}
+    scene = scene_for(measurements().assign(**dishes), {})
+    assert [column.name for column in unused_columns(scene[table], scene.recipe)] == ["plum"]
+
+
+def roles(table):
+    return {column.name: column.role for column in table.columns}
+
+
+def test_a_number_for_each_state_is_its_code_but_its_area_is_not(read):
+    states = np.repeat(np.arange(20), 6)
+    frame = measurements().assign(st=states + states // 4 + 1, area=states * 37 + 120, state=[f"S{n}" for n in states])
+    found = roles(read(frame))
+    assert (found["st"], found["area"]) == ("ignored", "feature")
+
+
+def test_sites_that_come_again_and_their_short_named_coordinates_are_no_features(read):
+    sites = np.tile(np.arange(102, 142), 3)
+    places = pd.DataFrame({"site": sites, "XC": 580_000 + sites * 97 % 9_000, "YC": 6_600_000 + sites * 613 % 70_000})
+    found = roles(read(places.drop(index=[0, 40, 41]).join(measurements())))
+    assert [name for name, role in found.items() if role == "feature"] == ["m0", "m1", "m2"]
+
+
+def test_a_rising_key_with_one_blank_is_no_feature(read):
+    frame = measurements()
+    frame.insert(0, "score", [*range(ROWS - 1), None])
+    assert roles(read(frame))["score"] != "feature"
+
+
+def test_dividing_asks_about_columns_that_do_not_grow_with_the_divisor(scene_for):
+    people = np.random.default_rng(0).lognormal(10, 1, ROWS).round()
+    frame = measurements(4).set_axis(["deaths", "persons_house", "pop_dens", "elevation"], axis=1).assign(popn=people)
+    frame["deaths"] *= people / 1000
+    scene = scene_for(frame, {"divide": {"by": "popn"}})
+    (asking,) = [notice for notice in scene[table].notices if notice.warning]
+    assert scene.text(asking.message).startswith("persons_house does not grow with popn")
+    for fix, divided in zip(asking.fixes, [["deaths"], ["deaths", "persons_house"]], strict=True):
+        answered = scene.analysis.with_recipe(scene.recipe.edited(fix.edits))[table]
+        assert [column.name for column in answered.columns if column.ratio] == divided
+        assert not any(notice.warning for notice in answered.notices)
+    assert change_division(scene, "only", True) == {"recipe.divide.columns": ["deaths", "persons_house"]}

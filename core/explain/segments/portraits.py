@@ -1,6 +1,5 @@
 """A portrait of each cluster: its traits, its words and its typical members, and the rates of other columns."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +9,6 @@ import numpy as np
 from ...analysis import Analysis, stage
 from ...base import Ints, Message, Progress, sample_rows, say
 from ...base.distances import GIVEN
-from ...base.messages import number_text
 from ...choose.roles import column_roles, telling_names
 from ...pipeline import clustering, prepared, table
 from ...table import Column
@@ -24,7 +22,6 @@ TRAITS, MEMBERS = 3, 3
 SHORTLIST = 10  # features a cluster, by their means, of which the ranks are then taken
 SAMPLE_ROWS, LEAST_SAMPLE = 6_000, 200  # in all, and of a cluster
 MEMBER_COLUMNS = 20
-LONG_FRACTION = re.compile(r"-?\d+\.\d{7,}")
 
 
 @dataclass(frozen=True)
@@ -158,18 +155,9 @@ def _members(analysis: Analysis, number: int, text: Column | None, with_features
         telling = dict.fromkeys(sources[j] for j in np.argsort(-scores, kind="stable")[:MEMBER_COLUMNS])
         groups = [one for one in columns if roles[one.name] == "group"][: MEMBER_COLUMNS // 4]
         columns = list(dict.fromkeys([*groups, *(read.by_name[name] for name in telling), *columns]))
-    cells = [(column.title, _cells(column.original or column, rows)) for column in columns[:MEMBER_COLUMNS]]
+    cells = [(column.title, (column.original or column).brief_texts(rows)) for column in columns[:MEMBER_COLUMNS]]
     texts = text.texts(rows) if text else [""] * len(rows)
     return [
         Member(name, texts[i], [(column, values[i]) for column, values in cells])
         for i, name in enumerate(telling_names(analysis[table], analysis.recipe, rows))
     ]
-
-
-def _cells(column: Column, rows: Ints) -> list[str]:
-    """A ratio's fifteen digits tell a reader nothing. Codes and amounts stay as they are."""
-    texts = column.texts(rows)
-    if column.numbers is None or column.role != "feature":
-        return texts
-    values = column.numbers[rows].tolist()
-    return [number_text(v, 6) if LONG_FRACTION.fullmatch(text) else text for text, v in zip(texts, values, strict=True)]

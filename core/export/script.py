@@ -36,7 +36,7 @@ from ..pipeline import (
     used_clusterer,
 )
 from ..prepare.by_row import ROW_SCALINGS
-from ..prepare.gaps import FEWEST_KNOWN, FITTED_ROWS, LEAST_EXPLAINED, ROUNDS
+from ..prepare.gaps import ENOUGH_KNOWN, FEWEST_KNOWN, FITTED_ROWS, LEAST_EXPLAINED, ROUNDS
 from ..prepare.totals import SAME_SHARE
 from ..reading.cells.spelling import MISSING_TEXT
 from ..reading.columns.totals import TOTAL_WORDS
@@ -207,7 +207,12 @@ def _preparing(analysis: Analysis, features: list[str]) -> dict[str, Any]:
         "scaling": data.scaling,
         "left_out": [name for name in features if name not in used and costs_no_rows(by_name[name])],
         "tolerated_loss": TOLERATED_LOSS,
-        "gap_fit": {"rows": FITTED_ROWS, "rounds": ROUNDS, "least_explained": LEAST_EXPLAINED, "known": FEWEST_KNOWN},
+        "gap_fit": {
+            "rows": FITTED_ROWS,
+            "rounds": ROUNDS,
+            "least_explained": LEAST_EXPLAINED,
+            "known": (FEWEST_KNOWN, ENOUGH_KNOWN),
+        },
         "same_share": SAME_SHARE,
         "logged": list(compress(transform.sources, transform.logged)),
         "all_logged": transform.logged.all(),

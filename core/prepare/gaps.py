@@ -16,7 +16,7 @@ from .scaling import LARGEST, ROUNDING
 
 FITTED_ROWS, ROUNDS = 2_000, 15
 LEAST_EXPLAINED = 0.25  # of a column's variance; under this ridge, chance alone explains up to about a fifth
-FEWEST_KNOWN = 20  # values in a column; with fewer, chance can explain far more
+FEWEST_KNOWN, ENOUGH_KNOWN = 8, 20  # values in a column
 MOST_COLUMNS = 300
 MOST_WORK = 2e10  # the cube of a row's gap count, summed over every row that is solved: a few seconds
 
@@ -70,11 +70,16 @@ def fit_gap_model(block: Floats, names: Sequence[str]) -> GapModel | None:
     mean, covariance = _moments(sample)
     precision = np.linalg.inv(covariance).astype(float)
     helped = 1 - 1 / (precision.diagonal() * covariance.diagonal()) > LEAST_EXPLAINED
-    helped &= np.isfinite(sample).sum(axis=0) >= FEWEST_KNOWN
+    helped &= np.isfinite(sample).sum(axis=0) >= fewest_known(len(sample))
     if not helped.any():
         return None
     varying = tuple(names[at] for at in own.tolist())
     return GapModel(varying, centre + mean * spread, spread, precision, low[own], high[own], step, helped)
+
+
+def fewest_known(rows: int) -> int:
+    """Chance can explain far more of a few values, unless the table is so short that the ridge holds it back."""
+    return min(max(rows // 2, FEWEST_KNOWN), ENOUGH_KNOWN)
 
 
 def _describe(column: Floats, size: float) -> tuple[float, float, float]:

@@ -71,6 +71,6 @@ def test_estimates_stay_in_range_in_any_unit(unit):
 
 
 def test_a_very_wide_or_very_short_table_gets_no_model():
-    assert fit_gap_model(WHOLE.to_numpy()[:12].T, list(WHOLE)) is None
+    assert fit_gap_model(WHOLE.to_numpy()[:7].T, list(WHOLE)) is None
     block = np.tile(WHOLE.to_numpy().T, (MOST_COLUMNS // 8 + 1, 1))
     assert fit_gap_model(block, [str(at) for at in range(len(block))]) is None

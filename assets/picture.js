@@ -3,6 +3,7 @@
   const { numbers, make, svgElement } = dimlens.basics;
   const PIXELS_PER_MM = 96 / 25.4;
   const MOST_VECTOR_CELLS = 6_000; // more stay a bitmap, with a pixel to a cell
+  const WIDEST_GAP = 0.1; // of a cell
   const MARGIN = 6;
   const LEAST_STAMPED = 50;
   const LEAST_PAINTED = 3_000; // points
@@ -65,27 +66,22 @@
     return { data: [...traces.map((trace) => ({ ...trace, zorder: 1 })), ...frame], layout: { ...rest, ...bare, annotations, dragmode: false, meta: { labels } } };
   }
 
-  // Plotly paints a heat map as a bitmap. Each cell's colour is read back from it, and drawn as a rectangle.
-  async function vectoriseHeatMap(graph) {
+  // Plotly paints a heat map as a bitmap, in which thin rows vanish between their gaps. Here each cell is a rectangle.
+  function vectoriseHeatMap(graph) {
     const bitmap = graph.querySelector(".hm image");
     const [only, other] = dimlens.plotly.decoded(graph).filter(({ type }) => type === "heatmap");
     if (!bitmap || other || only.z.length * only.z[0].length > MOST_VECTOR_CELLS) return;
-    const { z, xgap, ygap } = only;
-    const image = await loaded(bitmap.href.baseVal);
-    const context = new OffscreenCanvas(image.width, image.height).getContext("2d");
-    context.drawImage(image, 0, 0);
-    const pixels = context.getImageData(0, 0, image.width, image.height).data;
-    const [left, top, width, height] = ["x", "y", "width", "height"].map((name) => Number(bitmap.getAttribute(name)));
+    const { z, zmin, zmax, colorscale } = only;
+    const shade = shading({ colorscale, cmin: zmin, cmax: zmax });
     const { frame, toPixels } = dimlens.plotly.projection(graph);
     const inFrame = (at) => toPixels(at).map((value, j) => value - [frame.left, frame.top][j]);
-    const [across, down] = inFrame([1, 1]).map((value, j) => Math.abs(value - inFrame([0, 0])[j]));
+    const pitches = inFrame([1, 1]).map((value, j) => Math.abs(value - inFrame([0, 0])[j]));
+    const [width, height] = pitches.map((pitch, j) => pitch - Math.min([only.xgap, only.ygap][j], WIDEST_GAP * pitch));
     const cells = svgElement("g", { "shape-rendering": "crispEdges" });
     for (let row = 0; row < z.length; row++) {
       for (let column = 0; column < z[row].length; column++) {
-        const [x, y] = inFrame([column, row]);
-        const at = 4 * (Math.floor(((y - top) / height) * image.height) * image.width + Math.floor(((x - left) / width) * image.width));
-        const box = { x: x - (across - xgap) / 2, y: y - (down - ygap) / 2, width: across - xgap, height: down - ygap };
-        if (pixels[at + 3]) cells.append(svgElement("rect", { ...box, fill: `rgb(${pixels.slice(at, at + 3)})` }));
+        const [[x, y], value] = [inFrame([column, row]), z[row][column]];
+        if (Number.isFinite(value)) cells.append(svgElement("rect", { x: x - width / 2, y: y - height / 2, width, height, fill: shade(dimlens.basics.clamp(value, zmin, zmax)) }));
       }
     }
     bitmap.replaceWith(cells);
@@ -253,8 +249,8 @@
     return outcome;
   }
 
-  async function finished(graph, stamped, isWanted) {
-    await vectoriseHeatMap(graph);
+  function finished(graph, stamped, isWanted) {
+    vectoriseHeatMap(graph);
     if (graph.layout.legend?.title?.side === "left") graph.querySelector(".legendtitletext")?.setAttribute("transform", "translate(0 3)"); // onto the entries' line
     const { frame, toPixels } = dimlens.plotly.projection(graph);
     const ofRows = [...stamped, ...dimlens.plotly.decoded(graph).filter(({ meta, customdata, visible }) => meta && customdata && visible === true)];
@@ -328,7 +324,7 @@
     const placed = svgElement("g", { transform: `translate(${inset.left} ${title.height + inset.top})`, class: "figure-plot" });
     placed.append(...[...drawn.chart.children].filter((node) => !node.matches("rect"))); // but for its background
     caption.group.setAttribute("transform", `translate(0 ${height - caption.height})`);
-    const svg = svgElement("svg", { width: `${edits.width}mm`, height: `${millimetres}mm`, viewBox: `0 0 ${width} ${height}` });
+    const svg = svgElement("svg", { width: `${edits.width}mm`, height: `${millimetres}mm`, viewBox: `0 0 ${width} ${height}`, "text-rendering": "geometricPrecision" });
     svg.append(svgElement("rect", { width, height, fill: paper }), title.group, placed, caption.group);
     const whole = () => {
       const copy = svg.cloneNode(true);

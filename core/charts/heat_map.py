@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..base import Floats, Ints
+from ..base import Floats, Ints, say
 from ..explain.row_order import Link, RowOrder, has_own_tree, leaves_and_links, row_order, ward_tree
 from ..explain.stages import parallel_analysis, verdict
 from ..pipeline import clustered_distance, clustering, embedding, prepared
@@ -125,7 +125,8 @@ def draw_heat_map(scene: Scene) -> Drawing:
     for place, colours in enumerate(strips):
         shares = line_shares(colours.codes[order.rows], len(colours.groups), order.lines)
         drawn_over += strip_traces(colours, shares, foot + place * strip, 0.88 * strip, str(place))
-    shapes = [_box(foot, columns - 0.5, y, y, theme.paper, 3) for y in map(line_at, order.blocks[1:-1])]
+    parting = 1.5 if on_paper() else 3  # it lies over the rows, which a low figure makes thin
+    shapes = [_box(foot, columns - 0.5, y, y, theme.paper, parting) for y in map(line_at, order.blocks[1:-1])]
     if np.isnan(scores).any():
         shapes.append(
             _box(-0.5, columns - 0.5, -0.5, lines - 0.5, theme.paper, 0, fillcolor=NOISE_COLOUR, layer="below")
@@ -179,7 +180,9 @@ def draw_heat_map(scene: Scene) -> Drawing:
     }
     # The key has the corner beside the columns' tree or, if there is room, the one beside their names.
     key: Json = {"len": TREE + share * narrow * bool(strips), "y": 1, "yanchor": "top"}
-    if names_above:
+    if on_paper() or not (names_above or narrow):  # the tree's corner shrinks with the chart's height
+        key = {"len": TREE - GUTTER, "y": 0, "yanchor": "top", "ypad": 4}
+    elif names_above:
         key |= {"y": 0, "yanchor": "bottom"} if narrow else {"len": TREE - GUTTER, "yanchor": "bottom"}
     traces = [
         _cells(scene, scores, key),
@@ -270,14 +273,17 @@ def _sentence(scene: Scene, order: RowOrder, features: Ints) -> str:
     t, clustered, columns = scene.t, scene.recipe.clustered, len(order.spreads)
     distance = clustered_distance(scene.analysis) if clustered else scene[prepared].distance
     tree = "own" if has_own_tree(scene.analysis) else "within" if clustered else "whole"
+    of_profiles = scene[prepared].totals is not None and not (clustered and scene.recipe.cluster.on != "features")
+    phrase = say("distance.chi_squared.phrase") if of_profiles else distance.phrase
     shown, per_line = len(features), int(np.diff(order.lines).max())
     crowded = shown > USUAL_COLUMNS or not _names_every_row(scene, order)
     logged = int(scene[prepared].transform.logged[features].sum())
     return scene.sentences(
         [
             t(f"heat_map.chosen.{ranking(scene)}", n=shown, columns=columns) if shown < columns else None,
+            t("heat_map.shares") if scene[prepared].transform.row_totals else None,
             t("heat_map.logged", n=logged, shown=shown) if logged else None,
-            t(f"heat_map.tree.{tree}", distance=distance.phrase),
+            t(f"heat_map.tree.{tree}", distance=phrase),
             t("heat_map.sampled") if order.sampled else None,
             t("heat_map.averaged", n=per_line, rows=len(order.rows)) if per_line > 1 else None,
             t("heat_map.gaps") if np.isnan(order.scores[:, features]).any() else None,

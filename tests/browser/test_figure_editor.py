@@ -114,3 +114,6 @@ def test_keys_are_true_and_whole_and_lost_names_are_told(dashboard, scene_for):
     assert drawn(tree, "dendrogram", read)[:2] == [230, []]
     _, lost, written = drawn(tree, "dendrogram", read, height=50)
     assert lost and sorted(lost + [text for text in written if "row" in text]) == sorted(frame["name"])
+
+    cells = drawn(tree, "heat_map", 'all(".hm rect").map((node) => node.height.baseVal.value)', width=180, height=70)
+    assert len(cells) == 60 * 3 and 0 < min(cells) < 4  # every row, however thin

@@ -55,7 +55,7 @@ _IDENTIFIER = re.compile(
 )
 _SAMPLED = re.compile(
     r"subj(ect)?|participant|respondent|patient|panell?ist|assessor|judge|rater|inst|被験者|回答者"
-    r"|(.* )?stratum|sdmv(psu|stra)"
+    r"|(.* )?stratum|sdmv(psu|stra)|(.* )?(model|type|serial|item|record|row) (index|idx|no|number)"
 )
 _ENTRY = (
     "cust(omer)?|cli(ent)?|pat(ient)?|pt|subj?|resp|emp|acct?|account|stud?|mem(ber)?|pers(on)?|hh|user"

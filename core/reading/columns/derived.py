@@ -1,7 +1,7 @@
 """Columns that were computed from others, and would count them twice."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from ...base import Floats, Ints, Message, sample_rows, say
 from ...table import Table
 from .copies import FEW_COLUMNS, copies, standardised
+from .restated import described_twice, restated
 
 SCANNED_ROWS, FEWEST_ROWS, PROBES = 500, 15, 6
 FEWEST_PARTS, FEWEST_TICKS = 3, 6
@@ -28,10 +29,22 @@ Total = tuple[int, Ints, Message]  # a column, its parts, and what to say of it
 
 
 def without_derived(table: Table) -> Table:
+    rows = np.setdiff1d(sample_rows(table.row_count, SCANNED_ROWS, seed=0), table.total_rows)
+    table = _without(table, dict(described_twice(table, rows)))
+    return _without_sums(_without(table, dict(restated(table, rows))), rows)
+
+
+def _without(table: Table, reasons: Mapping[str, Message]) -> Table:
+    columns = (
+        replace(one, role="ignored", reason=reasons[one.name]) if one.name in reasons else one for one in table.columns
+    )
+    return replace(table, columns=tuple(columns)) if reasons else table
+
+
+def _without_sums(table: Table, rows: Ints) -> Table:
     features = [one for one in table.columns if one.role == "feature" and one.numbers is not None]
     if not 2 < len(features) <= FEW_COLUMNS or table.row_count <= len(features):
         return table
-    rows = np.setdiff1d(sample_rows(table.row_count, SCANNED_ROWS, seed=0), table.total_rows)
     cells = np.array([one.numbers[rows] for one in features if one.numbers is not None])
     known = np.abs(cells) < 1e100
     full = known.sum(axis=1) > len(rows) / 2
@@ -50,11 +63,8 @@ def without_derived(table: Table) -> Table:
     # Where many columns follow from others, as the years of a slow series do, that is the table's nature.
     if not found or len(found) > min(max(2, len(features) / 3), len(features) - 2):
         return table
-    reasons = {names[at]: why for at, why in (dict(_ranks(cells, spreads, names, totals)) | found).items()}
-    columns = (
-        replace(one, role="ignored", reason=reasons[one.name]) if one.name in reasons else one for one in table.columns
-    )
-    return replace(table, columns=tuple(columns))
+    found = dict(_ranks(cells, spreads, names, totals)) | found
+    return _without(table, {names[at]: why for at, why in found.items()})
 
 
 def _typical_spread(cells: Floats) -> Floats:

@@ -78,7 +78,9 @@ def assign_roles(
         else replace(
             typed.column,
             role=role,
-            reason=say(f"reading.reason.{why}") if why else None,
+            reason=say(f"reading.reason.{'prose' if why == 'text' and _are_long(typed.column) else why}")
+            if why
+            else None,
             outcome=why == "outcome",
             counter=why == "counter",
             constant=why == "constant",
@@ -360,14 +362,22 @@ def _are_dates(values: Floats, named: bool) -> bool:
     return named and low > 1900_00 and high < 2100_00 and bool((values % 100 <= 12).all())
 
 
+def _first_texts(column: Column) -> list[str]:
+    return column.texts(np.flatnonzero(~column.absent()[:10_000])[:50])
+
+
+def _are_long(column: Column) -> bool:
+    texts = _first_texts(column)
+    return sum(map(len, texts)) > LONGEST_LABEL * len(texts)
+
+
 def _label_merit(typed: Typed, why: str) -> tuple[bool, float, int, bool, bool] | None:
     """Names are mostly present, short and distinct. Words that seldom repeat come first, then what repeats least."""
     column = typed.column
     absent = column.absent()
     if absent.mean() > 0.5 or typed.distinct < 0.6 or (why == "counter" and not names_identifier(column.name)):
         return None
-    texts = column.texts(np.flatnonzero(~absent[:10_000])[:50])
-    if not texts or sum(map(len, texts)) > LONGEST_LABEL * len(texts):
+    if not (texts := _first_texts(column)) or _are_long(column):
         return None
     present = np.flatnonzero(~absent)
     rows = present[sample_rows(len(present), LABEL_SAMPLE, seed=0)]

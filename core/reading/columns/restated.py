@@ -1,0 +1,81 @@
+"""Columns that say again what another says: its logarithm or square, a dummy for each year, a code's description."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...base import Floats, Ints, Message, say
+from ...table import Column, Table
+
+MOST_FEATURES, FEWEST_ROWS = 200, 15
+FEWEST_VALUES = 5  # a curve through fewer is soon matched by chance
+PROBES, ROWS_A_LEVEL = 8, 8
+ROUNDED = 0.006  # as to two decimals
+
+
+def restated(table: Table, rows: Ints) -> Iterator[tuple[str, Message]]:
+    """Each with the reason. At least two features remain."""
+    features = {one.name: one.numbers for one in table.columns if one.role == "feature" and one.numbers is not None}
+    if not 2 < len(features) <= MOST_FEATURES or len(rows) < FEWEST_ROWS:
+        return
+    names, cells = list(features), np.array([numbers[rows] for numbers in features.values()])
+    found = dict(_curves(cells, names))
+    flags = np.flatnonzero(np.isin(cells, (0, 1)).all(axis=1) & cells.any(axis=1))
+    for column in table.columns if len(flags) else ():
+        if column.role != "feature" and not column.outcome and column.kind != "text":
+            found |= {
+                names[flags[at]]: say("reading.reason.copy", name=column.name)
+                for at in _dummies(cells[flags], column, rows)
+            }
+    if len(features) - len(found) > 1:
+        yield from found.items()
+
+
+def described_twice(table: Table, rows: Ints) -> Iterator[tuple[str, Message]]:
+    """Categories that divide the rows exactly as another does. The one with the fewest blanks stays."""
+    groups = [one for one in table.columns if one.role == "group" and one.numbers is None and not one.outcome]
+    divisions: dict[bytes, Column] = {}
+    for column in sorted(groups[:MOST_FEATURES], key=lambda one: np.count_nonzero(one.absent()[rows])):
+        _, firsts, places = np.unique(column.levels[1][rows], return_index=True, return_inverse=True)
+        if not 2 < len(firsts) <= len(rows) / ROWS_A_LEVEL:  # two flags that agree are a finding
+            continue
+        first = divisions.setdefault(firsts[places].tobytes(), column)
+        if first is not column and _pair_off(first.levels[1], column.levels[1]):
+            yield column.name, say("reading.reason.copy", name=first.name)
+
+
+def _pair_off(first: Ints, second: Ints) -> bool:
+    width = int(second.max()) + 2
+    pairs = np.bincount((first.astype(np.intp) + 1) * width + second + 1, minlength=(int(first.max()) + 2) * width)
+    met = pairs.reshape(-1, width) > 0
+    return bool(met.sum(axis=0).max() == met.sum(axis=1).max() == 1)
+
+
+def _curves(cells: Floats, names: list[str]) -> Iterator[tuple[str, Message]]:
+    """A few rows rule out nearly every pair."""
+    with np.errstate(all="ignore"):
+        curves = [("log", np.log(cells)), ("log", np.log10(cells)), ("log", np.log1p(cells)), ("square", cells**2)]
+        for word, curved in curves:
+            off = np.abs(curved[:, None, :PROBES] - cells[:, :PROBES]) > _slack(cells[:, :PROBES])
+            for source, at in np.argwhere(~off.any(axis=2)):
+                both = np.isfinite(curved[source]) & np.isfinite(cells[at])
+                made, given = curved[source, both], cells[at, both]
+                if both.sum() < FEWEST_ROWS or len(np.unique(given)) < FEWEST_VALUES or source == at:
+                    continue
+                errors, bend = np.abs(made - given), np.abs(cells[source, both] - given).max()
+                if (errors <= _slack(given)).all() and errors.max() < min(bend / 10, given.std() / 20):
+                    yield names[at], say(f"reading.reason.{word}", name=names[source])
+
+
+def _slack(values: Floats) -> Floats:
+    return ROUNDED + 1e-5 * np.abs(values)  # single precision, as Stata stores them
+
+
+def _dummies(flags: Floats, column: Column, rows: Ints) -> Ints:
+    """The flags that each mark one of its values, if nearly every value has one. A lone one may be a finding, as
+    that only mammals give milk, unless it marks a year."""
+    values = column.levels[1][rows] if column.numbers is None else np.nan_to_num(column.numbers[rows], nan=-1)
+    marked = values[flags.argmax(axis=1)]
+    found = np.flatnonzero((flags == (values == marked[:, None])).all(axis=1))
+    least = max(len(np.unique(values)) - 1, 1 if column.holds_years else 2)
+    return found if len(np.unique(marked[found])) >= least else found[:0]

@@ -24,6 +24,7 @@ from .thinning import thinned
 
 Reasons = NDArray[np.uint8]
 TOLERATED_LOSS, HARMLESS_LOSS, FEW_ROWS = 0.1, 0.05, 5
+PATCHY = 0.25
 COMPLETE_ROWS = Fix(say("prepare.complete_rows_only"), {"missing": "set_aside"})
 
 
@@ -173,17 +174,25 @@ def _settle_gaps(
     harmless = min(TOLERATED_LOSS * row_count, max(HARMLESS_LOSS * row_count, FEW_ROWS))
     tolerated = TOLERATED_LOSS * row_count if recipe.keeps_format_1 else harmless
     impute = recipe.missing == "impute" or (recipe.missing == "auto" and would_lose > tolerated)
-    keep = []
+    keep, patchy = [], []
     if impute and recipe.missing == "auto":
         kept = kept_though_sparse(recipe)
         sparse = [one for one, count in gaps.items() if row_count / 2 < count < row_count and one.name not in kept]
         left_out.update(sparse)
         keep = [_keep_and_fill(sparse, recipe)] if sparse else []
+        fuller = {
+            one: int(count) / row_count for one, count in gaps.items() if one not in left_out and one.name not in kept
+        }
+        patchy = [] if recipe.keeps_format_1 else _patchy_categories(fuller, column_count - len(left_out))
     if len(left_out) == column_count:
         raise UserError(say("prepare.all_sparse"), "missing", [COMPLETE_ROWS, *keep] if would_lose else [])
     if left_out:
         names = [column.name for column in gappy if column in left_out]
         notices.append(Notice(say("prepare.sparse_columns", names=names), "missing", keep))
+    if patchy:
+        message = say("prepare.patchy_categories", names=[column.name for column in patchy])
+        notices.append(Notice(message, "missing", [_keep_and_fill(patchy, recipe)]))
+        left_out.update(patchy)
 
     counts = gaps_by_row(gaps.keys() - left_out, len(used)) * used
     incomplete = too_gappy(counts, column_count - len(left_out), impute)
@@ -194,6 +203,12 @@ def _settle_gaps(
         message = say(f"prepare.{key}", rows=lost, share=lost / row_count)
         notices.append(Notice(message, "missing", [_fill_gaps(recipe)] if many else [], warning=many))
     return left_out, counts[~incomplete & (counts > 0)]
+
+
+def _patchy_categories(blank_shares: dict[Column, float], column_count: int) -> list[Column]:
+    """So many blanks mostly mean "none" or "another kind", and the commonest level would be false of all of them."""
+    patchy = [column for column, share in blank_shares.items() if column.numbers is None and share > PATCHY]
+    return patchy if len(patchy) <= column_count / 2 else []
 
 
 def _require_two_rows(reasons: Reasons, table: Table, recipe: Recipe, table_identity: str) -> None:

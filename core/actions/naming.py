@@ -35,7 +35,20 @@ def delete_unmatched(scene: Scene, key: str, text: str | None = None) -> Edits:
 
 
 def holding_names(scene: Scene, gone: Mask) -> Edits:
-    """One row less can tip Auto or the suggested k. Named clusters keep theirs, unless one loses half its rows."""
+    """One row less can tip a suggestion, and leave a name with nothing to stand for."""
+    return {**_holding_components(scene, gone), **_holding_clusters(scene, gone)}
+
+
+def _holding_components(scene: Scene, gone: Mask) -> Edits:
+    if scene.recipe.reduce.components is not None:
+        return {}
+    count = scene.attempt(lambda: names.named_component_count(scene.analysis))
+    few = count and 0 < gone[scene[prepared].rows].mean() < 0.5
+    return {"recipe.reduce.components": count} if few else {}
+
+
+def _holding_clusters(scene: Scene, gone: Mask) -> Edits:
+    """Their method and k, unless one loses half its rows."""
     options = scene.attempt(lambda: names.named_clustering(scene.analysis))
     if options is None or options == scene.recipe.cluster:
         return {}

@@ -210,6 +210,11 @@ def _edited(analysis: Analysis, edits: Mapping[str, Any]) -> Analysis:
     return analysis.with_recipe(analysis.recipe.model_copy(update={key: getattr(marks, key) for key in edits}))
 
 
+def named_component_count(analysis: Analysis) -> int | None:
+    named = analysis.recipe.component_names and component_names(analysis)
+    return analysis[fitted].options.components if named else None
+
+
 def named_clustering(analysis: Analysis) -> ClusterOptions | None:
     """The method and k that made clusters which have names. A radius is not held, as it suits only so many rows."""
     recipe = analysis.recipe

@@ -14,8 +14,8 @@ from ..base.shape_options import Join
 from ..choose.measuring import scaling_for
 from ..choose.roles import columns_with
 from ..cluster.panel import panel_columns
-from ..explain.names import component_names, named_clustering
-from ..pipeline import fitted, resolved_recipe, table, table_identity
+from ..explain.names import named_clustering, named_component_count
+from ..pipeline import resolved_recipe, table, table_identity
 from ..reading.columns.settle import decided_scales
 from ..recipe import LAYOUT, Origin
 from ..shape.shaped import shaped, undivided
@@ -60,8 +60,8 @@ def _as_named(analysis: Analysis) -> dict[str, Any]:
     """Names are for so many axes or clusters, made in such a way. Another file's suggestions would leave them idle."""
     recipe, held = analysis.recipe, dict[str, Any]()
     with suppress(UserError):  # settings that fail on this file can still be saved
-        if recipe.component_names and component_names(analysis):
-            held["reduce"] = recipe.reduce.model_copy(update={"components": analysis[fitted].options.components})
+        if count := named_component_count(analysis):
+            held["reduce"] = recipe.reduce.model_copy(update={"components": count})
         if options := named_clustering(analysis):
             held["cluster"] = options
     return held

@@ -8,7 +8,7 @@ from ..base import Floats, Ints
 from ..explain.components import contributions, squared_cosines
 from ..pipeline import embedding
 from ..view.scene import Scene
-from .parts.arrows import leading
+from .parts.arrows import in_turn, leading
 from .parts.base import IN_A_SENTENCE, Drawing, Json, colour_scale, figure, named_axis, short
 from .parts.cells import keyed_cells
 from .parts.curves import MOST_CURVES, curves, spectrum_of
@@ -48,23 +48,24 @@ def draw_leading_loadings(scene: Scene) -> Drawing:
 def draw_parts(scene: Scene) -> Drawing:
     parts = scene[embedding].weights
     assert parts is not None
-    return _grid(scene, parts, ".2f", "chart.parts.sentence")
+    return _grid(scene, parts, ".2f", "chart.parts.sentence", by_own_size=True)
 
 
-def _grid(scene: Scene, values: Floats, number_format: str, sentence_key: str) -> Drawing:
+def _grid(scene: Scene, values: Floats, number_format: str, sentence_key: str, by_own_size: bool = False) -> Drawing:
     all_components, spectrum = len(values), spectrum_of(scene)
     values = values[: MOST_CURVES if spectrum else MOST_COMPONENTS]
-    components = list(range(len(values)))
+    components, foremost = list(range(len(values))), int(np.abs(values[0]).argmax())
     if spectrum:
         drawn, shown, height = curves(scene, spectrum, values, components, "%" in number_format), len(spectrum), 400
     else:
-        features = np.sort(leading(scene, components, MOST_FEATURES))
+        strongest = in_turn(values, MOST_FEATURES) if by_own_size else leading(scene, components, MOST_FEATURES)
+        features = np.sort(list(dict.fromkeys([foremost, *strongest.tolist()]))[:MOST_FEATURES])
         drawn, shown = _figure(scene, values, components, features, number_format), len(features)
         height = max(200, 50 + 22 * shown)
     sentences = [
         scene.t(
             sentence_key,
-            name=short(scene.feature(np.abs(values[0]).argmax()), IN_A_SENTENCE),
+            name=short(scene.feature(foremost), IN_A_SENTENCE),
             component=scene.component(0),
         )
     ]

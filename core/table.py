@@ -127,7 +127,7 @@ class Table:
         """The named columns, or an error that names every one the table lacks."""
         if lacking := [name for name in names if name not in self.by_name]:
             near = get_close_matches(lacking[0], list(self.by_name)[:2000], n=3)
-            if near:
+            if near and len(lacking) <= 3:  # many more are no slip of the hand
                 raise UserError(say("prepare.unknown_columns_near", names=lacking, near=near), at)
             raise UserError(say("prepare.unknown_columns", names=lacking, known=list(self.by_name)), at)
         return [self.by_name[name] for name in names]

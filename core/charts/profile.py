@@ -83,7 +83,7 @@ def _stacked(drawn: Json, parts: list[list[int]], pixels: int) -> Json:
 def _units(scene: Scene) -> str:
     transform = scene[prepared].transform
     if transform.row_totals:
-        return scene.t("chart.profile.evened")
+        return scene.t("chart.profile.evened", total=transform.row_totals.total)
     if (asked := scene.recipe.divide) and (divided := divided_among(scene[table], transform.sources)):
         return scene.t("shape.divide.means", names=divided, by=divisor_words(asked))
     return scene.t("chart.profile.original")

@@ -68,13 +68,12 @@ def columns_with(role: Role, table: Table, recipe: Recipe) -> list[Column]:
 
 
 def unused_columns(table: Table, recipe: Recipe) -> list[Column]:
-    """Those that a user may expect to count, and that are left out by no choice of the user's."""
-    roles, mixed = column_roles(table, recipe), wants_categories(recipe)
+    """Those that are left out by no choice of the user's."""
+    roles = column_roles(table, recipe)
     return [
         column
         for column in table.columns
-        if (column.kind in ("number", "text") or (column.kind == "category" and (mixed or column.role == "group")))
-        and roles[column.name] == column.role not in ("feature", "label")
+        if roles[column.name] == column.role not in ("feature", "label")
         and column.name not in (recipe.truth, *recipe.supplementary)
         and column.name not in recipe.roles
         and not (column.counter or column.absent().all())

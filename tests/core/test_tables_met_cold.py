@@ -9,18 +9,20 @@ import pytest
 
 from dimlens import UserError, analyse
 from dimlens.core.actions.coding import reverse
-from dimlens.core.actions.naming import fix_edits, name_cluster
+from dimlens.core.actions.naming import fix_edits, name_cluster, name_component
 from dimlens.core.actions.selecting import set_aside
 from dimlens.core.actions.setting import change_filter
 from dimlens.core.actions.shaping import change_division
 from dimlens.core.base import say
 from dimlens.core.base.reading_options import Reading
+from dimlens.core.charts.heat_map import draw_heat_map
 from dimlens.core.charts.parts.arrows import in_turn
 from dimlens.core.charts.parts.base import short
 from dimlens.core.charts.parts.ordering import ordered_levels
 from dimlens.core.charts.parts.timeline import timeline
 from dimlens.core.charts.profile import profile_texts
 from dimlens.core.charts.segment_tables import rate_sheet, shown_rates
+from dimlens.core.charts.weights import draw_parts
 from dimlens.core.choose.roles import unused_columns
 from dimlens.core.choose.suited import suited
 from dimlens.core.cluster import auto
@@ -569,3 +571,65 @@ def test_dividing_asks_about_columns_that_do_not_grow_with_the_divisor(scene_for
         assert [column.name for column in answered.columns if column.ratio] == divided
         assert not any(notice.warning for notice in answered.notices)
     assert change_division(scene, "only", True) == {"recipe.divide.columns": ["deaths", "persons_house"]}
+
+
+def test_gaps_in_a_short_table_are_estimated_and_make_no_false_axis():
+    rng = np.random.default_rng(0)
+    size = np.linspace(1, 6, 24)
+    frame = pd.DataFrame(size[:, None] * rng.uniform(0.95, 1.05, (24, 10)) * rng.uniform(50, 900, 10)).add_prefix("m")
+    frame.iloc[[3, 16, 19, 22, 23], :4] = np.nan
+    assert analyse(frame).summary()["explained_ratio"][1] < 0.05
+
+
+def test_logs_squares_and_year_dummies_are_no_features(read):
+    frame = measurements().assign(year=np.tile(np.arange(1980, 1984), ROWS // 4), union=drawn([0, 1]))
+    frame = frame.assign(lm=np.log(frame.m0).round(3), msq=(frame.m1**2).astype("float32"))
+    frame = frame.assign(**{f"y{year}": (frame.year == 1900 + year) * 1 for year in (81, 82, 83)})
+    assert [name for name, role in roles(read(frame)).items() if role == "feature"] == ["m0", "m1", "m2", "union"]
+
+
+def test_a_trait_that_one_kind_alone_has_is_a_feature(read):
+    frame = measurements().assign(kind=drawn(["mammal", "bird", "fish", "insect"]))
+    assert roles(read(frame.assign(milk=(frame.kind == "mammal") * 1)))["milk"] == "feature"
+
+
+def test_the_heat_map_of_a_correspondence_analysis_names_its_distance(scene_for):
+    sentence = draw_heat_map(scene_for(word_counts(), {"reduce": {"method": "ca"}})).sentence
+    assert "chi-squared distance" in sentence and "shares" in sentence
+
+
+def engines():
+    frame = measurements().assign(drive=drawn(["F", "R", "4"]), fuel=drawn(["G", "D", "E"], 2))
+    return frame.assign(drive_desc=frame.drive.map({"F": "Front", "R": "Rear", "4": "All four"}))
+
+
+def test_a_code_and_its_description_count_once():
+    used = analyse(engines(), reduce={"method": "famd"}).summary()["recipe"]["features"]
+    assert used == ["m0", "m1", "m2", "drive", "fuel"]
+
+
+def test_a_category_with_many_blanks_is_not_filled_with_its_commonest_value():
+    frame = engines().assign(charger=drawn(["turbo", "turbo", "super", None, None], 3))
+    summary = analyse(frame, reduce={"method": "famd"}).summary()
+    assert not any("charger" in name for name in summary["features"]) and summary["rows_used"] == ROWS
+    assert "over a quarter blank" in " ".join(summary["notes"])
+    kept = analyse(frame, reduce={"method": "famd"}, roles={"charger": "feature"}).summary()
+    assert "charger=turbo" in kept["features"]
+
+
+def test_a_models_index_is_an_id_but_a_price_index_is_not(read):
+    found = roles(read(measurements().assign(model_type_index=drawn(range(900)), price_index=drawn(range(90, 130)))))
+    assert found["model_type_index"] != "feature" and found["price_index"] == "feature"
+
+
+def test_the_chart_of_parts_shows_the_column_that_its_sentence_names(scene_for):
+    drawing = draw_parts(
+        scene_for(word_counts().assign(w30=drawn([9, 10])), {"reduce": {"method": "nmf"}, "scaling": "none"})
+    )
+    assert "most of w30" in drawing.sentence and "w30" in drawing.figure["layout"]["yaxis"]["ticktext"]
+
+
+def test_named_factors_keep_their_number_when_a_few_rows_are_set_aside(scene_for):
+    frame, recipe = measurements(6) + np.arange(ROWS)[:, None], {"reduce": {"method": "factor"}}
+    recipe["component_names"] = name_component(scene_for(frame, recipe), 0, "Size")["recipe.component_names"]
+    assert set_aside(scene_for(frame, recipe, selection={"rows": [1]}), keep=False)["recipe.reduce.components"] == 1

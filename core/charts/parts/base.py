@@ -101,8 +101,10 @@ def short_names(names: Sequence[str], width: int) -> list[str]:
     if stem := _shared_stem(names):
         names = [f"…{rest}" if name.startswith(stem) and (rest := name[len(stem) :]) else name for name in names]
         cut = [short(name, width) for name in names]
-    meanings = Counter(brief for brief, _ in set(zip(cut, names, strict=True)))
-    return [short(name, 2 * width) if meanings[brief] > 1 else brief for brief, name in zip(cut, names, strict=True)]
+    for wider in (width * 4 // 3, 2 * width):
+        meanings = Counter(brief for brief, _ in set(zip(cut, names, strict=True)))
+        cut = [short(name, wider) if meanings[brief] > 1 else brief for brief, name in zip(cut, names, strict=True)]
+    return cut
 
 
 def _shared_stem(names: Sequence[str]) -> str:

@@ -19,7 +19,7 @@ CHANCE = 0.01
 CHANCE_IN_A_GROUP = 0.05  # once the column is known to differ, or was asked for
 LEAST_DIFFERENCE = 0.1  # of a share (or of its rest, if less), or of a standard deviation
 WELL_KNOWN = 0.9  # of a group's rows
-TELLING_SPREAD = 0.01  # of a column's variance, between the groups
+YES_OR_NO_WEIGHT = 3  # such a column is likelier an outcome, so it comes before one that differs a little more
 # Looser than the reader's test, as it only decides the order.
 _OUTCOME = re.compile(
     r"churn|default|attrit|outcome|target|fraud|conver|respon[sd]e|surviv|cancel|exited|^(y|class|label)$"
@@ -107,11 +107,12 @@ def outcomes(analysis: Analysis, labels: Ints, groups: int) -> list[list[Rate]]:
                 continue
             divisions.add(division)
         if rates := _rates(of, labels, groups):
-            yes_or_no = len(rates) == 1 and rates[0].level is not None and _spread(rates) >= TELLING_SPREAD
+            yes_or_no = len(rates) == 1 and rates[0].level is not None
             rates = [replace(rate, levels=len(rates)) for rate in rates]
             asked, differs = singled_out(column), _differs(rates)
             rates = [replace(rate, asked=asked, differs=differs) for rate in rates]
-            found.append(((asked, yes_or_no, _spread(rates) if rates[0].level is not None else 0), rates))
+            spread = _spread(rates) if rates[0].level is not None else 0
+            found.append(((asked, spread * YES_OR_NO_WEIGHT if yes_or_no else spread), rates))
     return [rates for _, rates in sorted(found, key=lambda one: one[0], reverse=True)]
 
 

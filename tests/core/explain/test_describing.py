@@ -50,7 +50,7 @@ def test_a_comparison_names_the_scaling_that_a_distance_brings(analysis_for, dis
     assert ("scaling", "standard", scaling) in compare(pinned, edited(pinned, {"distance": distance})).settings
 
 
-@pytest.mark.parametrize(("everything", "words"), [(False, "nothing to describe"), (True, "no others")])
+@pytest.mark.parametrize(("everything", "words"), [(False, "not on the map"), (True, "no others")])
 def test_an_empty_or_full_selection_says_why(analysis_for, customers, everything, words):
     with pytest.raises(UserError, match=words):
         contrast(analysis_for(customers)[table].columns, np.arange(600), np.full(600, everything))

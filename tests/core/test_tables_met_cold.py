@@ -633,3 +633,9 @@ def test_named_factors_keep_their_number_when_a_few_rows_are_set_aside(scene_for
     frame, recipe = measurements(6) + np.arange(ROWS)[:, None], {"reduce": {"method": "factor"}}
     recipe["component_names"] = name_component(scene_for(frame, recipe), 0, "Size")["recipe.component_names"]
     assert set_aside(scene_for(frame, recipe, selection={"rows": [1]}), keep=False)["recipe.reduce.components"] == 1
+
+
+def test_row_names_with_fractions_and_days_of_the_week_are_no_features(read):
+    frame = measurements().assign(day_of_week=drawn(range(1, 8)))
+    frame.insert(0, "rownames", 1962.25 + np.arange(ROWS) / 4)
+    assert [name for name, role in roles(read(frame)).items() if role == "feature"] == ["m0", "m1", "m2"]

@@ -52,6 +52,7 @@ _CODED = re.compile(
 )
 _IDENTIFIER = re.compile(
     r"(.* )?id ?(#|no|number|num|str)|(case|record|customer|member|account|sample|order) ?#|.*fips?( ?code)?"
+    r"|row ?names?"
 )
 _SAMPLED = re.compile(
     r"subj(ect)?|participant|respondent|patient|panell?ist|assessor|judge|rater|inst|被験者|回答者"
@@ -89,6 +90,7 @@ _CALENDAR = {"year": YEARS, "quarter": range(1, 5), "month": range(1, 13), "day"
 _CALENDAR |= {"年": YEARS, "月": _CALENDAR["month"], "日": _CALENDAR["day"]}
 _RANK = re.compile(r"((overall|total|final) )?rank(ing)?|(総合|合計|学年|クラス)?順位")
 _DAY = re.compile(r"(.* )?(date|datetime|timestamp)( .*)?|.*(日付|日時)|\w{2,}(?<![曜休祝平土\d])日|タイムスタンプ")
+_DAY_OF = re.compile(r"(day|week) ?of ?(the )?(week|month|year)|weekday|[wy]day|曜日")
 _HOUR = re.compile(r"time|time of day|時刻")
 OUTCOME = re.compile(
     r"((is|has|did|will|customer|loan|credit) )?(churn(ed)?|default(ed)?|attrition|exited|fraud|converted"
@@ -147,6 +149,7 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
             (_DAY.fullmatch(name) and any(within(numbers, *span) for span in _DATE_SPANS))
             or (dated and _HOUR.fullmatch(name) and within(numbers, 0, 1))
             or (calendar and name in _CALENDAR and np.isin(numbers[~np.isnan(numbers)], _CALENDAR[name]).all())
+            or (_DAY_OF.fullmatch(name) and within(numbers, 0, 366) and are_whole(numbers))
             or (_OCCASION.fullmatch(name) and follow_a_schedule(numbers))
         ):
             yield name, "ignored", "date"

@@ -125,7 +125,7 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
     axes = {name: found[2] for name in columns if (found := _AXIS.fullmatch(name)) and on_a_grid(columns[name])}
     gridded = len(set(axes.values())) == 2
     dated = any(map(_DAY.fullmatch, names))
-    calendar = len(_CALENDAR.keys() & names) > 1
+    calendar = _calendar_parts(names)
     for name, numbers in columns.items():
         if is_from_tool(name, names):
             yield name, "ignored", "survey_tool"
@@ -148,7 +148,7 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
         elif (
             (_DAY.fullmatch(name) and any(within(numbers, *span) for span in _DATE_SPANS))
             or (dated and _HOUR.fullmatch(name) and within(numbers, 0, 1))
-            or (calendar and name in _CALENDAR and np.isin(numbers[~np.isnan(numbers)], _CALENDAR[name]).all())
+            or (name in calendar and np.isin(numbers[~np.isnan(numbers)], calendar[name]).all())
             or (_DAY_OF.fullmatch(name) and within(numbers, 0, 366) and are_whole(numbers))
             or (_OCCASION.fullmatch(name) and follow_a_schedule(numbers))
         ):
@@ -159,6 +159,18 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
             yield name, "ignored", "identifier"
         elif heads_blocks(name, columns):
             yield (name, "group", "coded_group") if numbers[-1] <= MOST_CODES else (name, "ignored", "identifier")
+
+
+def _calendar_parts(names: list[str]) -> dict[str, range]:
+    """Two or more parts of one date, as "month sold" and "year sold" are, with the values that each can have."""
+    dates: dict[tuple[str, ...], dict[str, range]] = {}
+    for name in names:
+        words = name.split(" ")
+        if len(words) <= 3 and (part := next((word for word in words if word in _CALENDAR), None)):
+            dates.setdefault(tuple(word for word in words if word != part), {})[name] = _CALENDAR[part]
+    # Without a year, "sales day" and "sales month" are amounts in two periods.
+    dated = (parts for rest, parts in dates.items() if len(parts) > 1 and (not rest or YEARS in parts.values()))
+    return {name: values for parts in dated for name, values in parts.items()}
 
 
 def survival(columns: Mapping[str, Column]) -> Iterator[tuple[str, Role, str]]:

@@ -1,7 +1,7 @@
 """Which columns belong to a block of counted words, species or ratings, and which only stand beside it."""
 
 from collections.abc import Mapping
-from itertools import compress
+from itertools import compress, groupby
 
 import numpy as np
 
@@ -14,6 +14,7 @@ FEWEST_WORDS = 30
 OTHER_SIZE = 5  # times the mean of the commonest species
 OTHER_UNITS = 100  # no word is this many times as common as the next
 FEWEST_ITEMS = 10
+FEWEST_IN_A_RUN, MOST_STEPS = 6, 11
 
 
 def counted_words(columns: Mapping[str, Floats]) -> set[str]:
@@ -91,6 +92,15 @@ def beside_ratings(columns: Mapping[str, Floats]) -> list[str]:
         return []
     items = sum(_are_answers(numbers[:1_000]) for name, numbers in columns.items() if name not in ages)
     return ages if items >= max(FEWEST_ITEMS, 0.8 * len(columns)) else []
+
+
+def battery_items(columns: Mapping[str, Floats]) -> set[str]:
+    """Those amid a run of columns with just the same few answers. There "sex" or "religion" is one more question."""
+    steps = {
+        name: tuple(np.unique(start[~np.isnan(start)])) for name, one in columns.items() for start in [one[:1_000]]
+    }
+    runs = [list(run) for answers, run in groupby(steps, steps.get) if answers and 2 < len(answers) <= MOST_STEPS]
+    return {name for run in runs if len(run) >= FEWEST_IN_A_RUN for name in run[1:-1]}
 
 
 def _are_answers(numbers: Floats) -> bool:

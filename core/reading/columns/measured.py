@@ -18,6 +18,8 @@ from .ordered import MOST_ANSWERS
 
 READABLE = 0.8  # of its filled cells, for a column of words to become one of numbers
 FEW_DOSES = 4  # so few values with a unit name the groups of an experiment
+MOST_UNITS = 6
+_LETTERED = re.compile(r"[A-Z]{0,3}\d+[A-Z]{0,3}")
 _WITH_A_UNIT = re.compile(r"\W{0,3}\d[\d.,]*(?![A-Z]{2}) ?[^\d]{1,10}\d?")
 _NAMING = re.compile(r"\d+[BT]|(1\d|20)\d0s|\dS?L?D?K")  # seats, decades, screens and flats, if all cells are such
 _NAMED_BY_K = re.compile(r"resolution|解像度|画質|間取", re.IGNORECASE)  # where 4K is no 4,000
@@ -95,7 +97,7 @@ def _odd_cells(draft: Draft) -> list[str]:
 def _measured(draft: Draft, sample: list[str], reading: Reading, lab: bool, dated: bool) -> Draft:
     insist, unit = draft.name in reading.as_numbers, reading.units.get(draft.name, "")
     if draft.is_number and not insist and any(_BAND.fullmatch(to_ascii(cell)) for cell in sample) and _are_bands(draft):
-        return Draft(draft.name, replace(draft.cells, kind="category"), draft.missing_codes)
+        return _as_category(draft)
     decorated = sum(map(is_decorated, sample))
     if draft.is_number:
         hopeful = decorated or (lab and sample) or any(cell.startswith(":") for cell in sample)
@@ -103,18 +105,32 @@ def _measured(draft: Draft, sample: list[str], reading: Reading, lab: bool, date
         dates = sum(sort_of(cell) == "date" and not re.fullmatch(r"[\d:.,]+", cell) for cell in sample)
         hopeful = decorated - dates > len(sample) / 2 and not draft.code
     if not insist and (not hopeful or (_NAMED_BY_K.search(draft.name) and any(map(_NAMING.fullmatch, sample)))):
-        return draft
+        return _as_category(draft) if draft.is_number and _are_lettered_codes(draft, sample) else draft
     encoded = draft.cells.written().dictionary_encode(null_encoding="encode")
     counts = np.bincount(arrow.view(encoded.indices, np.int32))
     found = undecorate(encoded.dictionary, counts, bool(_TIMED.search(draft.name)), insist, lab, unit)
     readable = found.conventions and (insist or draft.is_number or not all(map(_NAMING.fullmatch, sample)))
     measured = Measured(draft, found, encoded, reading.undetected.get(draft.name)) if readable else None
+    if draft.is_number and not insist and _are_lettered_codes(measured or draft, sample):
+        return _as_category(draft)
     if measured and measured.is_number and (draft.is_number or insist or _convinces(measured, len(counts))):
         return measured
     if not draft.is_number and len(set(sample)) > max(FEW_DOSES, 0.6 * len(sample)):
         alike = sum(bool(_WITH_A_UNIT.fullmatch(cell) or (not dated and _CLOCK.fullmatch(cell))) for cell in sample)
-        draft.looks_measured = alike > len(sample) / 2
+        units = {re.sub(r"[\d.,:\s]", "", cell) for cell in sample}  # those of addresses are all different
+        draft.looks_measured = alike > len(sample) / 2 and len(units) <= MOST_UNITS
     return draft
+
+
+def _are_lettered_codes(draft: Draft, odd: list[str]) -> bool:
+    """Such as courses 1, 1A and M20, of which too many are no number with any unit."""
+    if draft.shapes is None or sum(map(bool, map(_LETTERED.fullmatch, odd))) <= max(MOST_UNITS, len(odd) / 2):
+        return False
+    return sum(count for _, count in draft.shapes.numbers()) < READABLE * draft.words.sum()
+
+
+def _as_category(draft: Draft) -> Draft:
+    return Draft(draft.name, replace(draft.cells, kind="category"), draft.missing_codes)
 
 
 def _are_bands(draft: Draft) -> bool:

@@ -15,14 +15,14 @@ from ..reading.columns.copies import copies, standardised
 from ..recipe import Recipe
 from ..reduce import REDUCERS
 from ..reduce.method import Embedding
-from ..table import Table
+from ..table import AGE, Table
 
 CHECKED_CELLS = 150_000
 DOMINANT_SHARE = 0.9
 FAR_DISTANCES = 3  # times the median distance from the mean
 FAR_SHARE = 0.05  # of all the variance
 HEAVY_SKEW, MARKED_SKEW = 2.5, 1.5  # the first raises the check, and its fix takes the second too
-COUNT_COLUMNS = 20
+COUNT_COLUMNS = CROSS_TABLE_ROWS = 20
 LONGEST_NAME = 80  # characters
 FOLLOWS_TOTALS = 0.8  # correlation
 UNEXPLAINED = 0.005  # 1 - R squared
@@ -37,6 +37,7 @@ CLASS_LIKE_NAME = re.compile(
 )
 COUNT_LIKE_NAME = re.compile(r"^(n|nb|num|number)[ ._]|(?<![a-z])(count|size|children|kids)$|数$", re.I)
 RATING_LIKE_NAME = re.compile(r"satisf|rating|score|stars|満足|評価|点数", re.I)
+PLURAL = re.compile(r"[a-z]{2}[^\Wsui](?<!speci.)s$", re.I)  # bedrooms and gears are counted
 SHARE_LIKE_NAME = re.compile(r"[%％]|percent|割合|率$", re.I)  # shares have no place in a row's total
 
 Outlier = tuple[int, str, dict[str, float]]  # the row, and the key and numbers of what is said about it
@@ -44,7 +45,7 @@ Outlier = tuple[int, str, dict[str, float]]  # the row, and the key and numbers 
 
 def data_checks(table: Table, data: Prepared, fit: Embedding, recipe: Recipe, table_identity: str) -> list[Notice]:
     if data.no_sample:
-        return []
+        return [] if data.totals is None else list(_owning_outlier(table, data, fit, recipe, table_identity))
     numeric = np.flatnonzero([level is None for level in data.transform.levels])
     if data.transform.by_row:  # the other checks read each column by itself, and these are mixed along the rows
         return [*_leaking_truth(data, table, recipe), *_owning_outlier(table, data, fit, recipe, table_identity)]
@@ -96,9 +97,9 @@ def _owning_outlier(table: Table, data: Prepared, fit: Embedding, recipe: Recipe
     if len(data.rows) < 6:
         return
     # A map of neighbours draws a far row beside its nearest ones, so there it is looked for in the data.
-    found = (
-        _row_owning_a_component(fit.scores) if REDUCERS[recipe.reduce.method].keeps_distances else _far_row(data.values)
-    )
+    found = _row_owning_a_component(fit) if REDUCERS[recipe.reduce.method].keeps_distances else _far_row(data.values)
+    if data.totals is not None:
+        found = _row_owning_inertia(fit)
     for row, key, numbers in islice(found, 1):
         chosen = recipe.set_aside.mask(table.row_count, identity)
         chosen[data.rows[row]] = True
@@ -109,12 +110,21 @@ def _owning_outlier(table: Table, data: Prepared, fit: Embedding, recipe: Recipe
         yield Notice(say(key, name=name, **numbers), "set_aside", [fix], warning=True)
 
 
-def _row_owning_a_component(scores: Floats) -> Iterator[Outlier]:
-    for number, column in enumerate(scores.T[:3], 1):
+def _row_owning_a_component(fit: Embedding) -> Iterator[Outlier]:
+    for number, column in enumerate(fit.scores.T[:3], 1):
         centred = column - column.mean()
         row = int(np.abs(centred).argmax())
         if share := _owned_share(centred, row):
             yield row, "checks.outlier" if number <= 2 else "checks.unseen_outlier", {"share": share, "number": number}
+
+
+def _row_owning_inertia(fit: Embedding) -> Iterator[Outlier]:
+    """By its contribution, since rows weigh by their totals. A cross-table's few rows are each meant to matter."""
+    if fit.row_masses is None or len(fit.scores) < CROSS_TABLE_ROWS:
+        return
+    for number, column in enumerate(fit.scores.T[:2] * np.sqrt(fit.row_masses), 1):
+        if share := _owned_share(column, row := int(np.abs(column).argmax())):
+            yield row, "checks.heavy_row", {"share": share, "number": number}
 
 
 def _far_row(values: Floats) -> Iterator[Outlier]:
@@ -248,7 +258,7 @@ def _skewed(raw: Floats, names: list[str], recipe: Recipe) -> Iterator[Notice]:
     if recipe.fits_log_offsets:
         offsets[offsets > 0] = [fitting_offset(column) for column in values.T[offsets > 0]]
     logged = np.log(values + offsets)
-    mended = suspects[np.abs(_skewness(logged)) < np.minimum(skew[suspects] / 2, MARKED_SKEW)]
+    mended = suspects[np.abs(_skewness(logged)) < np.clip(MARKED_SKEW, skew[suspects] / 3, skew[suspects] / 2)]
     if (skew[mended] > HEAVY_SKEW).any():
         helped = [names[j] for j in mended]
         already = [] if isinstance(recipe.log, bool) else list(recipe.log)
@@ -272,8 +282,11 @@ def _class_codes(raw: Floats, names: list[str], table: Table, recipe: Recipe) ->
     if codes := [
         names[j]
         for j in consecutive
-        if ((alone and not RATING_LIKE_NAME.search(names[j])) or CLASS_LIKE_NAME.search(names[j]))
-        and not (table.by_name[names[j]].coding or COUNT_LIKE_NAME.search(names[j]))
+        if (
+            (alone and not (RATING_LIKE_NAME.search(names[j]) or PLURAL.search(names[j])))
+            or CLASS_LIKE_NAME.search(names[j])
+        )
+        and not (table.by_name[names[j]].coding or COUNT_LIKE_NAME.search(names[j]) or AGE.fullmatch(names[j]))
     ]:
         fix = Fix(say("checks.use_as_group"), role_edits(table, recipe, codes, "group"))
         yield Notice(say("checks.class_code", names=codes), "features", [fix], warning=True)

@@ -21,7 +21,7 @@ from ..view.scene import Scene
 SUMMARY_SEGMENTS, SUMMARY_WARNINGS = 12, 3
 QUOTED = 600  # characters of a typical row's text
 HEADING_AT_MOST = 60  # characters. A longer name, over a narrow column, would run down the page
-FILLING = "prepare.estimated", "prepare.imputed"
+FILLING = "prepare.estimated", "prepare.imputed", "reading.blanks_are_zero"
 
 
 def segments(scene: Scene) -> list[Json]:
@@ -79,7 +79,9 @@ def cautions(scene: Scene, warnings: list[Notice]) -> list[str]:
     if len(warnings) > SUMMARY_WARNINGS:
         found.append(t("report.more_notes", n=len(warnings) - SUMMARY_WARNINGS))
     if len(warnings) < SUMMARY_WARNINGS:
-        found += [scene.text(one.message) for one in data.notices if one.message.key in FILLING]
+        found += [
+            scene.text(one.message) for one in (*scene[table].notices, *data.notices) if one.message.key in FILLING
+        ]
     if not np.isin(data.set_aside, (SetAside.no, SetAside.incomplete)).all():  # gaps have their own warning
         rows = {"rows": scene[table].row_count, "used": len(data.rows)}
         found.append(t("report.done.some_rows", **rows, reasons=exclusions(data.set_aside)))

@@ -639,3 +639,53 @@ def test_row_names_with_fractions_and_days_of_the_week_are_no_features(read):
     frame = measurements().assign(day_of_week=drawn(range(1, 8)))
     frame.insert(0, "rownames", 1962.25 + np.arange(ROWS) / 4)
     assert [name for name, role in roles(read(frame)).items() if role == "feature"] == ["m0", "m1", "m2"]
+
+
+def test_an_item_called_sex_amid_others_is_an_item_and_their_sum_is_none(read):
+    names = ["health", "fatal", "incest", "defect", "money", "sex", "choice"]
+    frame = pd.DataFrame({name: drawn([0, 1, 2], seed) for seed, name in enumerate(names)})
+    found = roles(read(frame.assign(index_of_all=frame.sum(axis=1))))
+    assert [name for name, role in found.items() if role == "feature"] == names
+
+
+def test_addresses_and_course_numbers_are_taken_for_no_measurements(read):
+    streets = ["Center St", "Elm St", "Park Ave", "Main St", "High St", "West Rd", "Ann St", "Bliss St"]
+    endings = ["", "", "", "", "", "", "", "A", "B", "C", "L", "XP", "D", "SL", "", ""]
+    frame = measurements().assign(
+        address=[f"{100 + row} {streets[row % 8]}" for row in range(ROWS)],
+        course=[f"{row + 1}{endings[row % 16]}" for row in range(ROWS)],
+    )
+    found = read(frame)
+    assert not found.notices and found.by_name["course"].numbers is None
+
+
+def test_the_parts_of_a_date_are_no_features_but_amounts_by_period_are(read):
+    frame = measurements().assign(MonthSold=drawn(range(1, 13)), YearSold=drawn(range(2005, 2015)))
+    found = roles(read(frame.assign(calls_day=drawn(range(1, 9), 2), calls_month=drawn(range(1, 13), 3))))
+    assert [name for name, role in found.items() if role == "feature"][3:] == ["calls_day", "calls_month"]
+
+
+def test_the_most_skewed_column_is_named_although_logs_leave_some_skew():
+    frame = measurements().assign(odds=np.random.default_rng(0).lognormal(-0.7, 0.4, ROWS))
+    frame.loc[0, "odds"] = 9
+    assert "odds is heavily skewed" in notes(frame)
+
+
+def test_a_row_that_owns_an_axis_of_a_correspondence_analysis_is_named_with_its_contribution():
+    counts = np.random.default_rng(0).poisson(50, (60, 4))
+    counts[7] = 500, 100, 100, 100
+    result = analyse(pd.DataFrame(counts, columns=list("abcd")), reduce={"method": "ca"})
+    inertia = counts.sum(axis=1) * result.rows().CA1 ** 2
+    assert f"#8, makes up {inertia[7] / inertia.sum():.0%} of axis 1" in " ".join(result.summary()["notes"])
+
+
+@pytest.mark.parametrize(("name", "suspect"), [("age", False), ("Bedrooms", False), ("analysis", True)])
+def test_an_age_or_a_count_is_no_class_code(name, suspect):
+    assert ("class code" in notes(measurements().assign(**{name: drawn(range(1, 10))}))) == suspect
+
+
+def test_the_report_warns_that_blanks_were_counted_as_zeros(scene_for, tmp_path):
+    frame = measurements().mask(measurements() < 45)
+    frame.to_csv(tmp_path / "cases.csv")
+    scene = scene_for(tmp_path / "cases.csv", {"reading": {"blanks": dict.fromkeys(frame, "zero")}})
+    assert any("blank" in caution.lower() for caution in cautions(scene, []))

@@ -10,6 +10,7 @@ from ...core.charts.parts.colouring import cluster_group
 from ...core.charts.segment_tables import (
     member_parts,
     member_table,
+    rate_looks,
     rate_sheet,
     rule_sheet,
     shown_outcomes,
@@ -81,10 +82,7 @@ def _segment(scene: Scene, one: Portrait) -> Component:
 def _rate(scene: Scene, rate: Rate, number: int) -> Component:
     value, overall = rate.texts(number)
     words = [html.Span(scene.text(rate.title)), html.B(value), html.Small(scene.text(rate.comparison(number)))]
-    look = "rate" if rate.stands_out(number) else "rate ordinary"
-    if rate.level is None:
-        return div(words, look)
-    return div(words, f"{look} bar", style={"--share": value, "--overall": overall})
+    return div(words, f"rate {rate_looks(rate, number)}", style={"--share": value, "--overall": overall})
 
 
 def _members(scene: Scene, portrait: Portrait) -> Component:

@@ -48,6 +48,13 @@ def shown_rates(described: Portraits, number: int) -> list[Rate]:
     return [telling_rate(rates, number) for rates in columns if rates[0].asked or standing_out(rates, number)]
 
 
+def rate_looks(rate: Rate, number: int) -> str:
+    """Its CSS classes. A wordy comparison takes a line of its own."""
+    ordinary = not rate.stands_out(number)
+    looks = {"bar": rate.level is not None, "ordinary": ordinary, "wordy": ordinary or rate.patchy[number]}
+    return " ".join(look for look, applies in looks.items() if applies)
+
+
 def member_cells(member: Member) -> Message:
     cells = [say("segments.cell", name=name, value=value) for name, value in member.cells if value]
     return say("segments.cells", cells=cells)

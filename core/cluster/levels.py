@@ -1,33 +1,72 @@
 """The levels of a category lie apart by their coding, whether or not the rows make groups."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ..base import Floats, Ints
 from .separation import draw_sample, follows_gaps
 
-TOLD_SHARE = 2 / 3  # of the rows, whose cluster can be told from their level
+TOLD_SHARE = 2 / 3  # of the rows, whose cluster can be told from their levels
+MOST_CROSSED, ROWS_A_LEVEL = 3, 10
+MOST_FLAGS = 100  # more are words or species, none of which makes a cluster alone
+HEAPED_SHARE = 0.1  # of the rows, on a column's lowest value
 DIVIDED_SHARE = 0.5  # the parts that the other columns' gaps make, over the clusters
 
+Category = tuple[list[int], Ints]  # its columns, and each row's level
 
-def lone_category(
+
+def lone_categories(
     values: Floats, sources: tuple[str, ...], categories: list[str], labels: Ints, seed: int
-) -> str | None:
-    """The category that best tells the clusters, if the other columns do not divide them too."""
-    if not categories:
-        return None
-    rows, names = draw_sample(values, labels, seed).rows, np.array(sources)
+) -> list[str]:
+    """The few categories that together tell the clusters, if the other columns do not divide them too."""
+    rows = draw_sample(values, labels, seed).rows
     values, labels = values[rows], labels[rows]
-    told = {name: _told_share(values[:, names == name], labels) for name in categories}
-    name = max(told, key=lambda one: told[one])
-    if told[name] < TOLD_SHARE:
-        return None
-    others = values[:, names != name]
-    divided = others.size and follows_gaps(others, labels, seed, int(labels.max()), DIVIDED_SHARE)
-    return None if divided else name
+    candidates = dict(_categories(values, sources, categories))
+    enough = max(TOLD_SHARE, (1 + np.bincount(labels).max() / len(labels)) / 2)
+    chosen, levels = list[str](), np.zeros(len(rows), int)
+    while _told_share(levels, labels) < enough:
+        crossed = {name: _levels(np.column_stack([levels, own])) for name, (_, own) in candidates.items()}
+        usable = [name for name, both in crossed.items() if not chosen or both.max() < len(rows) / ROWS_A_LEVEL]
+        if not usable or len(chosen) == MOST_CROSSED:
+            return []
+        chosen.append(max(usable, key=lambda name: _told_share(crossed[name], labels)))
+        levels = crossed[chosen[-1]]
+    others = np.delete(values, [at for name in chosen for at in candidates[name][0]], axis=1)
+    divided = not chosen or (others.size and follows_gaps(others, labels, seed, int(labels.max()), DIVIDED_SHARE))
+    return [] if divided else chosen
 
 
-def _told_share(indicators: Floats, labels: Ints) -> float:
-    levels = np.unique(indicators, axis=0, return_inverse=True)[1].ravel()
+def _categories(values: Floats, sources: tuple[str, ...], categories: list[str]) -> Iterator[tuple[str, Category]]:
+    """Also those that came as numbers: a flag, a run of dummies, and an amount that many rows have none of."""
+    names, above = np.array(sources), values > values.min(axis=0)
+    for name in categories:
+        own = np.flatnonzero(names == name)
+        yield name, (own.tolist(), _levels(above[:, own]))
+    numbers = np.flatnonzero(~np.isin(names, categories))
+    flags = [at for at in numbers.tolist() if _stands_off_its_floor(values[above[:, at], at], values[:, at])]
+    runs: list[list[int]] = []
+    for flag in flags if len(flags) <= MOST_FLAGS else ():
+        if runs and not above[above[:, flag]][:, runs[-1]].any():
+            runs[-1].append(flag)
+        else:
+            runs.append([flag])
+    for run in runs:
+        yield "–".join(dict.fromkeys([sources[run[0]], sources[run[-1]]])), (run, _levels(above[:, run]))
+
+
+def _stands_off_its_floor(rest: Floats, column: Floats) -> bool:
+    """As ones do from zeros, and amounts from zeros once they are logged; but not the steps of a rating."""
+    if not 0 < len(rest) <= (1 - HEAPED_SHARE) * len(column):
+        return len(rest) > 0 and bool(rest.min() == rest.max())
+    return bool(np.quantile(rest, 0.05) - column.min() > 2 * rest.std())
+
+
+def _levels(marks: Ints) -> Ints:
+    return np.unique(marks, axis=0, return_inverse=True)[1].ravel()
+
+
+def _told_share(levels: Ints, labels: Ints) -> float:
     counts = np.zeros((levels.max() + 1, labels.max() + 1))
     np.add.at(counts, (levels, labels), 1)
     return float(counts.max(axis=1).sum() / len(labels))

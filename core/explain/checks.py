@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from ..choose.roles import role_edits, telling_names
 from ..kernels.moments import centred_product, deviations, over_centred_blocks
 from ..prepare.matrix import fitting_offset
 from ..prepare.prepared import Prepared
-from ..reading.columns.copies import copies, standardised
+from ..reading.columns.copies import FEW_COLUMNS, copies, standardised
 from ..recipe import Recipe
 from ..reduce import REDUCERS
 from ..reduce.method import Embedding
@@ -20,6 +20,7 @@ from ..table import AGE, Table
 CHECKED_CELLS = 150_000
 DOMINANT_SHARE = 0.9
 FAR_DISTANCES = 3  # times the median distance from the mean
+FEWEST_FOR_A_SLIP, SLIP_TIMES = 30, 5  # rows; and times as far from the median as any other value
 FAR_SHARE = 0.05  # of all the variance
 HEAVY_SKEW, MARKED_SKEW = 2.5, 1.5  # the first raises the check, and its fix takes the second too
 COUNT_COLUMNS = CROSS_TABLE_ROWS = 20
@@ -35,12 +36,12 @@ CLASS_LIKE_NAME = re.compile(
     r"(class(es)?|label|target|type|group|category|cluster|origin|digit)(?![a-z])|区分|分類|種別|群|クラス(?!ター)",
     re.I,
 )
-COUNT_LIKE_NAME = re.compile(r"^(n|nb|num|number)[ ._]|(?<![a-z])(count|size|children|kids)$|数$", re.I)
+COUNT_LIKE_NAME = re.compile(r"^(n|nb|num|number)[ ._]|((?<![a-z])count|size|children|kids)$|数$", re.I)
 RATING_LIKE_NAME = re.compile(r"satisf|rating|score|stars|満足|評価|点数", re.I)
 PLURAL = re.compile(r"[a-z]{2}[^\Wsui](?<!speci.)s$", re.I)  # bedrooms and gears are counted
 SHARE_LIKE_NAME = re.compile(r"[%％]|percent|割合|率$", re.I)  # shares have no place in a row's total
 
-Outlier = tuple[int, str, dict[str, float]]  # the row, and the key and numbers of what is said about it
+Outlier = tuple[int, str, dict[str, object]]  # the row, and the key and numbers of what is said about it
 
 
 def data_checks(table: Table, data: Prepared, fit: Embedding, recipe: Recipe, table_identity: str) -> list[Notice]:
@@ -100,6 +101,8 @@ def _owning_outlier(table: Table, data: Prepared, fit: Embedding, recipe: Recipe
     found = _row_owning_a_component(fit) if REDUCERS[recipe.reduce.method].keeps_distances else _far_row(data.values)
     if data.totals is not None:
         found = _row_owning_inertia(fit)
+    elif not data.transform.by_row:
+        found = chain(found, _row_owning_a_column(data))
     for row, key, numbers in islice(found, 1):
         chosen = recipe.set_aside.mask(table.row_count, identity)
         chosen[data.rows[row]] = True
@@ -125,6 +128,21 @@ def _row_owning_inertia(fit: Embedding) -> Iterator[Outlier]:
     for number, column in enumerate(fit.scores.T[:2] * np.sqrt(fit.row_masses), 1):
         if share := _owned_share(column, row := int(np.abs(column).argmax())):
             yield row, "checks.heavy_row", {"share": share, "number": number}
+
+
+def _row_owning_a_column(data: Prepared) -> Iterator[Outlier]:
+    """A slip such as an age of 5555 flattens its column, which then takes no part in any axis that is shown."""
+    if len(data.rows) < FEWEST_FOR_A_SLIP or len(data.features) > FEW_COLUMNS:
+        return
+    centres = np.median(data.values[:: 1 + len(data.rows) // 1000], axis=0)
+    for name, column, centre in zip(data.features, data.values.T, centres, strict=True):
+        offsets = np.abs(column - centre)
+        row = int(offsets.argmax())
+        farthest, offsets[row] = offsets[row], 0
+        if farthest > SLIP_TIMES * offsets.max() and np.count_nonzero(offsets) > len(offsets) / 4:
+            share = 1 / (1 + np.square(offsets / farthest).sum())
+            if share > 0.5:
+                yield row, "checks.far_value", {"column": name}
 
 
 def _far_row(values: Floats) -> Iterator[Outlier]:

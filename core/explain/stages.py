@@ -9,7 +9,7 @@ import numpy as np
 from ..analysis import Analysis, stage
 from ..base import Floats, Notice, Progress, UserError, say, unwatched
 from ..cluster import CLUSTERERS
-from ..cluster.levels import lone_category
+from ..cluster.levels import lone_categories
 from ..cluster.method import RESAMPLED_SHARE
 from ..cluster.panel import gaps_need_repeats, panel_columns
 from ..cluster.separation import are_fragments, filled_clusters, judges_complete_rows, row_limit
@@ -164,8 +164,10 @@ def _beyond_levels(analysis: Analysis, judged: Structure) -> Structure:
     if judged.verdict != "clear":
         return judged
     data, labels = analysis[prepared], analysis[clustering].labels
-    name = lone_category(data.values, data.transform.sources, data.transform.categories, labels, analysis.recipe.seed)
-    return judged if name is None else _weakened(judged, "only_levels", name)
+    names = lone_categories(
+        data.values, data.transform.sources, data.transform.categories, labels, analysis.recipe.seed
+    )
+    return _weakened(judged, "only_levels", names) if names else judged
 
 
 def _as_panel(analysis: Analysis, judged: Structure) -> Structure:
@@ -184,8 +186,8 @@ def _as_panel(analysis: Analysis, judged: Structure) -> Structure:
     return _weakened(judged, reason, panel[0])
 
 
-def _weakened(judged: Structure, reason: str, column: str) -> Structure:
-    findings = Finding(False, say(f"structure.{reason}", name=column)), *judged.findings[1:]
+def _weakened(judged: Structure, reason: str, columns: str | list[str]) -> Structure:
+    findings = Finding(False, say(f"structure.{reason}", name=columns)), *judged.findings[1:]
     return replace(judged, verdict="weak", sentence=say("structure.weak"), findings=findings)
 
 

@@ -13,11 +13,12 @@ from ..base.rowset import LISTED_AT_MOST
 from ..base.shape_options import Join
 from ..choose.measuring import scaling_for
 from ..choose.roles import columns_with
+from ..choose.rows import PATCHY
 from ..cluster.panel import panel_columns
 from ..explain.names import named_clustering, named_component_count
-from ..pipeline import resolved_recipe, table, table_identity
+from ..pipeline import prepared, resolved_recipe, table, table_identity
 from ..reading.columns.settle import decided_scales
-from ..recipe import LAYOUT, Origin
+from ..recipe import LAYOUT, Origin, Recipe
 from ..shape.shaped import shaped, undivided
 
 
@@ -33,7 +34,7 @@ def portable_recipe(analysis: Analysis) -> dict[str, Any]:
         "join": _with_keys(analysis),
         "set_aside": recipe.set_aside.model_copy(update={"labels": _labels_set_aside(analysis)}),
     }
-    return recipe.model_copy(update=changes | _as_named(analysis)).as_json()
+    return recipe.model_copy(update=changes | _as_named(analysis) | _despite_gaps(analysis, recipe)).as_json()
 
 
 def _labels_set_aside(analysis: Analysis) -> dict[str, tuple[str, ...]]:
@@ -53,6 +54,20 @@ def _labels_set_aside(analysis: Analysis) -> dict[str, tuple[str, ...]]:
         counts_rows = column.numbers is not None and column.numbers[0] <= 1 and (np.diff(column.numbers) == 1).all()
         if theirs[0] >= 0 and len(theirs) <= LISTED_AT_MOST and not counts_rows and not shared:
             return {column.name: tuple(levels[at] for at in theirs)}
+    return {}
+
+
+def _despite_gaps(analysis: Analysis, recipe: Recipe) -> dict[str, Any]:
+    """A column near the limit for gaps is in or out as it was here, on whichever side the next file falls."""
+    features = columns_with("feature", analysis[table], recipe)
+    gappy = {column.name for column in features if column.absent().mean() > PATCHY / 2}
+    with suppress(UserError):
+        if gappy and recipe.missing == "auto" and recipe.estimates_gaps:
+            used = set(analysis[prepared].transform.by_column.sources)
+            return {
+                "features": tuple(one.name for one in features if one.name in used or one.name not in gappy),
+                "roles": recipe.roles | dict.fromkeys(sorted(gappy & used), "feature"),
+            }
     return {}
 
 

@@ -9,7 +9,7 @@ from ..charts.findings import verdict_sentence
 from ..charts.parts.base import Json
 from ..charts.parts.colouring import cluster_group
 from ..charts.parts.new_rows import new_rows_sentence, placed_rows
-from ..charts.segment_tables import member_parts, member_table, shown_outcomes, shown_rates
+from ..charts.segment_tables import member_parts, member_table, rate_looks, shown_outcomes, shown_rates
 from ..choose.roles import columns_with
 from ..explain.segments.outcomes import Rate
 from ..explain.segments.portraits import portraits
@@ -56,8 +56,7 @@ def _opening(text: str) -> str:
 
 
 def _rate(scene: Scene, rate: Rate, number: int) -> tuple[str, ...]:
-    looks = ["bar"] * (rate.level is not None) + ["ordinary"] * (not rate.stands_out(number))
-    return scene.text(rate.title), *rate.texts(number), scene.text(rate.comparison(number)), " ".join(looks)
+    return scene.text(rate.title), *rate.texts(number), scene.text(rate.comparison(number)), rate_looks(rate, number)
 
 
 def left_off(scene: Scene) -> str:

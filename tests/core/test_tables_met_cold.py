@@ -689,3 +689,37 @@ def test_the_report_warns_that_blanks_were_counted_as_zeros(scene_for, tmp_path)
     frame.to_csv(tmp_path / "cases.csv")
     scene = scene_for(tmp_path / "cases.csv", {"reading": {"blanks": dict.fromkeys(frame, "zero")}})
     assert any("blank" in caution.lower() for caution in cautions(scene, []))
+
+
+@pytest.mark.parametrize(("apart", "expected"), [(0, "weak"), (80, "clear")])
+def test_clusters_that_only_repeat_ready_made_dummies_are_not_clear(apart, expected):
+    waves = np.arange(ROWS) % 4
+    frame = (measurements(2) + apart * waves[:, None]).assign(**{f"wave{n}": (waves == n) * 1 for n in range(4)})
+    assert analyse(frame, cluster={"method": "kmeans", "k": 4}).summary()["structure"] == expected
+
+
+def test_clusters_of_who_spends_nothing_on_what_are_not_clear():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.lognormal(5, 0.5, (400, 2)) * (rng.random((400, 2)) < 0.5), columns=["tobacco", "drink"])
+    result = analyse(
+        frame.assign(food=rng.normal(50, 9, 400)), log=["tobacco", "drink"], cluster={"method": "kmeans", "k": 4}
+    )
+    assert result.summary()["structure"] == "weak"
+
+
+def test_a_slip_that_flattens_a_column_is_named_though_no_axis_shows_it():
+    frame = measurements(6) + np.repeat([[0] * 6, [30, 30, 30, 0, 0, 0], [0, 0, 0, 30, 30, 30], [30] * 6], 30, axis=0)
+    frame["age"] = drawn(range(18, 70))
+    assert "One row" not in notes(frame)
+    frame.loc[31, "age"] = 5555
+    assert "#32, has a value of age far beyond" in notes(frame)
+
+
+def test_a_recipe_keeps_in_and_out_the_columns_near_the_limit_for_gaps(scene_for):
+    def with_gaps(first, second):
+        frame = measurements(4)
+        frame.iloc[:first, 2], frame.iloc[:second, 3] = np.nan, np.nan
+        return frame
+
+    recipe = portable_recipe(scene_for(with_gaps(58, 62), {}).analysis)
+    assert analyse(with_gaps(62, 58), recipe).summary()["features"] == ["m0", "m1", "m2"]

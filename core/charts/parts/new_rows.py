@@ -80,6 +80,8 @@ def new_rows_sentence(scene: Scene, placed: Placement) -> str:
     if placed.labels is not None:
         sizes = np.bincount(placed.labels)
         numbers = [number for number in [*range(1, len(sizes)), 0] if sizes[number]]
+        if len(numbers) > MOST_LISTED:
+            numbers.sort(key=lambda number: number not in scene.cluster_names)
         counts = [t("new_rows.count", cluster=short(scene.cluster(n)), n=int(sizes[n])) for n in numbers]
         if len(counts) > MOST_LISTED:  # a list's own "and 2 more" would read as two rows
             rest = int(sizes[numbers[MOST_LISTED - 1 :]].sum())

@@ -18,7 +18,7 @@ MOST_COLUMNS, MOST_LEVELS = 20, 12
 CHANCE = 0.01
 CHANCE_IN_A_GROUP = 0.05  # once the column is known to differ, or was asked for
 LEAST_DIFFERENCE = 0.1  # of a share (or of its rest, if less), or of a standard deviation
-WELL_KNOWN = 0.9  # of a group's rows
+WELL_KNOWN = 0.75  # of a group's rows
 YES_OR_NO_WEIGHT = 3  # such a column is likelier an outcome, so it comes before one that differs a little more
 # Looser than the reader's test, as it only decides the order.
 _OUTCOME = re.compile(

@@ -247,4 +247,8 @@ def _worded(of: Variable, condition: Condition) -> Message:
         key = "at_most" if condition.low == -inf else "over" if condition.high == inf else "between"
         subject = say("segments.rules.share_of", name=of.title) if of.of_row else of.title
         test = say(f"segments.rules.{key}", name=subject, low=low, high=high)
+        met = of.values[(of.values > condition.low) & (of.values <= condition.high)]
+        if len(met) and met.min() == met.max() == condition.high and (of.values[~np.isnan(of.values)] % 1 == 0).all():
+            only = condition.high - condition.low <= 1 or condition.high == 0  # no other count would meet it
+            test = say("segments.rules.equals", name=subject, high=high) if only else test
     return say("segments.rules.or_blank", test=test) if condition.blank and np.isnan(of.values).any() else test

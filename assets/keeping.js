@@ -1,14 +1,19 @@
 // Stores an upload's analysis on the server. A tab sends only its own changes, merged into what is stored, and takes in
-// the work (columns, rows, names, groups) that was done in other tabs. Settings stay each tab's own.
+// the work (columns, rows, names, groups, figures) that was done in other tabs. Settings stay each tab's own.
 (() => {
   const dimlens = (window.dimlens ??= {});
   const tables = new Map(); // by id: `mine` as this tab has it, `sent` as it last stored it, and the `stored` with its `revision`
+  const FIGURE_WORK = ["figures", "group_colours", "group_order"]; // of the view
+  const BY_KEY = /^(|\.recipe(\.reading(\.(codings|reversed|blanks|column_missing_codes))?)?|\.view(\.group_colours|\.figures(\.\w+(\.(words|moved|limits))?)?)?)$/;
   let storing = false;
 
   const sorted = (_, value) => (value && typeof value === "object" && !Array.isArray(value) ? Object.entries(value).sort(([one], [other]) => (one < other ? -1 : 1)) : value);
   const spelled = (value) => JSON.stringify(value, sorted);
   const same = (one, other) => spelled(one) === spelled(other);
   const only = (values, keys) => Object.fromEntries(keys.filter((key) => values?.[key] !== undefined).map((key) => [key, values[key]]));
+  // The server stores a view without its defaults, which is no change of another tab's.
+  const isEmpty = (value) => !value || (typeof value === "object" && !Object.keys(value).length);
+  const bare = (view) => JSON.parse(JSON.stringify(view), (key, value) => (key && isEmpty(value) ? undefined : value));
   const isKept = ({ dataset, lesson }) => dataset && !dataset.startsWith(dimlens.given.samplePrefix) && !lesson;
 
   // Both sides' changes to a list, in which each item is there or not.
@@ -39,7 +44,7 @@
     if (same(base, theirs) || same(mine, theirs)) return mine;
     if (path === ".recipe.features") return mergedItems(base ?? usual, mine ?? usual, theirs ?? usual);
     if (path === ".recipe.set_aside") return mergedRows(base, mine, theirs);
-    if (!["", ".recipe", ...dimlens.given.collections.map((key) => `.recipe.${key}`)].includes(path)) return mine;
+    if (!BY_KEY.test(path) && !dimlens.given.collections.some((key) => path === `.recipe.${key}`)) return mine;
     if (Array.isArray(mine ?? theirs)) return mergedItems(base, mine, theirs);
     const sides = [base, mine, theirs].map((side) => new Map(Object.entries(side ?? {})));
     const entries = Object.keys({ ...theirs, ...mine }).map((key) => [key, merged(...sides.map((side) => side.get(key)), usual, `${path}.${key}`)]);
@@ -47,12 +52,14 @@
   }
 
   function adopt(dataset, table) {
-    const { work } = dimlens.given;
-    const [before, after] = [table.sent, table.stored].map(({ recipe }) => only(recipe, work));
-    if (same(before, after) || dimlens.queued() || dimlens.state().dataset !== dataset || !isKept(dimlens.state())) return;
+    const work = Object.entries({ recipe: dimlens.given.work, view: FIGURE_WORK });
+    const workIn = (state) => Object.fromEntries(work.map(([part, keys]) => [part, only(state[part], keys)]));
+    const [before, after] = [table.sent, table.stored].map(workIn);
+    if ((same(before.recipe, after.recipe) && same(bare(before.view), bare(after.view))) || dimlens.queued() || dimlens.state().dataset !== dataset || !isKept(dimlens.state())) return;
     const updated = (state) => {
-      const settings = Object.entries(state.recipe ?? {}).filter(([key]) => !work.includes(key));
-      return { ...state, recipe: { ...Object.fromEntries(settings), ...merged(before, only(state.recipe, work), after, table.usual, ".recipe") } };
+      const together = merged(before, workIn(state), after, table.usual);
+      const settings = (part, keys) => Object.fromEntries(Object.entries(state[part] ?? {}).filter(([key]) => !keys.includes(key)));
+      return { ...state, ...Object.fromEntries(work.map(([part, keys]) => [part, { ...settings(part, keys), ...together[part] }])) };
     };
     table.sent = updated(table.sent);
     dimlens.rewrite((state) => (state.dataset === dataset && isKept(state) ? updated(state) : state));

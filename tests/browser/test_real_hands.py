@@ -164,6 +164,20 @@ def test_two_tabs_keep_each_others_work_and_their_own_settings(uploaded):
     third.click("#my-uploads", "Open")
     assert list(third.recipe()["groups"]) == ["from A", "from B"]
 
+    for tab, edits in (
+        (other, {"view.figures.map.title": "Final"}),
+        (uploaded, {"view.ellipses": True}),
+        (third, {"view.figures.map.width": 85}),
+    ):
+        tab.page.evaluate("edits => dimlens.edit(edits)", edits)
+        tab.settle()
+    view = third.page.evaluate("dimlens.state().view")
+    assert view["figures"] == {"map": {"title": "Final", "width": 85}} and "ellipses" not in view
+    third.page.evaluate("window.told = []; dimlens.toast = (text) => told.push(text); 0")
+    third.page.evaluate("dimlens.edit({'view.figures.map.title': '', 'view.figures.scree.caption': false})")
+    third.settle()
+    assert third.page.evaluate("told") == [], "defaults that the server drops are no other tab's changes"
+
 
 def test_two_tabs_that_were_offline_both_keep_their_columns_and_rows_set_aside(dashboard, tmp_path):
     (tmp_path / "table.csv").write_bytes(csv_bytes(rows=700, columns=5))

@@ -48,7 +48,7 @@
     const arrows = shafts.filter((shaft) => cuts(shaft, box)).length;
     if (label.shy && (arrows || points.filter((point) => isNear(box, point, 0)).length >= CROWD)) return null;
     if (label.outward && !label.needed && arrows >= CROWD) return null;
-    box.cost += COST.shaft * arrows;
+    box.cost += (label.centred ? COST.passing : COST.shaft) * arrows; // a group's name must stay with its points
     if (label.row && isBesideOthers(box, pixel, points, CLEAR * size)) box.cost += COST.unnamedPoint * (length < size ? 2 : 1); // there only a leader says whose it is
     // Close to a crowd, it would bar the way of the others' leaders: by the angle that it takes up.
     const [dx, dy] = [left + width / 2 - pixel[0], top + height / 2 - pixel[1]];

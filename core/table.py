@@ -44,6 +44,7 @@ class Column:
     undetected: float | None = None  # the number that its "not detected" cells got
     outcome: bool = False  # such as churn: it is compared between clusters, and no method takes it by default
     counter: bool = False  # it only numbers the rows
+    restates: bool = False  # another column, as its logarithm or its description does
     constant: bool = False  # it is left out for having one value
     ratio: Message | None = None  # where its numbers were divided: its name and its divisor
 
@@ -63,7 +64,7 @@ class Column:
     def brief_texts(self, rows: Ints) -> list[str]:
         """A ratio's fifteen digits tell a reader nothing. Codes and amounts stay as they are."""
         texts = self.texts(rows)
-        if self.numbers is None or self.role != "feature":
+        if self.numbers is None:
             return texts
         pairs = zip(texts, self.numbers[rows].tolist(), strict=True)
         return [number_text(value, 6) if _LONG_FRACTION.fullmatch(text) else text for text, value in pairs]

@@ -32,12 +32,12 @@ class Difference:
 
 
 def telling_columns(columns: Sequence[Column], roles: Mapping[str, Role]) -> list[Column]:
-    """Ignored ones too, since a batch or a date of entry may explain a group; but none that only names the rows."""
+    """Ignored ones too, since a batch or a date may explain a group; but no numbering of the rows, and no repeat."""
     return [
         column
         for column in columns
         if roles[column.name] in ("feature", "group")
-        or (roles[column.name] == "ignored" and column.reason not in NUMBERINGS)
+        or (roles[column.name] == "ignored" and column.reason not in NUMBERINGS and not column.restates)
     ]
 
 

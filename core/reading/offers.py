@@ -21,7 +21,9 @@ _VARIABLES = re.compile(
 _GENES = r"^(ENS[A-Z]*[GT]\d{11}|[NX][MR]_\d{6}|AT\dG\d{5}|FBgn\d|WBGene\d|ILMN_\d|\d+_(\w_)?at$|(?i:gapdh|actb)$)"
 _SAMPLE = re.compile(r"(srr|err|gsm|tcga|sample|patient|subject|サンプル|試料|検体)", re.IGNORECASE)
 _SAMPLES = re.compile(rf"{_SAMPLE.pattern}[-_ .]?\d", re.IGNORECASE)
-_VALUES = re.compile(r"(obs_)?value|val|score|amount|result|measure(ment)?|count|値|数値", re.IGNORECASE)
+_VALUES = re.compile(
+    r"(obs_)?value|val|score|amount|result|measure(ment)?|counts?|freq(uency)?|n|値|数値|度数|件数|人数", re.IGNORECASE
+)
 
 
 def offers(table: Table) -> Iterator[Notice]:
@@ -75,6 +77,9 @@ def _pivot(table: Table, features: list[Column]) -> Iterator[Notice]:
             keys, count = [*keys, column], more
     if len(keys) < 2 or count < table.row_count:
         return
+    for key in list(keys):  # such as the band of an age that came later
+        if len(rest := [one for one in keys if one is not key]) > 1 and len(combinations(rest)[0]) == count:
+            keys = rest
     rows = max(keys, key=lambda column: (column.kind != "date", len(column.levels[0])))
     names = [key for key in keys if key is not rows]
     if len(rows.levels[0]) * len(combinations(names)[0]) <= 2 * table.row_count:

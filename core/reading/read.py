@@ -9,8 +9,9 @@ import pyarrow as pa
 from ..base import Notice, UserError, say
 from ..base.reading_options import Reading
 from ..base.settings import Limits
-from ..table import Table
+from ..table import Column, Table
 from .columns.assemble import assemble
+from .columns.roles import MOST_GROUPS
 from .columns.settle import settled
 from .formats.files import File, offering_others, opened
 from .formats.genes import known_header, sample_descriptions
@@ -55,8 +56,17 @@ def read_unshaped(path: Path, reading: Reading, limits: Limits) -> Table:
 def reshaped(table: Table, limits: Limits) -> Table:
     if table.reading.pivot is not None:
         wide = assemble(*pivoted(table, table.reading.pivot, limits), table.reading)
-        table = replace(wide, source=table.source, notices=table.notices)
+        keys = table.reading.pivot.rows if table.reading.todays_rules else ()
+        columns = (_as_key(one) if one.name in keys and one.role == "feature" else one for one in wide.columns)
+        table = replace(wide, columns=tuple(columns), source=table.source, notices=table.notices)
     return oriented(table, limits)
+
+
+def _as_key(column: Column) -> Column:
+    """An age or a dose that says which row this is, and is not one of its values."""
+    return replace(
+        column, role="group" if len(column.levels[0]) <= MOST_GROUPS else "ignored", reason=say("reading.reason.key")
+    )
 
 
 def _noting(table: Table, **facts: Any) -> Table:

@@ -723,3 +723,19 @@ def test_a_recipe_keeps_in_and_out_the_columns_near_the_limit_for_gaps(scene_for
 
     recipe = portable_recipe(scene_for(with_gaps(58, 62), {}).analysis)
     assert analyse(with_gaps(62, 58), recipe).summary()["features"] == ["m0", "m1", "m2"]
+
+
+def test_a_frequency_table_is_offered_wide_and_its_numbered_key_is_then_no_count(read):
+    cells = pd.MultiIndex.from_product([range(10, 70, 5), list("abcde"), ["f", "m"]], names=["age", "way", "sex"])
+    frame = cells.to_frame(index=False).assign(
+        band=lambda one: "to " + (one.age // 20).astype(str), Freq=drawn(range(90))
+    )
+    (fix,) = [fix for notice in read(frame).notices for fix in notice.fixes if notice.at == "reading.pivot"]
+    assert fix.edits["reading.pivot"] == {"rows": ["age"], "names": ["way", "sex"], "values": "Freq"}
+    wide = read(frame, pivot={"rows": ["sex", "age"], "names": ["way"], "values": "Freq"})
+    assert [name for name, role in roles(wide).items() if role == "feature"] == list("abcde")
+
+
+def test_a_bounding_box_is_no_measurement(read):
+    found = roles(read(measurements(7).set_axis(["m0", "m1", "m2", "Xmin", "Xmax", "Ymin", "Ymax"], axis=1)))
+    assert [name for name, role in found.items() if role == "feature"] == ["m0", "m1", "m2"]

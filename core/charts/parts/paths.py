@@ -9,6 +9,7 @@ from ...pipeline import prepared
 from ...view.scene import Scene
 from .base import Json, binary
 from .colouring import Colouring, chosen_column
+from .paper import on_paper
 from .timeline import MOST_MOMENTS, Timeline
 
 ONE_PATH = "all"
@@ -76,6 +77,7 @@ def find_paths(scene: Scene, places: Floats, colours: Colouring, time: Timeline 
     sentences = [
         _what_connects(scene, time) if goes_on.any() else t("map.paths.nothing"),
         t("map.paths.sampled", shown=len(drawn), n=len(possible)) if len(drawn) < len(possible) else None,
+        t("map.paths.select_one") if len(drawn) < len(possible) and not on_paper() else None,
         t("map.paths.ties" if len(rows) <= MOST_CORNERS else "map.paths.averaged")
         if len(corners) < len(rows) and goes_on.any()
         else None,

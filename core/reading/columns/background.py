@@ -41,6 +41,7 @@ _LONGITUDE = re.compile(
     r"|utm (ew|e|x)|(x ?(coo(rd(inate)?)?|座標)|(coord(inate)?s?|座標) ?x)( ?\(?k?m\)?)?"
 )
 _AXIS = re.compile(r"(\w+ )?([xy]) ?\w{0,3}( ?\(m\))?")
+_BOX = {"xmin", "xmax", "ymin", "ymax"}
 _CODED = re.compile(
     r"([a-z]{1,2}\d+ )?(sex|gender|region|channel|race|ethnicity|education( level)?|educ|marital( status)?"
     r"|marriage|religion|occupation|employment( status)?|nationality|country|state|province|prefecture"
@@ -123,13 +124,14 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
     """Which of `columns` are such, with a role and the reason. `names` are those of the whole table."""
     mapped = any(map(_LATITUDE.fullmatch, names)) and any(map(_LONGITUDE.fullmatch, names))
     axes = {name: found[2] for name in columns if (found := _AXIS.fullmatch(name)) and on_a_grid(columns[name])}
-    gridded = len(set(axes.values())) == 2
+    box = [name for name in names if name.replace(" ", "") in _BOX]
+    placing = {*(axes if len(set(axes.values())) == 2 else ()), *(box if len(box) == len(_BOX) else ())}
     dated = any(map(_DAY.fullmatch, names))
     calendar = _calendar_parts(names)
     for name, numbers in columns.items():
         if is_from_tool(name, names):
             yield name, "ignored", "survey_tool"
-        elif (mapped and (_LATITUDE.fullmatch(name) or _LONGITUDE.fullmatch(name))) or (gridded and name in axes):
+        elif name in placing or (mapped and (_LATITUDE.fullmatch(name) or _LONGITUDE.fullmatch(name))):
             yield name, "ignored", "coordinate"
         elif (
             _IDENTIFIER.fullmatch(name)

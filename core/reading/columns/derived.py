@@ -30,13 +30,14 @@ Total = tuple[int, Ints, Message]  # a column, its parts, and what to say of it
 
 def without_derived(table: Table) -> Table:
     rows = np.setdiff1d(sample_rows(table.row_count, SCANNED_ROWS, seed=0), table.total_rows)
-    table = _without(table, dict(described_twice(table, rows)))
-    return _without_sums(_without(table, dict(restated(table, rows))), rows)
+    table = _without(table, dict(described_twice(table, rows)), restates=True)
+    return _without_sums(_without(table, dict(restated(table, rows)), restates=True), rows)
 
 
-def _without(table: Table, reasons: Mapping[str, Message]) -> Table:
+def _without(table: Table, reasons: Mapping[str, Message], restates: bool = False) -> Table:
     columns = (
-        replace(one, role="ignored", reason=reasons[one.name]) if one.name in reasons else one for one in table.columns
+        replace(one, role="ignored", reason=reasons[one.name], restates=restates) if one.name in reasons else one
+        for one in table.columns
     )
     return replace(table, columns=tuple(columns)) if reasons else table
 

@@ -1,5 +1,6 @@
 """A second table placed on an existing fit: the first table's scaling, components and clusters, with no refit."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import isfinite
 from typing import Any
@@ -9,10 +10,12 @@ from numpy.typing import NDArray
 
 from .analysis import Analysis, Stage
 from .applying import suitable_reading, without_layout
-from .base import Floats, Ints, Message, UserError, say
+from .base import Floats, Ints, Mask, Message, UserError, say
 from .base.cache import ABSENT
 from .base.reading_options import Reading
+from .choose.filters import passes
 from .choose.rows import gaps_by_row, too_gappy
+from .cluster.panel import is_time
 from .dataset import Dataset
 from .explain.scales import scale_scores
 from .pipeline import clustering, embedding, fitted, points, prepared, table, used_clusterer
@@ -22,6 +25,7 @@ from .prepare.scaling import LARGEST_TO_SQUARE
 from .reading.columns.settle import decided_alike
 from .recipe import Recipe
 from .reduce.placement import NEIGHBOURS, place_by_neighbours
+from .shape.shaped import undivided
 from .shaping import file_reading, file_table, shaped_alike
 from .space import neighbour_seconds
 from .table import Table
@@ -108,7 +112,7 @@ def _place(analysis: Analysis, read: Table) -> Placement:
     _require_time(analysis, read.row_count)
     transform = _filling_gaps(analysis, read)
     values = apply_transform(transform, read.columns, np.arange(read.row_count))
-    set_aside, remarks = _reasons(read, values, transform, analysis.recipe.keep_totals)
+    set_aside, remarks = _reasons(read, values, transform, analysis.recipe)
     if not (usable := set_aside == SetAside.no).any():
         raise UserError(say("new_rows.none_usable"))
     values = values if usable.all() else values[usable]
@@ -125,7 +129,8 @@ def _place(analysis: Analysis, read: Table) -> Placement:
         if assignment.certainty:
             certainty = assignment.certainty(analysis[clustering], values if on_features else on_fit)
         exact_labels = assignment.exact and (exact or on_features)
-    warnings = [notice.message for notice in read.notices if notice.warning]
+    used = {*transform.by_column.sources, None}  # and None for what is about no one column
+    warnings = [one.message for one in read.notices if one.warning and one.message.values.get("name") in used]
     return Placement(
         read,
         set_aside,
@@ -159,8 +164,26 @@ def _require_time(analysis: Analysis, rows: int) -> None:
             raise UserError(say("new_rows.too_many", rows=rows))
 
 
+def _filtered(read: Table, recipe: Recipe) -> tuple[Mask, list[str]]:
+    """The rows of another kind than those that were fitted, and the columns whose filters cannot tell.
+
+    New rows are meant to be from another time, and a filter that none of them meets was about the first file.
+    """
+    gone, unmet = np.zeros(read.row_count, bool), []
+    for rule in () if recipe.keeps_format_1 else recipe.filters:
+        column, failing = undivided(read).by_name.get(rule.column), np.ones_like(gone)
+        if column and not is_time(column):
+            with suppress(UserError):
+                failing = ~passes(column, rule)
+        if (gone | failing).all():
+            unmet.append(rule.column)
+        else:
+            gone |= failing
+    return gone, list(dict.fromkeys(unmet))
+
+
 def _reasons(
-    read: Table, values: Floats, transform: Transform, keep_totals: bool
+    read: Table, values: Floats, transform: Transform, recipe: Recipe
 ) -> tuple[NDArray[np.uint8], list[Message]]:
     columns = [read.by_name[name] for name in dict.fromkeys(transform.sources)]
     gaps = gaps_by_row(columns, read.row_count)
@@ -177,10 +200,13 @@ def _reasons(
         sizes = row_totals.sizes(read.require(row_totals.names, ""), np.arange(read.row_count))
         reasons[sizes == 0] = SetAside.zero_total
     reasons[too_gappy(gaps, len(columns), transform.fill is not None)] = SetAside.incomplete
-    if not keep_totals:
+    filtered, unmet = _filtered(read, recipe)
+    reasons[filtered] = SetAside.filtered
+    if not recipe.keep_totals:
         reasons[read.total_rows] = SetAside.total
     why = exclusions(reasons)
     remarks = [say("new_rows.set_aside", reasons=why)] if why else []
+    remarks += [say("new_rows.unfiltered", names=unmet)] if unmet else []
     placed = np.flatnonzero(reasons == SetAside.no)
     if filled := int(gaps[placed].sum()):
         remarks.append(

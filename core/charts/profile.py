@@ -27,6 +27,8 @@ def mean_text(scene: Scene, feature: int, mean: float) -> str:
         return ""
     if scene[prepared].transform.levels[feature] is not None:
         return share_text(mean, decimals=0)
+    if totals := scene[prepared].transform.row_totals:  # as the cards have it
+        return number_text(100 * mean / totals.total, int(scene[profiles].digits[feature])) + "%"
     text = number_text(mean, int(scene[profiles].digits[feature]))
     column = scene[table].by_name.get(scene[prepared].features[feature])
     return text.replace(",", "") if column and column.holds_years else text
@@ -37,7 +39,7 @@ def profile_texts(scene: Scene, features: list[int], clusters: list[int]) -> lis
     moments = scene[profiles].moments
     overall = list(map(zero_if_centred, moments.overall_means, moments.overall_deviations))
     means = np.vstack([moments.means[clusters], overall])
-    text = _brief_text if _is_crowded(scene, clusters) else mean_text
+    text = _brief_text if _is_crowded(scene, clusters) and not scene[prepared].transform.row_totals else mean_text
     return [[text(scene, j, mean) for mean in means[:, j]] for j in features]
 
 
@@ -83,7 +85,7 @@ def _stacked(drawn: Json, parts: list[list[int]], pixels: int) -> Json:
 def _units(scene: Scene) -> str:
     transform = scene[prepared].transform
     if transform.row_totals:
-        return scene.t("chart.profile.evened", total=transform.row_totals.total)
+        return scene.t("chart.profile.evened")
     if (asked := scene.recipe.divide) and (divided := divided_among(scene[table], transform.sources)):
         return scene.t("shape.divide.means", names=divided, by=divisor_words(asked))
     return scene.t("chart.profile.original")

@@ -80,10 +80,10 @@ def chosen_rows(table: Table, recipe: Recipe, table_identity: str, notices: list
     if recipe.set_aside.outside(table_identity):
         forget = Fix(say("prepare.forget"), {"set_aside": RowSets().replaced(by_hand, table_identity)})
         notices.append(Notice(say("prepare.rows_of_another_table"), "set_aside", [forget]))
-    if count := int(by_hand.sum()):
-        notices.append(Notice(say("prepare.by_hand", rows=count), "set_aside", [_bring_back(recipe, table_identity)]))
     for rule in recipe.applied_to(table).filters:
         reasons[~passes(undivided(table).by_name[rule.column], rule)] = SetAside.filtered
+    if count := int(np.count_nonzero(reasons == SetAside.by_hand)):
+        notices.append(Notice(say("prepare.by_hand", rows=count), "set_aside", [_bring_back(recipe, table_identity)]))
     if len(table.total_rows) and recipe.keep_totals:
         undo = Fix(say("prepare.set_totals_aside"), {"keep_totals": None})
         notices.append(Notice(say("prepare.totals_kept", rows=len(table.total_rows)), "keep_totals", [undo]))

@@ -24,11 +24,14 @@ def lone_categories(
     values, labels = values[rows], labels[rows]
     candidates = dict(_categories(values, sources, categories))
     enough = max(TOLD_SHARE, (1 + np.bincount(labels).max() / len(labels)) / 2)
+    amounts, most = values.shape[1] - sum(len(own) for own, _ in candidates.values()), MOST_CROSSED
+    if MOST_CROSSED * amounts < len(candidates):  # in a table of marks, any real groups are told by a few of them
+        candidates, most = {name: candidates[name] for name in categories}, 1
     chosen, levels = list[str](), np.zeros(len(rows), int)
     while _told_share(levels, labels) < enough:
         crossed = {name: _levels(np.column_stack([levels, own])) for name, (_, own) in candidates.items()}
         usable = [name for name, both in crossed.items() if not chosen or both.max() < len(rows) / ROWS_A_LEVEL]
-        if not usable or len(chosen) == MOST_CROSSED:
+        if not usable or len(chosen) == most:
             return []
         chosen.append(max(usable, key=lambda name: _told_share(crossed[name], labels)))
         levels = crossed[chosen[-1]]

@@ -61,12 +61,16 @@ def _are_alike(points: Floats, things: Ints, seed: int) -> bool:
     return len(pairs) > 0 and bool(((first - second) ** 2).mean() < first.var(axis=0).mean())
 
 
+def is_time(column: Column) -> bool:
+    return column.kind == "date" or bool(_TIME.search(column.name))
+
+
 def _panel(whole: Table) -> tuple[str, str] | None:
     rows = np.arange(min(whole.row_count, PANEL_ROWS))
-    times = [column for column in whole.columns if column.kind == "date" or _TIME.search(column.name)][:PANEL_COLUMNS]
+    times = list(filter(is_time, whole.columns))[:PANEL_COLUMNS]
     if not times:
         return None
-    others = [column for column in whole.columns if column.role != "feature" and column not in times]
+    others = [one for one in whole.columns if one.role != "feature" and not one.restates and one not in times]
     others.sort(key=lambda column: (column.role != "label", column.kind == "number"))
     ids = [column for column in others[PANEL_COLUMNS:] if column.role == "ignored"]  # behind many categories
     things = others[:PANEL_COLUMNS] + ids[:PANEL_COLUMNS]

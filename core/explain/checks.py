@@ -2,34 +2,30 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
 
 import numpy as np
 
 from ..base import Fix, Floats, Ints, Notice, sample_rows, say
-from ..choose.roles import role_edits, telling_names
-from ..kernels.moments import centred_product, deviations, over_centred_blocks
+from ..choose.roles import columns_with, role_edits
+from ..kernels.moments import deviations
 from ..prepare.matrix import fitting_offset
 from ..prepare.prepared import Prepared
-from ..reading.columns.copies import FEW_COLUMNS, copies, standardised
+from ..reading.columns.copies import copies, standardised
 from ..recipe import Recipe
-from ..reduce import REDUCERS
 from ..reduce.method import Embedding
 from ..table import AGE, Table
+from .far_rows import owning_outlier
 
 CHECKED_CELLS = 150_000
 DOMINANT_SHARE = 0.9
-FAR_DISTANCES = 3  # times the median distance from the mean
-FEWEST_FOR_A_SLIP, SLIP_TIMES = 30, 5  # rows; and times as far from the median as any other value
-FAR_SHARE = 0.05  # of all the variance
 HEAVY_SKEW, MARKED_SKEW = 2.5, 1.5  # the first raises the check, and its fix takes the second too
-COUNT_COLUMNS = CROSS_TABLE_ROWS = 20
-LONGEST_NAME = 80  # characters
+COUNT_COLUMNS = 20
 FOLLOWS_TOTALS = 0.8  # correlation
 UNEXPLAINED = 0.005  # 1 - R squared
 USUAL_RESIDUAL = 0.05  # its median, over the column's median deviation
 EXACT_RESIDUAL = 1e-6
 REGRESSED_COLUMNS = 200
+MOST_GROUPINGS, OTHER_UNIT = 5, 1_000  # times the size of a usual value
 MOST_DERIVED, DERIVED_SHARE = 3, 0.2  # more, up to that share of the columns, only if the rest are free of each other
 RANK_LIKE_NAME = re.compile(r"rank|place|position|順位|ランク", re.I)
 CLASS_LIKE_NAME = re.compile(
@@ -41,17 +37,15 @@ RATING_LIKE_NAME = re.compile(r"satisf|rating|score|stars|満足|評価|点数",
 PLURAL = re.compile(r"[a-z]{2}[^\Wsui](?<!speci.)s$", re.I)  # bedrooms and gears are counted
 SHARE_LIKE_NAME = re.compile(r"[%％]|percent|割合|率$", re.I)  # shares have no place in a row's total
 
-Outlier = tuple[int, str, dict[str, object]]  # the row, and the key and numbers of what is said about it
-
 
 def data_checks(table: Table, data: Prepared, fit: Embedding, recipe: Recipe, table_identity: str) -> list[Notice]:
     if data.no_sample:
-        return [] if data.totals is None else list(_owning_outlier(table, data, fit, recipe, table_identity))
+        return [] if data.totals is None else list(owning_outlier(table, data, fit, recipe, table_identity))
     numeric = np.flatnonzero([level is None for level in data.transform.levels])
     if data.transform.by_row:  # the other checks read each column by itself, and these are mixed along the rows
-        return [*_leaking_truth(data, table, recipe), *_owning_outlier(table, data, fit, recipe, table_identity)]
+        return [*_leaking_truth(data, table, recipe), *owning_outlier(table, data, fit, recipe, table_identity)]
     if not len(numeric):
-        return list(_owning_outlier(table, data, fit, recipe, table_identity))
+        return list(owning_outlier(table, data, fit, recipe, table_identity))
     names = [data.features[position] for position in numeric]
     rows = sample_rows(len(data.rows), max(1000, CHECKED_CELLS // len(data.features)), recipe.seed)
     sample = data.values[np.ix_(rows, numeric)]
@@ -64,7 +58,9 @@ def data_checks(table: Table, data: Prepared, fit: Embedding, recipe: Recipe, ta
     return [
         *_leaking_truth(data, table, recipe),
         *_dominant_column(data, fit, recipe),
-        *_owning_outlier(table, data, fit, recipe, table_identity),
+        *_mostly_filled(data, table, recipe),
+        *_stacked_units(plain, data.rows[rows], table, recipe),
+        *owning_outlier(table, data, fit, recipe, table_identity),
         *(() if any(map(SHARE_LIKE_NAME.search, names)) else _uneven_totals(plain, fit, rows, recipe)),
         *_duplicates(sample, names, table, recipe),
         *_derived(plain, names, table, recipe),
@@ -94,74 +90,31 @@ def _dominant_column(data: Prepared, fit: Embedding, recipe: Recipe) -> Iterator
         yield Notice(say(key, name=data.features[variances.argmax()], share=share), "scaling", [fix], warning=True)
 
 
-def _owning_outlier(table: Table, data: Prepared, fit: Embedding, recipe: Recipe, identity: str) -> Iterator[Notice]:
-    if len(data.rows) < 6:
+def _mostly_filled(data: Prepared, table: Table, recipe: Recipe) -> Iterator[Notice]:
+    if data.transform.fill is None or len(data.features) > REGRESSED_COLUMNS:
         return
-    # A map of neighbours draws a far row beside its nearest ones, so there it is looked for in the data.
-    found = _row_owning_a_component(fit) if REDUCERS[recipe.reduce.method].keeps_distances else _far_row(data.values)
-    if data.totals is not None:
-        found = _row_owning_inertia(fit)
-    elif not data.transform.by_row:
-        found = chain(found, _row_owning_a_column(data))
-    for row, key, numbers in islice(found, 1):
-        chosen = recipe.set_aside.mask(table.row_count, identity)
-        chosen[data.rows[row]] = True
-        fix = Fix(say("checks.set_aside"), {"set_aside": recipe.set_aside.replaced(chosen, identity)})
-        (name,) = telling_names(table, recipe, data.rows[[row]])
-        if len(name) > LONGEST_NAME:  # a whole text would bury the warning
-            name = f"“{name[: LONGEST_NAME // 2].rstrip()}…” (#{data.rows[row] + 1})"
-        yield Notice(say(key, name=name, **numbers), "set_aside", [fix], warning=True)
+    estimated = data.transform.gap_model.estimated if data.transform.gap_model else []
+    constant = (name for name in dict.fromkeys(data.transform.sources) if name not in estimated)
+    if names := [name for name in constant if table.by_name[name].absent()[data.rows].mean() > 0.5]:
+        fix = Fix(say("checks.leave_out", names=names), role_edits(table, recipe, names, "ignored"))
+        yield Notice(say("checks.mostly_filled", names=names), "features", [fix], warning=True)
 
 
-def _row_owning_a_component(fit: Embedding) -> Iterator[Outlier]:
-    for number, column in enumerate(fit.scores.T[:3], 1):
-        centred = column - column.mean()
-        row = int(np.abs(centred).argmax())
-        if share := _owned_share(centred, row):
-            yield row, "checks.outlier" if number <= 2 else "checks.unseen_outlier", {"share": share, "number": number}
-
-
-def _row_owning_inertia(fit: Embedding) -> Iterator[Outlier]:
-    """By its contribution, since rows weigh by their totals. A cross-table's few rows are each meant to matter."""
-    if fit.row_masses is None or len(fit.scores) < CROSS_TABLE_ROWS:
+def _stacked_units(plain: Floats, rows: Ints, table: Table, recipe: Recipe) -> Iterator[Notice]:
+    """A row for each country and indicator, as statistical offices publish, has people and per cent in one column."""
+    if plain.shape[1] < 3 or len(groups := columns_with("group", table, recipe)) > MOST_GROUPINGS:
         return
-    for number, column in enumerate(fit.scores.T[:2] * np.sqrt(fit.row_masses), 1):
-        if share := _owned_share(column, row := int(np.abs(column).argmax())):
-            yield row, "checks.heavy_row", {"share": share, "number": number}
-
-
-def _row_owning_a_column(data: Prepared) -> Iterator[Outlier]:
-    """A slip such as an age of 5555 flattens its column, which then takes no part in any axis that is shown."""
-    if len(data.rows) < FEWEST_FOR_A_SLIP or len(data.features) > FEW_COLUMNS:
-        return
-    centres = np.median(data.values[:: 1 + len(data.rows) // 1000], axis=0)
-    for name, column, centre in zip(data.features, data.values.T, centres, strict=True):
-        offsets = np.abs(column - centre)
-        row = int(offsets.argmax())
-        farthest, offsets[row] = offsets[row], 0
-        if farthest > SLIP_TIMES * offsets.max() and np.count_nonzero(offsets) > len(offsets) / 4:
-            share = 1 / (1 + np.square(offsets / farthest).sum())
-            if share > 0.5:
-                yield row, "checks.far_value", {"column": name}
-
-
-def _far_row(values: Floats) -> Iterator[Outlier]:
-    mean = values.mean(axis=0)
-    squares = np.concatenate(over_centred_blocks(values, mean, lambda _, block: np.einsum("ij,ij->j", block, block)))
-    row = int(squares.argmax())
-    share, direction = squares[row] / squares.sum(), (values[row] - mean) / np.sqrt(squares[row])
-    # In a wide table every row owns its direction, so it must also be far out, and matter to the whole.
-    far = squares[row] > FAR_DISTANCES**2 * np.median(squares) and share > FAR_SHARE
-    if far and _owned_share(centred_product(values, mean, direction[None])[:, 0], row):
-        yield row, "checks.far_row", {"share": share}
-
-
-def _owned_share(centred: Floats, row: int) -> float | None:
-    """A row's share of the variance along one direction, if that is beyond chance."""
-    count = len(centred)
-    share = 1 / float(np.sum((centred / centred[row]) ** 2)) if centred[row] else 0.0
-    # Chance alone gives the farthest of n rows a share near 2 ln(n) / n.
-    return share if share > min(0.8, max(0.3, 5 * np.log(count) / count)) else None
+    sizes = np.median(np.abs(plain[:, :REGRESSED_COLUMNS]), axis=1)
+    for column in groups:
+        levels, codes = column.levels[0], column.levels[1][rows]
+        common = np.flatnonzero(np.bincount(codes + 1)[1:] >= 5)
+        usual = [size for code in common if (size := np.median(sizes[codes == code])) > 1e-6]
+        if usual and max(usual) > OTHER_UNIT * min(usual):
+            first = levels[codes[np.isin(codes, common)][0]]
+            filters = [*recipe.as_json().get("filters", []), {"column": column.name, "values": [first]}]
+            fix = Fix(say("checks.keep_only", level=first), {"filters": filters})
+            yield Notice(say("checks.stacked", name=column.name), "filters", [fix], warning=True)
+            return
 
 
 def _within_one(sample: Floats) -> Floats:
@@ -269,7 +222,7 @@ def _skewed(raw: Floats, names: list[str], recipe: Recipe) -> Iterator[Notice]:
     if not names or len(raw) < 20:
         return
     skew = _skewness(raw)
-    suspects = np.flatnonzero((skew > MARKED_SKEW) & (raw.min(axis=0) > -1e-9 * np.abs(raw).max(axis=0)))
+    suspects = np.flatnonzero((skew > MARKED_SKEW) & (raw.min(axis=0) > -1e-13 * np.abs(raw).max(axis=0)))
     values = np.maximum(raw[:, suspects], 0)
     values[values < 1e-12 * values.max(axis=0)] = 0  # as they were before scaling
     offsets = (values.min(axis=0) < 1e-9).astype(float)

@@ -62,7 +62,7 @@ def test_the_profile_says_that_a_cluster_stands_out_only_if_one_does(scene_for, 
 
 def test_evened_means_are_not_said_to_be_in_original_units(scene_for):
     scene = scene_for("iris", {"even_totals": True, "cluster": {"method": "kmeans", "k": 2}})
-    assert CHARTS["profile"](scene).sentence.startswith("Means per 14.3 of the row's total.")
+    assert CHARTS["profile"](scene).sentence.startswith("Mean shares of each row's total.")
 
 
 def test_a_mean_called_high_reads_higher_than_the_overall_mean(scene_for):

@@ -739,3 +739,33 @@ def test_a_frequency_table_is_offered_wide_and_its_numbered_key_is_then_no_count
 def test_a_bounding_box_is_no_measurement(read):
     found = roles(read(measurements(7).set_axis(["m0", "m1", "m2", "Xmin", "Xmax", "Ymin", "Ymax"], axis=1)))
     assert [name for name, role in found.items() if role == "feature"] == ["m0", "m1", "m2"]
+
+
+def test_new_rows_of_another_kind_are_not_placed_but_those_of_another_time_are():
+    frame = measurements().assign(kind=["rate", "count"] * (ROWS // 2), year=drawn([2019, 2020]))
+    filters = [{"column": "kind", "values": ["rate"]}, {"column": "year", "high": 2020}]
+    later = frame.assign(year=frame.year + 1)
+    assert analyse(frame, filters=filters).place(later).PC1.notna().tolist() == [True, False] * (ROWS // 2)
+    assert analyse(frame, filters=filters).place(later.assign(kind="other")).PC1.notna().all()
+    assert analyse(frame, filters=filters, version=1).place(later).PC1.notna().all()
+
+
+def test_indicators_in_other_units_are_pointed_out_and_no_logs_are_offered_for_negative_rates():
+    people = np.random.default_rng(0).lognormal(16, 2, (ROWS, 1))
+    frame = measurements() * np.where(np.arange(ROWS)[:, None] % 2, 0.1, people) - 4.5
+    frame["indicator"] = ["people", "growth"] * (ROWS // 2)
+    assert "may be in different units" in notes(frame) and "skewed" not in notes(frame)
+    assert "different units" not in notes(frame, {"filters": [{"column": "indicator", "values": ["people"]}]})
+
+
+def test_a_column_that_is_mostly_one_filled_value_is_named():
+    frame = measurements(4)
+    frame.iloc[11:, 3] = np.nan
+    assert "Most rows of m3 hold one filled-in value" in notes(frame, {"roles": {"m3": "feature"}})
+
+
+def test_a_panel_is_found_behind_its_dummies(read):
+    frame = measurements().assign(year=np.tile(np.arange(1980, 1986), 20))
+    cities = np.repeat(np.arange(1, 21), 6)
+    frame = frame.assign(**{f"c{city}": (cities == city) * 1 for city in range(1, 21)}, city=cities)
+    assert panel_columns(read(frame)) == ("city", "year")

@@ -160,9 +160,17 @@ def _shares_of_the_name(analysis: Analysis, earlier: Floats, columns: list[int],
         with np.errstate(all="ignore"):
             if offset is not None:
                 values, means = np.log(values + offset), np.log(means + offset)
+                means -= _skew_of_means(values, sample.labels)
             steps = (values[:, None] - means) / (deviation if offset is None else np.nanstd(values))
         squares += np.where(np.isfinite(steps).all(axis=1, keepdims=True), steps**2, 0)
     return np.bincount(sample.labels, squares.argmin(axis=1) == 0)[1:] / np.bincount(sample.labels)[1:]
+
+
+def _skew_of_means(logs: Floats, labels: Ints) -> float:
+    """How far the log of a cluster's mean lies above the mean of its logs, on average."""
+    known = np.isfinite(logs)
+    sizes, sums, plain = (np.bincount(labels[known], of) for of in (None, logs[known], np.exp(logs[known])))
+    return float(np.mean((np.log(plain / sizes) - sums / sizes)[sizes > 0])) if known.any() else 0.0
 
 
 def _earlier_means(analysis: Analysis, name: Name) -> tuple[Floats, list[int]] | None:

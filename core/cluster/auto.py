@@ -104,6 +104,7 @@ def sweep(points: Points, options: AutoOptions, seed: int, progress: Progress) -
     elif (
         _are_segments(sweeps["mixture"].frame(usual), bells.labels - 1)
         and not _restate_levels(usual, bells.labels)
+        and not _rest_on_ties(usual, bells.labels)
         and come_back(sample, bells, seed)
     ):
         segments = bells
@@ -178,6 +179,12 @@ def _restate_levels(points: Floats, labels: Ints) -> bool:
     marks = high[:, (high | (points == points.min(axis=0))).all(axis=0)]
     members = (labels[:, None] == label for label in np.unique(labels))
     return sum(not ((marks == one).all(axis=0) | (marks != one).all(axis=0)).any() for one in members) <= 1
+
+
+def _rest_on_ties(points: Floats, labels: Ints) -> bool:
+    """Whether some cluster has one value of an amount. A bell shrinks on to such rows, wherever else they lie."""
+    amounts = points[:, ((points > points.min(axis=0)) & (points < points.max(axis=0))).any(axis=0)]
+    return any((np.ptp(amounts[labels == label], axis=0) == 0).any() for label in np.unique(labels))
 
 
 def _bells_and_communities(

@@ -259,8 +259,8 @@ def _clustering(analysis: Analysis) -> Iterator[Message]:
 
 
 def _remarks(notices: Iterable[Notice]) -> Iterator[Message]:
-    """A method's own account of samples and shortcuts. Its warnings are advice."""
-    return (notice.message for notice in notices if not notice.warning)
+    """A method's own account of samples and shortcuts. Most of its warnings are advice."""
+    return filter(None, (notice.for_the_record if notice.warning else notice.message for notice in notices))
 
 
 def _separation(analysis: Analysis) -> Iterator[Message]:

@@ -58,7 +58,8 @@ def fit_factors(data: Prepared, options: FactorOptions, seed: int = 0, progress:
         notices.append(Notice(say("factor.standardised"), "scaling"))
     if names := [data.features[j] for j in _heywood_cases(unrotated)]:
         fixes = [*_fewer(correlations, count, options.extraction), USE_PCA]
-        notices.append(Notice(say("factor.heywood", names=names), AT, fixes, warning=True))
+        record = say("factor.heywood_found", names=names)
+        notices.append(Notice(say("factor.heywood", names=names), AT, fixes, warning=True, for_the_record=record))
     return Embedding(
         scores=centred_product(data.values, mean, coefficients),
         options=options.model_copy(update={"components": count}),

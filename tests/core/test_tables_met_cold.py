@@ -769,3 +769,17 @@ def test_a_panel_is_found_behind_its_dummies(read):
     cities = np.repeat(np.arange(1, 21), 6)
     frame = frame.assign(**{f"c{city}": (cities == city) * 1 for city in range(1, 21)}, city=cities)
     assert panel_columns(read(frame)) == ("city", "year")
+
+
+def test_the_methods_text_reports_a_heywood_case(scene_for):
+    noise = np.random.default_rng(0).normal(size=(ROWS, 4))
+    frame = pd.DataFrame({"a": noise[:, 0] + noise[:, 1] + 0.1 * noise[:, 2], "b": noise[:, 0], "c": noise[:, 1]})
+    scene = scene_for(frame, {"reduce": {"method": "factor", "components": 1}})
+    assert "Heywood case: the uniqueness of a " in methods_paragraph(scene.analysis, "en")
+
+
+def test_a_mixture_that_shrinks_on_to_tied_values_gives_no_segments():
+    points, labels = measurements().to_numpy().copy(), 1 + np.arange(ROWS) % 2
+    assert not auto._rest_on_ties(np.column_stack([points, labels]), labels)  # a flag is no amount
+    points[labels == 1, 0] = 0
+    assert auto._rest_on_ties(points, labels)

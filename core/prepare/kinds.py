@@ -14,7 +14,7 @@ from .distance_matrix import distance_matrix
 ROWS_LOOKED_AT, COLUMNS_LOOKED_AT = 500, 200
 MOST_STEPS = 10  # of a rating scale, as from 0 to 10
 FEWEST_ITEMS, ROWS_AN_ITEM = 6, 3
-MANY_COLUMNS = 20
+FEW_COLUMNS, MANY_COLUMNS = 8, 20
 SPARSE_COLUMNS, SPARSE_ZEROS, SPARSE_ONES = 50, 1 / 3, 0.1
 OTHER_UNITS = 100  # a few columns whose means are this many times apart do not count the same thing
 FEW_GROUPINGS = 3
@@ -105,6 +105,8 @@ def _are_counts(found: Candidate) -> bool:
         return False
     # A count that is often 1 is sometimes 2, and one that is often 3 is sometimes 4, unlike a yes or a code.
     highs = cells.max(axis=0)
+    if cells.shape[1] <= FEW_COLUMNS and np.mean(highs == 1) > 0.25 and len(cells) > 2 * MANY_COLUMNS:
+        return False  # the zeros are those of a few flags
     often = np.sum(cells == highs, axis=0) > np.maximum(5, len(cells) / np.where(highs == 1, 10, 50))
     if np.mean(often & (highs > 0) & (highs <= MOST_STEPS)) > 0.5:
         return False

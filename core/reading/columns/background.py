@@ -70,9 +70,10 @@ _SURVEY_WEIGHT = re.compile(
     r"|(集計|抽出|標本|補正)用?(ウ[ェエ]イト|乗率)|ウ[ェエ]イトバック値?|乗率"
 )
 _ANY_WEIGHT = re.compile(
-    r"((final|base|case|sample|person|resp(ondent)?|household|hh|pop(ulation)?|panel|wave ?\d*|rake|rim|adj|norm) ?)?"
-    r"(weights?|wgh?t|wt)( ?\d+)?|pw|(ウ[ェエ][イー]ト|重み)値?"
+    r"((final|base|case|sample|person|resp(ondent)?|household|hh|pop(ulation)?|panel|wave ?\d*|rake|rim|adj|norm|[a-z])"
+    r" ?)?(weights?|wgh?t|wt)( ?\d+)?|pw|(ウ[ェエ][イー]ト|重み)値?"
 )
+_CHANCE = re.compile(r"((sampl(e|ing)|inclusion|selection) )?prob(ability)?|抽出[確]?率")  # a weight's inverse
 # These also name amounts, so their numbers must behave as ids do.
 _UNIT = re.compile(
     r"person|case|cell|seq ?no|family|household|litter|brood|school|class|hospital|clinic|institution|cent(er|re)"
@@ -128,6 +129,7 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
     placing = {*(axes if len(set(axes.values())) == 2 else ()), *(box if len(box) == len(_BOX) else ())}
     dated = any(map(_DAY.fullmatch, names))
     calendar = _calendar_parts(names)
+    weights = {name for name, numbers in columns.items() if _are_survey_weights(name, numbers)}
     for name, numbers in columns.items():
         if is_from_tool(name, names):
             yield name, "ignored", "survey_tool"
@@ -139,7 +141,7 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
             or (_SHORT_ID.fullmatch(name) and are_places(numbers))
         ):
             yield name, "ignored", "identifier"
-        elif _are_survey_weights(name, numbers):
+        elif name in weights or (weights and _CHANCE.fullmatch(name) and within(numbers, 0, 1)):
             yield name, "ignored", "weight"
         elif _RANK.fullmatch(name) and are_places(numbers):
             yield name, "ignored", "rank"

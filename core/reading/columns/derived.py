@@ -3,13 +3,14 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from ...base import Floats, Ints, Message, sample_rows, say
 from ...table import Table
 from .copies import FEW_COLUMNS, copies, standardised
-from .restated import described_twice, restated
+from .restated import described_twice, outcomes_again, restated
 
 SCANNED_ROWS, FEWEST_ROWS, PROBES = 500, 15, 6
 FEWEST_PARTS, FEWEST_TICKS = 3, 6
@@ -30,6 +31,9 @@ Total = tuple[int, Ints, Message]  # a column, its parts, and what to say of it
 
 def without_derived(table: Table) -> Table:
     rows = np.setdiff1d(sample_rows(table.row_count, SCANNED_ROWS, seed=0), table.total_rows)
+    if again := outcomes_again(table):
+        as_outcome = partial(replace, role="group", outcome=True, reason=say("reading.reason.outcome"))
+        table = replace(table, columns=tuple(as_outcome(one) if one.name in again else one for one in table.columns))
     table = _without(table, dict(described_twice(table, rows)), restates=True)
     return _without_sums(_without(table, dict(restated(table, rows)), restates=True), rows)
 

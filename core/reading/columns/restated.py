@@ -44,6 +44,16 @@ def described_twice(table: Table, rows: Ints) -> Iterator[tuple[str, Message]]:
             yield column.name, say("reading.reason.copy", name=first.name)
 
 
+def outcomes_again(table: Table) -> set[str]:
+    """Flags that say just what an outcome says, or its opposite, and would carry it into the clusters."""
+    outcomes = [one for one in table.columns if one.outcome and len(one.levels[0]) == 2]
+    if not outcomes or table.row_count < 2 * FEWEST_ROWS or len(table.columns) > MOST_FEATURES:
+        return set()
+    others = (one for one in table.columns if one.role in ("feature", "group") and not one.outcome)
+    flags = (one for one in others if len(set(one.texts(np.arange(2 * FEWEST_ROWS)))) <= 3 and len(one.levels[0]) == 2)
+    return {one.name for one in flags if any(_pair_off(one.levels[1], other.levels[1]) for other in outcomes)}
+
+
 def _pair_off(first: Ints, second: Ints) -> bool:
     width = int(second.max()) + 2
     pairs = np.bincount((first.astype(np.intp) + 1) * width + second + 1, minlength=(int(first.max()) + 2) * width)

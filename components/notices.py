@@ -78,8 +78,9 @@ def warnings_banner(scene: Scene) -> list[Component] | None:
 
 
 def _warnings(scene: Scene) -> Component | None:
-    """The first warning in sight, and the others a click away."""
-    lines = [notice_line(scene, notice) for notice in gather(scene)[1] if notice.warning]
+    """One warning in sight, a flaw in the fit before any other, and the rest a click away."""
+    warnings = sorted((one for one in gather(scene)[1] if one.warning), key=lambda one: not one.for_the_record)
+    lines = [notice_line(scene, notice) for notice in warnings]
     if not lines:
         return None
     more = fold(scene.t("page.more_checks", n=len(lines) - 1), lines[1:]) if len(lines) > 1 else None

@@ -138,10 +138,24 @@ def _place(analysis: Analysis, read: Table) -> Placement:
         labels,
         exact,
         exact_labels,
-        (*remarks, *warnings),
+        (*remarks, *_unfitted_counts(analysis, read, usable), *warnings),
         certainty,
         scale_scores(analysis, values),
     )
+
+
+def _unfitted_counts(analysis: Analysis, read: Table, placed: Mask) -> list[Message]:
+    """Such as a species that was first seen later. A map of profiles has no place for it."""
+    if (data := analysis[prepared]).totals is None:
+        return []
+    first, fitted_names = analysis[table].by_name, set(data.transform.sources)
+    names = [
+        name
+        for name, column in read.by_name.items()
+        if name not in fitted_names and name in first and (before := first[name].numbers) is not None
+        if column.numbers is not None and not (before[data.rows] > 0).any() and (column.numbers[placed] > 0).any()
+    ]
+    return [say("new_rows.unfitted", names=names)] if names else []
 
 
 def _filling_gaps(analysis: Analysis, read: Table) -> Transform:

@@ -42,8 +42,8 @@ def filters_dialog(scene: Scene) -> list[Any]:
     ]
 
 
-def _written(number: float, mark: Mark) -> str:
-    return f"{number:,.15g}".translate(str.maketrans(".,", ",.") if mark == "," else {})
+def _written(number: float, mark: Mark, years: bool) -> str:
+    return format(number, ".15g" if years else ",.15g").translate(str.maketrans(".,", ",.") if mark == "," else {})
 
 
 def _filter(scene: Scene, place: int, rule: Filter) -> Component:
@@ -88,7 +88,7 @@ def _limits(scene: Scene, column: Column, rule: Filter) -> dict[str, tuple[str, 
     ends: dict[str, Any]
     if column.numbers is not None:
         known, ends = column.numbers[np.isfinite(column.numbers)], {"low": rule.low, "high": rule.high}
-        write: Any = partial(_written, mark=decimal_mark(scene[table]))
+        write: Any = partial(_written, mark=decimal_mark(scene[table]), years=column.holds_years)
     elif column.kind == "date" or rule.since or rule.until:
         dates = days(column, rule.day_first)
         known, ends, write = dates[~np.isnat(dates)], {"since": rule.since, "until": rule.until}, str

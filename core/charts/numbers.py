@@ -9,7 +9,7 @@ import numpy as np
 from ..analysis import Analysis
 from ..base import Message, say
 from ..base.messages import number_text, share_text
-from ..choose.roles import row_names
+from ..choose.roles import telling_names
 from ..explain.names import component_names
 from ..explain.profiles import smallest
 from ..explain.scales import SALIENT, scales, sorted_items
@@ -102,7 +102,7 @@ def row_contributions(analysis: Analysis, axes: list[int], at_most: int) -> Shee
     numbers = np.column_stack(
         [masses, masses[:, None] * squares[rows] / fit.variances[axes], squares[rows] / distances]
     )
-    names = row_names(analysis[table], analysis.recipe, data.rows[rows])
+    names = telling_names(analysis[table], analysis.recipe, data.rows[rows])
     head: list[str | Message] = [say("ca.rows.row"), say("ca.rows.mass")]
     head += [say(f"ca.rows.{key}", name=codes[j]) for key in ("contribution", "cosine") for j in axes]
     lines = [[name, *line] for name, line in zip(names, numbers.tolist(), strict=True)]

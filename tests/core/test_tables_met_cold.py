@@ -35,6 +35,7 @@ from dimlens.core.explain.stages import checks, verdict
 from dimlens.core.export.methods import methods_paragraph
 from dimlens.core.export.recipes import portable_recipe
 from dimlens.core.export.report_summary import cautions, segments
+from dimlens.core.new_rows import placement
 from dimlens.core.pipeline import prepared, table
 from dimlens.core.reading.read import read_table
 from dimlens.core.recipe import Recipe
@@ -783,3 +784,29 @@ def test_a_mixture_that_shrinks_on_to_tied_values_gives_no_segments():
     assert not auto._rest_on_ties(np.column_stack([points, labels]), labels)  # a flag is no amount
     points[labels == 1, 0] = 0
     assert auto._rest_on_ties(points, labels)
+
+
+def test_a_design_weight_and_its_sampling_probability_are_no_features(read):
+    weights = np.random.default_rng(0).uniform(0.5, 1.5, ROWS)
+    frame = measurements().assign(prob=0.001 / weights)
+    assert roles(read(frame))["prob"] == "feature"
+    found = roles(read(frame.assign(dweight=weights / weights.mean())))
+    assert (found["prob"], found["dweight"]) == ("ignored", "ignored")
+
+
+def test_the_opposite_of_an_outcome_is_held_out_with_it(read):
+    found = read(measurements().assign(churn=drawn([0, 1]), stayed=1 - drawn([0, 1]), member=drawn([0, 1], 2)))
+    assert found.by_name["stayed"].outcome and roles(found)["member"] == "feature"
+
+
+def test_two_flags_do_not_make_a_narrow_table_one_of_counts(read):
+    flags = {name: drawn([0] * 8 + [1], seed) for seed, name in enumerate(["special", "finale"])}
+    frame = pd.DataFrame({"round_no": drawn(range(15)), **flags, "queens": drawn(range(3, 14), 5)})
+    assert suited(read(frame), Recipe()) is None
+
+
+def test_new_counts_that_a_correspondence_map_cannot_use_are_named(scene_for):
+    first, later = word_counts().assign(w30=0), word_counts(5, seed=1).assign(w30=3)
+    analysis = scene_for(first, {"reduce": {"method": "ca"}}).analysis
+    placed = placement(analysis, scene_for(later).analysis.dataset)
+    assert [remark.text() for remark in placed.remarks] == ["Counts of w30 are ignored, as the fitted rows have none."]

@@ -253,6 +253,7 @@ def test_a_rate_is_a_finding_only_on_the_cards_that_it_sets_apart(analysis_for):
     yes = np.concatenate([np.arange(size) < count for size, count in zip(sizes, [111, 40, 65], strict=True)])
     answers = np.where(yes, "yes", "no")
     frame = frame.assign(member=answers, churn=answers, height=random.normal(170, 9, 600))
+    frame.loc[[0, 299], "member"] = "no", "yes"  # or it would be the outcome again
     described = analysis_for(frame, kmeans(3, features=["a", "b"]))[portraits]
     cards = [{rate.of.name: rate.comparison(n).text() for rate in shown_rates(described, n)} for n in (1, 2, 3)]
     assert cards[0] == {"churn": "no clear difference from all: 36%"}  # 37%

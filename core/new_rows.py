@@ -20,7 +20,7 @@ from .dataset import Dataset
 from .explain.scales import scale_scores
 from .pipeline import clustering, embedding, fitted, points, prepared, table, used_clusterer
 from .prepare.matrix import apply_transform, with_filling
-from .prepare.prepared import SetAside, Transform, exclusions
+from .prepare.prepared import ByRow, SetAside, Transform, exclusions
 from .prepare.scaling import LARGEST_TO_SQUARE
 from .reading.columns.settle import decided_alike
 from .recipe import Recipe
@@ -196,6 +196,16 @@ def _filtered(read: Table, recipe: Recipe) -> tuple[Mask, list[str]]:
     return gone, list(dict.fromkeys(unmet))
 
 
+def _mark_level_rows(read: Table, by_row: ByRow, reasons: NDArray[np.uint8]) -> None:
+    """A row of zeros, or of one value, comes out of a step along the rows as undefined although its cells are fine."""
+    lost = np.flatnonzero(reasons)
+    given = apply_transform(by_row.columns, read.columns, lost)
+    if any(step.needs_amounts for step in by_row.steps):
+        reasons[lost[(given == 0).all(axis=1)]] = SetAside.zero_total
+    else:
+        reasons[lost[(np.isfinite(given) & (given == given[:, :1])).all(axis=1)]] = SetAside.no_direction
+
+
 def _reasons(
     read: Table, values: Floats, transform: Transform, recipe: Recipe
 ) -> tuple[NDArray[np.uint8], list[Message]]:
@@ -203,13 +213,8 @@ def _reasons(
     gaps = gaps_by_row(columns, read.row_count)
     reasons = np.zeros(read.row_count, np.uint8)
     reasons[~(np.abs(values) < LARGEST_TO_SQUARE).all(axis=1)] = SetAside.infinite
-    if (by_row := transform.by_row) and len(lost := np.flatnonzero(reasons)):
-        given = apply_transform(by_row.columns, read.columns, lost)
-        level = np.isfinite(given).all(axis=1) & (given == given[:, :1]).all(axis=1)
-        of_amounts = any(step.needs_amounts for step in by_row.steps)
-        reasons[lost[level & ~given.any(axis=1) if of_amounts else level]] = (
-            SetAside.zero_total if of_amounts else SetAside.no_direction
-        )
+    if transform.by_row and reasons.any():
+        _mark_level_rows(read, transform.by_row, reasons)
     if row_totals := transform.row_totals:
         sizes = row_totals.sizes(read.require(row_totals.names, ""), np.arange(read.row_count))
         reasons[sizes == 0] = SetAside.zero_total

@@ -64,8 +64,12 @@ def _row_owning_a_column(data: Prepared) -> Iterator[Outlier]:
     """A slip such as an age of 5555 flattens its column, which then takes no part in any axis that is shown."""
     if len(data.rows) < FEWEST_FOR_A_SLIP or len(data.features) > FEW_COLUMNS:
         return
-    centres = np.median(data.values[:: 1 + len(data.rows) // 1000], axis=0)
-    for name, column, centre in zip(data.features, data.values.T, centres, strict=True):
+    sample = data.values[:: 1 + len(data.rows) // 1000]
+    centres = np.median(sample, axis=0)
+    seconds = np.sort(np.abs(sample - centres), axis=0)[-2]  # which clear nearly every column at once
+    for name, column, centre, second in zip(data.features, data.values.T, centres, seconds, strict=True):
+        if max(column.max() - centre, centre - column.min()) <= SLIP_TIMES * second:
+            continue
         offsets = np.abs(column - centre)
         row = int(offsets.argmax())
         farthest, offsets[row] = offsets[row], 0

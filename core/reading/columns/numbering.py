@@ -36,16 +36,14 @@ def fill_their_range(kinds: Floats) -> bool:
 
 def number_names(numbers: Floats, names: Column) -> bool:
     """Whether each of many recurring names has a number of its own, as a state has its code."""
-    start = numbers[:GLIMPSE]
-    if (
-        not are_whole(start)
-        or not np.isfinite(start).all()
-        or len(np.unique(start)) > len(np.unique(names.levels[1][:GLIMPSE]))
-    ):
+    if len(names.levels[0]) <= MOST_CODES:
+        return False
+    start, codes = numbers[:GLIMPSE].tolist(), names.levels[1][:GLIMPSE].tolist()
+    if not len(set(start)) == len(set(codes)) == len(set(zip(start, codes, strict=True))):
         return False
     kinds, first, places = np.unique(names.levels[1], return_index=True, return_inverse=True)
     own = np.unique(numbers[first])
-    dense = len(own) == len(kinds) and np.isfinite(own).all() and fill_their_range(own)
+    dense = len(own) == len(kinds) and np.isfinite(own).all() and are_whole(own) and fill_their_range(own)
     return bool(dense) and np.array_equal(numbers, numbers[first][places])
 
 

@@ -22,7 +22,7 @@ def restated(table: Table, rows: Ints) -> Iterator[tuple[str, Message]]:
     found = dict(_curves(cells, names))
     flags = np.flatnonzero(np.isin(cells, (0, 1)).all(axis=1) & cells.any(axis=1))
     for column in table.columns if len(flags) else ():
-        if column.role != "feature" and not column.outcome and column.kind != "text":
+        if column.role != "feature" and not column.outcome and column.kind in ("number", "category"):
             found |= {
                 names[flags[at]]: say("reading.reason.copy", name=column.name)
                 for at in _dummies(cells[flags], column, rows)
@@ -62,15 +62,22 @@ def _pair_off(first: Ints, second: Ints) -> bool:
 
 
 def _curves(cells: Floats, names: list[str]) -> Iterator[tuple[str, Message]]:
-    """A few rows rule out nearly every pair."""
+    """A few rows and the highest value rule out nearly every pair."""
+
+    def probes(of: Floats) -> Floats:
+        return np.column_stack([of[:, :PROBES], np.fmax.reduce(of, axis=1)])
+
+    varied = (
+        np.count_nonzero(np.diff(np.sort(cells, axis=1).clip(-1e300, 1e300), axis=1) > 0, axis=1) >= FEWEST_VALUES - 1
+    )
     with np.errstate(all="ignore"):
         curves = [("log", np.log(cells)), ("log", np.log10(cells)), ("log", np.log1p(cells)), ("square", cells**2)]
         for word, curved in curves:
-            off = np.abs(curved[:, None, :PROBES] - cells[:, :PROBES]) > _slack(cells[:, :PROBES])
-            for source, at in np.argwhere(~off.any(axis=2)):
+            off = np.abs(probes(curved)[:, None] - probes(cells)) > _slack(probes(cells))
+            for source, at in np.argwhere(~off.any(axis=2) & varied):
                 both = np.isfinite(curved[source]) & np.isfinite(cells[at])
                 made, given = curved[source, both], cells[at, both]
-                if both.sum() < FEWEST_ROWS or len(np.unique(given)) < FEWEST_VALUES or source == at:
+                if both.sum() < FEWEST_ROWS or source == at:
                     continue
                 errors, bend = np.abs(made - given), np.abs(cells[source, both] - given).max()
                 if (errors <= _slack(given)).all() and errors.max() < min(bend / 10, given.std() / 20):

@@ -37,18 +37,23 @@
     return elsewhere.length ? { ...latest, elsewhere } : latest;
   }
 
-  // Both sides' changes to `base`. Collections merge item by item; where both changed any other value, mine wins.
-  // `usual` are the features of a recipe that lists none.
-  function merged(base, mine, theirs, usual, path = "") {
+  // Both sides' changes to `base`. Collections merge item by item; where both changed any other value, mine wins,
+  // unless it is `older`. `usual` are the features of a recipe that lists none.
+  function merged(base, mine, theirs, { usual, older }, path = "") {
     if (same(base, mine)) return theirs;
     if (same(base, theirs) || same(mine, theirs)) return mine;
     if (path === ".recipe.features") return mergedItems(base ?? usual, mine ?? usual, theirs ?? usual);
     if (path === ".recipe.set_aside") return mergedRows(base, mine, theirs);
-    if (!BY_KEY.test(path) && !dimlens.given.collections.some((key) => path === `.recipe.${key}`)) return mine;
+    if (/^\.view\.figures\.\w+\.labelled$/.test(path) && theirs && (mine ?? theirs).table === theirs.table) {
+      return { table: theirs.table, rows: mergedItems(...[base, mine, theirs].map((side) => side?.rows)) };
+    }
+    if (!BY_KEY.test(path) && !dimlens.given.collections.some((key) => path === `.recipe.${key}`)) return older ? theirs : mine;
     if (Array.isArray(mine ?? theirs)) return mergedItems(base, mine, theirs);
     const sides = [base, mine, theirs].map((side) => new Map(Object.entries(side ?? {})));
-    const entries = Object.keys({ ...theirs, ...mine }).map((key) => [key, merged(...sides.map((side) => side.get(key)), usual, `${path}.${key}`)]);
-    return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+    const entries = Object.keys({ ...theirs, ...mine }).map((key) => [key, merged(...sides.map((side) => side.get(key)), { usual, older }, `${path}.${key}`)]);
+    const together = Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+    // A figure's chosen labels show only in the mode that came with them.
+    return together.labelled?.rows?.length && theirs?.labels && !together.labels ? { ...together, labels: theirs.labels } : together;
   }
 
   function adopt(dataset, table) {
@@ -57,7 +62,7 @@
     const [before, after] = [table.sent, table.stored].map(workIn);
     if ((same(before.recipe, after.recipe) && same(bare(before.view), bare(after.view))) || dimlens.queued() || dimlens.state().dataset !== dataset || !isKept(dimlens.state())) return;
     const updated = (state) => {
-      const together = merged(before, workIn(state), after, table.usual);
+      const together = merged(before, workIn(state), after, { usual: table.usual, older: true }); // undo must not take back their work
       const settings = (part, keys) => Object.fromEntries(Object.entries(state[part] ?? {}).filter(([key]) => !keys.includes(key)));
       return { ...state, ...Object.fromEntries(work.map(([part, keys]) => [part, { ...settings(part, keys), ...together[part] }])) };
     };
@@ -70,7 +75,7 @@
     const { mine, sent, stored, revision } = table;
     const changed = !same(mine, sent);
     table.due = false;
-    const answer = await dimlens.ask("keep", { state: { dataset, ...(changed && merged(sent, mine, stored, table.usual)) }, over: changed ? revision : null });
+    const answer = await dimlens.ask("keep", { state: { dataset, ...(changed && merged(sent, mine, stored, { usual: table.usual })) }, over: changed ? revision : null });
     if (!answer.stored) return changed && dimlens.toast(answer.message);
     const hasOtherFeatures = [sent, mine].every(({ recipe }) => !same(recipe?.features, answer.stored.recipe?.features));
     if (hasOtherFeatures && !answer.taken) table.usual = (await dimlens.ask("action/usual_features", { state: { dataset, ...mine }, arguments: {} })).features;

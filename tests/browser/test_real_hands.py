@@ -173,6 +173,17 @@ def test_two_tabs_keep_each_others_work_and_their_own_settings(uploaded):
         tab.settle()
     view = third.page.evaluate("dimlens.state().view")
     assert view["figures"] == {"map": {"title": "Final", "width": 85}} and "ellipses" not in view
+    for tab, title, rows in ((third, "A", [1]), (other, "B", [1, 2])):
+        tab.page.evaluate("dispatchEvent(new Event('focus'))")
+        tab.settle()
+        edits = {"title": title, "labels": "chosen", "labelled": {"rows": rows, "table": "t"}}
+        tab.page.evaluate("edits => dimlens.edit(edits)", {f"view.figures.map.{key}": it for key, it in edits.items()})
+        tab.settle()
+    third.page.evaluate("dispatchEvent(new Event('focus'))")
+    third.settle()
+    third.click("#undo")
+    figure = third.page.evaluate("dimlens.state().view.figures.map")
+    assert (figure["title"], figure["labels"], figure["labelled"]["rows"]) == ("B", "chosen", [2])
     third.page.evaluate("window.told = []; dimlens.toast = (text) => told.push(text); 0")
     third.page.evaluate("dimlens.edit({'view.figures.map.title': '', 'view.figures.scree.caption': false})")
     third.settle()

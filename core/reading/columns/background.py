@@ -10,6 +10,7 @@ from ...table import Column, Role
 from ..cells.spelling import YEARS
 from .numbering import (
     MOST_CODES,
+    are_balanced,
     are_codes,
     are_places,
     are_whole,
@@ -80,7 +81,7 @@ _UNIT = re.compile(
     r"|firm|company|store|shop|team|plot|site|station|location|tract|lot|batch|(.* )?strata|cluster|psu"
     r"|state|county|country|region|district|community|village|student|pupil|child|kid|mother|teacher|sch"
     r"|individual|municipality|town|animal"
-    r"|\w{3,} ?(id|nr|no|code)|nr|id ?\d|学校|世帯|店舗|地点"
+    r"|\w{3,} ?(id|nr|no)|\w+ ?code|nr|id ?\d|学校|世帯|店舗|地点"
     rf"|({_ENTRY}) ?num(ber)?"
 )
 _OCCASION = re.compile(
@@ -159,7 +160,7 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
             yield name, "ignored", "date"
         elif _CODED.fullmatch(name) and are_codes(numbers, PREFECTURES if re.search("pref|都道", name) else MOST_CODES):
             yield name, "group", "coded_group"
-        elif (_UNIT.fullmatch(name) and number_units(numbers)) or were_handed_out(numbers):
+        elif (_UNIT.fullmatch(name) and (number_units(numbers) or are_balanced(numbers))) or were_handed_out(numbers):
             yield name, "ignored", "identifier"
         elif heads_blocks(name, columns):
             yield (name, "group", "coded_group") if numbers[-1] <= MOST_CODES else (name, "ignored", "identifier")

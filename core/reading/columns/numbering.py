@@ -76,9 +76,24 @@ def number_units(numbers: Floats) -> bool:
     return bool(together or (len(values) == len(known) > 100 and evenly))
 
 
+def are_balanced(numbers: Floats) -> bool:
+    """Five or more whole numbers that each come just as often, as a design's do and no count's."""
+    sizes = np.unique(numbers, return_counts=True)[1]
+    return len(sizes) > FEWEST_RECODED and 2 < sizes.min() == sizes.max() and are_whole(numbers)
+
+
+def _rise_in_equal_blocks(numbers: Floats) -> bool:
+    """410032, 410032, 410440, 410440: a panel's things in the order of their codes."""
+    if len(numbers) < FEWEST_SERIAL or numbers[0] != numbers[1] or not (numbers[1:] >= numbers[:-1]).all():
+        return False
+    sizes = np.unique(numbers, return_counts=True)[1]
+    return len(sizes) > MOST_CODES and np.mean(sizes == sizes[0]) > 0.9 and are_whole(numbers) and bool(numbers[0] > 0)
+
+
 def were_handed_out(numbers: Floats) -> bool:
     """Ids that their numbers give away, whatever their name."""
-    return _count_blocks(numbers) or _count_newcomers(numbers) or _are_long_keys(numbers) or _are_serial(numbers)
+    tests = _count_blocks, _rise_in_equal_blocks, _count_newcomers, _are_long_keys, _are_serial
+    return any(test(numbers) for test in tests)
 
 
 def _count_newcomers(numbers: Floats) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 import string
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -218,6 +219,8 @@ def _label_by_words(columns: Sequence[Typed], verdicts: list[tuple[Role, str]], 
         return
     for at, typed in sorted(enumerate(columns), key=lambda one: one[1].distinct <= 0.9):
         wordy = verdicts[at][1] in ("text", "many_groups") and typed.column.absent().mean() < 0.1
+        start = typed.column.texts(sample_rows(len(typed.column.absent()), 200, seed=0)) if wordy else []
+        wordy = wordy and Counter(start).most_common(1)[0][1] < 0.7 * len(start)  # or it would name none
         first = typed.column.texts(np.arange(1))[0] if wordy else ""
         if wordy and (label is None or typed.distinct > 0.9) and not (is_decorated(first) or first.startswith("[")):
             if label is not None:

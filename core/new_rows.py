@@ -218,7 +218,7 @@ def _reasons(
     if row_totals := transform.row_totals:
         sizes = row_totals.sizes(read.require(row_totals.names, ""), np.arange(read.row_count))
         reasons[sizes == 0] = SetAside.zero_total
-    reasons[too_gappy(gaps, len(columns), transform.fill is not None)] = SetAside.incomplete
+    reasons[too_gappy(gaps, len(columns), transform.fill is not None, recipe)] = SetAside.incomplete
     filtered, unmet = _filtered(read, recipe)
     reasons[filtered] = SetAside.filtered
     if not recipe.keep_totals:

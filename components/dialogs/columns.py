@@ -50,7 +50,7 @@ def columns_dialog(scene: Scene) -> list[Any]:
 
 def _line(scene: Scene, column: Column, current: Role) -> Component:
     name = scene.word(column.name)
-    cells = dict.fromkeys(column.brief_texts(np.flatnonzero(~column.absent()[:500])))
+    cells = dict.fromkeys(column.brief_texts(np.flatnonzero(~column.absent())[:500]))
     examples = [short(scene.word(text), 24) for text in list(cells)[:3]]
     about = scene.t("dialogs.columns.examples", kind=scene.t(f"dialogs.kind.{column.kind}"), values=examples)
     if column.coding:

@@ -25,7 +25,7 @@ def rating_ends(column: Column) -> tuple[float, float] | None:
     if column.coding:
         steps = [step for step in column.coding.values() if step is not None]
         return (min(steps), max(steps)) if steps else None
-    if column.numbers is None or not np.isin(column.numbers[:200], STEPS).any():
+    if column.numbers is None or not np.isin(np.nan_to_num(column.numbers[:200]), STEPS).any():
         return None
     values = column.numbers[~np.isnan(column.numbers)]
     return (float(values.min()), float(values.max())) if np.isin(values, STEPS).all() else None

@@ -66,7 +66,10 @@ def prepare(table: Table, recipe: Recipe, table_identity: str) -> Prepared:
         raise UserError(error.notice.message, "features", [fix]) from None
     if len(filled):
         key = "prepare.estimated" if matrix.transform.estimated_cells(table, rows) else "prepare.imputed"
-        notices.append(Notice(say(key, cells=int(filled.sum()), rows=len(filled)), "missing", [COMPLETE_ROWS]))
+        # The columns that were too empty would come back, and cost most of the rows.
+        leaving = feature_edits(table, recipe, without=[column.name for column in left_out]) if left_out else {}
+        fix = Fix(COMPLETE_ROWS.label, {**COMPLETE_ROWS.edits, **leaving})
+        notices.append(Notice(say(key, cells=int(filled.sum()), rows=len(filled)), "missing", [fix]))
     return Prepared(
         matrix.values, matrix.features, rows, reasons, scaling, matrix.transform, (*notices, *matrix.notices)
     )
@@ -154,8 +157,15 @@ def gaps_by_row(columns: Iterable[Column], row_count: int) -> NDArray[np.int32]:
     return counts
 
 
-def too_gappy(gaps: NDArray[np.int32], column_count: int, filling: bool) -> Mask:
-    """Filled, a row with no value at all would be an invented point at the middle of the map."""
+def drops_thin_rows(recipe: Recipe) -> bool:
+    return recipe.missing == "auto" and recipe.estimates_gaps
+
+
+def too_gappy(gaps: NDArray[np.int32], column_count: int, filling: bool, recipe: Recipe) -> Mask:
+    """Filled, a row with few values would be an invented point. Where most rows have few, that is the design."""
+    thin = 2 * gaps > column_count
+    if filling and drops_thin_rows(recipe) and 2 * np.count_nonzero(thin) < len(gaps):
+        return thin
     return gaps >= (column_count if filling else 1)
 
 
@@ -195,13 +205,15 @@ def _settle_gaps(
         left_out.update(patchy)
 
     counts = gaps_by_row(gaps.keys() - left_out, len(used)) * used
-    incomplete = too_gappy(counts, column_count - len(left_out), impute)
+    incomplete = np.zeros_like(used)
+    incomplete[used] = too_gappy(counts[used], column_count - len(left_out), impute, recipe)
     reasons[incomplete] = SetAside.incomplete
     if lost := int(incomplete.sum()):
         many = not impute and lost > harmless
-        key = "empty_rows" if impute else "many_incomplete" if many else "incomplete"
+        empty = counts[incomplete].min() == column_count - len(left_out)
+        key = ("empty_rows" if empty else "thin_rows") if impute else "many_incomplete" if many else "incomplete"
         message = say(f"prepare.{key}", rows=lost, share=lost / row_count)
-        notices.append(Notice(message, "missing", [_fill_gaps(recipe)] if many else [], warning=many))
+        notices.append(Notice(message, "missing", [_fill_gaps(recipe)] if many else [], warning=lost > harmless))
     return left_out, counts[~incomplete & (counts > 0)]
 
 

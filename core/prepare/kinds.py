@@ -16,6 +16,7 @@ MOST_STEPS = 10  # of a rating scale, as from 0 to 10
 FEWEST_ITEMS, ROWS_AN_ITEM = 6, 3
 FEW_COLUMNS, MANY_COLUMNS = 8, 20
 SPARSE_COLUMNS, SPARSE_ZEROS, SPARSE_ONES = 50, 1 / 3, 0.1
+SPARSE_MARKS = 0.1  # of the cells, in a table of ones and zeros
 OTHER_UNITS = 100  # a few columns whose means are this many times apart do not count the same thing
 FEW_GROUPINGS = 3
 ROUNDING = 0.011  # between the two halves of a matrix that was printed with two decimals
@@ -124,9 +125,13 @@ def _are_counts(found: Candidate) -> bool:
 
 def are_sparse_counts(table: Table, features: Sequence[Column]) -> bool:
     """Many columns of words, species or the like: often absent, and when present often just once, unlike pixels."""
-    if len(features) < SPARSE_COLUMNS or not _are_counts(found := Candidate(table, features, ())):
+    if len(features) < SPARSE_COLUMNS:
         return False
-    cells = found.numbers
+    cells = (found := Candidate(table, features, ())).numbers
+    if cells.size and np.isin(cells, (0, 1)).all() and cells.mean() < SPARSE_MARKS:
+        return True  # short texts, in which no word comes twice
+    if not _are_counts(found):
+        return False
     if np.mean(cells.max(axis=0) <= 1) > 0.8 and np.median(cells, axis=0).max() > MOST_STEPS:
         return False  # indicators beside an amount, such as income, which would be all of each row's total
     return bool(np.mean(cells == 0) > SPARSE_ZEROS and np.sum(cells == 1) > SPARSE_ONES * np.count_nonzero(cells))

@@ -542,7 +542,9 @@ def roles(table):
 
 def test_a_number_for_each_state_is_its_code_but_its_area_is_not(read):
     states = np.repeat(np.arange(20), 6)
-    frame = measurements().assign(st=states + states // 4 + 1, area=states * 37 + 120, state=[f"S{n}" for n in states])
+    frame = measurements().assign(
+        st=states + states // 4 + 1, area=states * 37 % 211 + 120, state=[f"S{n}" for n in states]
+    )
     found = roles(read(frame))
     assert (found["st"], found["area"]) == ("ignored", "feature")
 
@@ -810,3 +812,36 @@ def test_new_counts_that_a_correspondence_map_cannot_use_are_named(scene_for):
     analysis = scene_for(first, {"reduce": {"method": "ca"}}).analysis
     placed = placement(analysis, scene_for(later).analysis.dataset)
     assert [remark.text() for remark in placed.remarks] == ["Counts of w30 are ignored, as the fitted rows have none."]
+
+
+def test_those_who_answered_few_items_get_no_invented_answers():
+    frame = measurements(6) + np.arange(ROWS)[:, None]
+    frame.iloc[:30, 2:], frame.iloc[30:40, 0] = np.nan, np.nan
+    result = analyse(frame)
+    assert result.rows().PC1.isna().tolist() == [True] * 30 + [False] * 90
+    assert result.place(frame.iloc[25:45]).PC1.isna().tolist() == [True] * 5 + [False] * 15
+    assert analyse(frame, missing="impute").summary()["rows_used"] == ROWS
+
+
+def test_complete_rows_only_brings_no_empty_column_back(scene_for):
+    frame = measurements(4)
+    frame.iloc[:20, 0], frame.iloc[30:, 3] = np.nan, np.nan
+    scene = scene_for(frame)
+    (fix,) = [fix for notice in scene[prepared].notices for fix in notice.fixes if fix.edits["missing"] == "set_aside"]
+    assert scene.analysis.with_recipe(scene.recipe.edited(fix.edits))[prepared].values.shape == (100, 3)
+
+
+def test_words_that_never_come_twice_are_sparse_counts_too():
+    marks = pd.DataFrame((np.random.default_rng(0).random((ROWS, 60)) < 0.05) * 1).add_prefix("w")
+    assert analyse(marks).summary()["recipe"]["scaling"] == "hellinger"
+
+
+def test_a_country_that_most_rows_share_does_not_name_them(read):
+    countries = ["Japan"] * 90 + [f"Land {letter}" for letter in "abcdefghijklmnopqrstuvwxyzABCD"]
+    assert roles(read(measurements().assign(country=countries)))["country"] != "label"
+
+
+def test_a_panels_rising_codes_and_a_designs_plant_numbers_are_no_features(read):
+    firms = np.repeat(410_000 + np.cumsum(drawn(range(1, 400))[:40]), 3)
+    frame = measurements().assign(kiban=firms, PlantNo=np.tile([2, 3, 4, 6, 7, 8], 20), LeafNo=drawn(range(2, 9)))
+    assert [name for name, role in roles(read(frame)).items() if role == "feature"][3:] == ["LeafNo"]

@@ -178,7 +178,8 @@ GAPPY = make_blobs(450, centers=[[9, 0, 9, 0], [0, 9, 9, 18], [18, 18, 0, 9]], c
 def test_auto_does_not_take_filled_gaps_for_groups(missing):
     result = analysed(with_gaps(GAPPY[0], 0.1, 0), missing, method="auto")
     assert result.clusters.max() == 3
-    assert adjusted_rand_score(GAPPY[1], result.clusters) > 0.85
+    thin = (np.isnan(with_gaps(GAPPY[0], 0.1, 0)).mean(axis=1) > 0.5) & (missing == "auto")
+    assert adjusted_rand_score(GAPPY[1][~thin], result.clusters) > 0.85
 
 
 def test_a_group_that_lacks_a_column_is_still_found():

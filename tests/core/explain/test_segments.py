@@ -279,7 +279,7 @@ def test_typical_members_of_a_wide_table_show_what_sets_their_cluster_apart(anal
 def test_rows_are_not_typical_for_their_filled_gaps(analysis_for):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 8))).add_prefix("x")
     frame["x0"] += np.arange(200) % 2 * 20
-    frame.iloc[:40, 2:] = np.nan
+    frame.iloc[:40, 4:] = np.nan
     analysis = analysis_for(frame, kmeans(2))
     assert len(analysis[prepared].rows) == 200 and np.concatenate(analysis[profiles].typical).min() >= 40
 
@@ -315,7 +315,9 @@ def test_a_column_that_is_left_out_as_rare_is_named(analysis_for, method):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 2)), columns=["a", "b"])
     frame["literate"] = (np.arange(100) < 3).astype(int)
     analysis = analysis_for(frame, {"features": list(frame), "cluster": {"method": method}})
-    assert analysis[clustering].notices[-1].message.text().startswith("literate had no part in the clustering")
+    assert (
+        analysis[clustering].notices[-1].message.text().startswith("The column literate had no part in the clustering")
+    )
 
 
 def test_a_word_that_hardly_any_member_has_does_not_describe_a_cluster():

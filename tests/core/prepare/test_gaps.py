@@ -43,7 +43,8 @@ def test_a_sparse_column_that_is_kept_gets_estimates_too(analysis_for):
     (keep,) = analysis[prepared].notices[0].fixes
     kept = analysis.with_recipe(analysis.recipe.edited(keep.edits))[prepared]
     assert "h" not in analysis[prepared].features
-    assert np.std(kept.values[70:, 7] - WHOLE.h[70:]) < WHOLE.h.std() / 2
+    filled = kept.rows >= 70
+    assert np.std(kept.values[filled, 7] - WHOLE.h.to_numpy()[kept.rows[filled]]) < WHOLE.h.std() / 2
 
 
 def test_ratings_stay_ratings(analysis_for):

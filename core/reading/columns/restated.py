@@ -50,8 +50,13 @@ def outcomes_again(table: Table) -> set[str]:
     if not outcomes or table.row_count < 2 * FEWEST_ROWS or len(table.columns) > MOST_FEATURES:
         return set()
     others = (one for one in table.columns if one.role in ("feature", "group") and not one.outcome)
-    flags = (one for one in others if len(set(one.texts(np.arange(2 * FEWEST_ROWS)))) <= 3 and len(one.levels[0]) == 2)
-    return {one.name for one in flags if any(_pair_off(one.levels[1], other.levels[1]) for other in outcomes)}
+    start = np.arange(2 * FEWEST_ROWS)
+
+    def is_again(column: Column, outcome: Column) -> bool:
+        alike = len(set(zip(column.texts(start), outcome.texts(start), strict=True))) <= 3  # with the blank
+        return alike and len(column.levels[0]) == 2 and _pair_off(column.levels[1], outcome.levels[1])
+
+    return {one.name for one in others if any(is_again(one, outcome) for outcome in outcomes)}
 
 
 def _pair_off(first: Ints, second: Ints) -> bool:

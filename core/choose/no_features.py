@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..base import Fix, UserError, say
+from ..base import Fix, Notice, UserError, say
 from ..reading.columns.ordered import likely_order
 from ..recipe import Recipe
 from ..table import Column, Table
@@ -35,6 +35,12 @@ def no_features(table: Table, recipe: Recipe) -> UserError:
         reasons = [say("prepare.column_and_reason", name=c.name, reason=c.reason or "") for c in numeric[:3]]
         return UserError(say("prepare.no_measurements", reasons=reasons), "features", fixes)
     return UserError(say("prepare.no_numbers"), "features", fixes)
+
+
+def unanalysed_texts(table: Table, features: int) -> list[Notice]:
+    """A table of texts with a stray number opens on that number, which is hardly what was wanted."""
+    prose = next((one for one in table.columns if _is_prose(one, alone=False)), None) if features == 1 else None
+    return [Notice(say("prepare.only_texts", name=prose.name), "features", warning=True)] if prose else []
 
 
 def _is_prose(column: Column, alone: bool) -> bool:

@@ -18,7 +18,7 @@ from ..shape.shaped import undivided
 from ..table import Column, Table
 from .dormant import without_filters
 from .filters import passes
-from .no_features import no_features
+from .no_features import no_features, unanalysed_texts
 from .roles import columns_with, feature_edits
 from .thinning import thinned
 
@@ -32,7 +32,7 @@ def prepare(table: Table, recipe: Recipe, table_identity: str) -> Prepared:
     columns = columns_with("feature", table, recipe)
     if not columns:
         raise no_features(table, recipe)
-    notices: list[Notice] = []
+    notices = unanalysed_texts(table, len(columns)) if recipe.features is None else []
     if not REDUCERS[recipe.reduce.method].takes_numbers and (
         codes := [c.name for c in columns if c.numbers is not None]
     ):

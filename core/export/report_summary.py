@@ -21,7 +21,10 @@ from ..view.scene import Scene
 SUMMARY_SEGMENTS, SUMMARY_WARNINGS = 12, 3
 QUOTED = 600  # characters of a typical row's text
 HEADING_AT_MOST = 60  # characters. A longer name, over a narrow column, would run down the page
-FILLING = "prepare.estimated", "prepare.imputed", "reading.blanks_are_zero"
+FILLING = (
+    "reading.blanks_are_zero",
+    *(f"prepare.{key}" for key in ("estimated", "imputed", "sparse_columns", "patchy_categories")),
+)
 
 
 def segments(scene: Scene) -> list[Json]:

@@ -845,3 +845,16 @@ def test_a_panels_rising_codes_and_a_designs_plant_numbers_are_no_features(read)
     firms = np.repeat(410_000 + np.cumsum(drawn(range(1, 400))[:40]), 3)
     frame = measurements().assign(kiban=firms, PlantNo=np.tile([2, 3, 4, 6, 7, 8], 20), LeafNo=drawn(range(2, 9)))
     assert [name for name, role in roles(read(frame)).items() if role == "feature"][3:] == ["LeafNo"]
+
+
+def test_a_trait_among_few_known_rows_says_how_few(scene_for):
+    frame = (measurements() + np.repeat([0, 90], [80, 40])[:, None]).assign(passed=[1] * 50 + [None] * 30 + [0] * 40)
+    scene = scene_for(frame[["m0", "passed"]], {"cluster": {"method": "kmeans", "k": 2}})
+    figures = [scene.text(trait.figures) for trait in scene[portraits].each[0].traits]
+    assert "100% (all: 56%), of the 50 with a value" in figures
+
+
+def test_a_table_of_texts_with_one_number_is_told_how_to_map_them():
+    frame = measurements(1).assign(title=[f"The return of the {row} swans" for row in range(ROWS)])
+    assert "Add columns of word counts" in notes(frame)
+    assert "word counts" not in notes(frame.assign(length=drawn(range(60, 200))))

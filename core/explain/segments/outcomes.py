@@ -12,13 +12,12 @@ from ...base.messages import digits_to_tell_apart, number_text, share_text
 from ...choose.roles import column_roles
 from ...pipeline import prepared, table
 from ...table import Column
-from .variables import Variable, group_means, level_counts, variable, varies
+from .variables import WELL_KNOWN, Variable, group_means, level_counts, variable, varies
 
 MOST_COLUMNS, MOST_LEVELS = 20, 12
 CHANCE = 0.01
 CHANCE_IN_A_GROUP = 0.05  # once the column is known to differ, or was asked for
 LEAST_DIFFERENCE = 0.1  # of a share (or of its rest, if less), or of a standard deviation
-WELL_KNOWN = 0.75  # of a group's rows
 YES_OR_NO_WEIGHT = 3  # such a column is likelier an outcome, so it comes before one that differs a little more
 # Looser than the reader's test, as it only decides the order.
 _OUTCOME = re.compile(

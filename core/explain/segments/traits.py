@@ -6,13 +6,13 @@ a trait.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...base import Floats, Ints, Message, say
 from ...base.messages import digits_to_tell_apart, number_text
-from .variables import Variable, group_means, level_counts
+from .variables import WELL_KNOWN, Variable, group_means, level_counts
 
 LEAST_DELTA = 0.3
 LEAST_SHIFT = 0.25  # of a mean from the other rows', in mean distances from the median
@@ -34,8 +34,12 @@ def traits_in(of: Variable, labels: Ints, sizes: Ints, sample: Ints) -> Iterator
     known = np.bincount(labels[~np.isnan(of.values)], minlength=len(sizes))
     groups = np.flatnonzero((2 * known > sizes) & (known < known.sum())).tolist()
     if of.levels:
-        return _level_traits(of, level_counts(of, labels, len(sizes)), groups, sample)
-    return _amount_traits(of, labels, known, groups, sample)
+        found = _level_traits(of, level_counts(of, labels, len(sizes)), groups, sample)
+    else:
+        found = _amount_traits(of, labels, known, groups, sample)
+    for group, trait in found:
+        figures = say("segments.trait.of_known", figures=trait.figures, known=int(known[group]))
+        yield group, replace(trait, figures=figures) if known[group] < WELL_KNOWN * sizes[group] else trait
 
 
 def _deltas(values: Floats, labels: Ints, sizes: Ints) -> Floats:

@@ -9,6 +9,8 @@ from ...base import Floats, Ints, Message
 from ...base.messages import zero_if_centred
 from ...table import Column
 
+WELL_KNOWN = 0.75  # of a group's rows; below it, a figure says how many rows it is of
+
 
 @dataclass(frozen=True, eq=False)
 class Variable:

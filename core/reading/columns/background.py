@@ -57,7 +57,7 @@ _IDENTIFIER = re.compile(
     r"|row ?names?"
 )
 _SAMPLED = re.compile(
-    r"subj(ect)?|participant|respondent|patient|panell?ist|assessor|judge|rater|inst|被験者|回答者"
+    r"subj(ect)?|participant|respondent|patient|panell?ist|assessor|judge|rater|inst|course|被験者|回答者"
     r"|(.* )?stratum|sdmv(psu|stra)|(.* )?(model|type|serial|item|record|row) (index|idx|no|number)"
 )
 _ENTRY = (

@@ -99,6 +99,20 @@
     }
   }
 
+  // On axes of equal units Plotly gets a range with one open end wrong, and crops. So that end is taken from a free drawing.
+  async function closeRanges({ data, layout }, size) {
+    const open = Object.keys(layout).filter((name) => ["min", "max"].includes(layout[name]?.autorange));
+    if (!open.length) return;
+    const free = { ...structuredClone(layout), ...size };
+    for (const name of open) Object.assign(free[name], { range: undefined, autorange: true });
+    const ranges = await offScreen({ data, layout: free }, (graph) => open.map((name) => graph.layout[name].range));
+    open.forEach((name, j) => {
+      const [[low, high], [least, most]] = [layout[name].range, ranges[j]];
+      const range = [low ?? (least < high ? least : high - (most - least)), high ?? (most > low ? most : low + (most - least))];
+      Object.assign(layout[name], { range, autorange: false });
+    });
+  }
+
   const flats = new WeakMap(); // by figure, since starting WebGL is slow
   function flat(figure) {
     if (!figure.layout.scene) return figure;
@@ -306,6 +320,7 @@
     if (millimetres / unit - around < LEAST_FRAME) return { cramped: true, offers, edits };
 
     const stamped = thinned(figure.data);
+    await closeRanges(figure, { width: Math.max(LEAST_FRAME, width), height: millimetres / unit - around });
     const isWanted = ({ row, selected }) => !row || selected || edits.labels === "all"; // other rows are named where there is room
     // Plotly makes room for most text. What still sticks out gets a second drawing, further from the edge.
     const draw = ({ left, right, top, bottom }) => {

@@ -8,6 +8,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from dimlens.core.export.figures import figure_spec
+from dimlens.core.pipeline import embedding
 
 expect.set_options(timeout=30_000)
 
@@ -117,3 +118,11 @@ def test_keys_are_true_and_whole_and_lost_names_are_told(dashboard, scene_for):
 
     cells = drawn(tree, "heat_map", 'all(".hm rect").map((node) => node.height.baseVal.value)', width=180, height=70)
     assert len(cells) == 60 * 3 and 0 < min(cells) < 4  # every row, however thin
+
+    read = "[drawn.ranges.xaxis, drawn.offers.limits[0].key]"
+    (low, high), key = drawn(lands, "map", read)
+    scores = lands[embedding].scores[:, 0]
+    for typed, limits in enumerate(([low - 2, None], [None, high + 2])):
+        ends = drawn(lands, "map", read, limits={key: limits})[0]
+        assert ends[0] <= scores.min() and scores.max() <= ends[1], "widening one end must crop no row"
+        assert ends[typed] == pytest.approx(limits[typed])

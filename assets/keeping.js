@@ -48,7 +48,11 @@
       return { table: theirs.table, rows: mergedItems(...[base, mine, theirs].map((side) => side?.rows)) };
     }
     if (!BY_KEY.test(path) && !dimlens.given.collections.some((key) => path === `.recipe.${key}`)) return older ? theirs : mine;
-    if (Array.isArray(mine ?? theirs)) return mergedItems(base, mine, theirs);
+    if (Array.isArray(mine ?? theirs)) {
+      // An older name must not come back to a cluster that they have named since.
+      const isRenamed = (name) => name.looks_like && theirs?.some((other) => same(other.looks_like, name.looks_like) && !same(other, name) && !base?.some((item) => same(item, other)));
+      return mergedItems(base, older ? mine?.filter((item) => !isRenamed(item)) : mine, theirs);
+    }
     const sides = [base, mine, theirs].map((side) => new Map(Object.entries(side ?? {})));
     const entries = Object.keys({ ...theirs, ...mine }).map((key) => [key, merged(...sides.map((side) => side.get(key)), { usual, older }, `${path}.${key}`)]);
     const together = Object.fromEntries(entries.filter(([, value]) => value !== undefined));

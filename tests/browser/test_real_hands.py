@@ -184,6 +184,16 @@ def test_two_tabs_keep_each_others_work_and_their_own_settings(uploaded):
     third.click("#undo")
     figure = third.page.evaluate("dimlens.state().view.figures.map")
     assert (figure["title"], figure["labels"], figure["labelled"]["rows"]) == ("B", "chosen", [2])
+    for tab, text in ((third, "first"), (third, "second"), (other, "theirs"), (third, None)):
+        tab.page.evaluate("dispatchEvent(new Event('focus'))")
+        tab.settle()
+        if text:
+            tab.page.evaluate(
+                "name => dimlens.edit({'recipe.cluster_names': [name]})", {"text": text, "looks_like": {"a": 1}}
+            )
+            tab.settle()
+    third.click("#undo")
+    assert [name["text"] for name in third.recipe()["cluster_names"]] == ["theirs"]
     third.page.evaluate("window.told = []; dimlens.toast = (text) => told.push(text); 0")
     third.page.evaluate("dimlens.edit({'view.figures.map.title': '', 'view.figures.scree.caption': false})")
     third.settle()

@@ -9,7 +9,7 @@ import pyarrow as pa
 from ..base import Notice, UserError, say
 from ..base.reading_options import Reading
 from ..base.settings import Limits
-from ..table import Column, Table
+from ..table import Column, Role, Table
 from .columns.assemble import assemble
 from .columns.roles import MOST_GROUPS
 from .columns.settle import settled
@@ -56,17 +56,20 @@ def read_unshaped(path: Path, reading: Reading, limits: Limits) -> Table:
 def reshaped(table: Table, limits: Limits) -> Table:
     if table.reading.pivot is not None:
         wide = assemble(*pivoted(table, table.reading.pivot, limits), table.reading)
+        # Advice on putting answers in order was about columns that are now names.
+        notices = tuple(one for one in table.notices if one.at != "reading.codings")
         keys = table.reading.pivot.rows if table.reading.todays_rules else ()
-        columns = (_as_key(one) if one.name in keys and one.role == "feature" else one for one in wide.columns)
-        table = replace(wide, columns=tuple(columns), source=table.source, notices=table.notices)
+        columns = (_as_key(one, len(keys)) if one.name in keys else one for one in wide.columns)
+        table = replace(wide, columns=tuple(columns), source=table.source, notices=notices)
     return oriented(table, limits)
 
 
-def _as_key(column: Column) -> Column:
+def _as_key(column: Column, keys: int) -> Column:
     """An age or a dose that says which row this is, and is not one of its values."""
-    return replace(
-        column, role="group" if len(column.levels[0]) <= MOST_GROUPS else "ignored", reason=say("reading.reason.key")
-    )
+    if keys == 1:
+        return replace(column, role="label", reason=say("reading.reason.label"), counter=False)
+    role: Role = "group" if len(column.levels[0]) <= MOST_GROUPS else "ignored"
+    return replace(column, role=role, reason=say("reading.reason.key")) if column.role == "feature" else column
 
 
 def _noting(table: Table, **facts: Any) -> Table:

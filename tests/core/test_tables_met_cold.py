@@ -737,6 +737,7 @@ def test_a_frequency_table_is_offered_wide_and_its_numbered_key_is_then_no_count
     assert fix.edits["reading.pivot"] == {"rows": ["age"], "names": ["way", "sex"], "values": "Freq"}
     wide = read(frame, pivot={"rows": ["sex", "age"], "names": ["way"], "values": "Freq"})
     assert [name for name, role in roles(wide).items() if role == "feature"] == list("abcde")
+    assert roles(read(frame, pivot=fix.edits["reading.pivot"]))["age"] == "label"
 
 
 def test_a_bounding_box_is_no_measurement(read):

@@ -217,9 +217,17 @@ def _reading(scene: Scene) -> str:
     if not reducer(scene.recipe).keeps_distances:
         return scene.t("chart.map.only_near")
     near = scene.t("chart.map.near" if _is_faithful(scene) else "map.near_says_little")
+    if _is_stacked(scene):
+        near = scene.sentences([near, scene.t("chart.map.stacked")])
     if between is not None and abs(between[*scene.axes[:2]]) >= NOTABLE_CORRELATION:
         return scene.sentences([near, scene.t("chart.map.oblique", r=between[*scene.axes[:2]])])
     return near
+
+
+def _is_stacked(scene: Scene) -> bool:
+    """As the few patterns of a short questionnaire are, where a large cluster can be a handful of points."""
+    places = scene.fit.scores[:500, scene.axes[0]]
+    return 2 * len(np.unique(places.round(9))) < len(places)
 
 
 def _is_faithful(scene: Scene) -> bool:

@@ -16,6 +16,7 @@ from dimlens.core.actions.shaping import change_division
 from dimlens.core.base import say
 from dimlens.core.base.reading_options import Reading
 from dimlens.core.charts.heat_map import draw_heat_map
+from dimlens.core.charts.map import draw_map
 from dimlens.core.charts.parts.arrows import in_turn
 from dimlens.core.charts.parts.base import short
 from dimlens.core.charts.parts.ordering import ordered_levels
@@ -859,3 +860,19 @@ def test_a_table_of_texts_with_one_number_is_told_how_to_map_them():
     frame = measurements(1).assign(title=[f"The return of the {row} swans" for row in range(ROWS)])
     assert "Add columns of word counts" in notes(frame)
     assert "word counts" not in notes(frame.assign(length=drawn(range(60, 200))))
+
+
+def test_small_numbers_that_every_row_has_are_no_counted_words(read):
+    words = pd.DataFrame(np.random.default_rng(0).poisson(np.linspace(0.12, 0.03, 60), (ROWS, 60))).add_prefix("w")
+    frame = pd.DataFrame({"series": drawn(range(1, 9)), "episode": drawn(range(1, 11), 2)}).join(words)
+    assert [name for name, role in roles(read(frame)).items() if role == "feature"] == list(words)
+
+
+def test_a_shortened_category_keeps_its_whole_answer():
+    assert short("wind_turbine_farms=no_increase", 18).endswith("=no_increase")
+
+
+def test_a_map_of_few_answer_patterns_says_that_its_points_are_stacked(scene_for):
+    answers = pd.DataFrame({name: drawn(["for", "against"], seed) for seed, name in enumerate("abc")})
+    assert "share one point" in draw_map(scene_for(answers, {"reduce": {"method": "mca"}})).sentence
+    assert "share one point" not in draw_map(scene_for(measurements())).sentence

@@ -38,6 +38,7 @@ NUMBERS = {"exponentformat": "power", "minexponent": 5}  # Plotly would write 0.
 IN_A_SENTENCE = 80  # the width for a name there, as a sentence wraps
 PROSE, PROSE_ON_PAPER = 140, 60  # widths: past the first a text is no name
 LEAST_STEM, LONGEST_STEM = 8, 300  # characters
+LEAST_COLUMN = 6  # characters of its name before a category's answer
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ def short(text: str, width: int = 24) -> str:
     if widths.sum() <= width:
         return text
     column, sign, level = text.rpartition("=")
-    if column and (room := width - int(widths[len(column) :].sum())) >= width / 2:  # a category keeps its answer
+    if column and (room := width - int(widths[len(column) :].sum())) >= LEAST_COLUMN:  # a category keeps its answer
         return f"{short(column, room)}{sign}{level}"
     head = int(np.count_nonzero(widths.cumsum() <= 0.6 * width))
     tail = int(np.count_nonzero(widths[::-1].cumsum() <= 0.4 * width - 1))

@@ -57,13 +57,14 @@ def beside_counts(columns: Mapping[str, Floats]) -> list[str]:
     first, end = rare[0], rare[-1] + 1
     block, means = cells[first:end], cells.mean(axis=1)
     # Indicators of categories are sparse too, and belong with the measurements beside them.
-    counted = _repeat(list(columns.values())[first:end], 1 / 3)
+    seldom_twice = block.mean() < 0.1 and block.max() <= 3 and np.count_nonzero(block.max(axis=1) > 1) >= 3
+    counted = seldom_twice or _repeat(list(columns.values())[first:end], 1 / 3)
     if end - first < 0.75 * len(cells) or uncounted[first:end].any() or not counted:
         return []
     # A dominant species is large too, but it is scarce at some sites.
     steady = (cells.std(axis=1) < means / 2) | (np.median(cells, axis=1) > block.max())
-    if _mostly_once(block):  # in short texts, nothing that is counted reaches far
-        steady |= cells.max(axis=1) > OTHER_SIZE * block.max()
+    if _mostly_once(block):  # in short texts, nothing that is counted reaches far, or is in every row
+        steady |= (cells.max(axis=1) > OTHER_SIZE * block.max()) | (cells.min(axis=1) > 0)
     large = steady & (means > OTHER_SIZE * means[first:end].max())
     if np.corrcoef(np.argsort(-means), range(len(means)))[0, 1] > 0.8:
         large[:first] &= means[:first] > OTHER_UNITS * means[1 : first + 1]  # or the commonest come first

@@ -876,3 +876,8 @@ def test_a_map_of_few_answer_patterns_says_that_its_points_are_stacked(scene_for
     answers = pd.DataFrame({name: drawn(["for", "against"], seed) for seed, name in enumerate("abc")})
     assert "share one point" in draw_map(scene_for(answers, {"reduce": {"method": "mca"}})).sentence
     assert "share one point" not in draw_map(scene_for(measurements())).sentence
+
+
+def test_a_name_that_ends_in_id_is_one_unless_it_is_a_word(read):
+    found = roles(read(measurements().assign(intid=drawn(range(3, 60)), lipid=drawn(range(3, 60), 2))))
+    assert (found["intid"], found["lipid"]) == ("ignored", "feature")

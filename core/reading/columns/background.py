@@ -14,6 +14,7 @@ from .numbering import (
     are_codes,
     are_places,
     are_whole,
+    fill_their_range,
     follow_a_schedule,
     heads_blocks,
     number_units,
@@ -65,6 +66,7 @@ _ENTRY = (
     "|row|rec(ord)?|obs|case|seq|ref|inv(oice)?|ord(er)?|txn|trans|prod|item"
 )
 _SHORT_ID = re.compile(rf"({_ENTRY}) ?(id|no|nr|nbr)|[psc]id|seqn")
+_ENDS_IN_ID = re.compile(r"[a-z]{2,}(?<!ac|lu|pa|qu|ol|al|um|ro|lo|ov|br|ip)id")  # but acid, fluid, paid and their like
 _SURVEY_WEIGHT = re.compile(
     r"(survey|svy|sampling|design|post ?strat\w*|raking|replicate|expansion) ?(weights?|wgh?t|wt)( ?\d+)?"
     r"|(p|an)weight|pspwght|(per|hh|asec)wt|wt(mec|int)(\dyr|prp)|wtss(all|nr|ps)?|w f(stu|sch)wt"
@@ -140,6 +142,11 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
             _IDENTIFIER.fullmatch(name)
             or (_SAMPLED.fullmatch(name) and are_whole(numbers))
             or (_SHORT_ID.fullmatch(name) and are_places(numbers))
+            or (
+                _ENDS_IN_ID.fullmatch(name)
+                and are_whole(numbers)
+                and fill_their_range(np.unique(numbers[numbers >= 0]))
+            )
         ):
             yield name, "ignored", "identifier"
         elif name in weights or (weights and _CHANCE.fullmatch(name) and within(numbers, 0, 1)):

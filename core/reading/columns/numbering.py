@@ -31,7 +31,7 @@ def recoded(columns: Mapping[str, Floats], identifiers: Sequence[Floats]) -> Ite
 
 def fill_their_range(kinds: Floats) -> bool:
     """Whether these distinct numbers are more than a scale has, and were handed out with few left over."""
-    return bool(MOST_CODES < len(kinds) > np.ptp(kinds) / 2 and kinds.min() >= 0)
+    return len(kinds) > MOST_CODES and bool(len(kinds) > np.ptp(kinds) / 2 and kinds.min() >= 0)
 
 
 def number_names(numbers: Floats, names: Column) -> bool:

@@ -160,7 +160,7 @@
     const ruling = { showgrid: edits.grid, showline: !edits.grid, linecolor: layout.font.color, ticks: edits.grid ? "" : "outside" };
     if (edits.grid !== undefined) for (const [, axis] of measuring) Object.assign(axis, ruling);
     const limits = measuring.filter(([, { title, range }]) => title?.text && !(range?.[0] > range?.[1])).map(([name, axis]) => {
-      const key = `${name}:${axis.title.text}:${layout.uirevision ?? ""}`;
+      const key = `${name}:${layout.uirevision ?? axis.title.text}`; // a map's outlast a new name or language
       const [logarithmic, factor] = [axis.type === "log", axis.tickformat?.endsWith("%") ? 100 : 1];
       const ends = edits.limits[key]?.map((end, j) => (end === null ? (axis.range?.[j] ?? null) : logarithmic ? Math.log10(end) : end / factor));
       if (ends) setRange(layout, name, ends);

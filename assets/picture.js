@@ -335,6 +335,10 @@
     if (spare > MARGIN) millimetres = suiting(suitingHeight - spare);
     if (spare > MARGIN || sides.some((side) => drawn[side] > 2)) drawn = await draw((inset = Object.fromEntries(sides.map((side) => [side, drawn[side] > 2 ? drawn[side] + MARGIN : 0]))));
 
+    // A reader cannot see what limits or a zoom have cropped, so the caption says it.
+    const cropped = drawn.points.some(({ pixel }) => pixel.every(Number.isFinite) && !dimlens.placement.isNear(drawn.frame, pixel, 1));
+    if (cropped && edits.caption && !spec.caption.includes(spec.outside)) return dimlens.drawFigure({ ...spec, caption: [...spec.caption, spec.outside] }, given, sheet);
+
     const height = millimetres / unit;
     const placed = svgElement("g", { transform: `translate(${inset.left} ${title.height + inset.top})`, class: "figure-plot" });
     placed.append(...[...drawn.chart.children].filter((node) => !node.matches("rect"))); // but for its background
@@ -353,7 +357,7 @@
     const lost = [...drawn.skipped, ...drawn.leftOut.filter(isWanted).map(({ text }) => text)];
     const crowded = drawn.crowded || sides.some((side) => drawn[side] > inset[side] + 2);
     const cramped = Math.min(drawn.area.width, drawn.area.height) < LEAST_FRAME;
-    return { ...drawn, svg: shown, whole, lost, crowded, cramped, offers, em: font.size, edits: { ...edits, height: millimetres } };
+    return { ...drawn, svg: shown, whole, lost, crowded, cramped, cropped, offers, em: font.size, edits: { ...edits, height: millimetres } };
   };
   dimlens.flattened = flattened;
 })();

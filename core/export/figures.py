@@ -56,6 +56,7 @@ def figure_spec(scene: Scene, name: str, draw: Callable[[Scene], Drawing] | None
         "entries": entries,
         "order": list(dict.fromkeys(filter(None, [*paper.ordered, *(entry["key"] for entry in entries)]))),
         "caption": [drawing.sentence, chart_caption(scene) if edits.caption else ""],
+        "outside": scene.t("figure.editor.outside"),
         "edits": edits.model_dump(mode="json", exclude_defaults=True),
     }
 

@@ -126,3 +126,7 @@ def test_keys_are_true_and_whole_and_lost_names_are_told(dashboard, scene_for):
         ends = drawn(lands, "map", read, limits={key: limits})[0]
         assert ends[0] <= scores.min() and scores.max() <= ends[1], "widening one end must crop no row"
         assert ends[typed] == pytest.approx(limits[typed])
+
+    captioned = 'all("text").some((node) => node.textContent.includes("outside the axes"))'
+    assert drawn(lands, "map", captioned, caption=True, limits={key: [0, high]})
+    assert not drawn(lands, "map", captioned, caption=True)

@@ -27,8 +27,10 @@ async function plot(frame, look, { data, layout, config }) {
 // A figure whose size the user has left open fills its frame. So does one that was set too small to draw.
 async function drawEdited(frame, spec) {
   const [width, height] = [frame.clientWidth, frame.clientHeight].map((pixels) => (pixels * 25.4) / 96 || undefined);
-  const own = (spec.edits.width || spec.edits.height) && (await dimlens.drawFigure(spec)).svg;
-  frame.append(own || (await dimlens.drawFigure(spec, { font_size: 8, ...spec.edits, width, height })).svg);
+  const own = (spec.edits.width || spec.edits.height) && (await dimlens.drawFigure(spec));
+  const { svg, cropped } = own?.svg ? own : await dimlens.drawFigure(spec, { font_size: 8, ...spec.edits, width, height });
+  frame.append(svg);
+  if (cropped && !spec.edits.caption) frame.closest("figure")?.querySelector("figcaption")?.append(` ${spec.outside}`);
 }
 
 async function draw(frame) {

@@ -88,7 +88,7 @@ def test_groups_are_drawn_in_the_users_order_and_others_keep_their_places(scene_
 def test_a_zoom_and_limits_follow_a_renamed_column(scene_for):
     def view(recipe):
         picture = draw_map(scene_for("iris", recipe)).figure["layout"]["uirevision"]
-        limits = {f"xaxis:PC1:{picture}": [0.0, 2.0]}
+        limits = {f"xaxis:{picture}": [0.0, 2.0]}
         return {"viewpoints": [{"of": picture, "x": [0, 1], "y": [-1, 1]}], "figures": {"map": {"limits": limits}}}
 
     edits = rename_column(scene_for("iris", view=view({})), "species", "kind")

@@ -21,8 +21,9 @@ _VARIABLES = re.compile(
 _GENES = r"^(ENS[A-Z]*[GT]\d{11}|[NX][MR]_\d{6}|AT\dG\d{5}|FBgn\d|WBGene\d|ILMN_\d|\d+_(\w_)?at$|(?i:gapdh|actb)$)"
 _SAMPLE = re.compile(r"(srr|err|gsm|tcga|sample|patient|subject|サンプル|試料|検体)", re.IGNORECASE)
 _SAMPLES = re.compile(rf"{_SAMPLE.pattern}[-_ .]?\d", re.IGNORECASE)
+_FREQUENCIES = re.compile(r"counts?|freq(uency)?|n|度数|件数|人数", re.IGNORECASE)
 _VALUES = re.compile(
-    r"(obs_)?value|val|score|amount|result|measure(ment)?|counts?|freq(uency)?|n|値|数値|度数|件数|人数", re.IGNORECASE
+    rf"(obs_)?value|val|score|amount|result|measure(ment)?|値|数値|{_FREQUENCIES.pattern}", re.IGNORECASE
 )
 
 
@@ -80,9 +81,13 @@ def _pivot(table: Table, features: list[Column]) -> Iterator[Notice]:
     for key in list(keys):  # such as the band of an age that came later
         if len(rest := [one for one in keys if one is not key]) > 1 and len(combinations(rest)[0]) == count:
             keys = rest
-    rows = max(keys, key=lambda column: (column.kind != "date", len(column.levels[0])))
-    names = [key for key in keys if key is not rows]
-    if len(rows.levels[0]) * len(combinations(names)[0]) <= 2 * table.row_count:
-        pivot = {"rows": [rows.name], "names": [key.name for key in names], "values": values[0].name}
-        fix = Fix(say("reading.fix.pivot", rows=rows.name), {"reading.pivot": pivot})
-        yield Notice(say("reading.long_format", values=values[0].name), "reading.pivot", [fix])
+    rows = [max(keys, key=lambda column: (column.kind != "date", len(column.levels[0])))]
+    if len(rows[0].levels[0]) == 2 and len(keys) > 2:  # two rows make no map
+        rows = keys[: (len(keys) + 1) // 2]
+    names = [key for key in keys if key not in rows]
+    if len(combinations(rows)[0]) * len(combinations(names)[0]) <= 2 * table.row_count:
+        pivot = {"rows": [key.name for key in rows], "names": [key.name for key in names], "values": values[0].name}
+        fix = Fix(say("reading.fix.pivot", rows=pivot["rows"]), {"reading.pivot": pivot})
+        tallied = bool(_FREQUENCIES.fullmatch(values[0].name))
+        message = say("reading.frequencies" if tallied else "reading.long_format", values=values[0].name)
+        yield Notice(message, "reading.pivot", [fix], warning=tallied)

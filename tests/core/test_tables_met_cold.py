@@ -881,3 +881,14 @@ def test_a_map_of_few_answer_patterns_says_that_its_points_are_stacked(scene_for
 def test_a_name_that_ends_in_id_is_one_unless_it_is_a_word(read):
     found = roles(read(measurements().assign(intid=drawn(range(3, 60)), lipid=drawn(range(3, 60), 2))))
     assert (found["intid"], found["lipid"]) == ("ignored", "feature")
+
+
+def test_a_frequency_table_of_yes_and_no_is_warned_of_and_offered_as_a_cross_table(read):
+    cells = pd.MultiIndex.from_product([["Yes", "No"]] * 4, names=list("abcd")).to_frame(index=False)
+    (notice,) = [one for one in read(cells.assign(Freq=drawn(range(300))[:16])).notices if one.at == "reading.pivot"]
+    assert notice.warning and notice.fixes[0].edits["reading.pivot"]["rows"] == ["a", "b"]
+
+
+def test_sparse_district_ids_and_the_dummy_of_a_two_digit_year_are_no_features(read):
+    frame = measurements().assign(distid=drawn(range(1010, 83070, 990)), year=[82, 87] * 60, d87=[0, 1] * 60)
+    assert [name for name, role in roles(read(frame)).items() if role == "feature"] == ["m0", "m1", "m2"]

@@ -14,7 +14,6 @@ from .numbering import (
     are_codes,
     are_places,
     are_whole,
-    fill_their_range,
     follow_a_schedule,
     heads_blocks,
     number_units,
@@ -66,7 +65,8 @@ _ENTRY = (
     "|row|rec(ord)?|obs|case|seq|ref|inv(oice)?|ord(er)?|txn|trans|prod|item"
 )
 _SHORT_ID = re.compile(rf"({_ENTRY}) ?(id|no|nr|nbr)|[psc]id|seqn")
-_ENDS_IN_ID = re.compile(r"[a-z]{2,}(?<!ac|lu|pa|qu|ol|al|um|ro|lo|ov|br|ip)id")  # but acid, fluid, paid and their like
+# But not acid, fluid, paid, steroid and their like.
+_ENDS_IN_ID = re.compile(r"[a-z]{2,}(?<![aou])(?<!ac|ol|al|um|ov|br|ip|ap|rb|gr)id")
 _SURVEY_WEIGHT = re.compile(
     r"(survey|svy|sampling|design|post ?strat\w*|raking|replicate|expansion) ?(weights?|wgh?t|wt)( ?\d+)?"
     r"|(p|an)weight|pspwght|(per|hh|asec)wt|wt(mec|int)(\dyr|prp)|wtss(all|nr|ps)?|w f(stu|sch)wt"
@@ -141,12 +141,7 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
         elif (
             _IDENTIFIER.fullmatch(name)
             or (_SAMPLED.fullmatch(name) and are_whole(numbers))
-            or (_SHORT_ID.fullmatch(name) and are_places(numbers))
-            or (
-                _ENDS_IN_ID.fullmatch(name)
-                and are_whole(numbers)
-                and fill_their_range(np.unique(numbers[numbers >= 0]))
-            )
+            or ((_SHORT_ID.fullmatch(name) or _ENDS_IN_ID.fullmatch(name)) and are_places(numbers))
         ):
             yield name, "ignored", "identifier"
         elif name in weights or (weights and _CHANCE.fullmatch(name) and within(numbers, 0, 1)):

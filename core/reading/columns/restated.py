@@ -99,5 +99,5 @@ def _dummies(flags: Floats, column: Column, rows: Ints) -> Ints:
     values = column.levels[1][rows] if column.numbers is None else np.nan_to_num(column.numbers[rows], nan=-1)
     marked = values[flags.argmax(axis=1)]
     found = np.flatnonzero((flags == (values == marked[:, None])).all(axis=1))
-    least = max(len(np.unique(values)) - 1, 1 if column.holds_years else 2)
+    least = max(len(np.unique(values)) - 1, 1 if column.holds_years or column.name.lower() == "year" else 2)
     return found if len(np.unique(marked[found])) >= least else found[:0]

@@ -892,3 +892,10 @@ def test_a_frequency_table_of_yes_and_no_is_warned_of_and_offered_as_a_cross_tab
 def test_sparse_district_ids_and_the_dummy_of_a_two_digit_year_are_no_features(read):
     frame = measurements().assign(distid=drawn(range(1010, 83070, 990)), year=[82, 87] * 60, d87=[0, 1] * 60)
     assert [name for name, role in roles(read(frame)).items() if role == "feature"] == ["m0", "m1", "m2"]
+
+
+def test_a_stray_blank_is_not_asked_about_with_the_columns_that_have_many(read):
+    frame = pd.DataFrame(np.random.default_rng(0).lognormal(3, 1, (ROWS, 6)).round(2)).add_prefix("m")
+    frame.iloc[:60, :3], frame.iloc[90, 3] = np.nan, np.nan
+    (question,) = [notice for notice in read(frame).notices if notice.at == "reading.blanks"]
+    assert list(question.fixes[0].edits["reading.blanks"]) == ["m0", "m1", "m2"]

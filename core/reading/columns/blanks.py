@@ -11,6 +11,7 @@ from ..cells.raw import Cells
 
 SCANNED_COLUMNS, SCANNED_ROWS = 300, 2_000
 MANY_BLANKS = 0.15  # the share of blank cells from which they may be zeros
+STRAY_BLANKS, MANY_COLUMNS = 0.05, 8
 HIGHEST_CODE = 7  # of a questionnaire's answers, whose blanks are skipped questions
 SCALE_TOPS = (9, 10, 20, 100)  # of longer scales
 FAR_FROM_ZERO = 10
@@ -43,7 +44,10 @@ def with_blanks_decided(table: Table) -> Table:
             blanks = table.reading.blanks | {column.name: "zero" for column in plain if not _keeps_from_zero(column)}
             table = replace(table, reading=table.reading.model_copy(update={"blanks": blanks}))
         elif _come_near_zero(sample):
-            question = [one.name for one in plain if one.absent().any() and blank_cells(one).any()]
+            # A stray blank is a missing value, unless blanks are the rule, as in a list of species.
+            shares = {one.name: blank_cells(one).mean() for one in plain if one.absent().any()}
+            usual = sum(share > MANY_BLANKS for share in shares.values()) >= max(0.6 * len(plain), MANY_COLUMNS)
+            question = [name for name, share in shares.items() if share > (0 if usual else STRAY_BLANKS)]
     return replace(table, notices=(*table.notices, *_notices(table, question)))
 
 

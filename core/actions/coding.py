@@ -28,7 +28,7 @@ def rating_ends(column: Column) -> tuple[float, float] | None:
     if column.numbers is None or not np.isin(np.nan_to_num(column.numbers[:200]), STEPS).any():
         return None
     values = column.numbers[~np.isnan(column.numbers)]
-    return (float(values.min()), float(values.max())) if np.isin(values, STEPS).all() else None
+    return (float(values.min()), float(values.max())) if len(values) and np.isin(values, STEPS).all() else None
 
 
 def alike(read: Table, column: Column) -> list[Column]:

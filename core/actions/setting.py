@@ -87,7 +87,8 @@ def change_filter(scene: Scene, column: str, nth: int, among: int, part: str | N
     edits = {f"{path}.{part}": value}
     with suppress(UserError):  # the page shows what is wrong with the filter
         rule = scene.recipe.edited({f"filters.{places[nth]}.{part}": value}).filters[places[nth]]
-        edits |= holding_names(scene, ~passes(undivided(scene[table]).by_name[column], rule))
+        (filtered,) = undivided(scene[table]).require([column], "filters")
+        edits |= holding_names(scene, ~passes(filtered, rule))
     return edits
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from dimlens import UserError, analyse
-from dimlens.core.actions.coding import reverse
+from dimlens.core.actions.coding import rating_ends, reverse
 from dimlens.core.actions.naming import fix_edits, name_cluster, name_component
 from dimlens.core.actions.selecting import set_aside
 from dimlens.core.actions.setting import change_filter
@@ -899,3 +899,12 @@ def test_a_stray_blank_is_not_asked_about_with_the_columns_that_have_many(read):
     frame.iloc[:60, :3], frame.iloc[90, 3] = np.nan, np.nan
     (question,) = [notice for notice in read(frame).notices if notice.at == "reading.blanks"]
     assert list(question.fixes[0].edits["reading.blanks"]) == ["m0", "m1", "m2"]
+
+
+def test_an_empty_column_of_numbers_is_no_rating(scene_for):
+    assert rating_ends(scene_for(measurements().assign(unasked=np.nan))[table].by_name["unasked"]) is None
+
+
+def test_a_filter_whose_column_is_gone_can_still_be_changed(scene_for):
+    scene = scene_for(measurements(), {"filters": [{"column": "gone", "low": 1}]})
+    assert change_filter(scene, "gone", 0, 1, "exclude", True) == {"recipe.filters.0.exclude": True}

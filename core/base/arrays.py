@@ -20,3 +20,9 @@ def sample_rows(count: int, at_most: int, seed: int) -> Ints:
     if count <= at_most:
         return np.arange(count)
     return np.sort(np.random.default_rng(seed).choice(count, at_most, replace=False))
+
+
+def division(values: Floats | Ints) -> bytes:
+    """The same for columns that divide the rows alike, whatever they call the parts."""
+    _, first_rows, places = np.unique(values, return_index=True, return_inverse=True)
+    return first_rows[places].tobytes()

@@ -157,14 +157,15 @@ def gaps_by_row(columns: Iterable[Column], row_count: int) -> NDArray[np.int32]:
     return counts
 
 
-def drops_thin_rows(recipe: Recipe) -> bool:
+def judges_gaps(recipe: Recipe) -> bool:
+    """Whether how much a row or a column lacks decides if it is analysed."""
     return recipe.missing == "auto" and recipe.estimates_gaps
 
 
 def too_gappy(gaps: NDArray[np.int32], column_count: int, filling: bool, recipe: Recipe) -> Mask:
     """Filled, a row with few values would be an invented point. Where most rows have few, that is the design."""
     thin = 2 * gaps > column_count
-    if filling and drops_thin_rows(recipe) and 2 * np.count_nonzero(thin) < len(gaps):
+    if filling and judges_gaps(recipe) and 2 * np.count_nonzero(thin) < len(gaps):
         return thin
     return gaps >= (column_count if filling else 1)
 

@@ -102,7 +102,7 @@ def _mostly_filled(data: Prepared, table: Table, recipe: Recipe) -> Iterator[Not
 
 def _stacked_units(plain: Floats, rows: Ints, table: Table, recipe: Recipe) -> Iterator[Notice]:
     """A row for each country and indicator, as statistical offices publish, has people and per cent in one column."""
-    if plain.shape[1] < 3 or len(groups := columns_with("group", table, recipe)) > MOST_GROUPINGS:
+    if plain.shape[1] < 3 or not 0 < len(groups := columns_with("group", table, recipe)) <= MOST_GROUPINGS:
         return
     sizes = np.median(np.abs(plain[:, :REGRESSED_COLUMNS]), axis=1)
     for column in groups:

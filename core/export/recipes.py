@@ -13,7 +13,7 @@ from ..base.rowset import LISTED_AT_MOST
 from ..base.shape_options import Join
 from ..choose.measuring import scaling_for
 from ..choose.roles import columns_with
-from ..choose.rows import PATCHY
+from ..choose.rows import PATCHY, judges_gaps
 from ..cluster.panel import panel_columns
 from ..explain.names import named_clustering, named_component_count
 from ..pipeline import prepared, resolved_recipe, table, table_identity
@@ -59,10 +59,10 @@ def _labels_set_aside(analysis: Analysis) -> dict[str, tuple[str, ...]]:
 
 def _despite_gaps(analysis: Analysis, recipe: Recipe) -> dict[str, Any]:
     """A column near the limit for gaps is in or out as it was here, on whichever side the next file falls."""
-    features = columns_with("feature", analysis[table], recipe)
+    features = columns_with("feature", analysis[table], recipe) if judges_gaps(recipe) else []
     gappy = {column.name for column in features if column.absent().mean() > PATCHY / 2}
     with suppress(UserError):
-        if gappy and recipe.missing == "auto" and recipe.estimates_gaps:
+        if gappy:
             used = set(analysis[prepared].transform.by_column.sources)
             return {
                 "features": tuple(one.name for one in features if one.name in used or one.name not in gappy),

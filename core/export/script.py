@@ -19,7 +19,7 @@ import orjson
 from ..analysis import Analysis
 from ..base import say
 from ..choose.roles import columns_with
-from ..choose.rows import TOLERATED_LOSS, drops_thin_rows
+from ..choose.rows import TOLERATED_LOSS, judges_gaps
 from ..explain import same_cluster
 from ..explain.names import cluster_names, directed_axes
 from ..explain.profiles import profiles
@@ -206,7 +206,7 @@ def _preparing(analysis: Analysis, features: list[str]) -> dict[str, Any]:
         "used_rows": data.rows + 1,
         "scaling": data.scaling,
         "left_out": [name for name in features if name not in used and costs_no_rows(by_name[name])],
-        "thin_rows_go": drops_thin_rows(analysis.recipe),
+        "thin_rows_go": judges_gaps(analysis.recipe),
         "tolerated_loss": TOLERATED_LOSS,
         "gap_fit": {
             "rows": FITTED_ROWS,

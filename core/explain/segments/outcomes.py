@@ -8,6 +8,7 @@ import numpy as np
 
 from ...analysis import Analysis
 from ...base import Floats, Ints, Mask, Message, say
+from ...base.arrays import division
 from ...base.messages import digits_to_tell_apart, number_text, share_text
 from ...choose.roles import column_roles
 from ...pipeline import prepared, table
@@ -102,9 +103,9 @@ def outcomes(analysis: Analysis, labels: Ints, groups: int) -> list[list[Rate]]:
         coded = roles[column.name] == "group" and len(column.levels[0]) <= MOST_LEVELS
         of = variable(column, rows, coded)
         if len(of.levels) > 2:  # a name and its code say the same; two yes-or-no columns may agree by chance
-            if (division := _division(of)) in divisions and not singled_out(column):
+            if (parts := division(of.values)) in divisions and not singled_out(column):
                 continue
-            divisions.add(division)
+            divisions.add(parts)
         if rates := _rates(of, labels, groups):
             yes_or_no = len(rates) == 1 and rates[0].level is not None
             rates = [replace(rate, levels=len(rates)) for rate in rates]
@@ -113,12 +114,6 @@ def outcomes(analysis: Analysis, labels: Ints, groups: int) -> list[list[Rate]]:
             spread = _spread(rates) if rates[0].level is not None else 0
             found.append(((asked, spread * YES_OR_NO_WEIGHT if yes_or_no else spread), rates))
     return [rates for _, rates in sorted(found, key=lambda one: one[0], reverse=True)]
-
-
-def _division(of: Variable) -> bytes:
-    """The same for columns that divide the rows alike, whatever they call the parts."""
-    _, first_rows, places = np.unique(of.values, return_index=True, return_inverse=True)
-    return first_rows[places].tobytes()
 
 
 def _rates(of: Variable, labels: Ints, groups: int) -> list[Rate]:

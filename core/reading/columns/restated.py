@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...base import Floats, Ints, Message, say
+from ...base.arrays import division
 from ...table import Column, Table
 
 MOST_FEATURES, FEWEST_ROWS = 200, 15
@@ -36,10 +37,10 @@ def described_twice(table: Table, rows: Ints) -> Iterator[tuple[str, Message]]:
     groups = [one for one in table.columns if one.role == "group" and one.numbers is None and not one.outcome]
     divisions: dict[bytes, Column] = {}
     for column in sorted(groups[:MOST_FEATURES], key=lambda one: np.count_nonzero(one.absent()[rows])):
-        _, firsts, places = np.unique(column.levels[1][rows], return_index=True, return_inverse=True)
-        if not 2 < len(firsts) <= len(rows) / ROWS_A_LEVEL:  # two flags that agree are a finding
+        codes = column.levels[1][rows]
+        if not 2 < len(np.unique(codes)) <= len(rows) / ROWS_A_LEVEL:  # two flags that agree are a finding
             continue
-        first = divisions.setdefault(firsts[places].tobytes(), column)
+        first = divisions.setdefault(division(codes), column)
         if first is not column and _pair_off(first.levels[1], column.levels[1]):
             yield column.name, say("reading.reason.copy", name=first.name)
 
@@ -77,8 +78,9 @@ def _curves(cells: Floats, names: list[str]) -> Iterator[tuple[str, Message]]:
     )
     with np.errstate(all="ignore"):
         curves = [("log", np.log(cells)), ("log", np.log10(cells)), ("log", np.log1p(cells)), ("square", cells**2)]
+        probed = probes(cells)
         for word, curved in curves:
-            off = np.abs(probes(curved)[:, None] - probes(cells)) > _slack(probes(cells))
+            off = np.abs(probes(curved)[:, None] - probed) > _slack(probed)
             for source, at in np.argwhere(~off.any(axis=2) & varied):
                 both = np.isfinite(curved[source]) & np.isfinite(cells[at])
                 made, given = curved[source, both], cells[at, both]

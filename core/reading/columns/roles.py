@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
-from ...base import Floats, Ints, arrow, sample_rows, say
+from ...base import Floats, Ints, Message, arrow, sample_rows, say
 from ...table import Column, Role
 from ..cells.conventions import is_decorated
 from ..cells.spelling import YEARS, to_ascii
@@ -79,15 +79,19 @@ def assign_roles(
         else replace(
             typed.column,
             role=role,
-            reason=say(f"reading.reason.{'prose' if why == 'text' and _are_long(typed.column) else why}")
-            if why
-            else None,
+            reason=_reason(typed.column, why),
             outcome=why == "outcome",
             counter=why == "counter",
             constant=why == "constant",
         )
         for typed, (role, why) in zip(columns, verdicts, strict=True)
     )
+
+
+def _reason(column: Column, why: str) -> Message | None:
+    if why == "text" and _are_long(_first_texts(column)):
+        why = "prose"
+    return say(f"reading.reason.{why}") if why else None
 
 
 def _reconsider(columns: Sequence[Typed], verdicts: list[tuple[Role, str]], row_names: bool, wide: bool) -> None:
@@ -371,8 +375,7 @@ def _first_texts(column: Column) -> list[str]:
     return column.texts(np.flatnonzero(~column.absent()[:10_000])[:50])
 
 
-def _are_long(column: Column) -> bool:
-    texts = _first_texts(column)
+def _are_long(texts: list[str]) -> bool:
     return sum(map(len, texts)) > LONGEST_LABEL * len(texts)
 
 
@@ -382,7 +385,7 @@ def _label_merit(typed: Typed, why: str) -> tuple[bool, float, int, bool, bool] 
     absent = column.absent()
     if absent.mean() > 0.5 or typed.distinct < 0.6 or (why == "counter" and not names_identifier(column.name)):
         return None
-    if not (texts := _first_texts(column)) or _are_long(column):
+    if not (texts := _first_texts(column)) or _are_long(texts):
         return None
     present = np.flatnonzero(~absent)
     rows = present[sample_rows(len(present), LABEL_SAMPLE, seed=0)]

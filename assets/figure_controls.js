@@ -51,9 +51,10 @@
       return unit(box(name.replace("_", "-"), () => editor.edits[name], usual, read, { inputMode: "decimal" }), sign);
     }
 
-    function wording(id, { key, text }, more) {
-      const read = (typed, { words: others }) => ({ words: { ...others, [key]: typed === text ? undefined : typed } });
-      return box(id, () => editor.edits.words?.[key] ?? text, () => words.no_title, read, more);
+    function wording(id, { key, lasting, text }, more) {
+      const under = (typed) => Object.fromEntries([key, lasting ?? key].map((one) => [one, typed === text ? undefined : typed]));
+      const read = (typed, { words: others }) => ({ words: { ...others, ...under(typed) } });
+      return box(id, () => dimlens.figureEdits.reworded(editor.edits.words, { key, lasting }) ?? text, () => words.no_title, read, more);
     }
 
     // Each option is its name, its label, its changes and whether it is on.
@@ -157,7 +158,7 @@
 
   // Differs whenever the panel would have other controls.
   const outline = ({ name, content: { words, rows, selects }, drawn: { offers } }) =>
-    JSON.stringify([name, words.size, selects, rows?.table, rows?.names.length, rows?.selected, offers.points?.largest, offers.grid, [offers.texts, offers.entries, offers.limits].flat().map(({ key, text }) => [key, text])]);
+    JSON.stringify([name, words.size, selects, rows?.table, rows?.names.length, rows?.selected, offers.points?.largest, offers.grid, [offers.texts, offers.entries, offers.limits].flat().map(({ key, lasting, text }) => [key, lasting, text])]);
 
   dimlens.figureControls = { iconButton, filled, panel, outline };
 })();

@@ -30,7 +30,8 @@
     return { title: "", words: {}, limits: {}, moved: {}, dpi: 300, font_size: width < 120 ? 7 : width < 220 ? 9 : 14, ...edits, width };
   }
 
-  // Each title that can be reworded, with its `role` and the `key` of its edit.
+  // Each title that can be reworded, with its `role` and the `key` of its edit. A map's axis has a `lasting` key too,
+  // which outlasts a new name for its component.
   function titles({ data, layout }) {
     const headings = data.map((trace) => trace.legendgrouptitle).filter((title) => title?.text);
     if (headings.length && layout.legend.title?.text) headings.unshift(layout.legend.title);
@@ -40,8 +41,11 @@
       ...data.map((trace) => ["key", (trace.marker ?? trace).colorbar?.title]).filter(([, title]) => title),
       ...(layout.showlegend ? (headings.length ? headings : [(layout.legend.title ??= { text: "" })]).map((title) => ["legend_title", title]) : []),
     ];
-    return found.map(([role, title]) => ({ role, title, text: readable(title.text ?? ""), key: `${role}:${title.text ?? ""}` }));
+    const lasting = (role) => (/^[xyz]axis$/.test(role) && layout.meta?.selects && layout.uirevision ? `axis:${role}:${layout.uirevision}` : undefined);
+    return found.map(([role, title]) => ({ role, title, text: readable(title.text ?? ""), key: `${role}:${title.text ?? ""}`, lasting: lasting(role) }));
   }
+
+  const reworded = (words, { key, lasting }) => [lasting, key].filter((one) => one && Object.hasOwn(words ?? {}, one)).map((one) => words[one])[0];
 
   // A group that is named along an axis, and not in the legend, is reworded there.
   function rewordTicks(layout, entry, words) {
@@ -230,7 +234,7 @@
     const { data, layout } = figure;
     const ruled = axes(figure, edits);
     const texts = titles(figure);
-    for (const { key, title } of texts) if (Object.hasOwn(edits.words, key)) title.text = plain(edits.words[key]);
+    for (const text of texts) if (reworded(edits.words, text) !== undefined) text.title.text = plain(reworded(edits.words, text));
     if (spec.figure.layout.scene) axisTitlesAsLabels(layout);
     const { entries, above, beside, tall } = legend(figure, spec, edits, width, height - 10);
     const { across, down } = names(figure, width - beside, (edits.height ? height : PAGE_MM / unit) - above - MARGINS);
@@ -255,5 +259,5 @@
     return { figure, offers, suitingHeight: inner + above + across + below + MARGINS, tall };
   }
 
-  dimlens.figureEdits = { completed, applied, readable, SMALLEST };
+  dimlens.figureEdits = { completed, applied, reworded, readable, SMALLEST };
 })();

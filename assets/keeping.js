@@ -37,27 +37,61 @@
     return elsewhere.length ? { ...latest, elsewhere } : latest;
   }
 
+  const mergedFeatures = (sides, { usual }) => mergedItems(...sides.map((side) => side ?? usual));
+
+  function mergedLabels(sides, how) {
+    const [, mine, theirs] = sides;
+    if (!theirs || (mine ?? theirs).table !== theirs.table) return oneSide(sides, how);
+    return { table: theirs.table, rows: mergedItems(...sides.map((side) => side?.rows)) };
+  }
+
+  // An older name must not come back to a cluster that they have named since.
+  function mergedNames([base, mine, theirs], { older }) {
+    const isRenamed = (name) => theirs?.some((other) => same(other.looks_like, name.looks_like) && !same(other, name) && !base?.some((item) => same(item, other)));
+    return mergedItems(base, older ? mine?.filter((name) => !isRenamed(name)) : mine, theirs);
+  }
+
+  // Where both sides gave the same rows a new name, one name stays.
+  function mergedGroups(sides, how, path) {
+    const [base = {}, mine = {}, theirs = {}] = sides;
+    const isNew = (side, name) => Object.hasOwn(side, name) && !Object.hasOwn(base, name);
+    const [winner, loser] = how.older ? [theirs, mine] : [mine, theirs];
+    const isOutdone = (name) => isNew(loser, name) && !Object.hasOwn(winner, name) && Object.keys(winner).some((other) => isNew(winner, other) && same(winner[other], loser[name]));
+    return Object.fromEntries(Object.entries(byKey(sides, how, path)).filter(([name]) => !isOutdone(name)));
+  }
+
+  // A figure's chosen labels show only in the mode that came with them.
+  function mergedFigure(sides, how, path) {
+    const [together, { labels }] = [byKey(sides, how, path), sides[2] ?? {}];
+    return together.labelled?.rows?.length && labels && !together.labels ? { ...together, labels } : together;
+  }
+
+  function byKey(sides, how, path) {
+    const maps = sides.map((side) => new Map(Object.entries(side ?? {})));
+    const entries = Object.keys({ ...sides[2], ...sides[1] }).map((key) => [key, merged(...maps.map((side) => side.get(key)), how, `${path}.${key}`)]);
+    return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+  }
+
+  const oneSide = ([, mine, theirs], { older }) => (older ? theirs : mine);
+  const byItem = (sides, how, path) => (Array.isArray(sides[1] ?? sides[2]) ? mergedItems(...sides) : byKey(sides, how, path));
+  const RULES = [
+    [/^\.recipe\.features$/, mergedFeatures],
+    [/^\.recipe\.set_aside$/, (sides) => mergedRows(...sides)],
+    [/^\.recipe\.(cluster|component)_names$/, mergedNames],
+    [/^\.recipe\.groups$/, mergedGroups],
+    [/^\.view\.figures\.\w+$/, mergedFigure],
+    [/^\.view\.figures\.\w+\.labelled$/, mergedLabels],
+    [BY_KEY, byItem],
+  ];
+
   // Both sides' changes to `base`. Collections merge item by item; where both changed any other value, mine wins,
-  // unless it is `older`. `usual` are the features of a recipe that lists none.
-  function merged(base, mine, theirs, { usual, older }, path = "") {
+  // unless `how` says that it is `older`. Its `usual` are the features of a recipe that lists none.
+  function merged(base, mine, theirs, how, path = "") {
     if (same(base, mine)) return theirs;
     if (same(base, theirs) || same(mine, theirs)) return mine;
-    if (path === ".recipe.features") return mergedItems(base ?? usual, mine ?? usual, theirs ?? usual);
-    if (path === ".recipe.set_aside") return mergedRows(base, mine, theirs);
-    if (/^\.view\.figures\.\w+\.labelled$/.test(path) && theirs && (mine ?? theirs).table === theirs.table) {
-      return { table: theirs.table, rows: mergedItems(...[base, mine, theirs].map((side) => side?.rows)) };
-    }
-    if (!BY_KEY.test(path) && !dimlens.given.collections.some((key) => path === `.recipe.${key}`)) return older ? theirs : mine;
-    if (Array.isArray(mine ?? theirs)) {
-      // An older name must not come back to a cluster that they have named since.
-      const isRenamed = (name) => name.looks_like && theirs?.some((other) => same(other.looks_like, name.looks_like) && !same(other, name) && !base?.some((item) => same(item, other)));
-      return mergedItems(base, older ? mine?.filter((item) => !isRenamed(item)) : mine, theirs);
-    }
-    const sides = [base, mine, theirs].map((side) => new Map(Object.entries(side ?? {})));
-    const entries = Object.keys({ ...theirs, ...mine }).map((key) => [key, merged(...sides.map((side) => side.get(key)), { usual, older }, `${path}.${key}`)]);
-    const together = Object.fromEntries(entries.filter(([, value]) => value !== undefined));
-    // A figure's chosen labels show only in the mode that came with them.
-    return together.labelled?.rows?.length && theirs?.labels && !together.labels ? { ...together, labels: theirs.labels } : together;
+    const isCollection = dimlens.given.collections.some((key) => path === `.recipe.${key}`);
+    const rule = RULES.find(([pattern]) => pattern.test(path))?.[1] ?? (isCollection ? byItem : oneSide);
+    return rule([base, mine, theirs], how, path);
   }
 
   function adopt(dataset, table) {

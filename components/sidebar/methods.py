@@ -12,7 +12,7 @@ from ...core.cluster import CLUSTERERS
 from ...core.reduce import REDUCERS
 from ...core.view.scene import Scene
 from ...core.view.state import Edits
-from ...core.view.suited import suited_method, worth_saying
+from ...core.view.suited import keeps_categories, suited_method, worth_saying
 from ..widgets import button, div, named, popover, toggle
 
 ONE_CLICK_AWAY = ("pca", "nmf", "tsne", "none", "auto", "kmeans", "dbscan")
@@ -55,6 +55,7 @@ def reduce_choices(scene: Scene) -> list[Component]:
         methods[name] = edits = _switching("reduce", options, name, method.options)
         if name != options.method:
             edits |= dict.fromkeys(("view.x", "view.y", "view.z"))
+            edits["recipe.reduce.categories"] = keeps_categories(scene, name) or None
             if scene.view.three_d:
                 edits["recipe.reduce.components"] = 3
     if (found := scene.attempt(lambda: suited_method(scene))) is None:

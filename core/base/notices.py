@@ -22,6 +22,7 @@ class Notice:
     fixes: Sequence[Fix] = ()
     warning: bool = False  # the result may mislead until the user has looked at this
     for_the_record: Message | None = None  # what a methods text must say of a warning
+    assumed: bool = False  # something was taken for the missing values, which a report's reader must know
 
 
 class UserError(ValueError):

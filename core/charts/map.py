@@ -226,7 +226,7 @@ def _reading(scene: Scene) -> str:
 
 def _is_stacked(scene: Scene) -> bool:
     """As the few patterns of a short questionnaire are, where a large cluster can be a handful of points."""
-    places = scene.fit.scores[:500, scene.axes[0]]
+    places = scene.fit.scores[sample_rows(len(scene.fit.scores), 500, seed=0), scene.axes[0]]
     return 2 * len(np.unique(places.round(9))) < len(places)
 
 

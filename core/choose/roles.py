@@ -20,7 +20,7 @@ LABEL_SAMPLE = 1_000
 def wants_categories(recipe: Recipe) -> bool:
     """Whether they are features by default."""
     by_distance = recipe.distance is not None and DISTANCES[recipe.distance].by_range
-    return by_distance or recipe.needs_categories
+    return by_distance or recipe.needs_categories or recipe.reduce.with_categories
 
 
 def is_plain_category(column: Column) -> bool:

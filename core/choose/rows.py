@@ -69,7 +69,7 @@ def prepare(table: Table, recipe: Recipe, table_identity: str) -> Prepared:
         # The columns that were too empty would come back, and cost most of the rows.
         leaving = feature_edits(table, recipe, without=[column.name for column in left_out]) if left_out else {}
         fix = Fix(COMPLETE_ROWS.label, {**COMPLETE_ROWS.edits, **leaving})
-        notices.append(Notice(say(key, cells=int(filled.sum()), rows=len(filled)), "missing", [fix]))
+        notices.append(Notice(say(key, cells=int(filled.sum()), rows=len(filled)), "missing", [fix], assumed=True))
     return Prepared(
         matrix.values, matrix.features, rows, reasons, scaling, matrix.transform, (*notices, *matrix.notices)
     )
@@ -199,10 +199,10 @@ def _settle_gaps(
         raise UserError(say("prepare.all_sparse"), "missing", [COMPLETE_ROWS, *keep] if would_lose else [])
     if left_out:
         names = [column.name for column in gappy if column in left_out]
-        notices.append(Notice(say("prepare.sparse_columns", names=names), "missing", keep))
+        notices.append(Notice(say("prepare.sparse_columns", names=names), "missing", keep, assumed=True))
     if patchy:
         message = say("prepare.patchy_categories", names=[column.name for column in patchy])
-        notices.append(Notice(message, "missing", [_keep_and_fill(patchy, recipe)]))
+        notices.append(Notice(message, "missing", [_keep_and_fill(patchy, recipe)], assumed=True))
         left_out.update(patchy)
 
     counts = gaps_by_row(gaps.keys() - left_out, len(used)) * used

@@ -16,7 +16,7 @@ _OF_ONE_RESULT: dict[str, Any] = {
     "viewpoints": True,
     "figures": {"__all__": {"title", "limits", "labelled", "moved", "highlight"}},
 }
-_BY_ROWS = ("cluster:", "saved:")
+_KEYS_OF_ONE_RESULT = ("cluster:", "saved:", "axis:")
 
 
 def portable_view(scene: Scene) -> dict[str, Any]:
@@ -29,7 +29,7 @@ def portable_view(scene: Scene) -> dict[str, Any]:
 
     def lasting(by_key: Mapping[str, Any]) -> dict[str, Any]:
         renamed = {by_name.get(key, key): value for key, value in by_key.items()}
-        return {key: value for key, value in renamed.items() if not key.startswith(_BY_ROWS)}
+        return {key: value for key, value in renamed.items() if not key.startswith(_KEYS_OF_ONE_RESULT)}
 
     figures = {
         name: edits.model_copy(

@@ -21,10 +21,6 @@ from ..view.scene import Scene
 SUMMARY_SEGMENTS, SUMMARY_WARNINGS = 12, 3
 QUOTED = 600  # characters of a typical row's text
 HEADING_AT_MOST = 60  # characters. A longer name, over a narrow column, would run down the page
-FILLING = (
-    "reading.blanks_are_zero",
-    *(f"prepare.{key}" for key in ("estimated", "imputed", "sparse_columns", "patchy_categories")),
-)
 
 
 def segments(scene: Scene) -> list[Json]:
@@ -81,9 +77,7 @@ def cautions(scene: Scene, warnings: list[Notice]) -> list[str]:
     if len(warnings) > SUMMARY_WARNINGS:
         found.append(t("report.more_notes", n=len(warnings) - SUMMARY_WARNINGS))
     if len(warnings) < SUMMARY_WARNINGS:
-        found += [
-            scene.text(one.message) for one in (*scene[table].notices, *data.notices) if one.message.key in FILLING
-        ]
+        found += [scene.text(one.message) for one in (*scene[table].notices, *data.notices) if one.assumed]
     if not np.isin(data.set_aside, (SetAside.no, SetAside.incomplete)).all():  # gaps have their own warning
         rows = {"rows": scene[table].row_count, "used": len(data.rows)}
         found.append(t("report.done.some_rows", **rows, reasons=exclusions(data.set_aside)))

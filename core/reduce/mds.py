@@ -17,7 +17,7 @@ from ..space.identical import identical_rows
 from ..space.measured import paired
 from ..space.principal import principal_coordinates
 from .conventions import keep, positive_signs
-from .method import Embedding, ReduceOptions, Reducer, Shepard
+from .method import CategoryOptions, Embedding, Reducer, Shepard
 from .neighbour_maps import require_rows
 from .ordinal import MOST_STARTS, MOST_STEPS, PAIRS_IN_ALL_STARTS, Ranks, ordinate, start_count
 from .placement import draw_sample
@@ -31,7 +31,7 @@ NOTABLY_NEGATIVE = 0.01
 AT = "reduce.components"
 
 
-class MdsOptions(ReduceOptions):
+class MdsOptions(CategoryOptions):
     method: Literal["mds"] = "mds"
     components: int = parameter(2, 1, MOST_DIMENSIONS)
     ordinal: bool = parameter(False)

@@ -10,7 +10,7 @@ import numpy as np
 from ..base import Floats, Message, Notice, Progress
 from ..base.distances import EUCLIDEAN_ONLY, Distance
 from ..base.messages import catalogue
-from ..base.options import MethodOptions
+from ..base.options import MethodOptions, parameter
 from ..prepare.prepared import Prepared
 
 
@@ -28,9 +28,24 @@ class ReduceOptions(MethodOptions):
         return False
 
     @property
+    def with_categories(self) -> bool:
+        """They are features by default, though the method could do without."""
+        return False
+
+    @property
     def without_charts(self) -> tuple[str, ...]:
         """Those of the method's charts that have nothing to show with these options."""
         return ()
+
+
+class CategoryOptions(ReduceOptions):
+    """Of a method that takes categories, but does not need them."""
+
+    categories: bool = parameter(False, place="hidden")  # set on coming from a method that analysed them
+
+    @property
+    def with_categories(self) -> bool:
+        return self.categories
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from ..base import Fix, Floats, Ints, Message, Notice, Progress, UserError, para
 from ..space import Points, compared, coordinates, neighbour_seconds
 from ..space.identical import identical_rows
 from .facing import pca_signs, turned_towards
-from .method import Embedding, ReduceOptions
+from .method import CategoryOptions, Embedding
 from .placement import draw_wide_sample, phases, placement_seconds
 
 FEWEST_ROWS = 4
@@ -20,7 +20,7 @@ SECONDS_PER_STEP = 5e-5  # however few the rows
 Layouts = Iterator[Callable[[], Floats]]  # after each step, what gives the layout until the next
 
 
-class MapOptions(ReduceOptions):
+class MapOptions(CategoryOptions):
     components: int = parameter(2, 1, 3, place="hidden")  # set by the map's 2D and 3D
     stop_at: int | None = parameter(None, 0, STEPS, place="hidden")
     upright: bool = parameter(True, place="hidden")  # in format 1, a map lay as the descent had left it

@@ -1,7 +1,8 @@
 """What a user has changed in one chart's figure. None leaves the choice to Dimlens.
 
-An edit is kept under what it is about: a text under the text that it replaces, a group under its rows or its value, a
-limit under its axis, a label under its point. So it lapses when that goes, and never lands on something else.
+An edit is kept under what it is about: a text under the text that it replaces and under its axis, a group under its
+rows or its value, a limit under its axis, a label under its point. So it lapses when that goes, and never lands on
+something else.
 """
 
 from typing import Annotated, Literal

@@ -27,6 +27,13 @@ def worth_saying(scene: Scene, name: str) -> bool:
     return not (data and REDUCERS[name].takes_counts and allows_for_size(data, recipe))
 
 
+def keeps_categories(scene: Scene, name: str) -> bool:
+    """Whether changing to this method must ask for the categories, so that it maps the same columns."""
+    present, method = scene.recipe, REDUCERS[name]
+    had = present.needs_categories or present.reduce.with_categories
+    return had and method.takes_categories and not method.needs_categories
+
+
 def allows_for_size(data: Prepared, recipe: Recipe) -> bool:
     """Whether anything keeps the rows' totals from shaping the result."""
     return bool(data.transform.row_totals or data.transform.by_row or data.measured is not None or recipe.divide)

@@ -76,6 +76,11 @@ def test_a_biplot_is_edited_refused_undone_and_saved(dashboard):
     # Another component is another axis, and other points.
     enter("text-0", "Size")
     expect(preview.locator(".xtitle")).to_have_text("Size")
+    name = {"text": "Bulk", "looks_like": {"flipper_length_mm": 1, "body_mass_g": 0.9, "bill_length_mm": 0.8}}
+    page.evaluate("name => dimlens.edit({'recipe.component_names': [name]})", name)
+    dashboard.settle()
+    assert "Bulk" in dashboard.text("#map")
+    expect(preview.locator(".xtitle")).to_have_text("Size")
     page.evaluate("dimlens.edit({'view.x': 2, 'view.y': 1})")
     expect(preview.locator(".xtitle")).to_have_text("PC2 (19.3%)")
     expect(preview.locator(".xtick").first).to_contain_text("−")

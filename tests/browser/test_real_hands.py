@@ -194,6 +194,16 @@ def test_two_tabs_keep_each_others_work_and_their_own_settings(uploaded):
             tab.settle()
     third.click("#undo")
     assert [name["text"] for name in third.recipe()["cluster_names"]] == ["theirs"]
+    for tab, old, new in ((third, "from A", "mine"), (other, "mine", "theirs")):
+        tab.page.evaluate("dispatchEvent(new Event('focus'))")
+        tab.settle()
+        groups = {new if name == old else name: rows for name, rows in tab.recipe()["groups"].items()}
+        tab.page.evaluate("groups => dimlens.edit({'recipe.groups': groups})", groups)
+        tab.settle()
+    third.page.evaluate("dispatchEvent(new Event('focus'))")
+    third.settle()
+    third.click("#undo")
+    assert set(third.recipe()["groups"]) == {"theirs", "from B"}
     third.page.evaluate("window.told = []; dimlens.toast = (text) => told.push(text); 0")
     third.page.evaluate("dimlens.edit({'view.figures.map.title': '', 'view.figures.scree.caption': false})")
     third.settle()

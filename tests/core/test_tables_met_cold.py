@@ -40,6 +40,7 @@ from dimlens.core.new_rows import placement
 from dimlens.core.pipeline import prepared, table
 from dimlens.core.reading.read import read_table
 from dimlens.core.recipe import Recipe
+from dimlens.core.view.suited import keeps_categories
 
 ROWS = 120
 
@@ -908,3 +909,34 @@ def test_an_empty_column_of_numbers_is_no_rating(scene_for):
 def test_a_filter_whose_column_is_gone_can_still_be_changed(scene_for):
     scene = scene_for(measurements(), {"filters": [{"column": "gone", "low": 1}]})
     assert change_filter(scene, "gone", 0, 1, "exclude", True) == {"recipe.filters.0.exclude": True}
+
+
+def test_a_shuffled_key_is_an_id_under_any_name_but_rankings_are_features(read):
+    shuffled = [np.random.default_rng(seed).permutation(ROWS) + 500 for seed in range(2)]
+    assert "zq" not in features(read(measurements().assign(zq=shuffled[0])))
+    assert {"wealth", "crime"} <= set(features(read(measurements().assign(wealth=shuffled[0], crime=shuffled[1]))))
+    assert "zq" in features(read(measurements().assign(zq=drawn(range(500, 620)))))
+
+
+def test_a_key_that_recurs_is_known_by_what_it_fixes_but_an_age_is_not(read):
+    who = drawn(range(20, 60))
+    sex = np.random.default_rng(3).choice(["f", "m"], 60)[who]
+    assert "zq" not in features(read(measurements().assign(zq=who, sex=sex)))
+    assert "zq" in features(read(measurements().assign(zq=who, band=np.array(list("abcdef"))[who // 10])))
+    assert "zq" in features(read(measurements().assign(zq=who * 37 + 900, sex=sex)))
+
+
+@pytest.mark.parametrize("method", ["tsne", "umap", "mds"])
+def test_a_change_from_famd_maps_the_same_columns(scene_for, method):
+    frame = measurements().assign(kind=drawn(list("abc")))
+    assert keeps_categories(scene_for(frame, {"reduce": {"method": "famd"}}), method)
+    assert not keeps_categories(scene_for(frame), method)
+    scene = scene_for(frame, {"reduce": {"method": method, "categories": True}})
+    assert scene[prepared].transform.categories == ["kind"]
+    assert keeps_categories(scene, "tsne") and not keeps_categories(scene, "pca")
+
+
+def test_a_sorted_table_is_not_called_stacked_for_its_first_rows(scene_for):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(3_000, 3))).add_prefix("m")
+    frame.iloc[:400] = 0.5
+    assert "Identical rows" not in draw_map(scene_for(frame)).sentence

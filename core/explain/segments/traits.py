@@ -18,7 +18,7 @@ LEAST_DELTA = 0.3
 LEAST_SHIFT = 0.25  # of a mean from the other rows', in mean distances from the median
 LISTED_ANSWERS = 2
 YES_NO = (say("segments.no"), say("segments.yes"))
-HOW_OFTEN = (("all", 0.95), ("mostly", 0.5), ("more", 0))
+HOW_OFTEN = (("all", 0.95), ("mostly", 0.6), ("more", 0))
 
 
 @dataclass(frozen=True)

@@ -102,7 +102,9 @@ def _notices(table: Table, in_doubt: list[str] | None) -> Iterator[Notice]:
         return Fix(say(f"reading.fix.blank_{word}"), edits)
 
     if zeros := [name for name, word in table.reading.blanks.items() if word == "zero" and name in table.by_name]:
-        yield Notice(say("reading.blanks_are_zero", names=zeros), "reading.blanks", [meaning("unknown", zeros)])
+        yield Notice(
+            say("reading.blanks_are_zero", names=zeros), "reading.blanks", [meaning("unknown", zeros)], assumed=True
+        )
     if in_doubt:
         fixes = [meaning("zero", in_doubt), meaning("unknown", in_doubt)]
         yield Notice(say("reading.blanks", names=in_doubt), "reading.blanks", fixes, warning=True)

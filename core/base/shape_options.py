@@ -26,6 +26,7 @@ class Divide(Options):
     per: float = Field(1, gt=0)
     columns: tuple[str, ...] | None = None  # None for every measurement but those to `skip`
     skip: tuple[str, ...] | None = None  # None for those whose names say that they are rates already
+    anyway: bool = False  # also those that do not grow with the divisor, without asking
 
     def named_columns(self) -> list[str]:
         return [self.by, *(self.columns or ()), *(self.skip or ())]

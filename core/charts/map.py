@@ -94,8 +94,10 @@ def draw_map(scene: Scene, alignment: Alignment | None = None, every_point_up_to
     still, labels = still + new_traces, labels + new_labels
 
     row_labels, unlisted = rows.row_labels(shown, on_view, zoom_window(scene, picture))
+    rows_first = scene.fit.column_points is not None and len(row_labels) < len(labels)  # the fewer are named for sure
     meta: Json = {
-        "labels": rows.group_labels(np.flatnonzero(on_view)) + labels + row_labels,
+        "labels": rows.group_labels(np.flatnonzero(on_view))
+        + (row_labels + labels if rows_first else labels + row_labels),
         "namesAll": scene.theme.projector,  # an audience can neither point nor zoom
         "obstacles": obstacles,
         "unlisted": unlisted or 0,

@@ -20,7 +20,7 @@ CHECKED_CELLS = 150_000
 DOMINANT_SHARE = 0.9
 HEAVY_SKEW, MARKED_SKEW = 2.5, 1.5  # the first raises the check, and its fix takes the second too
 COUNT_COLUMNS = 20
-FOLLOWS_TOTALS = 0.8  # correlation
+FOLLOWS_TOTALS, FOLLOWS_SIZE = 0.8, 0.9  # correlations
 UNEXPLAINED = 0.005  # 1 - R squared
 USUAL_RESIDUAL = 0.05  # its median, over the column's median deviation
 EXACT_RESIDUAL = 1e-6
@@ -34,6 +34,11 @@ CLASS_LIKE_NAME = re.compile(
 )
 COUNT_LIKE_NAME = re.compile(r"^(n|nb|num|number)[ ._]|((?<![a-z])count|size|children|kids)$|数$", re.I)
 RATING_LIKE_NAME = re.compile(r"satisf|rating|score|stars|満足|評価|点数", re.I)
+SIZE_LIKE_NAME = re.compile(
+    r"(tot(al)?[ ._]?)?(pop(n|ul|ulation)?|inhabitants|residents|households|emp(loy(ees|ment))?)[ ._]?\d*( ?\(.*\))?"
+    r"|.{0,8}(総?人口|世帯数|従業[員者]数)(総数)?( ?[(（【\[].*)?",
+    re.I,
+)
 PLURAL = re.compile(r"[a-z]{2}[^\Wsui](?<!speci.)s$", re.I)  # bedrooms and gears are counted
 SHARE_LIKE_NAME = re.compile(r"[%％]|percent|割合|率$", re.I)  # shares have no place in a row's total
 
@@ -62,6 +67,7 @@ def data_checks(table: Table, data: Prepared, fit: Embedding, recipe: Recipe, ta
         *_stacked_units(plain, data.rows[rows], table, recipe),
         *owning_outlier(table, data, fit, recipe, table_identity),
         *(() if any(map(SHARE_LIKE_NAME.search, names)) else _uneven_totals(plain, fit, rows, recipe)),
+        *_size_alone(plain, names, fit, rows, recipe),
         *_duplicates(sample, names, table, recipe),
         *_derived(plain, names, table, recipe),
         *_skewed(raw if unlogged.all() else raw[:, unlogged], np.compress(unlogged, names).tolist(), recipe),
@@ -138,6 +144,21 @@ def _uneven_totals(plain: Floats, fit: Embedding, rows: Ints, recipe: Recipe) ->
     if follows > FOLLOWS_TOTALS and totals.std() > 0.05 * totals.mean():
         fix = Fix(say("checks.even_totals"), {"even_totals": True})
         yield Notice(say("checks.uneven_totals", r=follows), "even_totals", [fix], warning=True)
+
+
+def _size_alone(plain: Floats, names: list[str], fit: Embedding, rows: Ints, recipe: Recipe) -> Iterator[Notice]:
+    """Totals of regions or firms all grow with their population or staff."""
+    at = next((j for j, name in enumerate(names) if SIZE_LIKE_NAME.fullmatch(name)), None)
+    if at is None or recipe.divide or recipe.even_totals or fit.shares is None or fit.shares[0] < 0.5 or len(names) < 4:
+        return
+    sizes = plain[:, at]
+    if sizes.min() > 0 and np.quantile(sizes, 0.9) > 3 * np.quantile(sizes, 0.1):
+        size, logged, scores = standardised(np.column_stack([sizes, np.log(sizes), fit.scores[rows, 0]])).T
+        if max(abs(size @ scores), abs(logged @ scores)) > FOLLOWS_SIZE * len(sizes):
+            dividing = {"divide": {"by": names[at]}}
+            others = {"features": [one for one in recipe.features if one != names[at]]} if recipe.features else {}
+            fix = Fix(say("checks.divide", name=names[at]), dividing | others)
+            yield Notice(say("checks.size_alone", name=names[at]), "features", [fix], warning=True)
 
 
 def _like_counts(plain: Floats) -> bool:

@@ -87,7 +87,8 @@ def _pivot(table: Table, features: list[Column]) -> Iterator[Notice]:
     names = [key for key in keys if key not in rows]
     if len(combinations(rows)[0]) * len(combinations(names)[0]) <= 2 * table.row_count:
         pivot = {"rows": [key.name for key in rows], "names": [key.name for key in names], "values": values[0].name}
-        fix = Fix(say("reading.fix.pivot", rows=pivot["rows"]), {"reading.pivot": pivot})
         tallied = bool(_FREQUENCIES.fullmatch(values[0].name))
+        edits = {"reading.pivot": pivot, **({"reduce": {"method": "ca"}} if tallied else {})}
+        fix = Fix(say("reading.fix.pivot", rows=pivot["rows"]), edits)
         message = say("reading.frequencies" if tallied else "reading.long_format", values=values[0].name)
         yield Notice(message, "reading.pivot", [fix], warning=tallied)

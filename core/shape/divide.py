@@ -17,7 +17,7 @@ UNDO = Fix(say("shape.divide.undo"), {"divide": None})
 _RATE = re.compile(
     r"%|‰|率|割合|比$|当た?り|あたり|平均|密度|指数|標高|気温|寿命|単価|(?<![a-z])"
     r"(per|percap(ita)?|percent(age)?|pct|perc|prop(ortion)?|[a-z]?rate|ratio|share|mean|median|average|avg|dens(ity)?"
-    r"|index|pc|pp|elev(ation)?|altitude|temperature|expectancy|price)(?![a-z])"
+    r"|index|(?<!^)p[cp]|p[cp](?!$)|elev(ation)?|altitude|temperature|expectancy|price)(?![a-z])"
 )
 FEWEST_ROWS, CHECKED_ROWS, CHECKED_COLUMNS = 15, 2_000, 200
 FOLLOWS = 0.3  # a rank correlation
@@ -74,13 +74,13 @@ def divide(table: Table, asked: Divide, measured: Sequence[str]) -> Table:
         else:
             columns.append(column)
     notices = [Notice(say("shape.divide.done", n=len(divided), by=divisor_words(asked)), "divide", [UNDO])]
-    if left and asked.skip is None:
-        fix = Fix(say("shape.divide.these_too"), {"divide.skip": []})
-        notices.append(Notice(say("shape.divide.rates", names=left), "divide", [fix]))
-    if asked.skip is None and asked.columns is None and (flat := _unrelated(table, divided, divisors)):
+    if rates := list(filter(is_rate, left)):
+        fix = Fix(say("shape.divide.these_too"), {"divide.skip": [name for name in left if name not in rates]})
+        notices.append(Notice(say("shape.divide.rates", names=rates), "divide", [fix]))
+    if not asked.anyway and asked.columns is None and (flat := _unrelated(table, divided, divisors)):
         fixes = [
             Fix(say("shape.divide.leave", n=len(flat)), {"divide.skip": [*left, *flat]}),
-            Fix(say("shape.divide.anyway"), {"divide.skip": left}),
+            Fix(say("shape.divide.anyway"), {"divide.anyway": True}),
         ]
         notices.append(Notice(say("shape.divide.unrelated", names=flat, by=by.name), "divide", fixes, warning=True))
     if lost := int(np.count_nonzero(~usable)):

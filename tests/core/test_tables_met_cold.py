@@ -1,5 +1,6 @@
 """What everyday tables get by default: panels, price lists, questionnaires and customers."""
 
+import html
 import re
 from unittest import mock
 
@@ -700,7 +701,8 @@ def test_the_report_warns_that_blanks_were_counted_as_zeros(scene_for, tmp_path)
 def test_clusters_that_only_repeat_ready_made_dummies_are_not_clear(apart, expected):
     waves = np.arange(ROWS) % 4
     frame = (measurements(2) + apart * waves[:, None]).assign(**{f"wave{n}": (waves == n) * 1 for n in range(4)})
-    assert analyse(frame, cluster={"method": "kmeans", "k": 4}).summary()["structure"] == expected
+    result = analyse(frame, features=list(frame), cluster={"method": "kmeans", "k": 4})
+    assert result.summary()["structure"] == expected
 
 
 def test_clusters_of_who_spends_nothing_on_what_are_not_clear():
@@ -940,3 +942,43 @@ def test_a_sorted_table_is_not_called_stacked_for_its_first_rows(scene_for):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(3_000, 3))).add_prefix("m")
     frame.iloc[:400] = 0.5
     assert "Identical rows" not in draw_map(scene_for(frame)).sentence
+
+
+def regions():
+    people = np.random.default_rng(5).lognormal(10, 1, ROWS).round()
+    return measurements(4).mul(people / 1000, axis=0).assign(population=people)
+
+
+def test_one_answer_about_dividing_leaves_the_other_question_open(scene_for):
+    frame = regions().rename(columns={"m0": "PC", "m1": "price"}).assign(unemp=measurements(1)["m0"])
+    scene = scene_for(frame, {"divide": {"by": "population"}})
+    rates, flat = [notice for notice in scene[table].notices if notice.fixes][1:]
+    assert (rates.message.values["names"], flat.message.values["names"]) == (["price"], ["unemp"])
+    for fix, left_open in ((rates.fixes[0], flat), *((fix, rates) for fix in flat.fixes)):
+        notices = scene.analysis.with_recipe(scene.recipe.edited(fix.edits))[table].notices
+        assert [notice.message for notice in notices if notice.fixes][1:] == [left_open.message]
+
+
+def test_totals_of_regions_are_offered_per_head(analysis_for):
+    analysis = analysis_for(regions())
+    (notice,) = [one for one in analysis[checks] if one.message.key == "checks.size_alone"]
+    assert "little but size" not in notes(regions(), analysis.recipe.edited(notice.fixes[0].edits).as_json())
+    assert "little but size" not in notes(measurements().assign(population=regions()["population"]))
+
+
+def test_a_category_spread_over_flags_is_no_measurement_but_rare_symptoms_are(read):
+    spread = pd.get_dummies(drawn(["osu", "iowa", "purdue", "wisc"]), dtype=int)
+    assert features(read(measurements().join(spread))) == features(read(measurements()))
+    assert features(read(measurements().join(spread.iloc[:, 1:]))) == features(read(measurements()))
+    rare = pd.DataFrame(np.eye(ROWS, 3, dtype=int), columns=["cough", "rash", "fever"])
+    assert len(features(read(measurements().join(rare)))) == 6
+
+
+@pytest.mark.parametrize("levels", [["<1", "1-2", ">2"], ["Jan", "Feb", "Mar", "Apr"], ["wave 2", "wave 10"]])
+def test_bands_and_months_are_in_their_own_order_in_a_legend(scene_for, levels):
+    traces = draw_map(scene_for(measurements().assign(band=drawn(levels)))).figure["data"]
+    assert [html.unescape(trace["name"]) for trace in traces if trace.get("showlegend")] == levels
+
+
+def test_a_short_name_keeps_some_of_its_last_word():
+    assert short("<1 Married LargeCity", 16) != short("<1 Married Copenhagen", 16)

@@ -86,7 +86,8 @@ def short(text: str, width: int = 24) -> str:
     room = head + tail - len(last_words)
     first_words = text[: room + 1].rpartition(" ")[0]
     drops_a_number = text[len(first_words) : len(text) - len(last_words)].strip().isdigit()
-    if widths.max() == 1 and 2 * len(first_words) >= room and not drops_a_number:
+    drops_its_end = not last_words and len(text) < 2 * width  # of a short name, where the difference often lies
+    if widths.max() == 1 and 2 * len(first_words) >= room and not (drops_a_number or drops_its_end):
         return f"{first_words}…{last_words}"
     number = re.search(r"[0-9]+$", text[: len(text) - tail])
     if number and text[len(text) - tail :][:1].isdigit() and 2 * len(number[0]) <= head:  # 180 must not read as 0

@@ -15,6 +15,7 @@ from ...pipeline import clustering, prepared, table, table_identity
 from ...table import Column
 from ...view.scene import Scene
 from ...view.theme import NOISE_COLOUR, SYMBOLS, group_colour
+from .ordering import by_numbers
 from .own_colours import cluster_key, level_key, own_order, rows_key
 from .paper import on_paper
 
@@ -85,6 +86,8 @@ def commonest_levels(column: Column, at_most: int) -> tuple[list[str], Ints]:
     """
     levels, codes = column.levels
     commonest = np.sort(np.argsort(-np.bincount(codes + 1, minlength=len(levels) + 1)[1:], kind="stable")[:at_most])
+    if column.numbers is None and (order := by_numbers([levels[level] for level in commonest])):
+        commonest = commonest[order]  # bands and months
     positions = np.full(len(levels) + 1, len(commonest), np.int8)
     positions[commonest], positions[-1] = np.arange(len(commonest)), len(commonest) + 1
     return [levels[level] for level in commonest], positions[codes]

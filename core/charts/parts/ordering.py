@@ -29,7 +29,7 @@ def ordered_levels(column: Column) -> tuple[list[str], Ints]:
         names, codes = column.levels
         order = _by_calendar(names, codes) if column.kind == "date" else None
         if order is None:
-            order = _by_numbers(names) or _by_first_row(codes)
+            order = by_numbers(names) or _by_first_row(codes)
         ranks = np.append(np.argsort(order), -1).astype(np.int32)
         _ORDERED[column] = [names[level] for level in order], ranks[codes]
     return _ORDERED[column]
@@ -61,7 +61,7 @@ def _numbers_in(name: str) -> list[float]:
     return [float(number) for number in sorted(found, key=lambda number: len(number) != len("2000"))]
 
 
-def _by_numbers(names: list[str]) -> list[int] | None:
+def by_numbers(names: list[str]) -> list[int] | None:
     """Only where the numbers tell all the names apart: "day 3" and "week 1" are in no order by theirs."""
     keys = [_numbers_in(name) for name in names]
     told_apart = all(keys) and len(set(map(tuple, keys))) == len(keys)

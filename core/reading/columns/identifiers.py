@@ -45,12 +45,12 @@ def _runs(numbers: Floats) -> Floats:
 
 
 def _never_tie(numbers: Floats) -> bool:
-    """Each comes in one run of rows, though they lie close together. A sorted measurement does that too."""
+    """Each comes in one run of rows, though they lie close together. But so does a sorted measurement."""
     start = _runs(numbers[:GLIMPSE])
     if len(np.unique(start)) < len(start):
         return False
     runs = _runs(numbers)
-    if len(runs) < len(numbers) and abs(np.sign(np.diff(runs)).mean()) > 0.9:
+    if abs(np.sign(np.diff(runs)).mean()) > 0.9:
         return False
     steps = np.diff(np.sort(runs))
     return bool(steps.all() and np.count_nonzero(steps == 1) >= UNTIED_NEIGHBOURS) and are_whole(runs)

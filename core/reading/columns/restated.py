@@ -1,4 +1,4 @@
-"""Columns that say again what another says: its logarithm or square, a dummy for each year, a code's description."""
+"""Columns that say again what another says: its logarithm or square, a dummy for each level, a code's description."""
 
 from collections.abc import Iterator
 
@@ -11,6 +11,7 @@ from ...table import Column, Table
 MOST_FEATURES, FEWEST_ROWS = 200, 15
 FEWEST_VALUES = 5  # a curve through fewer is soon matched by chance
 PROBES, ROWS_A_LEVEL = 8, 8
+CHANCE_OVERLAPS = 10
 ROUNDED = 0.006  # as to two decimals
 
 
@@ -28,8 +29,27 @@ def restated(table: Table, rows: Ints) -> Iterator[tuple[str, Message]]:
                 names[flags[at]]: say("reading.reason.copy", name=column.name)
                 for at in _dummies(cells[flags], column, rows)
             }
+    for first, last in _one_hot(cells, [at for at in flags.tolist() if names[at] not in found]):
+        reason = say("reading.reason.one_hot", first=names[first], last=names[last])
+        if len(features) - len(found) - (last + 1 - first) > 1:
+            found |= dict.fromkeys(names[first : last + 1], reason)
     if len(features) - len(found) > 1:
         yield from found.items()
+
+
+def _one_hot(cells: Floats, flags: list[int]) -> Iterator[tuple[int, int]]:
+    """The ends of each run of flags that never mark the same row, though chance would have it often."""
+    last, are_flags = -1, set(flags)
+    for first in flags:
+        if first <= last:
+            continue
+        end, marked = first, cells[first]
+        while end + 1 in are_flags and not (marked @ cells[end + 1]):
+            end, marked = end + 1, marked + cells[end + 1]
+        counts = cells[first : end + 1].sum(axis=1)
+        overlaps = (counts.sum() ** 2 - counts @ counts) / 2 / len(marked)
+        if end - first >= 2 and marked.mean() >= 0.5 and overlaps >= CHANCE_OVERLAPS:
+            yield first, (last := end)
 
 
 def described_twice(table: Table, rows: Ints) -> Iterator[tuple[str, Message]]:

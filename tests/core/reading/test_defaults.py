@@ -139,8 +139,8 @@ def test_a_measurement_beside_species_is_not_counted_with_them(random, site, fir
 def test_the_commonest_words_and_measurements_beside_indicators_stay(random, frame):
     words = pd.DataFrame(random.poisson(30 / np.arange(1, 401), (ROWS, 400))).add_prefix("w")
     coded = pd.concat([frame, pd.DataFrame(np.eye(ROWS, 40)).add_prefix("is")], axis=1)
-    for given in (words.loc[:, words.any()], coded):
-        assert having("feature", table_from_frame(given)) == list(given)
+    assert having("feature", table_from_frame(words.loc[:, words.any()])) == list(words.loc[:, words.any()])
+    assert having("feature", table_from_frame(coded))[: len(frame.columns)] == list(frame)
 
 
 @pytest.mark.parametrize("typical", [3, 9_000])

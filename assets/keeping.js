@@ -4,7 +4,7 @@
   const dimlens = (window.dimlens ??= {});
   const tables = new Map(); // by id: `mine` as this tab has it, `sent` as it last stored it, and the `stored` with its `revision`
   const FIGURE_WORK = ["figures", "group_colours", "group_order"]; // of the view
-  const BY_KEY = /^(|\.recipe(\.reading(\.(codings|reversed|blanks|column_missing_codes))?)?|\.view(\.group_colours|\.figures(\.\w+(\.(words|moved|limits))?)?)?)$/;
+  const BY_KEY = /^(|\.recipe(\.reading(\.(codings|reversed|blanks|zero_words|column_missing_codes))?)?|\.view(\.group_colours|\.figures(\.\w+(\.(words|moved|limits))?)?)?)$/;
   let storing = false;
 
   const sorted = (_, value) => (value && typeof value === "object" && !Array.isArray(value) ? Object.entries(value).sort(([one], [other]) => (one < other ? -1 : 1)) : value);

@@ -33,7 +33,7 @@
   }
 
   // The label's box off its `end` in the direction `way`, and what that costs whatever the other labels do. Null if it will not do.
-  function boxAt(label, end, way, { frame, size, marks, columns, shafts, points }) {
+  function boxAt(label, end, way, { frame, size, marks, columns, shafts, points, origin }) {
     const { pixel, width, height } = label;
     const left = end[0] + ((clamp(2 * way[0], -1, 1) - 1) * width) / 2;
     const top = end[1] + ((clamp(2 * way[1], -1, 1) - 1) * height) / 2;
@@ -44,6 +44,11 @@
     if (!label.centred && isBesideOthers(box, pixel, marks, (label.outward ? 0.28 : CLEAR) * size)) {
       if (!label.needed) return null;
       box.cost += COST.covering;
+    }
+    // Across the origin, an arrow's name would give its column the wrong sign.
+    if (label.outward && (pixel[0] - origin[0]) * (left + width / 2 - origin[0]) + (pixel[1] - origin[1]) * (top + height / 2 - origin[1]) < 0) {
+      if (!label.needed) return null;
+      box.cost += 2 * COST.covering;
     }
     const arrows = shafts.filter((shaft) => cuts(shaft, box)).length;
     if (label.shy && (arrows || points.filter((point) => isNear(box, point, 0)).length >= CROWD)) return null;

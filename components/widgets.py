@@ -151,9 +151,9 @@ def field(label: str, control: Any, help_text: str = "") -> Component:
     return div([popover(label, help_text, "term") if help_text else html.Span(label), control], "field")
 
 
-def fold(label: str, body: Any, look: str = "") -> Component:
+def fold(label: str, body: Any, look: str = "", **more: Any) -> Component:
     summary = html.Summary(label)
-    return html.Details([summary, div(body, "fold-body")], className=f"fold {look}")
+    return html.Details([summary, div(body, "fold-body")], className=f"fold {look}", **more)
 
 
 def help_mark(scene: Scene, text: Any) -> Component:

@@ -48,4 +48,5 @@ def _editor(scene: Scene, column: Column) -> Component:
     buttons = [button(t("dialogs.coding.categories"), action={"name": "keep_categories", **about})]
     if others := alike(scene[table], column):
         buttons.insert(0, button(t("dialogs.coding.alike", n=len(others)), action={"name": "code_alike", **about}))
-    return fold(t("dialogs.coding.title"), [*lines, div(buttons, "line wrap")])
+    shown = {"open": True} if scene.screen.ordering == column.name else {}
+    return fold(t("dialogs.coding.title"), [*lines, div(buttons, "line wrap")], "", **shown)

@@ -58,7 +58,9 @@ def put_in_order(scene: Scene, column: str) -> Edits:
     (found,) = scene[table].require([column], "reading.codings")
     if not can_be_ordered(found):
         return {}
-    return _coded(scene, [column], {text: at for at, text in enumerate(likely_order(found.levels[0]), 1)})
+    placed = {text: at for at, text in enumerate(likely_order(found.levels[0]), 1)}
+    coding: dict[str, float | None] = {text: placed.get(text) for text in found.levels[0]}
+    return {**_coded(scene, [column], coding), "screen.ordering": column}
 
 
 def number_answer(scene: Scene, column: str, answer: str, value: str) -> Edits:

@@ -12,7 +12,7 @@ from .options import Options
 Mark = Literal[".", ","]
 Preview = tuple[tuple[int, tuple[str, ...]], ...]  # row number and raw cells, of the first and last rows
 # What the user has said that cells mean. It is their own work, which no change of settings may touch.
-READING_WORK = ("codings", "reversed", "blanks", "as_numbers")
+READING_WORK = ("codings", "reversed", "blanks", "as_numbers", "zero_words")
 
 
 class Pivot(Options):
@@ -43,6 +43,7 @@ class Reading(Options):
     codings: dict[str, dict[str, float | None]] = Field(default_factory=dict)  # by column, each answer's number
     reversed: dict[str, tuple[float, float]] = Field(default_factory=dict)  # by column, the ends of its scale
     blanks: dict[str, Literal["zero", "unknown"]] = Field(default_factory=dict)
+    zero_words: dict[str, tuple[str, ...]] = Field(default_factory=dict)  # by column of numbers, words that mean 0
     rules: Literal[1, 2] = 2  # 1 reads a file as recipes of format 1 expect
     labels: bool = True  # a variable's label names its column
     transpose: bool | None = None

@@ -13,7 +13,7 @@ from ..table import Column, Table
 from .dormant import suggested_roles
 from .roles import columns_with, role_edits
 
-LEAST_ITEMS = 3
+LEAST_ITEMS, STRAY_NUMBERS = 3, 4
 PROSE_LENGTH = 30  # characters in the average cell
 # Three words, or kana that join two.
 PHRASE = re.compile(r"[^\W\d] [^\W\d]+ [^\W\d]|[ァ-ー一-龥][ぁ-ん]+[ァ-ー一-龥、。]")
@@ -38,9 +38,12 @@ def no_features(table: Table, recipe: Recipe) -> UserError:
 
 
 def unanalysed_texts(table: Table, features: int) -> list[Notice]:
-    """A table of texts with a stray number opens on that number, which is hardly what was wanted."""
-    prose = next((one for one in table.columns if _is_prose(one, alone=False)), None) if features == 1 else None
-    return [Notice(say("prepare.only_texts", name=prose.name), "features", warning=True)] if prose else []
+    """A table of texts with a few stray numbers opens on those, which is hardly what was wanted."""
+    columns = table.columns if features <= STRAY_NUMBERS else ()
+    prose = next(
+        (one for one in columns if _is_prose(one, alone=False) and (features == 1 or one.role != "label")), None
+    )
+    return [Notice(say("prepare.only_texts", name=prose.name), "features", warning=features == 1)] if prose else []
 
 
 def _is_prose(column: Column, alone: bool) -> bool:

@@ -35,12 +35,13 @@ def open_upload(visitor: Visitor, dataset: Dataset, problem: UserError | None) -
         kept = visitor.services.stored_once(visitor.owner, dataset, afresh=True)
         return {"edits": opened | {"dataset": kept}, "message": visitor.expiry_note(kept)}
     message = say("hosting.upload.not_opened", name=dataset.name, problem=obstacle.message)
+    if not obstacle.fixes and _only_words(analysis[table]):
+        visitor.services.delete(visitor.owner, dataset.id)
+        raise UserError(say("hosting.upload.only_words", name=dataset.name))
+    opened["dataset"] = visitor.services.stored_once(visitor.owner, dataset, afresh=True)
     if obstacle.fixes:
         fix = obstacle.fixes[0]
         return offer(message, fix.label, opened | {"recipe": with_edits({}, fix.edits)})
-    if _only_words(analysis[table]):
-        visitor.services.delete(visitor.owner, dataset.id)
-        raise UserError(say("hosting.upload.only_words", name=dataset.name))
     return offer(message, say("hosting.upload.anyway"), opened)
 
 

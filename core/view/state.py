@@ -98,6 +98,7 @@ class Screen(Lenient):
     page: NonNegativeInt = 0
     value_search: str = ""  # among a filter's values
     renaming: str | None = None  # the column that is about to get a name
+    ordering: str | None = None  # the column whose answers were just put in order, and are shown for checking
     selected_only: bool = False
     analysed_only: bool = False
     first_column: NonNegativeInt = 0  # of the Table tab

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from dimlens import UserError, analyse
-from dimlens.core.actions.coding import rating_ends, reverse
+from dimlens.core.actions.coding import put_in_order, rating_ends, reverse
 from dimlens.core.actions.naming import fix_edits, name_cluster, name_component
 from dimlens.core.actions.selecting import set_aside
 from dimlens.core.actions.setting import change_filter
@@ -39,6 +39,7 @@ from dimlens.core.export.recipes import portable_recipe
 from dimlens.core.export.report_summary import cautions, segments
 from dimlens.core.new_rows import placement
 from dimlens.core.pipeline import prepared, table
+from dimlens.core.reading.columns.remarks import coding_words
 from dimlens.core.reading.read import read_table
 from dimlens.core.recipe import Recipe
 from dimlens.core.view.suited import keeps_categories
@@ -982,3 +983,44 @@ def test_bands_and_months_are_in_their_own_order_in_a_legend(scene_for, levels):
 
 def test_a_short_name_keeps_some_of_its_last_word():
     assert short("<1 Married LargeCity", 16) != short("<1 Married Copenhagen", 16)
+
+
+def test_an_answer_with_no_place_in_the_order_gets_no_number(scene_for):
+    scene = scene_for(measurements().assign(helmet=drawn(["never", "did not ride", "always", "most of time"])))
+    edits = put_in_order(scene, "helmet")
+    assert edits["screen.ordering"] == "helmet"
+    assert edits["recipe.reading.codings"]["helmet"] == {
+        "never": 1,
+        "most of time": 2,
+        "always": 3,
+        "did not ride": None,
+    }
+
+
+def test_a_word_for_none_among_amounts_is_zero_and_another_can_be_made_so(read, scene_for, tmp_path):
+    hours = drawn([*map(str, range(1, 15)), "do not watch"])
+    assert np.count_nonzero(read(measurements().assign(tv=hours)).by_name["tv"].numbers == 0) == sum(
+        hours == "do not watch"
+    )
+    measurements().assign(pints=np.char.replace(hours, "do not watch", "abstainer")).to_csv(tmp_path / "pub.csv")
+    scene = scene_for(tmp_path / "pub.csv")
+    (notice,) = scene[table].notices
+    assert str(notice.message).count("abstainer") == 1 and scene[table].by_name["pints"].absent().any()
+    answered = scene.analysis.with_recipe(scene.recipe.edited(notice.fixes[-1].edits))[table]
+    assert answered.by_name["pints"].numbers.min() == 0 and not any(one.warning for one in answered.notices)
+
+
+def test_a_band_that_starts_with_its_code_still_shows_the_code():
+    assert list(map(str, coding_words({"3-5": 3, "4. Often": 4}))) == ["3 = 3-5", "4. Often"]
+
+
+def test_a_number_beside_the_same_things_name_is_its_id(read):
+    frame = measurements().assign(LotNum=drawn(range(900)), NumRooms=drawn(range(9), 2))
+    assert features(read(frame.assign(LotName=drawn(list("abc")))))[3:] == ["NumRooms"]
+
+
+def test_in_a_crowd_no_group_lies_wholly_on_top(scene_for):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(4_000, 3))).assign(sex=["f"] * 2_000 + ["m"] * 2_000)
+    traces = draw_map(scene_for(frame)).figure["data"]
+    assert [trace["name"] for trace in traces if "customdata" in trace] == ["f", "m"] * 8
+    assert [trace["name"] for trace in traces if trace.get("showlegend")] == ["f", "m"]

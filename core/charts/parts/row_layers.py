@@ -21,10 +21,11 @@ from .map_labels import (
 )
 from .marks import Marks, point_marks, shape_key
 from .paths import Paths, find_paths, last_rows, path_owners, path_traces
-from .points import colour_key, hover_texts, point_size, point_traces, trace_type
+from .points import SVG_POINTS, colour_key, hover_texts, point_size, point_traces, trace_type
 from .thinning import Range
 from .timeline import Timeline
 
+MOST_TURNS, MOST_TRACES = 8, 24
 FILM_ROWS = 12_000
 FILM_ROWS_AT_ONCE = 1_000
 FILM_LABELS = 60  # at once, since placing them is most of a frame's time
@@ -61,7 +62,16 @@ class RowLayers:
 
     @cached_property
     def _keyed(self) -> bool:
-        return bool(self.time or self.marks.shapes or self.marks.sizes)
+        return bool(self.time or self.marks.shapes or self.marks.sizes or self._turns > 1)
+
+    @cached_property
+    def _turns(self) -> int:
+        """In a crowd the groups take turns, or the last one drawn would hide the others."""
+        flat = self.places.shape[1] == 2 and self.colours.values is None and not (self.time or self.marks.sizes)
+        if len(self.places) <= SVG_POINTS or not flat or self.scene.draft:
+            return 1
+        groups = int(np.count_nonzero(np.bincount(self.colours.codes)))
+        return max(1, min(MOST_TURNS, MOST_TRACES // groups)) if groups > 1 else 1
 
     @cached_property
     def _following(self) -> Scene:
@@ -78,8 +88,12 @@ class RowLayers:
         size = 3 if over_image else point_size(self.at_a_moment) if self.now is not None else None
         if self.paths and not size:
             size = 0.65 * point_size(len(shown))  # so that the lines show between them
-        coordinates = dict(zip("xyz", self.places[shown].T, strict=False))
-        points = point_traces(scene, self.colours, shown, coordinates, hover_texts(scene, shown), size, self.marks)
+        texts, size, points = hover_texts(scene, shown), size or point_size(len(shown)), []
+        kind = trace_type(scene, len(shown), self.places.shape[1])
+        for turn in range(turns := 1 if over_image else self._turns):
+            rows, told = shown[turn::turns], texts and texts[turn::turns]
+            coordinates = dict(zip("xyz", self.places[rows].T, strict=False))
+            points += point_traces(scene, self.colours, rows, coordinates, told, size, self.marks, type=kind)
         lines = path_traces(scene, self.paths, self.colours, self.now) if self.paths else []
         return lines + self._with_legend(points)
 

@@ -18,6 +18,10 @@ _NO_ANSWER = re.compile(
     r"|.*\bn/a\b.*|no (answer|response)|not (answered|asked)|refus(ed|al)|declined?( to \w+)?|skipped|inapplicable|iap"
     r"|.*(答えたくない|回答しない|利用していない|利用したことがない).*|該当なし|該当しない|非該当"
 )
+_NONE = re.compile(
+    r"never|none|not at all|(i )?(don't|do not) (watch|drink|smoke|eat|use|drive|play|work|exercise|read|own|have)\b.*"
+    r"|(全く|まったく)?(し(てい)?|見|飲ま|吸わ|使わ|食べ|読ま|持ってい)ない"
+)
 _NUMBERED = [
     re.compile(pattern)
     for pattern in (
@@ -90,7 +94,7 @@ _LADDERS = {
         "about half (of )?the time|more than half the days|fairly often",
         "often|frequently|(よく|しばしば)(ある|あった|する)?",
         "very often|very frequently|(とても|非常に)よく(ある|する)|頻繁に(ある|する)",
-        "usually|most of the time|たいてい",
+        "usually|most of (the )?time|たいてい",
         "(almost|nearly) always|nearly every day|ほとんどいつも(ある|あった)?",
         "always|all (of )?the time|(いつも|常に)(ある|あった|する|している)?",
     ),
@@ -125,7 +129,7 @@ _LADDERS = {
         "good|良",
         "very good|far above average|優",
         "excellent|秀",
-        "outstanding",
+        "outstanding|superb",
     ),
     "certainty": (
         "definitely (not|no|will not)",
@@ -152,6 +156,12 @@ class Answer:
         """Whether it is a "Not sure" whose code puts it halfway along a scale, and so is a step like the others."""
         below, above = sum(step < code for step in steps), sum(step > code for step in steps)
         return 0 < below == above and min(steps) + max(steps) == 2 * code and bool(_UNSURE.fullmatch(self.words))
+
+
+def says_none(cell: str) -> bool:
+    """Among amounts, as "do not watch" does among hours. "Did not finish" is no time of 0."""
+    found = answer(cell)
+    return not found.absent and found.number is None and bool(_NONE.fullmatch(found.words))
 
 
 def answer(cell: str) -> Answer:

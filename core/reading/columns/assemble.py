@@ -1,7 +1,6 @@
 """Named cells to a table with kinds, roles and totals, whatever they came from."""
 
-import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,13 +18,7 @@ from .ordered import labelled, with_codings
 from .remarks import decisions, doubts, mixed_currencies
 from .roles import assign_roles, other_than_measurements
 from .totals import CHECKED_COLUMNS, summary_rows, total_rows
-
-REPORTED_COLUMNS = 5
-REPORTED_CELLS = 3
-# Among marks, these say in words that there is none.
-_ABSENT = re.compile(
-    r"abs(ent)?|excused|missing|not (tested|taken|measured)|欠[席測損]?|[公病]欠|未(受験|提出|測定)", re.I
-)
+from .unreadable import unreadable_cells, with_words_for_zero
 
 
 @dataclass(frozen=True)
@@ -55,12 +48,13 @@ def assemble(names: Sequence[str], columns: Iterable[Cells], reading: Reading, o
     notices += doubts(drafts, reading) if reading.todays_rules else ()
     # Each draft is let go as it is finished, and its texts with it.
     typed = [_without(drafts.pop().finish(mark, origin.abridged is None), origin.misfits) for _ in drafted][::-1]
+    typed = [with_words_for_zero(one, reading) for one in typed] if reading.todays_rules else typed
     totals = total_rows(typed, count)
     if reading.todays_rules:
         totals = np.union1d(totals, summary_rows(typed, count))
         notices += mixed_currencies(typed)
     notices += decisions([one.column for one in typed], reading)
-    notices += _unreadable(typed, totals, origin.row_numbers, reading)
+    notices += unreadable_cells(typed, totals, origin.row_numbers, reading)
     row_names = unique[0] if not names[0] and any(names) else None
     used = reading.model_copy(update={"decimal": mark})
     judged = dict(zip(drafted, typed, strict=True))
@@ -109,29 +103,6 @@ def _doubt(drafts: list[Draft], chosen: Mark) -> Notice:
     fixes = [Fix(say("reading.fix.read_as", value=values[mark]), {"reading.decimal": mark}) for mark in MARKS]
     message = say("reading.ambiguous_number", text=text.strip(), name=name, value=values[chosen])
     return Notice(message, "reading.decimal", fixes, warning=True)
-
-
-def _unreadable(columns: list[Typed], totals: Ints, row_numbers: Ints | None, reading: Reading) -> Iterator[Notice]:
-    found = [(one.column, np.setdiff1d(one.unreadable, totals)) for one in columns if len(one.unreadable)]
-    found = [
-        (column, rows)
-        for column, rows in found
-        if len(rows) and not all(map(_ABSENT.fullmatch, column.texts(rows[:1_000])))
-    ]
-    for column, rows in found[:REPORTED_COLUMNS]:
-        shown = rows[:REPORTED_CELLS]
-        numbers = shown + 1 if row_numbers is None else row_numbers[shown]
-        cells = [
-            say("reading.cell", row=str(number), text=" ".join(text.split())[:40])
-            for number, text in zip(numbers, column.texts(shown), strict=True)
-        ]
-        texts = list(dict.fromkeys(column.texts(rows[:1_000])))
-        edits = reading.adding_codes([column.name], texts)
-        fixes = [Fix(say("reading.fix.accept_missing"), edits)] if len(texts) <= REPORTED_CELLS else []
-        message = say("reading.unreadable", name=column.name, n=len(rows), cells=cells)
-        yield Notice(message, "reading.missing_codes", fixes, warning=True)
-    if others := [column.name for column, _ in found[REPORTED_COLUMNS:]]:
-        yield Notice(say("reading.more_unreadable", names=others), "reading.missing_codes", warning=True)
 
 
 def _unique_names(names: Sequence[str], positions: Sequence[int]) -> list[str]:

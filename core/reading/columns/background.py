@@ -54,8 +54,9 @@ _CODED = re.compile(
 )
 _IDENTIFIER = re.compile(
     r"(.* )?id ?(#|no|number|num|str)|(case|record|customer|member|account|sample|order) ?#|.*fips?( ?code)?"
-    r"|row ?names?"
+    r"|row ?names?|(street|house|room|apt|apartment|suite|seat|ticket|invoice|serial) (no|nr|number)|street ?num|番地"
 )
+_NUMBER_OF = re.compile(r"(.{3,}?)(no|nr|num|number)")  # an id, beside the same thing's name
 _SAMPLED = re.compile(
     r"subj(ect)?|participant|respondent|patient|panell?ist|assessor|judge|rater|inst|course|被験者|回答者"
     r"|(.* )?stratum|sdmv(psu|stra)|(.* )?(model|type|serial|item|record|row) (index|idx|no|number)"
@@ -140,6 +141,7 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
             yield name, "ignored", "coordinate"
         elif (
             _IDENTIFIER.fullmatch(name)
+            or ((found := _NUMBER_OF.fullmatch(name)) and f"{found[1]}name" in names and are_whole(numbers))
             or (_SAMPLED.fullmatch(name) and are_whole(numbers))
             or ((_SHORT_ID.fullmatch(name) or _ENDS_IN_ID.fullmatch(name)) and are_places(numbers))
         ):

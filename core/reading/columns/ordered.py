@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from ...base import Ints, arrow
 from ...base.reading_options import Reading
 from ...table import Column
-from ..cells.answers import EVERYDAY_SCALES, LONGEST_ANSWER, SCALES, TWO_POLED, Answer, answer
+from ..cells.answers import EVERYDAY_SCALES, LONGEST_ANSWER, SCALES, TWO_POLED, Answer, answer, says_none
 from ..cells.conventions import is_measurement
 from ..cells.raw import Cells, cell_text
 from ..cells.spelling import sort_of
@@ -231,18 +231,24 @@ def _mirrored(ranks: Ranks) -> Ranks:
 
 
 def likely_order(texts: Sequence[str]) -> list[str]:
-    """A start for ordering by hand: by the scale that has most of them, or as bands such as "Under 15" and "15-30"."""
+    """A start for ordering by hand: by the scale that has most of them, or as bands such as "Under 15" and "15-30".
+
+    An answer that has no place among those is left out.
+    """
     ranks = {text: answer(text).ranks for text in texts}
     scale = max(SCALES, key=lambda scale: sum(scale in one for one in ranks.values()))
-    if sum(scale in one for one in ranks.values()) > len(texts) / 2:
-        return sorted(texts, key=lambda text: ranks[text].get(scale, np.inf))
+    on_scale = {text: one[scale] for text, one in ranks.items() if scale in one}
+    bands = {text: band for text in texts if (band := _band(text))}
+    for places in (on_scale, bands):
+        if len(places) > len(texts) / 2:
+            return sorted(places, key=places.__getitem__)
+    return list(texts)
 
-    def band(text: str) -> tuple[int, float]:
-        number = re.search(r"\d+(\.\d+)?", text.replace(",", ""))
-        end = 1 if _LAST_BAND.search(text) else -1 if _FIRST_BAND.search(text) else 0
-        return end, float(number[0]) if number else np.inf
 
-    return sorted(texts, key=band)
+def _band(text: str) -> tuple[int, float] | None:
+    number = re.search(r"\d+(\.\d+)?", text.replace(",", ""))
+    end = 1 if _LAST_BAND.search(text) else -1 if _FIRST_BAND.search(text) else -2 if says_none(text) else 0
+    return (end, float(number[0]) if number else 0) if end or number else None
 
 
 def labelled(names: Sequence[str], columns: Sequence[Cells], reading: Reading) -> list[Draft]:

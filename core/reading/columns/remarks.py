@@ -1,10 +1,12 @@
 """Telling the user how cells became numbers, and where they did not."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ...base import Fix, Message, Notice, say
 from ...base.reading_options import Reading
 from ...table import Column
+from ..cells.answers import answer
 from ..cells.raw import cell_text
 from ..cells.spelling import sort_of
 from .kinds import Draft, Typed
@@ -17,7 +19,7 @@ def coding_words(coding: Coding) -> list[Message]:
     def words(text: str, value: float | None) -> Message:
         if value is None:
             return say("reading.no_answer", text=text)
-        numbered = text.startswith(n := cell_text(value)) and not text[len(n) : len(n) + 1].isdigit()
+        numbered = text.startswith(n := cell_text(value)) and answer(text).number == value
         return say("common.as_it_is", text=text) if numbered else say("reading.answer", text=text, n=n)
 
     return [words(text, value) for text, value in coding.items()]
@@ -65,7 +67,10 @@ def decisions(columns: Sequence[Column], reading: Reading) -> Iterator[Notice]:
             message = say("reading.coded_but", n=len(names), low=steps[0], high=steps[-1], gaps=gaps)
         yield Notice(message, "reading.as_written", undo("reading.fix.keep_categories", names))
     if found := by_convention(columns):
-        ways = [say("reading.convention_in", names=names, how=how) for names, how in found]
+        hows = defaultdict(list)
+        for names, how in found:
+            hows[tuple(names)].append(how)
+        ways = [say("reading.convention_in", names=list(names), how=how) for names, how in hows.items()]
         names = [column.name for column in columns if column.conventions]
         yield Notice(say("reading.conventions", ways=ways), "reading.as_written", undo("reading.fix.as_written", names))
 

@@ -23,7 +23,8 @@ AT_ONCE = 20
 
 def columns_dialog(scene: Scene) -> list[Any]:
     t, roles, columns = scene.t, column_roles(scene[table], scene.recipe), matching_columns(scene)
-    start = current_page(scene, len(columns), AT_ONCE) * AT_ONCE
+    at_once = len(columns) if AT_ONCE < len(columns) <= 1.5 * AT_ONCE else AT_ONCE  # no page for a few more
+    start = current_page(scene, len(columns), at_once) * at_once
     title = t("dialogs.columns.search")
     tools = [
         text_input(
@@ -38,9 +39,9 @@ def columns_dialog(scene: Scene) -> list[Any]:
         button(t("dialogs.columns.none"), action={"name": "set_all_features", "chosen": False}, id="select-none"),
         button(t("dialogs.columns.suggested"), recipe_edits(suggested_roles(scene[table], scene.recipe))),
         div([], "spacer"),
-        pager(scene, len(columns), AT_ONCE),
+        pager(scene, len(columns), at_once),
     ]
-    lines = [_line(scene, column, roles[column.name]) for column in columns[start : start + AT_ONCE]]
+    lines = [_line(scene, column, roles[column.name]) for column in columns[start : start + at_once]]
     return [
         div(t("dialogs.columns.lead"), "sentence"),
         div(tools, "line wrap"),

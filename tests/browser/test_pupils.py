@@ -25,6 +25,7 @@ def test_the_widest_charts_fit_a_phone_and_a_projector(visit, towns):
     page, fingers = dashboard.page, Fingers(dashboard)
     dashboard.upload(towns)
     page.tap("#map-card .help > summary")
+    page.wait_for_selector("#map-card .help .popover-body")
     words = dashboard.text("#map-card .help .popover-body")
     assert "Pinch to zoom" in words and "double-click" not in words
     page.tap("#map-card .help > summary")

@@ -58,7 +58,7 @@ class Column:
         """Then its means take no thousands separator."""
         if self.numbers is None:
             return False
-        first, last = (1000, 2200) if _YEAR.search(self.name) else (1800, 2100)
+        first, last = (1000, 2999) if _YEAR.search(self.name) else (1800, 2100)
         return bool(np.fmin.reduce(self.numbers) >= first and np.fmax.reduce(self.numbers) <= last)
 
     def brief_texts(self, rows: Ints) -> list[str]:

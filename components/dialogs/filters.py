@@ -34,7 +34,14 @@ def filters_dialog(scene: Scene) -> list[Any]:
     reasons = scene.attempt(lambda: chosen_rows(read, scene.recipe, table_identity(scene.analysis), []))
     passing = 0 if reasons is None else np.count_nonzero(reasons == SetAside.no)
     return [
-        div(t("dialogs.filters.lead", n=passing, rows=read.row_count), "sentence"),
+        div(
+            t(
+                "dialogs.filters.lead" if passing < read.row_count else "dialogs.filters.all_pass",
+                n=passing,
+                rows=read.row_count,
+            ),
+            "sentence",
+        ),
         div([_filter(scene, place, rule) for place, rule in enumerate(scene.recipe.filters)]),
         select(
             "add-filter", None, column_options(scene), action={"name": "add_filter"}, placeholder=title, **named(title)

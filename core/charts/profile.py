@@ -38,7 +38,7 @@ def profile_texts(scene: Scene, features: list[int], clusters: list[int]) -> lis
     """A line for each feature: its mean in each cluster, then overall."""
     moments = scene[profiles].moments
     overall = list(map(zero_if_centred, moments.overall_means, moments.overall_deviations))
-    means = np.vstack([moments.means[clusters], overall])
+    means = np.vstack([scene[profiles].known_means[clusters], overall])
     text = _brief_text if _is_crowded(scene, clusters) and not scene[prepared].transform.row_totals else mean_text
     return [[text(scene, j, mean) for mean in means[:, j]] for j in features]
 
@@ -95,7 +95,7 @@ def draw_profile(scene: Scene) -> Drawing:
     found, theme = scene[clustering], scene.theme
     clusters = ordered_clusters(scene, range(1, min(len(found.sizes), MOST_CLUSTERS) + 1))
     clusters += [NOISE] if found.noise else []
-    scores = scene[profiles].moments.standard_scores[clusters]
+    scores = (scene[profiles].moments.standard_scores * ~np.isnan(scene[profiles].known_means))[clusters]
     farthest = np.abs(scores[np.array(clusters) != NOISE]).max(axis=0, initial=0)
     telling = np.argsort(-farthest, kind="stable")
     features = sorted(telling[:MOST_FEATURES].tolist())

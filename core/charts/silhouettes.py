@@ -50,6 +50,8 @@ def draw_silhouettes(scene: Scene) -> Drawing:
         shapes=[rule(theme, "x", found.mean, theme.mark)],
     )
     sentences = [scene.t("chart.silhouettes.sentence", mean=found.mean, share=np.mean(found.values < 0))]
+    if loose := [number for number in numbers if np.mean(found.values[labels == number] < 0) > 0.5]:
+        sentences.append(scene.t("chart.silhouettes.loose", name=scene.cluster(loose[0])))
     if found.covered < 1:
         sentences.append(scene.t("chart.silhouettes.covered", share=found.covered))
     if found.sampled:

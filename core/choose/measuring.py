@@ -7,8 +7,9 @@ import numpy as np
 
 from ..base import Fix, Floats, Notice, UserError, say
 from ..base.distances import COSINE, DISTANCES, EUCLIDEAN
+from ..embeddings import are_embeddings
 from ..prepare.by_row import ROW_SCALINGS, RowStep, step_for
-from ..prepare.kinds import are_embeddings, are_sparse_counts
+from ..prepare.kinds import are_sparse_counts
 from ..prepare.prepared import ByRow, Prepared, SetAside, Transform
 from ..prepare.scaling import WHOLE
 from ..prepare.totals import SAME_SHARE

@@ -1,11 +1,11 @@
 """Which rows and columns are analysed, and why the others are not."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..base import Fix, Mask, Notice, UserError, say
+from ..base import Fix, Mask, Message, Notice, UserError, say
 from ..base.rowset import RowSets
 from ..kernels.columns import by_column
 from ..prepare.codes import as_category
@@ -21,6 +21,7 @@ from .filters import passes
 from .no_features import no_features, unanalysed_texts
 from .roles import columns_with, feature_edits
 from .thinning import thinned
+from .unmeasured import unmeasured
 
 Reasons = NDArray[np.uint8]
 TOLERATED_LOSS, HARMLESS_LOSS, FEW_ROWS = 0.1, 0.05, 5
@@ -47,7 +48,7 @@ def prepare(table: Table, recipe: Recipe, table_identity: str) -> Prepared:
         notices.append(Notice(say("scaling.constant", names=[column.name for column in constant]), "features"))
         dropped = set(constant)
         columns, gappy = ([column for column in some if column not in dropped] for some in (columns, gappy))
-    left_out, filled = _settle_gaps(gappy, len(columns), recipe, reasons, notices)
+    left_out, filled = _settle_gaps(table, gappy, len(columns), recipe, reasons, notices)
     _set_aside_infinite([column for column in gappy if column not in left_out], reasons, notices)
     _require_two_rows(reasons, table, recipe, table_identity)
 
@@ -171,7 +172,7 @@ def too_gappy(gaps: NDArray[np.int32], column_count: int, filling: bool, recipe:
 
 
 def _settle_gaps(
-    gappy: list[Column], column_count: int, recipe: Recipe, reasons: Reasons, notices: list[Notice]
+    table: Table, gappy: list[Column], column_count: int, recipe: Recipe, reasons: Reasons, notices: list[Notice]
 ) -> tuple[set[Column], NDArray[np.int32]]:
     """Marks incomplete rows in `reasons`. Returns the columns to leave out, and the gaps in each row to be filled."""
     if not gappy:
@@ -185,7 +186,7 @@ def _settle_gaps(
     harmless = min(TOLERATED_LOSS * row_count, max(HARMLESS_LOSS * row_count, FEW_ROWS))
     tolerated = TOLERATED_LOSS * row_count if recipe.keeps_format_1 else harmless
     impute = recipe.missing == "impute" or (recipe.missing == "auto" and would_lose > tolerated)
-    keep, patchy = [], []
+    keep, fuller = [], {}
     if impute and recipe.missing == "auto":
         kept = kept_though_sparse(recipe)
         sparse = [one for one, count in gaps.items() if row_count / 2 < count < row_count and one.name not in kept]
@@ -194,14 +195,13 @@ def _settle_gaps(
         fuller = {
             one: int(count) / row_count for one, count in gaps.items() if one not in left_out and one.name not in kept
         }
-        patchy = [] if recipe.keeps_format_1 else _patchy_categories(fuller, column_count - len(left_out))
     if len(left_out) == column_count:
         raise UserError(say("prepare.all_sparse"), "missing", [COMPLETE_ROWS, *keep] if would_lose else [])
     if left_out:
         names = [column.name for column in gappy if column in left_out]
         notices.append(Notice(say("prepare.sparse_columns", names=names), "missing", keep, assumed=True))
-    if patchy:
-        message = say("prepare.patchy_categories", names=[column.name for column in patchy])
+    unfillable = () if recipe.keeps_format_1 else _unfillable(fuller, column_count - len(left_out), table, used)
+    for patchy, message in unfillable:
         notices.append(Notice(message, "missing", [_keep_and_fill(patchy, recipe)], assumed=True))
         left_out.update(patchy)
 
@@ -218,10 +218,17 @@ def _settle_gaps(
     return left_out, counts[~incomplete & (counts > 0)]
 
 
-def _patchy_categories(blank_shares: dict[Column, float], column_count: int) -> list[Column]:
-    """So many blanks mostly mean "none" or "another kind", and the commonest level would be false of all of them."""
-    patchy = [column for column, share in blank_shares.items() if column.numbers is None and share > PATCHY]
-    return patchy if len(patchy) <= column_count / 2 else []
+def _unfillable(
+    blank_shares: dict[Column, float], column_count: int, table: Table, used: Mask
+) -> Iterator[tuple[list[Column], Message]]:
+    """Many blanks in a category mostly mean "none", and the commonest level would be false of all of them."""
+    patchy = [column for column, share in blank_shares.items() if share > PATCHY]
+    categories = [column for column in patchy if column.numbers is None]
+    if 0 < len(categories) <= column_count / 2:
+        column_count -= len(categories)
+        yield categories, say("prepare.patchy_categories", names=[column.name for column in categories])
+    if (found := unmeasured(patchy, table, used, PATCHY)) and column_count - len(found[0]) >= max(2, column_count / 3):
+        yield found
 
 
 def _require_two_rows(reasons: Reasons, table: Table, recipe: Recipe, table_identity: str) -> None:

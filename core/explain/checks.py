@@ -170,7 +170,16 @@ def _like_counts(plain: Floats) -> bool:
     )
     # Ratings, marks and pixels are whole too, but their columns have like means or share a ceiling.
     means, highs = plain.mean(axis=0), plain.max(axis=0)
-    return bool(whole and means.max() > 3 * np.quantile(means, 0.25) and np.mean(highs > highs.max() - 0.5) < 0.2)
+    # A price beside rooms and years would be the whole total, and nothing that is counted is as steady as a year.
+    other_units = (
+        means.max() > 0.8 * means.sum() or ((plain.min(axis=0) > 1_000) & (plain.min(axis=0) > 0.9 * highs)).any()
+    )
+    return bool(
+        whole
+        and not other_units
+        and means.max() > 3 * np.quantile(means, 0.25)
+        and np.mean(highs > highs.max() - 0.5) < 0.2
+    )
 
 
 def _derived(plain: Floats, names: list[str], table: Table, recipe: Recipe) -> Iterator[Notice]:

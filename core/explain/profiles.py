@@ -13,7 +13,7 @@ from ..space import coordinates
 from ..table import Column
 from .moments import Moments, group_moments
 
-TYPICAL_ROWS = 5
+TYPICAL_ROWS, FEW_KNOWN = 5, 10
 DESCRIBED_CLUSTERS = 50
 NOTABLE_DEVIATIONS = 0.3
 CELLS_A_SECOND = 100e6
@@ -26,6 +26,13 @@ class Profiles:
     features: tuple[str, ...]
     moments: Moments
     typical: list[Ints]  # table rows nearest the middle of cluster 1, 2, ... (of the largest clusters)
+    sizes: Ints
+
+    @cached_property
+    def known_means(self) -> Floats:
+        """NaN where a handful of rows would speak for a group that mostly lacks the value."""
+        counts = self.moments.counts
+        return np.where((counts < FEW_KNOWN) & (2 * counts < self.sizes[:, None]), np.nan, self.moments.means)
 
     @cached_property
     def digits(self) -> Floats:
@@ -64,7 +71,12 @@ def profiles(analysis: Analysis, _: Progress) -> Profiles:
     typical = _nearest_their_middle(
         coordinates(points(analysis)), found.labels, filled_gaps(analysis), min(len(found.sizes), DESCRIBED_CLUSTERS)
     )
-    return Profiles(data.features, moments, [data.rows[rows] for rows in typical])
+    return Profiles(
+        data.features,
+        moments,
+        [data.rows[rows] for rows in typical],
+        np.bincount(found.labels, minlength=len(found.sizes) + 1),
+    )
 
 
 def _nearest_their_middle(values: Floats, labels: Ints, gaps: Ints, clusters: int) -> list[Ints]:

@@ -65,7 +65,7 @@ def _variance_sheets(analysis: Analysis, titles: list[str]) -> Iterator[Sheet]:
 def profile_sheet(analysis: Analysis) -> Sheet:
     found, described, titles = analysis[clustering], analysis[profiles], cluster_titles(analysis)
     numbers = list(titles)
-    means = np.vstack([described.moments.means[numbers], described.moments.overall_means]).T
+    means = np.vstack([described.known_means[numbers], described.moments.overall_means]).T
     ratios = {column.name: column.ratio for column in analysis[table].columns if column.ratio}
     by_feature = zip((ratios.get(name, name) for name in described.features), means.tolist(), strict=True)
     rows = [

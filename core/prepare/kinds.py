@@ -1,6 +1,5 @@
 """What kind of table this is. A method says which kinds it suits; to know another, add a test to `KINDS`."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,9 +19,6 @@ SPARSE_MARKS = 0.1  # of the cells, in a table of ones and zeros
 OTHER_UNITS = 100  # a few columns whose means are this many times apart do not count the same thing
 FEW_GROUPINGS = 3
 ROUNDING = 0.011  # between the two halves of a matrix that was printed with two decimals
-FEWEST_COORDINATES, VECTORS_LOOKED_AT = 8, 60
-MODEL_WIDTHS = (300, 384, 512, 768, 1024, 1536, 2048, 3072, 4096)
-EMBEDDING_WORDS = re.compile(r"emb|vec|latent|埋め込み|ベクトル", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -135,25 +131,6 @@ def are_sparse_counts(table: Table, features: Sequence[Column]) -> bool:
     if np.mean(cells.max(axis=0) <= 1) > 0.8 and np.median(cells, axis=0).max() > MOST_STEPS:
         return False  # indicators beside an amount, such as income, which would be all of each row's total
     return bool(np.mean(cells == 0) > SPARSE_ZEROS and np.sum(cells == 1) > SPARSE_ONES * np.count_nonzero(cells))
-
-
-def are_embeddings(features: Sequence[Column]) -> bool:
-    """Numbered columns of signed fractions, alike in spread, which a name, their count or unit rows give away."""
-    if not FEWEST_COORDINATES <= len(features) <= 2 * MODEL_WIDTHS[-1]:
-        return False
-    if (first := features[0].numbers) is None or (np.modf(first[:VECTORS_LOOKED_AT])[0] == 0).all():
-        return False  # which spares a table of counts the look at every name
-    digits = re.compile(r"\d+")
-    stem = digits.sub("", features[0].name)
-    if any(column.numbers is None or digits.sub("", column.name) != stem for column in features):
-        return False
-    cells = np.array([column.numbers[:VECTORS_LOOKED_AT] for column in features if column.numbers is not None]).T
-    cells = cells[(np.abs(cells) < 1e100).all(axis=1)]
-    if len(cells) < 3 or not 0.25 < np.mean(cells < 0) < 0.75 or (cells == cells.round()).all():
-        return False
-    low, high = np.quantile(cells.std(axis=0), [0.1, 0.9])
-    unit_rows = abs(np.median(np.linalg.norm(cells, axis=1)) - 1) < 0.002
-    return bool(high < 4 * low and (EMBEDDING_WORDS.search(stem) or len(features) in MODEL_WIDTHS or unit_rows))
 
 
 def _are_categories(found: Candidate) -> bool:

@@ -1,12 +1,14 @@
 """A file to a table."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
-from ..base import Notice, UserError, say
+from ..base import Notice, UserError, arrow, say
 from ..base.reading_options import Reading
 from ..base.settings import Limits
 from ..table import Column, Role, Table
@@ -60,7 +62,7 @@ def reshaped(table: Table, limits: Limits) -> Table:
         notices = tuple(one for one in table.notices if one.at != "reading.codings")
         keys = table.reading.pivot.rows if table.reading.todays_rules else ()
         columns = (_as_key(one, len(keys)) if one.name in keys else one for one in wide.columns)
-        table = replace(wide, columns=tuple(columns), source=table.source, notices=notices)
+        table = replace(wide, columns=_labelled(tuple(columns), keys), source=table.source, notices=notices)
     return oriented(table, limits)
 
 
@@ -70,6 +72,16 @@ def _as_key(column: Column, keys: int) -> Column:
         return replace(column, role="label", reason=say("reading.reason.label"), counter=False)
     role: Role = "group" if len(column.levels[0]) <= MOST_GROUPS else "ignored"
     return replace(column, role=role, reason=say("reading.reason.key")) if column.role == "feature" else column
+
+
+def _labelled(columns: tuple[Column, ...], keys: Sequence[str]) -> tuple[Column, ...]:
+    """Where only several keys together say which row this is."""
+    name = " · ".join(keys)
+    if len(keys) < 2 or any(one.role == "label" or one.name == name for one in columns):
+        return columns
+    rows = np.arange(len(columns[0].absent()))
+    texts = [" · ".join(parts) for parts in zip(*(one.texts(rows) for one in columns if one.name in keys), strict=True)]
+    return Column(name, "text", None, arrow.strings(texts), role="label", reason=say("reading.reason.label")), *columns
 
 
 def _noting(table: Table, **facts: Any) -> Table:

@@ -887,10 +887,12 @@ def test_a_name_that_ends_in_id_is_one_unless_it_is_a_word(read):
     assert (found["intid"], found["lipid"]) == ("ignored", "feature")
 
 
-def test_a_frequency_table_of_yes_and_no_is_warned_of_and_offered_as_a_cross_table(read):
+def test_a_frequency_table_of_yes_and_no_is_warned_of_and_offered_as_a_cross_table(read, tmp_path):
     cells = pd.MultiIndex.from_product([["Yes", "No"]] * 4, names=list("abcd")).to_frame(index=False)
     (notice,) = [one for one in read(cells.assign(Freq=drawn(range(300))[:16])).notices if one.at == "reading.pivot"]
     assert notice.warning and notice.fixes[0].edits["reading.pivot"]["rows"] == ["a", "b"]
+    crossed = analyse(tmp_path / "table.csv", Recipe().edited(notice.fixes[0].edits).as_json())
+    assert "inertia" in crossed.finding() and crossed.rows()["a · b"][1] == "Yes · No"
 
 
 def test_sparse_district_ids_and_the_dummy_of_a_two_digit_year_are_no_features(read):
@@ -1024,3 +1026,36 @@ def test_in_a_crowd_no_group_lies_wholly_on_top(scene_for):
     traces = draw_map(scene_for(frame)).figure["data"]
     assert [trace["name"] for trace in traces if "customdata" in trace] == ["f", "m"] * 8
     assert [trace["name"] for trace in traces if trace.get("showlegend")] == ["f", "m"]
+
+
+def test_a_score_beside_an_embedding_is_no_coordinate(read):
+    vectors = pd.DataFrame(np.random.default_rng(0).normal(size=(ROWS, 32))).add_prefix("emb_")
+    assert features(read(vectors.assign(score=drawn(range(60, 100))))) == list(vectors)
+
+
+def test_a_price_beside_rooms_and_years_makes_no_table_of_counts():
+    size = np.random.default_rng(0).lognormal(2, 0.5, ROWS)
+    rooms = pd.DataFrame(np.random.default_rng(1).poisson(np.outer(size, np.geomspace(0.3, 9, 22)))).add_prefix("r")
+    assert "total count" in notes(rooms)
+    assert "total count" not in notes(rooms.assign(price=(size * 20_000).round()))
+
+
+def test_the_log_of_a_column_in_another_unit_counts_twice_too(read):
+    amounts = np.random.default_rng(2).lognormal(2, 1, ROWS)
+    assert "lshare" not in features(read(measurements().assign(inf=amounts, lshare=np.log(amounts / 100).round(4))))
+
+
+def test_a_change_that_a_whole_year_lacks_is_not_invented(analysis_for):
+    frame = measurements(4).assign(year=np.tile([1980, 1990], ROWS // 2))
+    frame["m3"] = frame["m3"].where(frame["year"] > 1980)
+    analysis = analysis_for(frame)
+    (notice,) = analysis[prepared].notices
+    assert analysis[prepared].features == ("m0", "m1", "m2") and "year is 1980" in str(notice.message)
+    assert "m3" in analysis.with_recipe(analysis.recipe.edited(notice.fixes[0].edits))[prepared].features
+
+
+def test_one_rows_value_is_not_given_as_its_clusters_mean(scene_for):
+    frame = measurements() + 100 * (np.arange(ROWS) < 30)[:, None]
+    frame.loc[1:29, "m2"] = np.nan
+    scene = scene_for(frame, {"cluster": {"method": "kmeans", "k": 2}})
+    assert [bool(text) for text in profile_texts(scene, [2], [1, 2])[0]] == [True, False, True]

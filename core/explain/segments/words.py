@@ -10,7 +10,7 @@ import numpy as np
 
 from ...base import Ints, sample_rows
 from ...base.messages import LANGUAGES, catalogue
-from ...prepare.kinds import are_embeddings
+from ...embeddings import are_embeddings, longest_series
 from ...prepare.prepared import Prepared
 from ...table import Column, Table
 
@@ -80,10 +80,8 @@ def wordiest(table: Table, data: Prepared) -> tuple[Column | None, bool]:
 
 def is_embedding(data: Prepared, table: Table, prose: bool) -> bool:
     """Whether the features are mostly a text's coordinates. Beside prose, any long series of signed fractions is."""
-    stems = {name: re.sub(r"\d+", "", name) for name in data.transform.sources}
-    stem = Counter(stems.values()).most_common(1)[0][0]
-    series = [table.by_name[name] for name in stems if stems[name] == stem]
-    if len(series) < 0.8 * len(stems) or (numbers := series[-1].numbers) is None:
+    series = longest_series([table.by_name[name] for name in dict.fromkeys(data.transform.sources)])
+    if not series or (numbers := series[-1].numbers) is None:
         return False
     signed_fractions = ((numbers < 0) & (numbers != np.round(numbers))).any()
     return are_embeddings(series) or bool(prose and len(series) >= LONG_SERIES and signed_fractions)

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from ...base import Floats, Ints, Message, sample_rows, say
+from ...embeddings import beside_an_embedding
 from ...table import Table
 from .copies import FEW_COLUMNS, copies, standardised
 from .restated import described_twice, outcomes_again, restated
@@ -34,6 +35,8 @@ def without_derived(table: Table) -> Table:
     if again := outcomes_again(table):
         as_outcome = partial(replace, role="group", outcome=True, reason=say("reading.reason.outcome"))
         table = replace(table, columns=tuple(as_outcome(one) if one.name in again else one for one in table.columns))
+    beside = beside_an_embedding([one for one in table.columns if one.role == "feature"])
+    table = _without(table, {one.name: say("reading.reason.beside_embedding") for one in beside})
     table = _without(table, dict(described_twice(table, rows)), restates=True)
     return _without_sums(_without(table, dict(restated(table, rows)), restates=True), rows)
 

@@ -100,13 +100,16 @@ def _curves(cells: Floats, names: list[str]) -> Iterator[tuple[str, Message]]:
         curves = [("log", np.log(cells)), ("log", np.log10(cells)), ("log", np.log1p(cells)), ("square", cells**2)]
         probed = probes(cells)
         for word, curved in curves:
-            off = np.abs(probes(curved)[:, None] - probed) > _slack(probed)
+            apart = probes(curved)[:, None] - probed
+            shifts = apart[:, :, -1:] * (word == "log")  # as of a value in another unit
+            off = np.abs(apart - shifts) > (1 + (word == "log")) * _slack(probed)
             for source, at in np.argwhere(~off.any(axis=2) & varied):
                 both = np.isfinite(curved[source]) & np.isfinite(cells[at])
                 made, given = curved[source, both], cells[at, both]
                 if both.sum() < FEWEST_ROWS or source == at:
                     continue
-                errors, bend = np.abs(made - given), np.abs(cells[source, both] - given).max()
+                errors = np.abs(made - given - (np.median(made - given) if word == "log" else 0))
+                bend = np.ptp(cells[source, both] - given)
                 if (errors <= _slack(given)).all() and errors.max() < min(bend / 10, given.std() / 20):
                     yield names[at], say(f"reading.reason.{word}", name=names[source])
 

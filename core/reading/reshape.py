@@ -1,5 +1,6 @@
 """Transposing, and long to wide."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -83,12 +84,23 @@ def pivoted(table: Table, pivot: Pivot, limits: Limits) -> Reshaped:
         None if values.cells is None else arrow.take(_counting(values), source, source >= 0),
         given=arrow.take(_given(values), source, source >= 0) if _has_given([values]) else None,
     )
-    headings = [tidy(" ".join(parts)) for parts in zip(*(key.texts(first_names) for key in name_keys), strict=True)]
+    words = [key.texts(first_names) for key in name_keys]
+    words = _told_apart(name_keys, words) if table.reading.todays_rules else words
+    headings = [tidy(" ".join(parts)) for parts in zip(*words, strict=True)]
     labels = [
         Cells(None if key.cells is not None else key.numbers, key.cells, given=key.given, stored=key.stored)[first_rows]
         for key in row_keys
     ]
     return [*pivot.rows, *headings], [*labels, *_divided(cells, len(first_rows))]
+
+
+def _told_apart(keys: Sequence[Column], words: list[list[str]]) -> list[list[str]]:
+    """A heading such as "High Low" does not say which is of which key."""
+    shared = Counter(word for its in words for word in set(its))
+    return [
+        [f"{key.name}={word}" for word in its] if any(shared[word] > 1 for word in its) else its
+        for key, its in zip(keys, words, strict=True)
+    ]
 
 
 def _counting(column: Column) -> pa.Array | None:

@@ -33,6 +33,9 @@ from dimlens.core.explain.compare import changed_settings
 from dimlens.core.explain.contrast import bin_shares
 from dimlens.core.explain.profiles import profiles
 from dimlens.core.explain.segments.portraits import portraits
+from dimlens.core.explain.segments.rules import grow
+from dimlens.core.explain.segments.traits import traits_in
+from dimlens.core.explain.segments.variables import Variable
 from dimlens.core.explain.stages import checks, verdict
 from dimlens.core.export.methods import methods_paragraph
 from dimlens.core.export.recipes import portable_recipe
@@ -1042,7 +1045,9 @@ def test_a_price_beside_rooms_and_years_makes_no_table_of_counts():
 
 def test_the_log_of_a_column_in_another_unit_counts_twice_too(read):
     amounts = np.random.default_rng(2).lognormal(2, 1, ROWS)
-    assert "lshare" not in features(read(measurements().assign(inf=amounts, lshare=np.log(amounts / 100).round(4))))
+    frame = measurements().assign(inf=amounts, lshare=np.log(amounts / 100).round(4))
+    assert features(read(frame))[3:] == ["lshare"]
+    assert features(read(frame.assign(linf=np.log(amounts))))[3:] == ["lshare"]
 
 
 def test_a_change_that_a_whole_year_lacks_is_not_invented(analysis_for):
@@ -1059,3 +1064,56 @@ def test_one_rows_value_is_not_given_as_its_clusters_mean(scene_for):
     frame.loc[1:29, "m2"] = np.nan
     scene = scene_for(frame, {"cluster": {"method": "kmeans", "k": 2}})
     assert [bool(text) for text in profile_texts(scene, [2], [1, 2])[0]] == [True, False, True]
+
+
+def test_the_ids_of_a_later_file_are_ids_but_a_sorted_score_is_not(read):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(3_000, 3))).add_prefix("m")
+    assert "zq" not in features(read(frame.assign(zq=np.sort(rng.integers(1505, 1957, 3_000)))))
+    assert "zq" in features(read(frame.assign(zq=np.sort(rng.normal(600, 40, 3_000).round()))))
+
+
+def test_the_code_of_a_set_of_flags_is_a_group(read):
+    chain = drawn([1, 2, 3, 4])
+    assert (
+        roles(read(measurements().assign(zq=chain, **{f"is{n}": (chain == n) * 1 for n in (1, 2, 3)})))["zq"] == "group"
+    )
+
+
+def test_of_a_skewed_amount_and_its_logarithm_the_logarithm_stays(read):
+    mass = np.random.default_rng(2).lognormal(0, 1.5, ROWS)
+    assert features(read(measurements().assign(mass=mass, logmass=np.log10(mass))))[3:] == ["logmass"]
+
+
+def test_a_score_from_curved_tables_of_its_events_is_their_total(read):
+    events = measurements(7)
+    assert "score" not in features(read(events.assign(score=(events**1.7).sum(axis=1).round())))
+
+
+def test_degrees_of_one_quality_are_a_scale_but_those_of_two_are_not(read):
+    steps = ["not anxious at all", "a little anxious", "somewhat anxious", "very anxious"]
+    sides = ["very liberal", "somewhat liberal", "somewhat conservative", "very conservative"]
+    found = read(measurements().assign(anx=drawn(steps), view=drawn(sides))).by_name
+    assert list(found["anx"].coding) == steps and found["view"].coding is None
+
+
+def test_a_value_typed_in_another_case_is_the_same_and_is_handed_back_as_typed(read, tmp_path):
+    frame = measurements().assign(town=drawn(["Cork", "Cork", "cork", "Austin"]), gene=drawn(["AaBb", "AABB", "aabB"]))
+    found = read(frame).by_name
+    assert (found["town"].levels[0], len(found["gene"].levels[0])) == (["Austin", "Cork"], 3)
+    assert analyse(tmp_path / "table.csv").rows()["town"].tolist() == frame["town"].tolist()
+
+
+def test_a_card_tells_of_a_far_third_of_its_members():
+    values = np.random.default_rng(0).normal(size=1_000)
+    values[:35] = -6
+    labels = np.where(np.arange(1_000) < 100, 1, 2)
+    found = dict(traits_in(Variable("price", values, {}, True), labels, np.bincount(labels), np.arange(1_000)))
+    assert str(found[1].words) == "price: low" and found[1].strength > 0.5
+
+
+def test_two_rules_that_differ_in_an_idle_condition_are_one():
+    a, b = np.random.default_rng(0).random((2, 900)).round(2)
+    labels = np.where(b <= 0.1, 3, np.where(a <= 0.5, 1, 2))
+    leaves = grow([Variable("a", a, {}, True), Variable("b", b, {}, True)], labels, 0)
+    assert [list(conditions) for conditions, number in leaves if number == 3] == [["b"]]

@@ -4,6 +4,7 @@ import numpy as np
 
 from ...base import Floats, sample_rows
 from ...choose.roles import columns_with
+from ...cluster.panel import panel_columns
 from ...new_rows import Placement, placement
 from ...pipeline import table, used_clusterer
 from ...view.scene import Scene
@@ -64,6 +65,7 @@ def new_row_marks(scene: Scene, kind: str, labelled: bool) -> tuple[list[Json], 
 def _names(scene: Scene, placed: Placement, rows: list[int]) -> list[str]:
     """From the column that names the first table's rows, or else from one that only the second table has."""
     first = [column.name for column in columns_with("label", scene[table], scene.recipe)]
+    first = first or list((panel_columns(scene[table]) or ())[:1])
     columns = [placed.table.by_name[name] for name in first if name in placed.table.by_name]
     columns += [
         column for column in placed.table.columns if column.role == "label" and column.name not in scene[table].by_name

@@ -3,9 +3,10 @@
 The tree only proposes. Rows are assigned, in the cross-validation too, by the rules as they are printed.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import combinations
 from math import ceil, floor, inf, log2, log10
 from typing import Any
 
@@ -39,6 +40,14 @@ class Condition:
         sets = [among for among in (self.among, other.among) if among is not None]
         among = frozenset.intersection(*sets) if sets else None
         return Condition(max(self.low, other.low), min(self.high, other.high), among, self.blank and other.blank)
+
+    def joined(self, other: "Condition") -> "Condition | None":
+        """The one that holds wherever either does, if there is such."""
+        if self.among is not None and other.among is not None:
+            return Condition(among=self.among | other.among, blank=self.blank or other.blank)
+        if self.among is other.among is None and (self.high == other.low or self.low == other.high):
+            return Condition(min(self.low, other.low), max(self.high, other.high), None, self.blank or other.blank)
+        return None
 
     def met(self, values: Floats) -> Mask:
         met = (values > self.low) & (values <= self.high) if self.among is None else np.isin(values, list(self.among))
@@ -184,7 +193,21 @@ def grow(variables: list[Variable], labels: Ints, seed: int) -> list[Leaf]:
             found += leaves(child, rows[met], conditions | {of.name: conditions.get(of.name, Condition()) & side})
         return found if len({number for _, number in found}) > 1 else whole
 
-    return leaves(0, np.arange(len(labels)), {})
+    return _merged(leaves(0, np.arange(len(labels)), {}), {of.name: of for of in variables})
+
+
+def _merged(leaves: list[Leaf], variables: Mapping[str, Variable]) -> list[Leaf]:
+    """Two rules for one cluster that differ in one column are one rule."""
+    for (first, (one, number)), (second, (other, its_number)) in combinations(enumerate(leaves), 2):
+        differing = [name for name in one.keys() | other.keys() if one.get(name) != other.get(name)]
+        if number != its_number or len(differing) != 1 or one.keys() != other.keys():
+            continue
+        if both := one[name := differing[0]].joined(other[name]):
+            idle = both.met(variables[name].values).all()
+            conditions = {key: both if key == name else its for key, its in one.items() if not (idle and key == name)}
+            rest = [(conditions, number) if at == first else leaf for at, leaf in enumerate(leaves) if at != second]
+            return _merged(rest, variables)
+    return leaves
 
 
 def _inputs(of: Variable) -> Iterator[tuple[Variable, float | None, Any]]:

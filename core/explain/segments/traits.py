@@ -15,6 +15,7 @@ from ...base.messages import digits_to_tell_apart, number_text
 from .variables import WELL_KNOWN, Variable, group_means, level_counts
 
 LEAST_DELTA = 0.3
+FAR_MEAN, MOST_BY_MEAN = 0.4, 0.6  # in pairs of standard deviations
 LEAST_SHIFT = 0.25  # of a mean from the other rows', in mean distances from the median
 LISTED_ANSWERS = 2
 YES_NO = (say("segments.no"), say("segments.yes"))
@@ -53,6 +54,20 @@ def _deltas(values: Floats, labels: Ints, sizes: Ints) -> Floats:
         return (2 * ranks - 1) / (1 - sizes / sizes.sum())
 
 
+def _half_deviations(values: Floats, labels: Ints, sizes: Ints) -> Floats:
+    """Of each group's mean from the overall one, without the extremes. For bell shapes that is at most its delta."""
+    labels, values = labels[~np.isnan(values)], values[~np.isnan(values)]
+    if not len(values):
+        return np.zeros(len(sizes))
+    with np.errstate(all="ignore"):
+        values = values.clip(*np.quantile(values, [0.02, 0.98], method="nearest"))
+        sampled = np.bincount(labels, minlength=len(sizes))
+        weights = (sizes / sampled)[labels]
+        offsets = values - np.average(values, weights=weights)
+        deviation = np.sqrt(np.average(offsets**2, weights=weights))
+        return (np.bincount(labels, offsets, len(sizes)) / sampled / deviation / 2).clip(-MOST_BY_MEAN, MOST_BY_MEAN)
+
+
 def _amount_traits(
     of: Variable, labels: Ints, known: Ints, groups: list[int], sample: Ints
 ) -> Iterator[tuple[int, Trait]]:
@@ -63,9 +78,12 @@ def _amount_traits(
     others = np.maximum(1 - known / known.sum(), 0.5)
     shift = LEAST_SHIFT * np.nanmean(np.abs(of.values - np.nanmedian(values)))
     least = shift * others
-    apart = [
-        g for g in groups if abs(deltas[g]) >= LEAST_DELTA and np.sign(deltas[g]) * (means[g] - overall) > least[g]
-    ]
+    # Where a third of the members lie far out, their ranks show little of it.
+    scores = _half_deviations(values, labels[sample], known) * np.sign(deltas)
+    strengths = np.where(
+        (np.abs(deltas) >= LEAST_DELTA / 2) & (scores >= FAR_MEAN), np.fmax(np.abs(deltas), scores), np.abs(deltas)
+    )
+    apart = [g for g in groups if strengths[g] >= LEAST_DELTA and np.sign(deltas[g]) * (means[g] - overall) > least[g]]
     if not apart:
         return
     digits = digits_to_tell_apart(overall, np.abs(means[apart] - overall).min())
@@ -75,7 +93,7 @@ def _amount_traits(
         figures = say("segments.trait.of_row" if of.of_row else "segments.trait.mean", mean=mean, overall=of_all)
         return group, Trait(say(f"segments.trait.{how}", name=of.title), figures, strength)
 
-    yield from (trait(group, "high" if deltas[group] > 0 else "low", abs(deltas[group])) for group in apart)
+    yield from (trait(group, "high" if deltas[group] > 0 else "low", strengths[group]) for group in apart)
     above, below = means[apart].min() + shift, means[apart].max() - shift
     if between := [g for g in groups if g not in apart and above < means[g] < below]:
         # The same score, of the distance from the median. It is weakened, to rank below every other trait.

@@ -19,6 +19,7 @@ OF_EACH_TEXT, OF_ALL_TEXTS = 600, 1_000_000  # characters that are read: whichev
 PROSE_WORDS = 3  # in the average text, apart from the stop words: names and codes have fewer
 LEAST_Z, LEAST_RATIO = 3.0, 2.0
 LEAST_SHARE = 0.03  # of a group's texts. Among thousands of rarer words, some fall in one group by chance
+COMMON_SHARE = 0.15  # below it, a word must be in more than a handful
 LONG_SERIES = 16
 _KANJI = "[一-鿿々]"
 # Japanese has no spaces, but it writes most content words in kanji or katakana, and its grammar in hiragana.
@@ -109,7 +110,11 @@ def distinctive_words(texts: list[str], labels: Ints, sizes: Ints) -> list[list[
             outside = max(totals[word] - inside * size, 0.5) / others
             pooled = (inside * size + outside * others) / (size + others)
             error = sqrt(max(pooled * (1 - pooled), 0) * (1 / read + 1 / min(others, len(texts) - read)))
-            if count > 2 and inside >= max(LEAST_SHARE, LEAST_RATIO * outside) and inside - outside >= LEAST_Z * error:
+            if (
+                count > (2 if inside >= COMMON_SHARE else 5)
+                and inside >= max(LEAST_SHARE, LEAST_RATIO * outside)
+                and inside - outside >= LEAST_Z * error
+            ):
                 scores[word] = inside * log(inside / outside)
         by_stem: dict[str, str] = {}  # "dog" and "dogs" say one thing
         for word in sorted(scores, key=lambda word: -scores[word]):

@@ -50,7 +50,7 @@ _POLES = {
     "importance": ("important|重要(である|だ)?|重視する", "unimportant|重要で[はも]?ない|重視しない"),
     "likelihood": ("likely", "unlikely"),
     "favour": ("favou?rabl[ey]|like|好き", "unfavou?rabl[ey]|dislike|嫌い|好きでは?ない"),
-    "support": ("support|approve", "oppose|disapprove"),
+    "support": ("support|approve|(in )?favou?r", "oppose|disapprove"),
     "ease": ("easy|簡単|易しい", "difficult|hard|難しい"),
     "use": ("useful|helpful|effective|役に?立った|役に?立つ", "useless|unhelpful|ineffective|役に?立たな(い|かった)"),
     "habit": ("している", "していない"),
@@ -139,6 +139,17 @@ _LADDERS = {
         "definitely( yes| will)?",
     ),
 }
+# Of any quality, each of which is a scale of its own.
+_DEGREES = (
+    r"not at all (\w+)|not (\w+) at all",
+    r"not (?:very|so|too) (\w+)",
+    r"(?:a little|a bit|slightly) (\w+)",
+    r"somewhat (\w+)",
+    r"(?:moderately|fairly) (\w+)",
+    r"quite (\w+)",
+    r"very (\w+)",
+    r"extremely (\w+)",
+)
 # In a column on its own, these words more often name groups of rows than answer a question.
 EVERYDAY_SCALES = frozenset({"quality", "tone", "level", "grade", "extent", "interval", "ease"})
 TWO_POLED = frozenset(_POLES)
@@ -183,6 +194,9 @@ def _ranks(words: str) -> dict[str, int]:
         for rank, step in enumerate(steps):
             if re.fullmatch(step, words):
                 ranks[scale] = rank
+    for rank, step in enumerate(_DEGREES):
+        if found := re.fullmatch(step, words):
+            ranks[f"how {found[found.lastindex or 0]}"] = rank
     return ranks
 
 

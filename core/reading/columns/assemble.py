@@ -17,6 +17,7 @@ from .measured import with_measurements
 from .ordered import labelled, with_codings
 from .remarks import decisions, doubts, mixed_currencies
 from .roles import assign_roles, other_than_measurements
+from .spellings import respellings, with_one_spelling
 from .totals import CHECKED_COLUMNS, summary_rows, total_rows
 from .unreadable import unreadable_cells, with_words_for_zero
 
@@ -48,7 +49,9 @@ def assemble(names: Sequence[str], columns: Iterable[Cells], reading: Reading, o
     notices += doubts(drafts, reading) if reading.todays_rules else ()
     # Each draft is let go as it is finished, and its texts with it.
     typed = [_without(drafts.pop().finish(mark, origin.abridged is None), origin.misfits) for _ in drafted][::-1]
-    typed = [with_words_for_zero(one, reading) for one in typed] if reading.todays_rules else typed
+    if reading.todays_rules:
+        typed = [with_one_spelling(with_words_for_zero(one, reading), reading) for one in typed]
+        notices += respellings(typed, reading)
     totals = total_rows(typed, count)
     if reading.todays_rules:
         totals = np.union1d(totals, summary_rows(typed, count))

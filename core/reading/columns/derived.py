@@ -9,14 +9,14 @@ import numpy as np
 
 from ...base import Floats, Ints, Message, sample_rows, say
 from ...embeddings import beside_an_embedding
-from ...table import Table
+from ...table import Column, Table
 from .copies import FEW_COLUMNS, copies, standardised
-from .restated import described_twice, outcomes_again, restated
+from .restated import CODES, described_twice, outcomes_again, restated
 
 SCANNED_ROWS, FEWEST_ROWS, PROBES = 500, 15, 6
 FEWEST_PARTS, FEWEST_TICKS = 3, 6
 ROUNDING = 0.02  # in standard deviations of the derived column
-NEARLY = 0.05  # likewise, for the usual error of a total that its name announces
+NEARLY = 0.2  # likewise, for the usual error of a total that its name announces
 MOST_HIDDEN = 0.2  # of the cells of its parts; beyond that a total tells what they do not
 MOST_TRIES = 200
 _TOTAL = re.compile(
@@ -42,10 +42,12 @@ def without_derived(table: Table) -> Table:
 
 
 def _without(table: Table, reasons: Mapping[str, Message], restates: bool = False) -> Table:
-    columns = (
-        replace(one, role="ignored", reason=reasons[one.name], restates=restates) if one.name in reasons else one
-        for one in table.columns
-    )
+    def left_out(column: Column, reason: Message) -> Column:
+        if reason is CODES:
+            return replace(column, role="group", reason=reason)
+        return replace(column, role="ignored", reason=reason, restates=restates)
+
+    columns = (left_out(one, reasons[one.name]) if one.name in reasons else one for one in table.columns)
     return replace(table, columns=tuple(columns)) if reasons else table
 
 
@@ -115,7 +117,7 @@ def _named_totals(cells: Floats, spreads: Floats, names: list[str], taken: Colle
         error = np.linalg.norm(unit[:, at] - unit[:, others] @ slopes) / np.sqrt(freedom)
         by_one = 1 - np.square(unit[:, at] @ unit[:, others] / len(unit)).max(initial=0)
         parts = others[np.abs(slopes) >= np.abs(slopes).max(initial=0) / 10]
-        follows = error * cells[at].std() < NEARLY * spreads[at] and by_one > max(4 * error, ROUNDING) ** 2
+        follows = error * cells[at].std() < NEARLY * spreads[at] and by_one > max(3 * error, ROUNDING) ** 2
         if follows and not (_SCORE.fullmatch(names[at].strip()) and at < parts.max()):
             left.remove(at)
             yield at, parts, say("reading.reason.computed")

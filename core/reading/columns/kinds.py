@@ -32,6 +32,7 @@ class Typed:
     spelled: Mark | None = None  # the decimal mark, where `float` could not read the cells
     distinct: float = 1.0  # the share of its texts that differ
     currencies: tuple[str, ...] = ()
+    respelled: tuple[tuple[str, str], ...] = ()  # each text, and the one that it is read as
 
 
 class Draft:

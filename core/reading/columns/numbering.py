@@ -84,7 +84,7 @@ def are_balanced(numbers: Floats) -> bool:
 
 def _rise_in_equal_blocks(numbers: Floats) -> bool:
     """410032, 410032, 410440, 410440: a panel's things in the order of their codes."""
-    if len(numbers) < FEWEST_SERIAL or numbers[0] != numbers[1] or not (numbers[1:] >= numbers[:-1]).all():
+    if len(numbers) <= 2 * MOST_CODES or numbers[0] != numbers[1] or not (numbers[1:] >= numbers[:-1]).all():
         return False
     sizes = np.unique(numbers, return_counts=True)[1]
     return len(sizes) > MOST_CODES and np.mean(sizes == sizes[0]) > 0.9 and are_whole(numbers) and bool(numbers[0] > 0)
@@ -92,8 +92,19 @@ def _rise_in_equal_blocks(numbers: Floats) -> bool:
 
 def were_handed_out(numbers: Floats) -> bool:
     """Ids that their numbers give away, whatever their name."""
-    tests = _count_blocks, _rise_in_equal_blocks, _count_newcomers, _are_long_keys, _are_serial
+    tests = _rise_in_equal_blocks, _rise_by_one, _count_newcomers, _are_long_keys, _are_serial
     return any(test(numbers) for test in tests)
+
+
+def _rise_by_one(numbers: Floats) -> bool:
+    """1505, 1505, 1506, 1507, 1507: a sorted score may do that too, but has few rows at either end."""
+    if (
+        not numbers[0] + LONGEST_SORTED < numbers[-1] < numbers[0] + len(numbers)
+        or not (numbers[1:] >= numbers[:-1]).all()
+    ):
+        return False
+    steps, fifths = np.diff(numbers), np.histogram(numbers.clip(-1e15, 1e15), 5)[0]
+    return bool(np.mean(steps[steps > 0] == 1) > 0.9 and fifths.max() < 3 * fifths.min())
 
 
 def _count_newcomers(numbers: Floats) -> bool:
@@ -122,14 +133,6 @@ def _are_long_keys(numbers: Floats) -> bool:
     if numbers[0] < 1e9 or len(numbers) < FEWEST_NUMBERED or not within(numbers, 0.95 * numbers[0], 1.05 * numbers[0]):
         return False
     return are_whole(numbers) and len(np.unique(numbers)) == len(numbers)
-
-
-def _count_blocks(numbers: Floats) -> bool:
-    """1, 1, 1, 2, 2, 2 and so on, further than any scale: the subjects of a balanced study, whatever their name."""
-    blocks = numbers[-1]
-    if numbers[0] != 1 or not MOST_CODES < blocks <= len(numbers) / 2:
-        return False
-    return np.array_equal(numbers, np.arange(len(numbers)) // (len(numbers) // blocks) + 1)
 
 
 def heads_blocks(name: str, columns: Mapping[str, Floats]) -> bool:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -136,7 +137,7 @@ def _nearly_all(item: Item, texts: Iterable[str]) -> bool:
 
 def _shares(item: Item) -> dict[str, float]:
     """How much of the item's answers each scale has."""
-    shares, total = dict.fromkeys(SCALES, 0.0), sum(item.counts.values())
+    shares, total = defaultdict(float, dict.fromkeys(SCALES, 0.0)), sum(item.counts.values())
     for text, count in item.counts.items():
         for scale in item.answers[text].ranks:
             shares[scale] += count / total
@@ -236,7 +237,7 @@ def likely_order(texts: Sequence[str]) -> list[str]:
     An answer that has no place among those is left out.
     """
     ranks = {text: answer(text).ranks for text in texts}
-    scale = max(SCALES, key=lambda scale: sum(scale in one for one in ranks.values()))
+    scale = max(chain(SCALES, *ranks.values()), key=lambda scale: sum(scale in one for one in ranks.values()))
     on_scale = {text: one[scale] for text, one in ranks.items() if scale in one}
     bands = {text: band for text in texts if (band := _band(text))}
     for places in (on_scale, bands):

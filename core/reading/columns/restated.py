@@ -7,11 +7,14 @@ import numpy as np
 from ...base import Floats, Ints, Message, say
 from ...base.arrays import division
 from ...table import Column, Table
+from .copies import standardised
 
 MOST_FEATURES, FEWEST_ROWS = 200, 15
 FEWEST_VALUES = 5  # a curve through fewer is soon matched by chance
 PROBES, ROWS_A_LEVEL = 8, 8
 CHANCE_OVERLAPS = 10
+MARKED_SKEW = 1.5  # then the file has the logarithm for a reason
+CODES = say("reading.reason.coded_group")
 ROUNDED = 0.006  # as to two decimals
 
 
@@ -33,8 +36,18 @@ def restated(table: Table, rows: Ints) -> Iterator[tuple[str, Message]]:
         reason = say("reading.reason.one_hot", first=names[first], last=names[last])
         if len(features) - len(found) - (last + 1 - first) > 1:
             found |= dict.fromkeys(names[first : last + 1], reason)
+            found |= {names[at]: CODES for at in _codes_of(cells, cells[first : last + 1])}
     if len(features) - len(found) > 1:
         yield from found.items()
+
+
+def _codes_of(cells: Floats, flags: Floats) -> Iterator[int]:
+    """The columns that have a whole number of their own for each of the flags, and for none of them."""
+    levels = np.where(flags.any(axis=0), flags.argmax(axis=0), -1)
+    _, first, places = np.unique(levels, return_index=True, return_inverse=True)
+    for at in np.flatnonzero((cells == cells[:, first[places]]).all(axis=1)).tolist():
+        if (np.diff(np.sort(cells[at, first])) == 1).all():
+            yield at
 
 
 def _one_hot(cells: Floats, flags: list[int]) -> Iterator[tuple[int, int]]:
@@ -111,7 +124,15 @@ def _curves(cells: Floats, names: list[str]) -> Iterator[tuple[str, Message]]:
                 errors = np.abs(made - given - (np.median(made - given) if word == "log" else 0))
                 bend = np.ptp(cells[source, both] - given)
                 if (errors <= _slack(given)).all() and errors.max() < min(bend / 10, given.std() / 20):
-                    yield names[at], say(f"reading.reason.{word}", name=names[source])
+                    whole = word == "log" and both.sum() == np.isfinite(cells[source]).sum()  # zeros have no logarithm
+                    if whole and _skew(cells[source, both]) > max(MARKED_SKEW, 2 * _skew(given)):
+                        yield names[source], say("reading.reason.unlogged", name=names[at])
+                    else:
+                        yield names[at], say(f"reading.reason.{word}", name=names[source])
+
+
+def _skew(values: Floats) -> float:
+    return float(abs(np.mean(standardised(values) ** 3)))
 
 
 def _slack(values: Floats) -> Floats:
@@ -120,9 +141,12 @@ def _slack(values: Floats) -> Floats:
 
 def _dummies(flags: Floats, column: Column, rows: Ints) -> Ints:
     """The flags that each mark one of its values, if nearly every value has one. A lone one may be a finding, as
-    that only mammals give milk, unless it marks a year."""
+    that only mammals give milk, unless it marks a year or a code."""
     values = column.levels[1][rows] if column.numbers is None else np.nan_to_num(column.numbers[rows], nan=-1)
     marked = values[flags.argmax(axis=1)]
     found = np.flatnonzero((flags == (values == marked[:, None])).all(axis=1))
-    least = max(len(np.unique(values)) - 1, 1 if column.holds_years or column.name.lower() == "year" else 2)
+    is_code = (
+        column.holds_years or column.name.lower() == "year" or (column.role == "group" and column.kind == "number")
+    )
+    least = max(len(np.unique(values)) - 1, 1 if is_code else 2)
     return found if len(np.unique(marked[found])) >= least else found[:0]

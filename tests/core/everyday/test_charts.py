@@ -1,0 +1,94 @@
+"""What charts draw and call things."""
+
+import html
+
+import numpy as np
+import pandas as pd
+import pytest
+from everyday import (
+    drawn,
+    measurements,
+    word_counts,
+)
+
+from dimlens.core.charts.heat_map import draw_heat_map
+from dimlens.core.charts.map import draw_map
+from dimlens.core.charts.parts.arrows import in_turn
+from dimlens.core.charts.parts.base import short
+from dimlens.core.charts.parts.ordering import ordered_levels
+from dimlens.core.charts.parts.timeline import timeline
+from dimlens.core.charts.weights import draw_parts
+from dimlens.core.explain.contrast import bin_shares
+
+
+def test_dates_that_allow_both_orders_follow_the_file(read):
+    days = ["05/01/2024", "12/01/2024", "02/02/2024", "09/02/2024", "01/03/2024"]
+    for dates in (days, [f"{day[3:5]}/{day[:2]}/2024" for day in days]):
+        assert ordered_levels(read(measurements().assign(date=dates * 24)).by_name["date"])[0] == dates
+
+
+def test_a_histogram_of_years_has_no_false_gaps():
+    for count in (14, 20, 64):
+        assert np.ptp(bin_shares(np.arange(1950.0, 1950 + count))[0][:-1]) == 0
+
+
+def test_a_file_of_one_time_has_no_slider(scene_for):
+    for years, steps in (([2020], None), ([2020, 2021], ["2020", "2021"])):
+        found = timeline(scene_for(measurements().assign(year=drawn(years)), view={"time": "column:year"}))
+        assert (found and list(found.values)) == steps
+
+
+def test_an_axis_of_one_column_does_not_push_out_those_that_shape_the_other():
+    size_and_age = np.array([[-0.06, 0.86, 0.98, 0.82, -0.9], [0.97, 0.08, -0.1, 0.16, 0.08]])
+    assert in_turn(size_and_age, 4).tolist() == [2, 0, 4, 1]
+    assert in_turn(np.array([[9, 8, 0, 0], [0, 0, 0.2, 0.3]]), 3).tolist() == [0, 3, 1]
+
+
+def test_a_shortened_name_keeps_its_last_number_whole():
+    assert short("#100 municipality 180 · 1982", 24).endswith("…180 · 1982")
+    assert short("#99 municipality 180 · 1981", 24).endswith("…180 · 1981")
+
+
+def test_the_heat_map_of_a_correspondence_analysis_names_its_distance(scene_for):
+    sentence = draw_heat_map(scene_for(word_counts(), {"reduce": {"method": "ca"}})).sentence
+    assert "chi-squared distance" in sentence and "shares" in sentence
+
+
+def test_the_chart_of_parts_shows_the_column_that_its_sentence_names(scene_for):
+    drawing = draw_parts(
+        scene_for(word_counts().assign(w30=drawn([9, 10])), {"reduce": {"method": "nmf"}, "scaling": "none"})
+    )
+    assert "most of w30" in drawing.sentence and "w30" in drawing.figure["layout"]["yaxis"]["ticktext"]
+
+
+def test_a_shortened_category_keeps_its_whole_answer():
+    assert short("wind_turbine_farms=no_increase", 18).endswith("=no_increase")
+
+
+def test_a_map_of_few_answer_patterns_says_that_its_points_are_stacked(scene_for):
+    answers = pd.DataFrame({name: drawn(["for", "against"], seed) for seed, name in enumerate("abc")})
+    assert "share one point" in draw_map(scene_for(answers, {"reduce": {"method": "mca"}})).sentence
+    assert "share one point" not in draw_map(scene_for(measurements())).sentence
+
+
+def test_a_sorted_table_is_not_called_stacked_for_its_first_rows(scene_for):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(3_000, 3))).add_prefix("m")
+    frame.iloc[:400] = 0.5
+    assert "Identical rows" not in draw_map(scene_for(frame)).sentence
+
+
+@pytest.mark.parametrize("levels", [["<1", "1-2", ">2"], ["Jan", "Feb", "Mar", "Apr"], ["wave 2", "wave 10"]])
+def test_bands_and_months_are_in_their_own_order_in_a_legend(scene_for, levels):
+    traces = draw_map(scene_for(measurements().assign(band=drawn(levels)))).figure["data"]
+    assert [html.unescape(trace["name"]) for trace in traces if trace.get("showlegend")] == levels
+
+
+def test_a_short_name_keeps_some_of_its_last_word():
+    assert short("<1 Married LargeCity", 16) != short("<1 Married Copenhagen", 16)
+
+
+def test_in_a_crowd_no_group_lies_wholly_on_top(scene_for):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(4_000, 3))).assign(sex=["f"] * 2_000 + ["m"] * 2_000)
+    traces = draw_map(scene_for(frame)).figure["data"]
+    assert [trace["name"] for trace in traces if "customdata" in trace] == ["f", "m"] * 8
+    assert [trace["name"] for trace in traces if trace.get("showlegend")] == ["f", "m"]

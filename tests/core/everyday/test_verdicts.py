@@ -1,0 +1,62 @@
+"""Which clusters Auto offers, and what the verdict says."""
+
+import re
+from unittest import mock
+
+import numpy as np
+import pandas as pd
+import pytest
+from everyday import (
+    ROWS,
+    drawn,
+    measurements,
+)
+
+from dimlens import analyse
+from dimlens.core.cluster import auto
+from dimlens.core.explain.stages import verdict
+from dimlens.core.export.methods import methods_paragraph
+
+
+def test_segments_do_not_merely_repeat_a_category():
+    frame = measurements(6).assign(region=drawn(["North", "South", "East", "West"]))
+    frame[["m1", "m2"]] += 3 * frame[["m0"]].to_numpy()
+    result = analyse(frame, reduce={"method": "famd"}, cluster={"method": "auto"})
+    assert "segments" in result.finding()
+    assert pd.Series(result.clusters).groupby(frame.region).nunique().max() > 1
+
+
+@pytest.mark.parametrize(
+    "recipe", [{"reduce": {"components": 4}, "cluster": {"method": "auto"}}, {"cluster": {"method": "mixture"}}]
+)
+def test_the_japanese_methods_text_keeps_to_the_plain_style_of_a_paper(scene_for, recipe):
+    frame = measurements() + np.repeat([0, 60], ROWS // 2)[:, None]
+    frame["m3"] = frame.m0 - frame.m1
+    scene = scene_for(frame, recipe | {"features": list(frame)})
+    text = methods_paragraph(scene.analysis, "ja", checked=[verdict])
+    assert "た。" in text and not re.search("(ます|ました|ません|です|でした)。", text)
+
+
+def test_auto_gives_no_segment_of_one_far_row():
+    rng = np.random.default_rng(2)
+    frame = pd.DataFrame(rng.normal(size=(600, 1)) * 0.8 + rng.normal(size=(600, 8))).add_prefix("m")
+    frame.loc[0, "m0"] = 60
+    with mock.patch.object(auto, "_sizeable_communities", return_value=None):  # as where each has a small one
+        assert min(analyse(frame, cluster={"method": "auto"}).summary()["cluster_sizes"]) >= 15
+
+
+@pytest.mark.parametrize(("apart", "expected"), [(0, "weak"), (80, "clear")])
+def test_clusters_that_only_repeat_ready_made_dummies_are_not_clear(apart, expected):
+    waves = np.arange(ROWS) % 4
+    frame = (measurements(2) + apart * waves[:, None]).assign(**{f"wave{n}": (waves == n) * 1 for n in range(4)})
+    result = analyse(frame, features=list(frame), cluster={"method": "kmeans", "k": 4})
+    assert result.summary()["structure"] == expected
+
+
+def test_clusters_of_who_spends_nothing_on_what_are_not_clear():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.lognormal(5, 0.5, (400, 2)) * (rng.random((400, 2)) < 0.5), columns=["tobacco", "drink"])
+    result = analyse(
+        frame.assign(food=rng.normal(50, 9, 400)), log=["tobacco", "drink"], cluster={"method": "kmeans", "k": 4}
+    )
+    assert result.summary()["structure"] == "weak"

@@ -14,6 +14,7 @@ from ...core.charts.parts.timeline import dated_names
 from ...core.charts.sparklines import histogram_address
 from ...core.choose.roles import column_roles
 from ...core.explain.contrast import Difference, contrast, telling_columns
+from ...core.explain.segments.variables import WELL_KNOWN
 from ...core.pipeline import prepared, table
 from ...core.view.scene import Scene
 from ..cards import card
@@ -65,6 +66,7 @@ def _differences(scene: Scene) -> list[Any]:
 
 def _difference(scene: Scene, found: Difference) -> Component:
     t, theme, name = scene.t, scene.theme, scene.column_title(scene[table].by_name[found.column])
+    assert scene.selected is not None
     values: dict[str, Any] = {"inside": found.inside, "outside": found.outside}
     if found.level is None:
         if scene[table].by_name[found.column].holds_years:
@@ -81,6 +83,9 @@ def _difference(scene: Scene, found: Difference) -> Component:
             t("selection.share", **values),
             t("selection.h", h=found.effect),
         )
+    known = np.count_nonzero(~scene[table].by_name[found.column].absent()[scene[prepared].rows[scene.selected]])
+    if known < WELL_KNOWN * np.count_nonzero(scene.selected):
+        text = t("segments.trait.of_known", figures=text, known=known)
     picture = None
     if found.histograms:
         layers = [(found.histograms[1], theme.faint), (found.histograms[0], theme.mark)]

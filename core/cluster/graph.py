@@ -26,6 +26,9 @@ class GraphOptions(ClusterOptions):
     method: Literal["graph"] = "graph"
     resolution: float | None = parameter(None, 0.001, 100)
     neighbours: int = parameter(15, 2, 100, place="more")
+    # Of clusters that have names. The same resolution gives fewer clusters on fewer rows.
+    named_count: int | None = parameter(None, 2, 1000, place="hidden")
+    named_at: float = parameter(1.0, 0.001, 100, place="hidden")
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +93,11 @@ def sweep(points: Points, options: GraphOptions, seed: int, progress: Progress) 
     splintered = np.array([np.bincount(one).min() < least for one in groups])
     merits = np.select([counts <= 1, splintered], [-2, -1], steadiness + FINER_BONUS * np.log(counts))
     suggested = RESOLUTIONS[int(np.argmax(merits))]
+    if count := options.named_count:
+        misses = [abs(len(np.unique(one)) - count) for one in groups]
+        suggested = min(
+            zip(misses, np.abs(np.log(np.divide(RESOLUTIONS, options.named_at))), RESOLUTIONS, strict=True)
+        )[2]
     return Communities(links, node_of_row, tuple(groups), tuple(merits.tolist()), rare, suggested)
 
 
@@ -100,8 +108,16 @@ def cut(points: Points, found: Communities, options: GraphOptions, seed: int) ->
     labels, _ = by_falling_size(groups if found.node_of_row is None else groups[found.node_of_row])
     sampled = _graph_rows(points) < len(points)
     notices = (Notice(say("graph.sampled", rows=len(groups)), "cluster.resolution"),) * sampled
-    options = options.model_copy(update={"resolution": resolution})
+    options = options.model_copy(update={"resolution": resolution, "named_count": None, "named_at": 1.0})
     return Clustering(labels, options, notices=notices, sampled=sampled, rare=found.rare)
+
+
+def _as_named(found: Clustering) -> ClusterOptions:
+    assert isinstance(found.options, GraphOptions)
+    if len(found.sizes) < 2 or found.options.resolution not in RESOLUTIONS:
+        return found.options
+    held = {"resolution": None, "named_count": len(found.sizes), "named_at": found.options.resolution}
+    return found.options.model_copy(update=held)
 
 
 def refit(points: Points, options: GraphOptions, seed: int) -> Ints:
@@ -156,6 +172,7 @@ METHOD = Clusterer(
     cut_seconds=lambda points, options: _leiden_seconds(points, options) + len(points) * 5e-8,
     script=SCRIPT,
     refit=refit,
+    as_named=_as_named,
     distances=ANY_DISTANCE,
     side_chart="resolutions",
     charts=("profile", "cluster_images", "resolutions", "silhouettes"),

@@ -123,6 +123,8 @@ class Clusterer:
     choose: Callable[..., Clustering] | None = None
     # Its sweep with a suggestion of no more than so many clusters, for the methods that are told their number.
     suggesting_at_most: Callable[[Any, int], Any] = lambda found, _: found
+    # The options that find as many clusters in other rows, where the resolved ones would not.
+    as_named: Callable[[Clustering], ClusterOptions] | None = None
     check: Callable[[Points, Any], object] = lambda *_: None  # raises UserError where no sweep can be made
     sweep_seconds: Callable[[Points, Any], float]  # rough forecasts, which never refuse; slow work runs as a job
     cut_seconds: Callable[[Points, Any], float]

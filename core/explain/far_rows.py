@@ -5,7 +5,7 @@ from itertools import chain, islice
 
 import numpy as np
 
-from ..base import Fix, Floats, Notice, say
+from ..base import Fix, Floats, Ints, Notice, say
 from ..choose.roles import telling_names
 from ..kernels.moments import centred_product, over_centred_blocks
 from ..prepare.prepared import Prepared
@@ -18,10 +18,11 @@ from ..table import Table
 CROSS_TABLE_ROWS = 20
 FAR_DISTANCES = 3  # times the median distance from the mean
 FEWEST_FOR_A_SLIP, SLIP_TIMES = 30, 5  # rows; and times as far from the median as any other value
+FEW_DEVIATIONS = 5
 FAR_SHARE = 0.05  # of all the variance
 LONGEST_NAME = 80  # characters
 
-Outlier = tuple[int, str, dict[str, object]]  # the row, and the key and numbers of what is said about it
+Outlier = tuple[int | Ints, str, dict[str, object]]  # the row or rows, and the key and numbers of what is said about it
 
 
 def owning_outlier(table: Table, data: Prepared, fit: Embedding, recipe: Recipe, identity: str) -> Iterator[Notice]:
@@ -33,13 +34,16 @@ def owning_outlier(table: Table, data: Prepared, fit: Embedding, recipe: Recipe,
         found = _row_owning_inertia(fit)
     elif not data.transform.by_row:
         found = chain(found, _row_owning_a_column(data))
+    if data.transform.categories and REDUCERS[recipe.reduce.method].keeps_distances:
+        found = chain(found, _few_owning_a_component(fit))
     for row, key, numbers in islice(found, 1):
         chosen = recipe.set_aside.mask(table.row_count, identity)
         chosen[data.rows[row]] = True
-        fix = Fix(say("checks.set_aside"), {"set_aside": recipe.set_aside.replaced(chosen, identity)})
-        (name,) = telling_names(table, recipe, data.rows[[row]])
+        fix = Fix(say("checks.set_aside", n=np.size(row)), {"set_aside": recipe.set_aside.replaced(chosen, identity)})
+        first = data.rows[np.ravel(row)[:1]]
+        (name,) = telling_names(table, recipe, first)
         if len(name) > LONGEST_NAME:  # a whole text would bury the warning
-            name = f"“{name[: LONGEST_NAME // 2].rstrip()}…” (#{data.rows[row] + 1})"
+            name = f"“{name[: LONGEST_NAME // 2].rstrip()}…” (#{first[0] + 1})"
         yield Notice(say(key, name=name, **numbers), "set_aside", [fix], warning=True)
 
 
@@ -49,6 +53,15 @@ def _row_owning_a_component(fit: Embedding) -> Iterator[Outlier]:
         row = int(np.abs(centred).argmax())
         if share := _owned_share(centred, row):
             yield row, "checks.outlier" if number <= 2 else "checks.unseen_outlier", {"share": share, "number": number}
+
+
+def _few_owning_a_component(fit: Embedding) -> Iterator[Outlier]:
+    """Those who gave the same rare answers, such as a refusal."""
+    for number, column in enumerate(fit.scores.T[:2], 1):
+        squares = np.square(column - column.mean())
+        rows = np.flatnonzero(squares > FEW_DEVIATIONS**2 * squares.mean())
+        if len(rows) > 1 and (share := squares[rows].sum() / squares.sum()) > 0.5:
+            yield rows, "checks.few_rows", {"n": len(rows), "share": share, "number": number}
 
 
 def _row_owning_inertia(fit: Embedding) -> Iterator[Outlier]:

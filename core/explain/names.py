@@ -13,7 +13,7 @@ from ..analysis import Analysis
 from ..base import Message, Notice, UserError, say
 from ..base.marks import LONGEST_NAME, Mark, Marks, Match, Name, closest, look
 from ..cluster.method import ClusterOptions
-from ..pipeline import clusterer, clustering, embedding, fitted, prepared, table_identity
+from ..pipeline import clusterer, clustering, embedding, fitted, prepared, table_identity, used_clusterer
 from ..reduce.axes import axis_matches, directions, opposes
 from .profiles import profiles
 from .same_cluster import cluster_matches, cluster_rows, rival_means
@@ -219,5 +219,9 @@ def named_clustering(analysis: Analysis) -> ClusterOptions | None:
     """The method and k that made clusters which have names. A radius is not held, as it suits only so many rows."""
     recipe = analysis.recipe
     named = recipe.clustered and recipe.cluster_names and cluster_names(analysis)
-    held = named and (clusterer(recipe).choose or clusterer(recipe).tuned == "k")
-    return analysis[clustering].options if held else None
+    if not named:
+        return None
+    method, found = clusterer(recipe), analysis[clustering]
+    if (as_named := used_clusterer(analysis).as_named) and getattr(recipe.cluster, method.tuned, None) is None:
+        return as_named(found)
+    return found.options if method.choose or method.tuned == "k" else None

@@ -115,7 +115,7 @@ def _separated(evidence: Evidence) -> Finding:
     if evidence.split_off_share > SPLIT_OFF_SHARE:
         return Finding(False, say("structure.overcut", clusters=joined, groups=groups))
     if joined:
-        return Finding(True, say("structure.touching", clusters=joined))
+        return Finding(True, say("structure.touching", clusters=joined, groups=groups))
     return Finding(True, say("structure.apart" if apart.gap > apart.clear_gap else "structure.overlapping"))
 
 

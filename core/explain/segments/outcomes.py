@@ -19,6 +19,7 @@ MOST_COLUMNS, MOST_LEVELS = 20, 12
 CHANCE = 0.01
 CHANCE_IN_A_GROUP = 0.05  # once the column is known to differ, or was asked for
 LEAST_DIFFERENCE = 0.1  # of a share (or of its rest, if less), or of a standard deviation
+TIED = 0.8  # of the largest excess: such levels are told together
 YES_OR_NO_WEIGHT = 3  # such a column is likelier an outcome, so it comes before one that differs a little more
 # Looser than the reader's test, as it only decides the order.
 _OUTCOME = re.compile(
@@ -41,6 +42,7 @@ class Rate:
     variance: float  # over all rows
     sizes: Ints  # by group, with the blanks
     levels: int = 1  # of its column, any of which could stand out by luck
+    opposite: str | None = None  # the other of two levels, where neither says yes
     asked: bool = False  # its column was chosen or looks like an outcome, so that no difference is news too
     differs: bool = False  # its column does between the groups, by more than chance
 
@@ -131,7 +133,9 @@ def _rates(of: Variable, labels: Ints, groups: int) -> list[Rate]:
     rates = [Rate(bare, name, each, share, known, share * (1 - share), sizes) for name, each, share in levels if share]
     if len(rates) == 2:  # the one that says "yes", or else the rarer
         numbered = "2" in of.levels.values()  # beside a 2, a 1 is no "yes"
-        return [min(rates, key=lambda rate: (numbered or not _EVENT.fullmatch(rate.level or ""), rate.overall))]
+        events = [rate for rate in rates if not numbered and _EVENT.fullmatch(rate.level or "")]
+        rarer, other = sorted(rates, key=lambda rate: rate.overall)
+        return events[:1] or [replace(rarer, opposite=other.level)]
     return rates
 
 
@@ -155,5 +159,17 @@ def standing_out(rates: list[Rate], group: int) -> list[Rate]:
 
 
 def telling_rate(rates: list[Rate], group: int) -> Rate:
-    """Of one column's that stand out, or else of all, that of the level which this group has most in excess."""
-    return max(standing_out(rates, group) or rates, key=lambda rate: np.nan_to_num(rate.by_group[group] - rate.overall))
+    """Of one column's that stand out, or else of all, that of the levels which this group has most in excess."""
+
+    def excess(rate: Rate) -> float:
+        return float(np.nan_to_num(rate.by_group[group] - rate.overall))
+
+    best = max(standing_out(rates, group) or rates, key=excess)
+    if best.opposite and not best.asked and excess(best) < 0:
+        return replace(best, level=best.opposite, by_group=1 - best.by_group, overall=1 - best.overall)
+    tied = [rate for rate in standing_out(rates, group) if excess(rate) >= TIED * excess(best) > 0]
+    if len(tied) < 2:
+        return best
+    shares, overall = np.sum([rate.by_group for rate in tied], axis=0), sum(rate.overall for rate in tied)
+    level = " / ".join(str(rate.level) for rate in tied)
+    return replace(best, level=level, by_group=shares, overall=overall, variance=overall * (1 - overall))

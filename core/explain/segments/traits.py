@@ -17,6 +17,7 @@ from .variables import WELL_KNOWN, Variable, group_means, level_counts
 LEAST_DELTA = 0.3
 FAR_MEAN, MOST_BY_MEAN = 0.4, 0.6  # in pairs of standard deviations
 LEAST_SHIFT = 0.25  # of a mean from the other rows', in mean distances from the median
+TIE_BREAK = 1e-6
 LISTED_ANSWERS = 2
 YES_NO = (say("segments.no"), say("segments.yes"))
 HOW_OFTEN = (("all", 0.95), ("mostly", 0.6), ("more", 0))
@@ -93,6 +94,9 @@ def _amount_traits(
         figures = say("segments.trait.of_row" if of.of_row else "segments.trait.mean", mean=mean, overall=of_all)
         return group, Trait(say(f"segments.trait.{how}", name=of.title), figures, strength)
 
+    # A small group is beyond all the others in many columns, so how far beyond decides among them.
+    with np.errstate(all="ignore"):
+        strengths = strengths + TIE_BREAK * np.nan_to_num(np.tanh(np.abs(means - overall) / np.nanstd(values) / 2))
     yield from (trait(group, "high" if deltas[group] > 0 else "low", strengths[group]) for group in apart)
     above, below = means[apart].min() + shift, means[apart].max() - shift
     if between := [g for g in groups if g not in apart and above < means[g] < below]:
@@ -126,7 +130,7 @@ def _level_traits(of: Variable, counts: Ints, groups: list[int], sample: Ints) -
             words = say(f"segments.trait.{how}", name=of.title, level=level)
             figures = say("segments.trait.share", share=shares[best], overall=overall[best] / totals.sum())
             rows = np.isin(of.values[sample], values[spans[best]]) ^ (deltas[best] < 0)
-            yield group, Trait(words, figures, abs(deltas[best]), np.packbits(rows).tobytes())
+            yield group, Trait(words, figures, abs(deltas[best]) + TIE_BREAK, np.packbits(rows).tobytes())
 
 
 def strongest(traits: list[Trait], count: int) -> list[Trait]:

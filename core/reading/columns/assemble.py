@@ -52,7 +52,7 @@ def assemble(names: Sequence[str], columns: Iterable[Cells], reading: Reading, o
     if reading.todays_rules:
         typed = [with_one_spelling(with_words_for_zero(one, reading), reading) for one in typed]
         notices += respellings(typed, reading)
-    totals = total_rows(typed, count)
+    totals = total_rows(typed, count, reading.todays_rules)
     if reading.todays_rules:
         totals = np.union1d(totals, summary_rows(typed, count))
         notices += mixed_currencies(typed)

@@ -48,8 +48,8 @@ _CODED = re.compile(
     r"|marriage|religion|occupation|employment( status)?|nationality|country|state|province|prefecture"
     r"|district|department|site|batch|(age )?group|class|label|category|treatment|condition|cohort|species|type"
     r"|trt|treat|arm|cond|grp|rep|replicate|block|study|cent(er|re)|school|location|status|diagnosis"
-    r"|dept|diet|tissue|plan|(police )?precinct|wrkstat|work status|denomination|language|machine|operator"
-    r"|sector|industry|zone|habitat|breed|cultivar|業種|産業|部門|品種"
+    r"|gen(eration)?|dept|diet|tissue|plan|(police )?precinct|wrkstat|work status|denomination|language"
+    r"|machine|operator|sector|industry|zone|habitat|breed|cultivar|業種|産業|部門|品種"
     r"|性別|地域|地区|都道府県|居住地|職業|職種|学歴|最終学歴|婚姻状況|未既婚|学年|学部|所属"
     r"|年代|年齢層|区分|群|クラス|組|学級|班)( ?\(.*\))?"
 )

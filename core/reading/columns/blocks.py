@@ -1,7 +1,7 @@
 """Which columns belong to a block of counted words, species or ratings, and which only stand beside it."""
 
 from collections.abc import Mapping
-from itertools import compress, groupby
+from itertools import compress, groupby, pairwise
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from ...table import AGE
 from .background import OUTCOME
 from .numbering import are_whole, is_flag, within
 
-FEWEST_WORDS = 30
+FEWEST_WORDS, FEWEST_TO_TELL = 30, 20
 OTHER_SIZE = 5  # times the mean of the commonest species
 OTHER_UNITS = 100  # no word is this many times as common as the next
 FEWEST_ITEMS = 10
@@ -22,13 +22,13 @@ def counted_words(columns: Mapping[str, Floats]) -> set[str]:
 
     What is known about a text stands before or after its words, so only there does a name count.
     """
-    if len(columns) < FEWEST_WORDS:
+    if len(columns) < FEWEST_TO_TELL:
         return set()
     # From all over the table, since words are often sorted by how common they are.
     spread = list(columns.values())[:: 1 + len(columns) // 200]
     starts = np.array([numbers[:200] for numbers in spread])
     seldom = np.mean(starts == 0, axis=1) > 0.5
-    sparse = seldom.mean() > 0.5 and _repeat(list(compress(spread, seldom)), 0.25)
+    sparse = seldom.mean() > 0.5 and (_repeat(list(compress(spread, seldom)), 0.25) or _are_a_vocabulary(list(columns)))
     if not sparse and np.mean(list(map(_tail_off, starts))) <= 0.5:
         return set()
     rare = {name for name, numbers in columns.items() if sparse and np.count_nonzero(numbers == 0) > len(numbers) / 2}
@@ -39,6 +39,11 @@ def counted_words(columns: Mapping[str, Floats]) -> set[str]:
         return amid & counts
     common = {name for name in amid - rare if within(columns[name], 0, len(columns)) and are_whole(columns[name])}
     return common | {name for name in rare if name in amid or not (OUTCOME.fullmatch(name) and is_flag(columns[name]))}
+
+
+def _are_a_vocabulary(names: list[str]) -> bool:
+    """Single words in alphabetical order, as the tools that count them write them."""
+    return bool(np.mean([one < after and after.isalpha() for one, after in pairwise(names)]) > 0.85)
 
 
 def beside_counts(columns: Mapping[str, Floats]) -> list[str]:

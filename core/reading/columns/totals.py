@@ -34,10 +34,11 @@ CLOSING_ROWS = 10  # room for a total, a mean and the usual statistics
 FEW_ROWS = 3  # more rows named "All" or "Average" than this are likelier a category
 ROUNDING = 0.005  # how far a published total may lie from the sum of its rounded parts
 NEARLY_ALL = 0.9  # of the others' sum; a total is larger still where the table lists only some of its parts
+MOSTLY = 0.6
 CENTRAL = 0.5  # standard deviations from the mean, within which a weighted average falls
 
 
-def total_rows(columns: Sequence[Typed], count: int) -> Ints:
+def total_rows(columns: Sequence[Typed], count: int, todays_rules: bool) -> Ints:
     labels = [typed for typed in columns if typed.column.numbers is None or len(typed.unreadable)][:LABEL_COLUMNS]
     values = [typed.column.numbers for typed in columns if typed.column.numbers is not None and not typed.code]
     if count < 3 or not values:
@@ -50,7 +51,8 @@ def total_rows(columns: Sequence[Typed], count: int) -> Ints:
         if 0 < len(rows) <= max(2, count / 2):
             rare = len(rows) <= max(2, count / 4)
             certain, bare = _spelled(_CERTAIN, texts) & rare, _spelled(_TOTAL, texts)
-            total[rows[certain | _borne_out(rows, bare, values, closing)]] = True
+            borne_out = _borne_out(rows, bare, values, closing) & ~(todays_rules & _are_mostly_zero(rows, values))
+            total[rows[certain | borne_out]] = True
         # Medians and extremes count only in a closing block that has a total or a mean.
         if total[closing].any():
             total[closing] = True
@@ -120,6 +122,14 @@ def _borne_out(rows: Ints, bare: Mask, values: list[Floats], closing: Ints) -> M
     at_edge = (rows == 0) | np.isin(rows, closing)
     totals_or_averages = large + central >= 0.8 * present
     return adds_up | (stands_alone & (dwarfs_the_rest | (at_edge & totals_or_averages)))
+
+
+def _are_mostly_zero(rows: Ints, values: list[Floats]) -> Mask:
+    """Among sparse counts, a row's few ones match a sum by chance. A total has something in most columns."""
+    return (
+        np.mean([numbers[rows] == 0 for numbers in values if (numbers > 0).any()] or [np.zeros(len(rows))], axis=0)
+        > MOSTLY
+    )
 
 
 def _votes(rows: Ints, values: list[Floats], closing: Ints) -> tuple[Floats, Floats, Floats, Floats]:

@@ -133,7 +133,7 @@ def test_a_rate_among_few_known_rows_says_how_few(scene_for):
     frame["sex"] = ["F"] * 19 + ["M"] + [None] * 60 + ["F"] * 5 + ["M"] * 35
     scene = scene_for(frame, {"cluster": {"method": "kmeans", "k": 2}})
     large, small = (scene.text(shown_rates(scene[portraits], n)[0].comparison(n)) for n in (1, 2))
-    assert (large, small) == ("of the 20 with a value; all: 40%", "all: 40%")
+    assert (large, small) == ("of the 20 with a value; all: 60%", "all: 40%")
     assert [line[-1] for line in rate_sheet(scene.analysis).rows] == [20, 40, 60]
 
 
@@ -178,3 +178,19 @@ def test_two_rules_that_differ_in_an_idle_condition_are_one():
     labels = np.where(b <= 0.1, 3, np.where(a <= 0.5, 1, 2))
     leaves = grow([Variable("a", a, {}, True), Variable("b", b, {}, True)], labels, 0)
     assert [list(conditions) for conditions, number in leaves if number == 3] == [["b"]]
+
+
+def test_levels_that_tie_are_told_together_and_of_two_the_one_in_excess(scene_for):
+    state = np.tile(list("abcdef"), ROWS // 6)
+    far = np.isin(state, list("ab"))
+    frame = (measurements() + 100 * far[:, None]).assign(state=state, sex=np.where(far, "m", drawn(list("mff"))))
+    described = scene_for(frame, {"cluster": {"method": "kmeans", "k": 2}})[portraits]
+    assert {(rate.level, rate.texts(2)[0]) for rate in shown_rates(described, 2)} == {("a / b", "100%"), ("m", "100%")}
+    assert "f" in [rate.level for rate in shown_rates(described, 1)]
+
+
+def test_of_traits_that_all_set_a_few_rows_apart_the_farthest_come_first(scene_for):
+    frame = measurements(5)
+    frame.iloc[:2] = [80, 82, 81, 83, 900]
+    described = scene_for(frame, {"cluster": {"method": "kmeans", "k": 2}})[portraits]
+    assert str(described.each[1].traits[0].words) == "m4: high"

@@ -20,7 +20,7 @@ from dimlens.core.explain.compare import changed_settings
 from dimlens.core.explain.stages import checks
 from dimlens.core.export.recipes import portable_recipe
 from dimlens.core.new_rows import placement
-from dimlens.core.pipeline import prepared
+from dimlens.core.pipeline import clustering, prepared
 from dimlens.core.view.suited import keeps_categories
 
 
@@ -130,3 +130,14 @@ def test_a_change_from_famd_maps_the_same_columns(scene_for, method):
     scene = scene_for(frame, {"reduce": {"method": method, "categories": True}})
     assert scene[prepared].transform.categories == ["kind"]
     assert keeps_categories(scene, "tsne") and not keeps_categories(scene, "pca")
+
+
+def test_a_named_graph_finds_as_many_clusters_in_a_smaller_file(scene_for):
+    def blobs(rows):
+        values = np.random.default_rng(rows).normal(size=(rows, 4))
+        return pd.DataFrame(values + 2.5 * np.eye(4)[np.arange(rows) % 3]).add_prefix("m")
+
+    scene = with_a_named_cluster(scene_for, blobs(900), cluster={"method": "graph"})
+    recipe, labels = portable_recipe(scene.analysis), scene[clustering].labels
+    assert np.array_equal(scene_for(blobs(900), recipe)[clustering].labels, labels)
+    assert "resolution" not in recipe["cluster"] and len(scene_for(blobs(60), recipe)[clustering].sizes) == labels.max()

@@ -303,3 +303,16 @@ def test_of_a_skewed_amount_and_its_logarithm_the_logarithm_stays(read):
 def test_a_score_from_curved_tables_of_its_events_is_their_total(read):
     events = measurements(7)
     assert "score" not in features(read(events.assign(score=(events**1.7).sum(axis=1).round())))
+
+
+def test_a_text_that_starts_with_avg_is_no_total_of_sparse_counts(read):
+    counts = pd.DataFrame(np.eye(8, dtype=int)).add_prefix("w")
+    counts.iloc[5] = counts.iloc[0] + counts.iloc[1]
+    counts.insert(0, "text", [*"abcde", "AVG PRICE IN STATE", *"fg"])
+    assert (read(counts).total_rows.tolist(), read(counts, rules=1).total_rows.tolist()) == ([], [5])
+
+
+def test_words_in_alphabetical_order_are_all_words(read):
+    words = sorted({f"{a}{b}" for a in "acegmp" for b in "aeiou"} | {"death", "state"})
+    marks = pd.DataFrame(np.random.default_rng(0).random((ROWS, len(words))) < 0.08, columns=words).astype(int)
+    assert features(read(marks)) == words

@@ -223,3 +223,15 @@ def test_a_price_beside_rooms_and_years_makes_no_table_of_counts():
     rooms = pd.DataFrame(np.random.default_rng(1).poisson(np.outer(size, np.geomspace(0.3, 9, 22)))).add_prefix("r")
     assert "total count" in notes(rooms)
     assert "total count" not in notes(rooms.assign(price=(size * 20_000).round()))
+
+
+def test_a_few_refusals_that_own_an_axis_are_pointed_out(analysis_for):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({name: rng.choice(list("ab"), 900).astype(object) for name in "pqr"}).assign(
+        x=rng.normal(size=900)
+    )
+    frame.iloc[:9, :3] = "refused"
+    analysis = analysis_for(frame, {"reduce": {"method": "famd"}})
+    (notice,) = [one for one in analysis[checks] if one.at == "set_aside"]
+    assert str(notice.message).startswith("Just 9 rows")
+    assert analysis.with_recipe(analysis.recipe.edited(notice.fixes[0].edits))[prepared].rows[0] == 9

@@ -54,7 +54,7 @@ def test_unusable_rows_and_unseen_values_are_told(exported, scene_for, file_of):
     rows = pd.read_csv(io.BytesIO(exported("new-rows", scene)), keep_default_na=False)
     assert rows["set_aside"].tolist() == ["", "", "missing values", "infinite value"]
     assert rows["placed"].tolist() == ["exact", "exact", "", ""]
-    assert "no Mars in island" in str(placement(scene.analysis, scene.new_rows).remarks[-1])
+    assert "has Mars in island" in str(placement(scene.analysis, scene.new_rows).remarks[-1])
 
 
 def test_a_corrected_copy_with_the_same_digest_is_read_for_itself(analysis_for, file_of):

@@ -21,11 +21,11 @@ from .map_labels import (
 )
 from .marks import Marks, point_marks, shape_key
 from .paths import Paths, find_paths, last_rows, path_owners, path_traces
-from .points import SVG_POINTS, colour_key, hover_texts, point_size, point_traces, trace_type
+from .points import colour_key, hover_texts, point_size, point_traces, trace_type
 from .thinning import Range
 from .timeline import Timeline
 
-MOST_TURNS, MOST_TRACES = 8, 24
+CROWD, MOST_TURNS, MOST_TRACES = 1_000, 8, 24
 FILM_ROWS = 12_000
 FILM_ROWS_AT_ONCE = 1_000
 FILM_LABELS = 60  # at once, since placing them is most of a frame's time
@@ -68,7 +68,7 @@ class RowLayers:
     def _turns(self) -> int:
         """In a crowd the groups take turns, or the last one drawn would hide the others."""
         flat = self.places.shape[1] == 2 and self.colours.values is None and not (self.time or self.marks.sizes)
-        if len(self.places) <= SVG_POINTS or not flat or self.scene.draft:
+        if len(self.places) < CROWD or not flat or self.scene.draft:
             return 1
         groups = int(np.count_nonzero(np.bincount(self.colours.codes)))
         return max(1, min(MOST_TURNS, MOST_TRACES // groups)) if groups > 1 else 1

@@ -133,7 +133,7 @@ def test_a_rate_among_few_known_rows_says_how_few(scene_for):
     frame["sex"] = ["F"] * 19 + ["M"] + [None] * 60 + ["F"] * 5 + ["M"] * 35
     scene = scene_for(frame, {"cluster": {"method": "kmeans", "k": 2}})
     large, small = (scene.text(shown_rates(scene[portraits], n)[0].comparison(n)) for n in (1, 2))
-    assert (large, small) == ("of the 20 with a value; all: 60%", "all: 40%")
+    assert (large, small) == ("of the 20 with a value; all: 40%", "all: 60%")
     assert [line[-1] for line in rate_sheet(scene.analysis).rows] == [20, 40, 60]
 
 

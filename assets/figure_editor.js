@@ -179,7 +179,8 @@
   function advice({ lost, crowded, cropped, labels, leftOut }) {
     const { words, rows, spec } = editor.content;
     const names = lost.slice(0, MOST_NAMED).join(words.comma) + (lost.length > MOST_NAMED ? `${words.comma}…` : "");
-    if (lost.length || crowded) return make("span", { className: "notice warning", title: lost.join("\n") }, lost.length ? filled(words.lost, { n: lost.length, names }) : words.crowded);
+    const rowsToo = leftOut.some(({ text }) => !lost.includes(text)) ? words.some_named : "";
+    if (lost.length || crowded) return make("span", { className: "notice warning", title: lost.join("\n") }, lost.length ? `${filled(words.lost, { n: lost.length, names })} ${rowsToo}`.trim() : words.crowded);
     const hints = [cropped && words.outside, spec.figure.layout.images?.length && spec.caption[0], leftOut.length && words.some_named, rows && words.click_hint, labels.length && words.drag_hint];
     return make("span", {}, hints.filter(Boolean).join(" "));
   }

@@ -174,7 +174,11 @@ def clustering(analysis: Analysis, _: Progress) -> Clustering:
     else:
         found = clusterer(recipe).cut(points(analysis), analysis[sweep], recipe.cluster, recipe.seed)
     if rare := left_out_as_rare(analysis, found):
-        notice = Notice(say("clusters.rare_left_out", names=rare, n=len(rare)), "cluster.method")
+        notice = Notice(
+            say("clusters.rare_left_out", names=rare, n=len(rare)),
+            "cluster.method",
+            for_the_record=say("clusters.rare_recorded", names=rare, n=len(rare)),
+        )
         found = replace(found, notices=(*found.notices, notice))
     if clusters_a_map(recipe):
         message = say("pipeline.clustering_a_map", method=say(f"{recipe.reduce.method}.title"))

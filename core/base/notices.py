@@ -21,7 +21,7 @@ class Notice:
     at: str = ""  # dotted recipe path of the setting it concerns; the page shows it by that control
     fixes: Sequence[Fix] = ()
     warning: bool = False  # the result may mislead until the user has looked at this
-    for_the_record: Message | None = None  # what a methods text must say of a warning
+    for_the_record: Message | None = None  # what a methods text says in its place, and must say of a warning
     assumed: bool = False  # something was taken for the missing values, which a report's reader must know
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..base import UserError, sample_rows, say
 from ..explain.components import influences
+from ..explain.segments.portraits import source_variables
 from ..pipeline import embedding, prepared, table
 from ..table import Column
 from ..view.scene import Scene
@@ -41,6 +42,10 @@ def draw_pair_plot(scene: Scene) -> Drawing:
         raise UserError(say("chart.pair_plot.needs_two"))
     shown, colours = sample_rows(len(used), MOST_ROWS, scene.recipe.seed), colouring(scene)
     values = np.array([column.numbers[used[shown]] for column in columns if column.numbers is not None])
+    totals = scene[prepared].transform.row_totals
+    if shares := [at for at, column in enumerate(columns) if totals and column.name in totals.names]:
+        of_row = source_variables(scene.analysis)  # counts would all grow with the row's size
+        values[shares] = [of_row(columns[at].name).values[shown] for at in shares]
     values[np.isinf(values)] = np.nan
     layout = _axes(scene, [scene.column_title(column) for column in columns])
     places = _spread(values, scene.recipe.seed)
@@ -66,6 +71,7 @@ def draw_pair_plot(scene: Scene) -> Drawing:
         for x, y in sorted({(trace["xaxis"], trace["yaxis"]) for trace in traces})
     ]
     sentences = [_strongest_pair(scene, columns, values)]
+    sentences += [scene.t("chart.pair_plot.shares")] * bool(shares)
     transform = scene[prepared].transform
     if {column.name for column in columns} & set(compress(transform.sources, transform.logged)):
         sentences.append(scene.t("chart.pair_plot.unlogged"))

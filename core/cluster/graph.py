@@ -27,7 +27,7 @@ class GraphOptions(ClusterOptions):
     resolution: float | None = parameter(None, 0.001, 100)
     neighbours: int = parameter(15, 2, 100, place="more")
     # Of clusters that have names. The same resolution gives fewer clusters on fewer rows.
-    named_count: int | None = parameter(None, 2, 1000, place="hidden")
+    named_count: int = parameter(0, 0, 1000, place="hidden")
     named_at: float = parameter(1.0, 0.001, 100, place="hidden")
 
 
@@ -108,8 +108,9 @@ def cut(points: Points, found: Communities, options: GraphOptions, seed: int) ->
     labels, _ = by_falling_size(groups if found.node_of_row is None else groups[found.node_of_row])
     sampled = _graph_rows(points) < len(points)
     notices = (Notice(say("graph.sampled", rows=len(groups)), "cluster.resolution"),) * sampled
-    options = options.model_copy(update={"resolution": resolution, "named_count": None, "named_at": 1.0})
-    return Clustering(labels, options, notices=notices, sampled=sampled, rare=found.rare)
+    options = options.model_copy(update={"resolution": resolution, "named_count": 0, "named_at": 1.0})
+    used = {"neighbours": _neighbours_among(len(groups), options.neighbours)}
+    return Clustering(labels, options, used=used, notices=notices, sampled=sampled, rare=found.rare)
 
 
 def _as_named(found: Clustering) -> ClusterOptions:

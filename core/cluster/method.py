@@ -4,8 +4,8 @@ A method works in two phases, so that its main parameter can be retuned quickly:
 values at once (the elbow, the k-distances, the tree), and a cut that applies it.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
@@ -61,6 +61,7 @@ class Clustering:
     sampled: bool = False  # a sample or a summary stood in for the rows in part of the work
     certainty: Floats | None = None  # for each row, the probability that it belongs to its cluster
     rare: Mask | None = None  # the columns of rare levels, where the method leaves them out
+    used: Mapping[str, Any] = field(default_factory=dict)  # options that so few rows have cut down
     model: Any = None  # whatever else the method needs for new rows and the script
     choice: Choice | None = None  # where the method was chosen for the user
 

@@ -13,7 +13,7 @@ from .separation import draw_sample, fewest_members, has_groups, row_limit
 DRAWS = 3
 PANEL_ROWS, PANEL_COLUMNS = 6_000, 8  # how much of a table is searched for a panel
 _TIME = re.compile(
-    r"(?<![a-z])(year|yr|date|time|period|quarter|month|week|day|wave|visit|round|season|jahr|année|año)s?(?![a-z])"
+    r"(?<![a-z])(year|yr|date|time|period|quarter|month|week|day|wave|visit|round|season|term|semester|jahr|année|año)s?(?![a-z])"
     r"|^年$|年度|年次|年月|西暦|調査年|時点|時間軸|日付|期間",
     re.IGNORECASE,
 )

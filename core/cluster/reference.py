@@ -51,12 +51,16 @@ class Shape:
         return scores[:, :GAP_AXES] + moves @ self.axes[list(self.tied), :GAP_AXES]
 
 
+def has_absences(points: Floats) -> bool:
+    return bool(points.shape[1] >= AXES and np.allclose(np.linalg.norm(points[:AXES], axis=1), 1) and points.min() == 0)
+
+
 def spread_absences(points: Floats, random: np.random.Generator) -> Floats:
     """In rows of sparse counts at unit length, zeros spread up to the row's least value, which stands for once.
 
     Or the step from never to once would divide short texts into those with a common word and those without.
     """
-    if points.shape[1] < AXES or points.min() < 0 or not np.allclose(np.linalg.norm(points[:AXES], axis=1), 1):
+    if not has_absences(points):
         return points
     once = points.min(axis=1, where=points > 0, initial=1, keepdims=True)
     leading, spread = np.argsort(-points.var(0))[:AXES], points.copy()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..base import Fix, Floats, Ints, Notice, sample_rows, say
+from ..base import Fix, Floats, Ints, Mask, Notice, sample_rows, say
 from ..choose.roles import columns_with, role_edits
 from ..kernels.moments import deviations
 from ..prepare.matrix import fitting_offset
@@ -188,9 +188,9 @@ def _derived(plain: Floats, names: list[str], table: Table, recipe: Recipe) -> I
     unit = standardised(_within_one(plain))
     correlations = np.einsum("ij,ik->jk", unit, unit) / len(unit)  # `@` would wake threads that cost ten times this
     left, found, exact = np.flatnonzero(unit.any(axis=0)).tolist(), list[int](), True
-    repeated, most = copies(unit), MOST_DERIVED
+    repeated, most, signed = copies(unit), MOST_DERIVED, (plain.min(axis=0) < -1e-9) & (plain.max(axis=0) > 0)
     left = [j for j in left if j not in repeated]  # a copy would hide its total, and one of the parts be blamed
-    while (at := _most_derived(correlations[np.ix_(left, left)], len(unit))) is not None:
+    while (at := _most_derived(correlations[np.ix_(left, left)], len(unit), signed[left])) is not None:
         if (residual := _usual_residual(unit[:, left], correlations[np.ix_(left, left)], at)) > USUAL_RESIDUAL:
             break
         exact &= residual < EXACT_RESIDUAL
@@ -222,7 +222,7 @@ def _inverse(correlations: Floats) -> Floats:
     return np.linalg.inv(correlations + 1e-10 * np.eye(len(correlations))).astype(float)
 
 
-def _most_derived(correlations: Floats, rows: int) -> int | None:
+def _most_derived(correlations: Floats, rows: int, signed: Mask) -> int | None:
     """The position of a column that several others determine. The parts of a total follow from the rest too."""
     identity = np.eye(count := len(correlations))
     inverse = _inverse(correlations)
@@ -233,7 +233,9 @@ def _most_derived(correlations: Floats, rows: int) -> int | None:
     up, down = slopes.max(axis=1, initial=0), -slopes.min(axis=1, initial=0)
     rises, falls = up > np.maximum(0.02, down / 5), down > 0.02
     # A sum rises with all its parts. Shares of a whole only fall with each other, and none of them is the derived one.
-    ranked = suspects[rises][np.lexsort((unexplained[suspects][rises], falls[rises]))]
+    # But a column of either sign, between amounts that have one, is their difference.
+    differences = falls & signed[suspects] & ~((np.abs(slopes) > 0.02) & signed).any(axis=1)
+    ranked = suspects[rises][np.lexsort((unexplained[suspects][rises], falls[rises], ~differences[rises]))]
     return int(ranked[0]) if len(ranked) else None
 
 

@@ -18,7 +18,7 @@ from ..table import Table
 CROSS_TABLE_ROWS = 20
 FAR_DISTANCES = 3  # times the median distance from the mean
 FEWEST_FOR_A_SLIP, SLIP_TIMES = 30, 5  # rows; and times as far from the median as any other value
-FEW_DEVIATIONS = 5
+FEW_DEVIATIONS, MANY_ROWS = 5, 500
 FAR_SHARE = 0.05  # of all the variance
 LONGEST_NAME = 80  # characters
 
@@ -108,4 +108,4 @@ def _owned_share(centred: Floats, row: int) -> float | None:
     count = len(centred)
     share = 1 / float(np.sum((centred / centred[row]) ** 2)) if centred[row] else 0.0
     # Chance alone gives the farthest of n rows a share near 2 ln(n) / n.
-    return share if share > min(0.8, max(0.3, 5 * np.log(count) / count)) else None
+    return share if share > min(0.8, max(0.3 if count < MANY_ROWS else 0.2, 5 * np.log(count) / count)) else None

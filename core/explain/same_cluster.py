@@ -20,7 +20,7 @@ HARDLY_MOVED = 0.15  # in its place, for a name that knows its rivals and so can
 # A small file's clusters move further than that by chance, so there each row goes to the nearest of the earlier means.
 LEAST_AGREEING = 2 / 3  # of a cluster's rows, that go to the name's
 FURTHEST_MOVE = 0.7  # beyond chance, as a share of the distance to the name's nearest rival
-CHANCE_VARIANCES = 2
+CHANCE_VARIANCES, LEAST_TRAIT = 2, 0.5
 MOST_RIVALS = 11  # that a name remembers. With only some of them, the others' rows would pass for its own
 # A large cluster that swallows the rest of the table changes little by either measure, yet means something else.
 LEAST_LEFT_OUTSIDE = 0.25  # of what was outside it
@@ -134,7 +134,8 @@ def _nearest(analysis: Analysis, name: Name, strictly: bool = False) -> Match[Na
     enough = HARDLY_MOVED if len(earlier) > 1 else SAME_CLUSTER_DISTANCE
     if moved <= enough * next_cluster and (name.among == len(means) or not strictly):
         return match
-    if len(earlier) == 1:
+    then, now = ((one - moments.overall_means[columns]) / deviations for one in (earlier[0], means[nearest]))
+    if len(earlier) == 1 or not _keeps_its_trait(then, now):
         return None
     spread = np.sqrt(moments.squares[number, columns]) * (moments.units[columns] / deviations)
     chance = np.sum((spread / np.maximum(moments.counts[number, columns], 1)) ** 2)  # the variance of its means
@@ -143,6 +144,12 @@ def _nearest(analysis: Analysis, name: Name, strictly: bool = False) -> Match[Na
     shares, sizes = _shares_of_the_name(analysis, earlier, columns, deviations), analysis[clustering].sizes
     holds_most = 2 * shares[nearest] * sizes[nearest] > shares @ sizes
     return match if shares[nearest] >= LEAST_AGREEING and holds_most else None
+
+
+def _keeps_its_trait(then: Floats, now: Floats) -> bool:
+    """By standard scores. What most set the named cluster apart must still do so, since that is what the name says."""
+    trait = np.abs(np.nan_to_num(then)).argmax()
+    return not now[trait] * np.sign(then[trait]) < LEAST_TRAIT * abs(then[trait])
 
 
 def log_offsets(analysis: Analysis) -> dict[str, float]:

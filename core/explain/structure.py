@@ -7,6 +7,7 @@ import numpy as np
 
 from ..base import Message, Notice, Progress, say
 from ..cluster.method import Clusterer, Clustering
+from ..cluster.reference import has_absences
 from ..cluster.separation import MEMBERS_AT_LEAST, ROWS_AT_LEAST, Separation, draw_sample, row_limit, separation
 from ..cluster.stability import STABLE, Redraw, stability
 from ..space import Points, coordinates
@@ -73,7 +74,12 @@ def structure(
         sentence = say(f"structure.{reason}", rows=ROWS_AT_LEAST, members=MEMBERS_AT_LEAST)
         return Structure(None, sentence, len(rows), sampled, (), (None,) * clusters, reason != "no_split")
     if len(judged) < clusters:
-        notices.append(Notice(say("structure.unjudged", n=clusters - len(judged))))
+        unjudged = {"n": clusters - len(judged)}
+        notices.append(
+            Notice(say("structure.unjudged", **unjudged), for_the_record=say("structure.unjudged_recorded", **unjudged))
+        )
+    if has_absences(placed):
+        notices.append(Notice(say("structure.absences"), for_the_record=say("structure.absences_recorded")))
     if features is not points:
         notices.append(Notice(say("structure.in_features")))
 

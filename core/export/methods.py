@@ -228,7 +228,7 @@ def _reduction(analysis: Analysis) -> Iterator[Message]:
 def _clusterer(analysis: Analysis) -> Iterator[Message]:
     on = "features" if space(analysis.recipe) is prepared else analysis.recipe.reduce.method
     return analysis[clustering].options.sentences(
-        space=say(f"report.space.{on}"), distance=clustered_distance(analysis).phrase
+        space=say(f"report.space.{on}"), distance=clustered_distance(analysis).phrase, **analysis[clustering].used
     )
 
 
@@ -260,7 +260,7 @@ def _clustering(analysis: Analysis) -> Iterator[Message]:
 
 def _remarks(notices: Iterable[Notice]) -> Iterator[Message]:
     """A method's own account of samples and shortcuts. Most of its warnings are advice."""
-    return filter(None, (notice.for_the_record if notice.warning else notice.message for notice in notices))
+    return filter(None, (notice.for_the_record or (None if notice.warning else notice.message) for notice in notices))
 
 
 def _separation(analysis: Analysis) -> Iterator[Message]:

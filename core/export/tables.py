@@ -72,6 +72,7 @@ def profile_sheet(analysis: Analysis) -> Sheet:
         [say("export.head.rows"), *np.bincount(found.labels)[numbers].tolist(), len(found.labels)],
         *([feature, *(mean if isfinite(mean) else None for mean in line)] for feature, line in by_feature),
     ]
-    note = say("clusters.evened") if analysis[prepared].transform.row_totals else None
+    evened = analysis[prepared].transform.row_totals
+    note = say("clusters.evened", total=evened.total) if evened else None
     head: list[str | Message] = [say("export.head.mean"), *titles.values(), say("export.head.all")]
     return Sheet(f"{cluster_word(analysis)}_profiles", head, rows, note=note)

@@ -90,7 +90,8 @@ _UNIT = re.compile(
 )
 _OCCASION = re.compile(
     r"((survey|study|sampling|crop|growing) )?(time|day|week|month|quarter|season|year|yr|period|wave|round|visit"
-    r"|session|trial|occasion|time ?point)( ?(no|nr|num(ber)?))?|(調査|測定)?(時点|時期|回)|週|期|四半期|作期|季節|年次"
+    r"|session|trial|occasion|term|semester|学期|time ?point)( ?(no|nr|num(ber)?))?"
+    r"|(調査|測定)?(時点|時期|回)|週|期|四半期|作期|季節|年次"
 )
 _POSITION = re.compile(r"index|idx|no|obs|番号|連番")
 _CALENDAR = {"year": YEARS, "quarter": range(1, 5), "month": range(1, 13), "day": range(1, 32)}

@@ -19,6 +19,7 @@ ROUNDING = 0.02  # in standard deviations of the derived column
 NEARLY = 0.2  # likewise, for the usual error of a total that its name announces
 MOST_HIDDEN = 0.2  # of the cells of its parts; beyond that a total tells what they do not
 MOST_TRIES = 200
+BESIDE = say("reading.reason.beside_embedding")
 _TOTAL = re.compile(
     r"((grand|weighted) ?)?(total|sum|overall|composite)([ _.]?(score|points|marks?))?|final[ _.]?(score|mark|grade)"
     r"|合計(得?点)?|総計|計|総合(得?点|評価)?|総得?点",
@@ -36,14 +37,14 @@ def without_derived(table: Table) -> Table:
         as_outcome = partial(replace, role="group", outcome=True, reason=say("reading.reason.outcome"))
         table = replace(table, columns=tuple(as_outcome(one) if one.name in again else one for one in table.columns))
     beside = beside_an_embedding([one for one in table.columns if one.role == "feature"])
-    table = _without(table, {one.name: say("reading.reason.beside_embedding") for one in beside})
+    table = _without(table, {one.name: BESIDE for one in beside})
     table = _without(table, dict(described_twice(table, rows)), restates=True)
     return _without_sums(_without(table, dict(restated(table, rows)), restates=True), rows)
 
 
 def _without(table: Table, reasons: Mapping[str, Message], restates: bool = False) -> Table:
     def left_out(column: Column, reason: Message) -> Column:
-        if reason is CODES:
+        if reason in (CODES, BESIDE):
             return replace(column, role="group", reason=reason)
         return replace(column, role="ignored", reason=reason, restates=restates)
 

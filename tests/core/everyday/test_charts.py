@@ -13,6 +13,7 @@ from everyday import (
 
 from dimlens.core.charts.heat_map import draw_heat_map
 from dimlens.core.charts.map import draw_map
+from dimlens.core.charts.pair_plot import draw_pair_plot
 from dimlens.core.charts.parts.arrows import in_turn
 from dimlens.core.charts.parts.base import short
 from dimlens.core.charts.parts.ordering import ordered_levels
@@ -92,3 +93,11 @@ def test_in_a_crowd_no_group_lies_wholly_on_top(scene_for):
     traces = draw_map(scene_for(frame)).figure["data"]
     assert [trace["name"] for trace in traces if "customdata" in trace] == ["f", "m"] * 8
     assert [trace["name"] for trace in traces if trace.get("showlegend")] == ["f", "m"]
+
+
+def test_the_pairs_of_a_correspondence_analysis_are_of_shares(scene_for):
+    rng = np.random.default_rng(0)
+    counts = pd.DataFrame(rng.poisson(np.outer(rng.lognormal(5, 1, 30), [1, 2, 3]))).add_prefix("c")
+    scene = scene_for(counts, {"reduce": {"method": "ca"}}, view={"pair": ["c0", "c1"]})
+    shares = counts.div(counts.sum(axis=1), axis=0)
+    assert f"correlation of {shares['c0'].corr(shares['c1']):.2f}" in draw_pair_plot(scene).sentence.replace("−", "-")

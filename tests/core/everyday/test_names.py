@@ -17,6 +17,7 @@ from dimlens.core.actions.naming import fix_edits, name_component
 from dimlens.core.actions.selecting import set_aside
 from dimlens.core.actions.setting import change_filter
 from dimlens.core.explain.compare import changed_settings
+from dimlens.core.explain.same_cluster import _keeps_its_trait
 from dimlens.core.explain.stages import checks
 from dimlens.core.export.recipes import portable_recipe
 from dimlens.core.new_rows import placement
@@ -141,3 +142,8 @@ def test_a_named_graph_finds_as_many_clusters_in_a_smaller_file(scene_for):
     recipe, labels = portable_recipe(scene.analysis), scene[clustering].labels
     assert np.array_equal(scene_for(blobs(900), recipe)[clustering].labels, labels)
     assert "resolution" not in recipe["cluster"] and len(scene_for(blobs(60), recipe)[clustering].sizes) == labels.max()
+
+
+def test_a_name_stays_off_a_cluster_that_has_lost_its_trait():
+    assert _keeps_its_trait(np.array([-0.7, 0.1]), np.array([-0.5, 0.6]))
+    assert not _keeps_its_trait(np.array([-0.7, 0.1]), np.array([-0.2, 0.8]))

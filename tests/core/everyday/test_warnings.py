@@ -235,3 +235,13 @@ def test_a_few_refusals_that_own_an_axis_are_pointed_out(analysis_for):
     (notice,) = [one for one in analysis[checks] if one.at == "set_aside"]
     assert str(notice.message).startswith("Just 9 rows")
     assert analysis.with_recipe(analysis.recipe.edited(notice.fixes[0].edits))[prepared].rows[0] == 9
+
+
+def test_the_methods_text_gives_the_neighbours_that_a_small_table_had(analysis_for):
+    text = methods_paragraph(analysis_for(measurements().head(15), {"cluster": {"method": "graph"}}), "en", {}, [])
+    assert "each row's 5 nearest" in text and "named" not in text
+
+
+def test_a_change_is_the_computed_column_and_not_the_later_value():
+    frame = measurements(5)
+    assert "change follows almost exactly" in notes(frame.assign(change=frame["m3"] - frame["m1"]))

@@ -101,7 +101,7 @@ class Page:
         given = {part: value for part, value in state.items() if value is not None}
         scene = Visitor(services, LOCAL, self._server.site, loopback=True).scene(given, patience=inf)
         reading = scene[file_table].reading  # rows that were turned or pivoted are no longer those of the frame
-        return Result(scene, None if reading.transpose or reading.pivot else self._index)
+        return Result(scene, None if reading.reshapes else self._index)
 
     def rows(self) -> "pd.DataFrame":
         """Every row, with the scores, clusters, names and groups as they stand on the page."""
@@ -134,7 +134,9 @@ def show(data: Data, *, open_browser: bool = True) -> Page:
     else:
         dataset_id = services.upload(LOCAL, "DataFrame.parquet", io.BytesIO(content), len(content))[0].id
         # A frame's rows are its cases, as they are for `analyse`.
-        services.uploads.keep_state(LOCAL, dataset_id, {"recipe": stamped({"reading": {"transpose": False}})})
+        services.uploads.keep_state(
+            LOCAL, dataset_id, {"recipe": stamped({"reading": {"transpose": False, "cases": False}})}
+        )
     _server.unread.add(dataset_id)
     page = Page(_server, dataset_id, index_of(data))
     _tell("cli.show.opened", url=page.url)

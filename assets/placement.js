@@ -46,7 +46,8 @@
       box.cost += COST.covering;
     }
     // Across the origin, an arrow's name would give its column the wrong sign.
-    if (label.outward && (pixel[0] - origin[0]) * (left + width / 2 - origin[0]) + (pixel[1] - origin[1]) * (top + height / 2 - origin[1]) < 0) {
+    const isBehind = ([x, y]) => (pixel[0] - origin[0]) * (x - origin[0]) + (pixel[1] - origin[1]) * (y - origin[1]) < 0;
+    if (label.outward && (isBehind(end) || isBehind([left + width / 2, top + height / 2]))) {
       if (!label.needed) return null;
       box.cost += 2 * COST.covering;
     }
@@ -59,6 +60,7 @@
     const [dx, dy] = [left + width / 2 - pixel[0], top + height / 2 - pixel[1]];
     if (label.neighbours) box.cost += (COST.shading * label.neighbours * (Math.abs(dy) * width + Math.abs(dx) * height)) / (dx * dx + dy * dy);
     if (!label.row && !label.centred) box.cost += COST.hiding * Math.min(MOST_HIDDEN, points.filter((point) => isNear(box, point, 0.2 * size)).length);
+    if (label.beside) box.cost += COST.misleading * Math.min(MOST_HIDDEN, points.filter((point) => isNear(box, point, 0.3 * size)).length); // each of a few counts
     if (label.centred && isBesideOthers(box, pixel, columns, size)) box.cost += COST.misleading; // whose own name needs the room
     if (label.centred) box.cost += Math.hypot(dx, dy) / size; // its middle says which points it names
     if (length < size || label.centred) return box;

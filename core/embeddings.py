@@ -29,7 +29,9 @@ def are_embeddings(features: Sequence[Column]) -> bool:
         return False
     low, high = np.quantile(cells.std(axis=0), [0.1, 0.9])
     unit_rows = abs(np.median(np.linalg.norm(cells, axis=1)) - 1) < 0.002
-    return bool(high < 4 * low and (EMBEDDING_WORDS.search(stem) or len(features) in MODEL_WIDTHS or unit_rows))
+    if EMBEDDING_WORDS.search(stem):  # those of LSA narrow from the first to the last
+        return bool(unit_rows or high < 10 * low)
+    return bool(high < 4 * low and (len(features) in MODEL_WIDTHS or unit_rows))
 
 
 def longest_series(columns: Sequence[Column]) -> list[Column]:

@@ -114,7 +114,8 @@ def _place(analysis: Analysis, read: Table) -> Placement:
     values = apply_transform(transform, read.columns, np.arange(read.row_count))
     set_aside, remarks = _reasons(read, values, transform, analysis.recipe)
     if not (usable := set_aside == SetAside.no).any():
-        raise UserError(say("new_rows.none_usable"))
+        empty = [name for name in dict.fromkeys(transform.sources) if read.by_name[name].absent().all()]
+        raise UserError(say("new_rows.empty_columns", names=empty) if empty else say("new_rows.none_usable"))
     values = values if usable.all() else values[usable]
     unflipped = analysis[fitted]
     if unflipped.project is None or fit.project is None:

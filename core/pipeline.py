@@ -53,6 +53,7 @@ def table_identity(analysis: Analysis) -> str:
         read.source.part if read.source else reading.sheet,
         bool(reading.transpose),
         reading.pivot and reading.pivot.model_dump(),
+        *filter(None, [reading.cases]),
     )
     return hashlib.sha256(json.dumps(shape).encode()).hexdigest()[:12]
 

@@ -122,6 +122,8 @@ def _pivot(scene: Scene) -> list[Any]:
         return [div([div(t("dialogs.reading.pivoted", **asked.pivot.model_dump()), "sentence"), undo], "line")]
     read = scene.ready(file_table)
     options = {column.name: scene.word(column.name) for column in (read.columns if read else ())[:500]}
+    if read and (counts := read.reading.cases):  # the file has it, though the table of cases has not
+        options[counts] = counts
     draft = scene.screen.pivot
 
     def menu(widget: Callable[..., Component], part: str, value: Any) -> Component:

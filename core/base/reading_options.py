@@ -48,6 +48,12 @@ class Reading(Options):
     labels: bool = True  # a variable's label names its column
     transpose: bool | None = None
     pivot: Pivot | None = None
+    cases: str | Literal[False] | None = None  # the column that says how many cases each row stands for
+
+    @property
+    def reshapes(self) -> bool:
+        """Whether the table's rows are other than the file's."""
+        return bool(self.transpose or self.pivot or self.cases)
 
     @property
     def todays_rules(self) -> bool:

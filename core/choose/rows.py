@@ -206,6 +206,8 @@ def _settle_gaps(
         left_out.update(patchy)
 
     counts = gaps_by_row(gaps.keys() - left_out, len(used)) * used
+    if judges_gaps(recipe) and np.count_nonzero(counts) <= tolerated:
+        impute = False  # as it would be had the user left those columns out, or a recipe did
     incomplete = np.zeros_like(used)
     incomplete[used] = too_gappy(counts[used], column_count - len(left_out), impute, recipe)
     reasons[incomplete] = SetAside.incomplete

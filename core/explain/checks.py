@@ -189,8 +189,9 @@ def _derived(plain: Floats, names: list[str], table: Table, recipe: Recipe) -> I
     correlations = np.einsum("ij,ik->jk", unit, unit) / len(unit)  # `@` would wake threads that cost ten times this
     left, found, exact = np.flatnonzero(unit.any(axis=0)).tolist(), list[int](), True
     repeated, most, signed = copies(unit), MOST_DERIVED, (plain.min(axis=0) < -1e-9) & (plain.max(axis=0) > 0)
+    sizes = _within_one(plain).std(axis=0) * np.abs(plain).max(axis=0)
     left = [j for j in left if j not in repeated]  # a copy would hide its total, and one of the parts be blamed
-    while (at := _most_derived(correlations[np.ix_(left, left)], len(unit), signed[left])) is not None:
+    while (at := _most_derived(correlations[np.ix_(left, left)], len(unit), signed[left], sizes[left])) is not None:
         if (residual := _usual_residual(unit[:, left], correlations[np.ix_(left, left)], at)) > USUAL_RESIDUAL:
             break
         exact &= residual < EXACT_RESIDUAL
@@ -222,7 +223,7 @@ def _inverse(correlations: Floats) -> Floats:
     return np.linalg.inv(correlations + 1e-10 * np.eye(len(correlations))).astype(float)
 
 
-def _most_derived(correlations: Floats, rows: int, signed: Mask) -> int | None:
+def _most_derived(correlations: Floats, rows: int, signed: Mask, deviations: Floats) -> int | None:
     """The position of a column that several others determine. The parts of a total follow from the rest too."""
     identity = np.eye(count := len(correlations))
     inverse = _inverse(correlations)
@@ -235,7 +236,11 @@ def _most_derived(correlations: Floats, rows: int, signed: Mask) -> int | None:
     # A sum rises with all its parts. Shares of a whole only fall with each other, and none of them is the derived one.
     # But a column of either sign, between amounts that have one, is their difference.
     differences = falls & signed[suspects] & ~((np.abs(slopes) > 0.02) & signed).any(axis=1)
-    ranked = suspects[rises][np.lexsort((unexplained[suspects][rises], falls[rises], ~differences[rises]))]
+    # Any other formula can be solved for each of its columns, and the computed one is usually added last.
+    weights = np.where(slopes > 0.02, slopes / deviations, np.nan)
+    sums = ~falls & (np.fmax.reduce(weights, axis=1, initial=0) < 1.5 * np.fmin.reduce(weights, axis=1, initial=np.inf))
+    order = np.where(sums, unexplained[suspects], -suspects)
+    ranked = suspects[rises][np.lexsort((order[rises], ~sums[rises], ~differences[rises]))]
     return int(ranked[0]) if len(ranked) else None
 
 
@@ -286,7 +291,11 @@ def _class_codes(raw: Floats, names: list[str], table: Table, recipe: Recipe) ->
         names[j]
         for j in consecutive
         if (
-            (alone and not (RATING_LIKE_NAME.search(names[j]) or PLURAL.search(names[j])))
+            (
+                alone
+                and not (mostly_zero[j] and raw[:, j].max() > 3.5)
+                and not (RATING_LIKE_NAME.search(names[j]) or PLURAL.search(names[j]))
+            )
             or CLASS_LIKE_NAME.search(names[j])
         )
         and not (table.by_name[names[j]].coding or COUNT_LIKE_NAME.search(names[j]) or AGE.fullmatch(names[j]))

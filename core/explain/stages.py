@@ -35,7 +35,7 @@ from . import components
 from .agreement import Agreement, agreement
 from .checks import clusters_unscaled, data_checks
 from .faithfulness import Faithfulness, faithfulness, faithfulness_seconds
-from .structure import Finding, Structure, structure, structure_seconds
+from .structure import Finding, Structure, remark, structure, structure_seconds
 
 MOST_TRUTH_LEVELS = 200
 
@@ -153,7 +153,7 @@ def verdict(analysis: Analysis, progress: Progress) -> Structure:
     if judges_complete_rows(complete, found.labels):
         values, features = values[complete], None if features is values else analysis[prepared].points[complete]
         found = replace(found, labels=found.labels[complete])
-        notices.append(Notice(say("explain.complete_only")))
+        notices.append(remark("complete_only"))
     redraw = partial(_redrawn, analysis) if clusters_a_map(analysis.recipe) else None
     judged = structure(values, method, found, seed, progress, features, redraw)
     return _beyond_levels(analysis, _as_panel(analysis, replace(judged, notices=(*notices, *judged.notices))))

@@ -53,6 +53,11 @@ class Structure:
         return self.verdict is not None
 
 
+def remark(key: str, **values: int) -> Notice:
+    """Japanese is polite on the page, and plain in a paper."""
+    return Notice(say(f"structure.{key}", **values), for_the_record=say(f"structure.recorded.{key}", **values))
+
+
 def structure(
     points: Points,
     clusterer: Clusterer,
@@ -68,20 +73,17 @@ def structure(
     sample = draw_sample(placed, clustering.labels, seed)
     rows, judged, clusters = sample.rows, sample.judged, len(clustering.sizes)
     sampled = len(rows) < len(points)
-    notices = [Notice(say("structure.sampled", rows=len(rows), total=len(points)))] if sampled else []
+    notices = [remark("sampled", rows=len(rows), total=len(points))] if sampled else []
     if not sample.testable:
         reason = "few_rows" if len(rows) < ROWS_AT_LEAST else "small_clusters" if clusters > 1 else "no_split"
         sentence = say(f"structure.{reason}", rows=ROWS_AT_LEAST, members=MEMBERS_AT_LEAST)
         return Structure(None, sentence, len(rows), sampled, (), (None,) * clusters, reason != "no_split")
     if len(judged) < clusters:
-        unjudged = {"n": clusters - len(judged)}
-        notices.append(
-            Notice(say("structure.unjudged", **unjudged), for_the_record=say("structure.unjudged_recorded", **unjudged))
-        )
+        notices.append(remark("unjudged", n=clusters - len(judged)))
     if has_absences(placed):
-        notices.append(Notice(say("structure.absences"), for_the_record=say("structure.absences_recorded")))
+        notices.append(remark("absences"))
     if features is not points:
-        notices.append(Notice(say("structure.in_features")))
+        notices.append(remark("in_features"))
 
     resampled = (features if redraw else points)[rows]
     overlaps = stability(resampled, sample.groups, clusterer, clustering.options, seed, progress, redraw)

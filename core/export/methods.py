@@ -78,6 +78,8 @@ def _reading(analysis: Analysis) -> Iterator[Message]:
         yield say("report.done.last_row", row=last_row)
     if pivot := reading.pivot:
         yield say("report.done.pivoted", rows=pivot.rows, names=pivot.names, values=pivot.values)
+    if reading.cases:
+        yield say("report.done.cases", name=reading.cases)
     if reading.transpose:
         yield say("report.done.transposed")
     if reading.missing_codes:

@@ -17,6 +17,7 @@ from ..choose.rows import PATCHY, judges_gaps
 from ..cluster.panel import panel_columns
 from ..explain.names import named_clustering, named_component_count
 from ..pipeline import prepared, resolved_recipe, table, table_identity
+from ..reading.columns.roles import UNIQUE
 from ..reading.columns.settle import decided_scales
 from ..recipe import LAYOUT, Origin, Recipe
 from ..shape.shaped import shaped, undivided
@@ -51,6 +52,9 @@ def _labels_set_aside(analysis: Analysis) -> dict[str, tuple[str, ...]]:
         levels, codes = column.levels
         theirs = np.unique(codes[aside])
         shared = np.isin(codes[~aside], theirs).any()
+        shared |= (
+            column not in things and len(levels) < UNIQUE * np.count_nonzero(codes >= 0) and len(theirs) == aside.sum()
+        )
         counts_rows = column.numbers is not None and column.numbers[0] <= 1 and (np.diff(column.numbers) == 1).all()
         if theirs[0] >= 0 and len(theirs) <= LISTED_AT_MOST and not counts_rows and not shared:
             return {column.name: tuple(levels[at] for at in theirs)}
@@ -100,6 +104,7 @@ def _meanings(analysis: Analysis) -> dict[str, Any]:
         "codings": decided.codings | asked.codings,
         "as_numbers": tuple(dict.fromkeys((*asked.as_numbers, *decided.units))),
         "units": decided.units | asked.units,
+        "cases": analysis[table].reading.cases,
     }
 
 

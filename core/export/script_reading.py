@@ -64,7 +64,7 @@ def _trying_seconds(analysis: Analysis) -> float:
 @stage(lambda a: (table, a.recipe.features), _trying_seconds)
 def tried_call(analysis: Analysis, _: Progress) -> Call | None:
     read, path = analysis[table], analysis.dataset.content
-    if not isinstance(path, Path) or read.reading.transpose or read.reading.pivot:
+    if not isinstance(path, Path) or read.reading.reshapes:
         return None
     columns = [read.by_name[name] for name in analysis.recipe.features or ()]
     return next((call for call in _calls(read, columns) if _gives(call, path, read, columns)), None)

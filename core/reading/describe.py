@@ -48,6 +48,8 @@ def describe_reading(table: Table) -> Message:
         details.append(say("reading.detail.missing_in", codes=codes, names=columns))
     if reading.pivot:
         details.append(say("reading.detail.pivoted"))
+    if reading.cases:
+        details.append(say("reading.detail.cases", name=reading.cases))
     if reading.transpose:
         details.append(say("reading.detail.transposed"))
     return say("reading.from_file", size=size, details=details)

@@ -31,7 +31,7 @@ class Stretch(Column):
 def in_stretches(table: Table, firsts: Collection[str], path: Path | None, limits: Limits) -> Table | None:
     """As `with_given_cells` for all columns, where the file allows it. Those of `firsts` start a stretch."""
     source, reading = table.source, table.reading
-    if not (source and path and source.abridged) or reading.transpose or reading.pivot:
+    if not (source and path and source.abridged) or reading.reshapes:
         return None
     if source.skipped_rows or source.first_row != source.start + 1:
         return None
@@ -71,7 +71,7 @@ def with_given_cells(table: Table, names: Collection[str], path: Path | None, li
     unchanged = (replace(one.original, name=one.name, role=one.role) if one.original else one for one in table.columns)
     source, texts = table.source, {}
     if source and path and source.abridged:
-        if table.reading.transpose or table.reading.pivot:
+        if table.reading.reshapes:
             texts = _reshaped_texts(source, path, limits)
         elif wanted := [name for name in names if name in source.abridged]:
             texts = _file_texts(table, source, wanted, path, limits)

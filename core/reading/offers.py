@@ -7,7 +7,8 @@ import numpy as np
 
 from ..base import Fix, Notice, arrow, say
 from ..table import Column, Table
-from .reshape import combinations
+from .cases import frequencies
+from .reshape import FREQUENCIES, combinations
 
 SCANNED_ROWS = 100_000  # a human gene table has 60,000
 LONGEST_PIVOT = 1_000_000
@@ -21,17 +22,23 @@ _VARIABLES = re.compile(
 _GENES = r"^(ENS[A-Z]*[GT]\d{11}|[NX][MR]_\d{6}|AT\dG\d{5}|FBgn\d|WBGene\d|ILMN_\d|\d+_(\w_)?at$|(?i:gapdh|actb)$)"
 _SAMPLE = re.compile(r"(srr|err|gsm|tcga|sample|patient|subject|サンプル|試料|検体)", re.IGNORECASE)
 _SAMPLES = re.compile(rf"{_SAMPLE.pattern}[-_ .]?\d", re.IGNORECASE)
-_FREQUENCIES = re.compile(r"counts?|freq(uency)?|n|度数|件数|人数", re.IGNORECASE)
 _VALUES = re.compile(
-    rf"(obs_)?value|val|score|amount|result|measure(ment)?|値|数値|{_FREQUENCIES.pattern}", re.IGNORECASE
+    rf"(obs_)?value|val|score|amount|result|measure(ment)?|値|数値|{FREQUENCIES.pattern}", re.IGNORECASE
 )
 
 
 def offers(table: Table) -> Iterator[Notice]:
     features = [column for column in table.columns if column.role == "feature"]
-    if not table.reading.transpose and table.reading.pivot is None:
+    if not table.reading.reshapes:
         yield from _transpose(table, features)
-        yield from _pivot(table, features)
+        yield from list(_pivot(table, features)) or _uncounted(table)
+
+
+def _uncounted(table: Table) -> Iterator[Notice]:
+    """Frequencies that are too many to be repeated unasked, or that the user has kept as they are."""
+    if counts := frequencies(table):
+        fix = Fix(say("reading.fix.by_case"), {"reading.cases": counts.name})
+        yield Notice(say("reading.uncounted", values=counts.name), "reading.cases", [fix], warning=True)
 
 
 def _transpose(table: Table, features: list[Column]) -> Iterator[Notice]:
@@ -87,8 +94,9 @@ def _pivot(table: Table, features: list[Column]) -> Iterator[Notice]:
     names = [key for key in keys if key not in rows]
     if len(combinations(rows)[0]) * len(combinations(names)[0]) <= 2 * table.row_count:
         pivot = {"rows": [key.name for key in rows], "names": [key.name for key in names], "values": values[0].name}
-        tallied = bool(_FREQUENCIES.fullmatch(values[0].name))
+        tallied = bool(FREQUENCIES.fullmatch(values[0].name))
         edits = {"reading.pivot": pivot, **({"reduce": {"method": "ca"}} if tallied else {})}
         fix = Fix(say("reading.fix.pivot", rows=pivot["rows"]), edits)
         message = say("reading.frequencies" if tallied else "reading.long_format", values=values[0].name)
-        yield Notice(message, "reading.pivot", [fix], warning=tallied)
+        by_case = [one for notice in _uncounted(table) for one in notice.fixes]
+        yield Notice(message, "reading.pivot", [fix, *by_case], warning=tallied)

@@ -12,6 +12,7 @@ from ..base import Notice, UserError, arrow, say
 from ..base.reading_options import Reading
 from ..base.settings import Limits
 from ..table import Column, Role, Table
+from .cases import by_case
 from .columns.assemble import assemble
 from .columns.roles import MOST_GROUPS
 from .columns.settle import settled
@@ -63,7 +64,7 @@ def reshaped(table: Table, limits: Limits) -> Table:
         keys = table.reading.pivot.rows if table.reading.todays_rules else ()
         columns = (_as_key(one, len(keys)) if one.name in keys else one for one in wide.columns)
         table = replace(wide, columns=_labelled(tuple(columns), keys), source=table.source, notices=notices)
-    return oriented(table, limits)
+    return oriented(by_case(table, limits), limits)
 
 
 def _as_key(column: Column, keys: int) -> Column:

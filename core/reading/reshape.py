@@ -1,5 +1,6 @@
 """Transposing, and long to wide."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,6 +16,7 @@ from .cells.raw import Cells
 from .cells.spelling import tidy
 from .limits import check_size
 
+FREQUENCIES = re.compile(r"counts?|freq(uency)?|n|度数|件数|人数", re.IGNORECASE)
 Reshaped = tuple[list[str], list[Cells]]
 
 
@@ -79,8 +81,9 @@ def pivoted(table: Table, pivot: Pivot, limits: Limits) -> Reshaped:
     if len(clashes := np.flatnonzero(source[places] != np.arange(table.row_count))):
         example = [key.texts(clashes[:1])[0] for key in keys]
         raise UserError(say("reading.pivot_repeats", example=example), "reading.pivot", undo)
+    lacking = 0 if table.reading.todays_rules and FREQUENCIES.fullmatch(values.name) else np.nan
     cells = Cells(
-        None if values.numbers is None else np.where(source >= 0, values.numbers[source], np.nan),
+        None if values.numbers is None else np.where(source >= 0, values.numbers[source], lacking),
         None if values.cells is None else arrow.take(_counting(values), source, source >= 0),
         given=arrow.take(_given(values), source, source >= 0) if _has_given([values]) else None,
     )

@@ -47,7 +47,8 @@ def _only_counts(column: Column) -> bool:
 def shows_group_names(scene: Scene) -> bool:
     if scene.view.group_names is not None:
         return scene.view.group_names
-    return colour_choice(scene) == "cluster" and bool(scene.cluster_names)
+    rows_need_the_room = len(scene[prepared].rows) <= FEW_MEMBERS and shows_labels(scene)
+    return colour_choice(scene) == "cluster" and bool(scene.cluster_names) and not rows_need_the_room
 
 
 def labelled_on_paper(scene: Scene) -> Ints | None:

@@ -164,12 +164,21 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
             or (_OCCASION.fullmatch(name) and follow_a_schedule(numbers))
         ):
             yield name, "ignored", "date"
-        elif _CODED.fullmatch(name) and are_codes(numbers, PREFECTURES if re.search("pref|都道", name) else MOST_CODES):
+        elif _is_coded_group(name, numbers):
             yield name, "group", "coded_group"
         elif (_UNIT.fullmatch(name) and (number_units(numbers) or are_balanced(numbers))) or were_handed_out(numbers):
             yield name, "ignored", "identifier"
         elif heads_blocks(name, columns):
             yield (name, "group", "coded_group") if numbers[-1] <= MOST_CODES else (name, "ignored", "identifier")
+
+
+def _is_coded_group(name: str, numbers: Floats) -> bool:
+    if _CODED.fullmatch(name):
+        return are_codes(numbers, PREFECTURES if re.search("pref|都道", name) else MOST_CODES)
+    if not (name.endswith(tuple("3456789")) and _CODED.fullmatch(name[:-1].strip())):
+        return False
+    count = int(name[-1])  # race4 has four levels
+    return are_codes(numbers, count) and len(np.unique(numbers[~np.isnan(numbers)])) == count
 
 
 def _calendar_parts(names: list[str]) -> dict[str, range]:

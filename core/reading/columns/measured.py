@@ -20,6 +20,7 @@ READABLE = 0.8  # of its filled cells, for a column of words to become one of nu
 FEW_DOSES = 4  # so few values with a unit name the groups of an experiment
 MOST_UNITS = 6
 _LETTERED = re.compile(r"[A-Z]{0,3}\d+[A-Z]{0,3}")
+_PREFIXED = re.compile(r"[A-Z]{1,2}\d{4,}")  # licence S149153 beside 830506
 _WITH_A_UNIT = re.compile(r"\W{0,3}\d[\d.,]*(?![A-Z]{2}) ?[^\d]{1,10}\d?")
 _NAMING = re.compile(r"\d+[BT]|(1\d|20)\d0s|\dS?L?D?K")  # seats, decades, screens and flats, if all cells are such
 _NAMED_BY_K = re.compile(r"resolution|解像度|画質|間取", re.IGNORECASE)  # where 4K is no 4,000
@@ -124,7 +125,10 @@ def _measured(draft: Draft, sample: list[str], reading: Reading, lab: bool, date
 
 def _are_lettered_codes(draft: Draft, odd: list[str]) -> bool:
     """Such as courses 1, 1A and M20, of which too many are no number with any unit."""
-    if draft.shapes is None or sum(map(bool, map(_LETTERED.fullmatch, odd))) <= max(MOST_UNITS, len(odd) / 2):
+    prefixed = bool(odd) and all(map(_PREFIXED.fullmatch, odd))
+    if draft.shapes is None or not (
+        prefixed or sum(map(bool, map(_LETTERED.fullmatch, odd))) > max(MOST_UNITS, len(odd) / 2)
+    ):
         return False
     return sum(count for _, count in draft.shapes.numbers()) < READABLE * draft.words.sum()
 

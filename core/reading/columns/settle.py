@@ -74,6 +74,7 @@ def decided_alike(reading: Reading, first: Table) -> Reading:
             | first.reading.column_missing_codes
             | dict(_codes_to_come(first)),
             "keep_codes": tuple(first.by_name),
+            "cases": first.reading.cases or False,
             "blanks": dict.fromkeys(first.by_name, "unknown") | first.reading.blanks,
         }
     )

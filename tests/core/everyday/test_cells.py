@@ -1,12 +1,14 @@
 """How answers, codes and amounts are read."""
 
 import pandas as pd
+import pytest
 from everyday import (
+    ROWS,
     drawn,
     measurements,
 )
 
-from dimlens import analyse
+from dimlens import UserError, analyse
 from dimlens.core.actions.coding import put_in_order, reverse
 from dimlens.core.reading.columns.remarks import coding_words
 
@@ -50,3 +52,20 @@ def test_a_value_typed_in_another_case_is_the_same_and_is_handed_back_as_typed(r
     found = read(frame).by_name
     assert (found["town"].levels[0], len(found["gene"].levels[0])) == (["Austin", "Cork"], 3)
     assert analyse(tmp_path / "table.csv").rows()["town"].tolist() == frame["town"].tolist()
+
+
+def test_a_table_of_frequencies_gives_what_its_cases_give(tmp_path):
+    cases = pd.DataFrame({name: drawn(["yes", "no", "no"], seed) for seed, name in enumerate("abcdef")})
+    cases.value_counts().reset_index(name="count").to_csv(tmp_path / "tally.csv", index=False)
+    tallied, plain = analyse(tmp_path / "tally.csv"), analyse(cases)
+    assert tallied.summary()["explained_ratio"] == pytest.approx(plain.summary()["explained_ratio"])
+    assert sorted(tallied.rows()["a"]) == sorted(cases["a"])
+    once = analyse(tmp_path / "tally.csv", {"reading": {"cases": False}})
+    assert "every row counts once" in " ".join(once.summary()["notes"])
+    with pytest.raises(UserError, match="cannot count cases"):
+        analyse(tmp_path / "tally.csv", {"reading": {"cases": "a"}})
+
+
+def test_licences_with_and_without_a_letter_are_no_broken_numbers(read):
+    found = read(measurements().assign(lic=[f"{'S' * (n % 2)}{149000 + 7 * n}" for n in range(ROWS)]))
+    assert found.by_name["lic"].role == "label" and not found.notices

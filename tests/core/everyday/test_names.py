@@ -147,3 +147,10 @@ def test_a_named_graph_finds_as_many_clusters_in_a_smaller_file(scene_for):
 def test_a_name_stays_off_a_cluster_that_has_lost_its_trait():
     assert _keeps_its_trait(np.array([-0.7, 0.1]), np.array([-0.5, 0.6]))
     assert not _keeps_its_trait(np.array([-0.7, 0.1]), np.array([-0.2, 0.8]))
+
+
+def test_a_recipe_gives_its_own_file_the_same_rows(analysis_for):
+    frame = measurements(5)
+    frame.loc[:70, "m4"] = frame.loc[100:102, "m0"] = np.nan
+    first = analysis_for(frame)
+    assert np.array_equal(analysis_for(frame, portable_recipe(first))[prepared].values, first[prepared].values)

@@ -154,7 +154,9 @@ def test_a_frequency_table_is_offered_wide_and_its_numbered_key_is_then_no_count
     frame = cells.to_frame(index=False).assign(
         band=lambda one: "to " + (one.age // 20).astype(str), Freq=drawn(range(90))
     )
-    (fix,) = [fix for notice in read(frame).notices for fix in notice.fixes if notice.at == "reading.pivot"]
+    (fix,) = [
+        fix for notice in read(frame, cases=False).notices for fix in notice.fixes[:1] if notice.at == "reading.pivot"
+    ]
     assert fix.edits["reading.pivot"] == {"rows": ["age"], "names": ["way", "sex"], "values": "Freq"}
     wide = read(frame, pivot={"rows": ["sex", "age"], "names": ["way"], "values": "Freq"})
     assert [name for name, role in roles(wide).items() if role == "feature"] == list("abcde")
@@ -182,7 +184,9 @@ def test_a_table_of_texts_with_one_number_is_told_how_to_map_them():
 
 def test_a_frequency_table_of_yes_and_no_is_warned_of_and_offered_as_a_cross_table(read, tmp_path):
     cells = pd.MultiIndex.from_product([["Yes", "No"]] * 4, names=list("abcd")).to_frame(index=False)
-    (notice,) = [one for one in read(cells.assign(Freq=drawn(range(300))[:16])).notices if one.at == "reading.pivot"]
+    (notice,) = [
+        one for one in read(cells.assign(Freq=drawn(range(300))[:16]), cases=False).notices if one.at == "reading.pivot"
+    ]
     assert notice.warning and notice.fixes[0].edits["reading.pivot"]["rows"] == ["a", "b"]
     crossed = analyse(tmp_path / "table.csv", Recipe().edited(notice.fixes[0].edits).as_json())
     assert "inertia" in crossed.finding() and crossed.rows()["a · b"][1] == "Yes · No"
@@ -245,3 +249,8 @@ def test_the_methods_text_gives_the_neighbours_that_a_small_table_had(analysis_f
 def test_a_change_is_the_computed_column_and_not_the_later_value():
     frame = measurements(5)
     assert "change follows almost exactly" in notes(frame.assign(change=frame["m3"] - frame["m1"]))
+
+
+def test_of_a_formula_that_is_no_sum_the_later_column_is_the_computed_one():
+    frame = measurements(5)
+    assert "index2 follows almost exactly" in notes(frame.assign(index2=(frame["m3"] - frame["m1"] + 100) / 2))

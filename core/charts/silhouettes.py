@@ -51,7 +51,7 @@ def draw_silhouettes(scene: Scene) -> Drawing:
     )
     sentences = [scene.t("chart.silhouettes.sentence", mean=found.mean, share=np.mean(found.values < 0))]
     if loose := [number for number in numbers if np.mean(found.values[labels == number] < 0) > 0.5]:
-        sentences.append(scene.t("chart.silhouettes.loose", name=scene.cluster(loose[0])))
+        sentences.append(scene.t("chart.silhouettes.loose", names=list(map(scene.cluster, loose))))
     if found.covered < 1:
         sentences.append(scene.t("chart.silhouettes.covered", share=found.covered))
     if found.sampled:

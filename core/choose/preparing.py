@@ -72,7 +72,14 @@ def _profiles(table: Table, recipe: Recipe, identity: str, columns: list[Column]
     """Each row's shares, less the average row's, scaled so that Euclidean distance is the chi-squared distance."""
     notices: list[Notice] = []
     reasons = chosen_rows(table, recipe, identity, notices)
-    columns = thinned(columns, np.flatnonzero(reasons == SetAside.no), recipe, (), None, notices)
+    used = np.flatnonzero(reasons == SetAside.no)
+    sparse = {one for one in columns if 2 * np.count_nonzero(one.absent()[used]) > len(used)}
+    if 0 < len(sparse) < len(columns) / 4:  # they would cost most of the rows
+        notices.append(
+            Notice(say("prepare.sparse_columns", names=[one.name for one in columns if one in sparse]), "features")
+        )
+        columns = [one for one in columns if one not in sparse]
+    columns = thinned(columns, used, recipe, (), None, notices)
     counts = np.array([column.numbers for column in columns])  # columns by rows
     names, chosen = [column.name for column in columns], reasons == SetAside.no
     if negative := list(compress(names, ((counts < 0) & chosen).any(axis=1))):

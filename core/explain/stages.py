@@ -12,6 +12,7 @@ from ..cluster import CLUSTERERS
 from ..cluster.levels import lone_categories
 from ..cluster.method import RESAMPLED_SHARE
 from ..cluster.panel import gaps_need_repeats, panel_columns
+from ..cluster.rare import without
 from ..cluster.separation import are_fragments, filled_clusters, judges_complete_rows, row_limit
 from ..cluster.silhouette import Silhouettes, silhouettes, silhouettes_seconds
 from ..cluster.stability import RESAMPLES
@@ -114,7 +115,9 @@ def outliers(analysis: Analysis, _: Progress) -> components.OutlierDistances:
 
 @stage(lambda _: (clustering,), lambda a: silhouettes_seconds(points(a)))
 def silhouette(analysis: Analysis, _: Progress) -> Silhouettes:
-    return silhouettes(points(analysis), analysis[clustering].labels, analysis.recipe.seed)
+    found = analysis[clustering]
+    clustered = points(analysis) if found.rare is None else without(points(analysis), found.rare)
+    return silhouettes(clustered, found.labels, analysis.recipe.seed)
 
 
 def _only(data: Prepared, rows: Points) -> Prepared:
@@ -161,7 +164,7 @@ def verdict(analysis: Analysis, progress: Progress) -> Structure:
 
 def _beyond_levels(analysis: Analysis, judged: Structure) -> Structure:
     """Clusters that follow a category are clear only if they also show without it."""
-    if judged.verdict != "clear":
+    if not judged.separated:
         return judged
     data, labels = analysis[prepared], analysis[clustering].labels
     names = lone_categories(
@@ -179,7 +182,7 @@ def _as_panel(analysis: Analysis, judged: Structure) -> Structure:
         return judged
     if are_fragments(labels, things):
         reason = "only_things"
-    elif judged.verdict == "clear" and gaps_need_repeats(coordinates(data.points), labels, things, seed):
+    elif judged.separated and gaps_need_repeats(coordinates(data.points), labels, things, seed):
         reason = "repeats"
     else:
         return judged

@@ -52,6 +52,10 @@ class Structure:
     def tested(self) -> bool:
         return self.verdict is not None
 
+    @property
+    def separated(self) -> bool:
+        return bool(self.findings) and self.findings[0].holds
+
 
 def remark(key: str, **values: int) -> Notice:
     """Japanese is polite on the page, and plain in a paper."""

@@ -144,14 +144,15 @@ def _are_mixed(found: Candidate) -> bool:
 
 
 def _has_a_lone_number(found: Candidate) -> bool:
-    """Among many categories. Its PCA would be that one column, drawn along a line."""
+    """Among many categories. Its PCA would be just that column, or those two, drawn as they are."""
     if (
         len(found.features) > FEW_COLUMNS
         or len(found.categories) <= FEW_GROUPINGS
         or not found.table.reading.todays_rules
     ):
         return False
-    if sum(column.absent().mean() <= 0.5 for column in found.features) != 1:  # emptier ones are left out
+    numbers = sum(column.absent().mean() <= 0.5 for column in found.features)  # emptier ones are left out
+    if numbers not in (1, 2) or len(found.categories) <= numbers * FEW_GROUPINGS:
         return False
     return [column for column in found.table.columns if column.role == "feature"] == list(found.features)
 

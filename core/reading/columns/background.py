@@ -90,7 +90,7 @@ _UNIT = re.compile(
 )
 _OCCASION = re.compile(
     r"((survey|study|sampling|crop|growing) )?(time|day|week|month|quarter|season|year|yr|period|wave|round|visit"
-    r"|session|trial|occasion|term|semester|学期|time ?point)( ?(no|nr|num(ber)?))?"
+    r"|session|trial|occasion|term|semester|series|学期|time ?point)( ?(no|nr|num(ber)?))?"
     r"|(調査|測定)?(時点|時期|回)|週|期|四半期|作期|季節|年次"
 )
 _POSITION = re.compile(r"index|idx|no|obs|番号|連番")
@@ -144,6 +144,7 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
         elif (
             _IDENTIFIER.fullmatch(name)
             or ((found := _NUMBER_OF.fullmatch(name)) and f"{found[1]}name" in names and are_whole(numbers))
+            or (name.endswith("code") and within(numbers, 1_000, np.inf) and are_whole(numbers))
             or (_SAMPLED.fullmatch(name) and are_whole(numbers))
             or ((_SHORT_ID.fullmatch(name) or _ENDS_IN_ID.fullmatch(name)) and are_places(numbers))
         ):

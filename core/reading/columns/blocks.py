@@ -13,7 +13,7 @@ from .numbering import are_whole, is_flag, within
 FEWEST_WORDS, FEWEST_TO_TELL = 30, 20
 OTHER_SIZE = 5  # times the mean of the commonest species
 OTHER_UNITS = 100  # no word is this many times as common as the next
-FEWEST_ITEMS = 10
+FEWEST_ITEMS, MANY_MARKS = 10, 100
 FEWEST_IN_A_RUN, MOST_STEPS = 6, 11
 
 
@@ -55,6 +55,9 @@ def beside_counts(columns: Mapping[str, Floats]) -> list[str]:
         return []
     rows = sample_rows(len(next(iter(columns.values()))), 500, 0)
     cells = np.nan_to_num(np.array([numbers[rows] for numbers in columns.values()])).clip(-1e15, 1e15)
+    marks = np.isin(cells, (0, 1)).all(axis=1)
+    if marks.sum() >= MANY_MARKS and marks.mean() > 0.95 and (odd := (cells % 1 > 0).any(axis=1)).any():
+        return list(compress(columns, odd | (~marks & (np.median(cells, axis=1) > 1))))  # anywhere among presences
     uncounted = np.sum((cells < 0) | (cells % 1 > 0), axis=1) > np.count_nonzero(cells, axis=1) / 4
     rare = np.flatnonzero(~uncounted & (np.mean(cells == 0, axis=1) > 0.5))
     if len(rare) < FEWEST_WORDS:

@@ -18,6 +18,7 @@ from ..cells.raw import cell_text
 from ..limits import check_size
 from .background import WIDE
 from .blanks import blank_cells, is_amount, with_blanks_decided
+from .copies import FEW_COLUMNS
 from .derived import without_derived
 from .measured import below_all
 from .triangle import with_lacking_row
@@ -199,6 +200,16 @@ def _suspects(table: Table) -> Iterator[tuple[Column, list[float]]]:
             yield measured[at], codes
 
 
+def _far_zeros(table: Table) -> Iterator[Column]:
+    """As among blood pressures, where 0 stands for a measurement that was not taken."""
+    for column in table.columns if table.reading.todays_rules and len(table.columns) <= FEW_COLUMNS else ():
+        if column.role == "feature" and column.numbers is not None and column.name not in table.reading.keep_codes:
+            start = _data(column, table)[:2_000]
+            others = start[(start > 0) & (start < 1e100)]
+            if np.fmin.reduce(start) == 0 and len(np.unique(others)) >= 8 and others.min() > 2.5 * others.std():
+                yield column
+
+
 def _data(column: Column, table: Table) -> Floats:
     """Without the totals, which a code has entered and would hide behind."""
     assert column.numbers is not None
@@ -235,7 +246,8 @@ def _without_codes(table: Table) -> Table:
     judged = {one: codes for one, codes in suspects.items() if not all(_may_be_meant(code, one) for code in codes)}
     certain = _certain_codes(judged, table) if table.reading.todays_rules else set()
     doubtful = {one: codes for one, codes in suspects.items() if one not in judged or certain.isdisjoint(codes)}
-    table = replace(table, notices=(*table.notices, *_offers(doubtful, table.reading)))
+    zeros = {one: [0.0] for one in _far_zeros(table) if one not in suspects}
+    table = replace(table, notices=(*table.notices, *_offers(doubtful | zeros, table.reading)))
     if not (suspects := {column: codes for column, codes in suspects.items() if column not in doubtful}):
         return table
     reading, found = table.reading, {one.name: tuple(map(cell_text, codes)) for one, codes in suspects.items()}

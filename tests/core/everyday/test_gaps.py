@@ -107,3 +107,9 @@ def test_a_change_that_a_whole_year_lacks_is_not_invented(analysis_for):
     (notice,) = analysis[prepared].notices
     assert analysis[prepared].features == ("m0", "m1", "m2") and "year is 1980" in str(notice.message)
     assert "m3" in analysis.with_recipe(analysis.recipe.edited(notice.fixes[0].edits))[prepared].features
+
+
+def test_a_nearly_empty_column_does_not_cost_a_correspondence_analysis_its_rows():
+    counts = measurements(6).round().assign(note=[3, 4, *["*"] * (ROWS - 2)])
+    result = analyse(counts, reduce={"method": "ca"}, features=list(counts))
+    assert result.rows()["CA1"].notna().all() and "note" in " ".join(result.summary()["notes"])

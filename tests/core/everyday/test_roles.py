@@ -316,3 +316,9 @@ def test_words_in_alphabetical_order_are_all_words(read):
     words = sorted({f"{a}{b}" for a in "acegmp" for b in "aeiou"} | {"death", "state"})
     marks = pd.DataFrame(np.random.default_rng(0).random((ROWS, len(words))) < 0.08, columns=words).astype(int)
     assert features(read(marks)) == words
+
+
+def test_a_distance_among_presences_and_a_districts_code_are_no_features(read):
+    marks = pd.DataFrame(np.random.default_rng(0).random((ROWS, 120)) < 0.1).astype(int).add_prefix("motif")
+    assert features(read(marks.iloc[:, :9].assign(km=drawn([0, 0.5, 23])).join(marks.iloc[:, 9:]))) == list(marks)
+    assert "dcode" not in features(read(measurements().assign(dcode=drawn([63010, 63270, 81902]))))

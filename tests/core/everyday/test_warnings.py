@@ -254,3 +254,10 @@ def test_a_change_is_the_computed_column_and_not_the_later_value():
 def test_of_a_formula_that_is_no_sum_the_later_column_is_the_computed_one():
     frame = measurements(5)
     assert "index2 follows almost exactly" in notes(frame.assign(index2=(frame["m3"] - frame["m1"] + 100) / 2))
+
+
+def test_zeros_far_below_a_measurement_are_offered_as_missing_but_those_of_an_amount_are_not(read):
+    unmeasured = np.arange(ROWS) % 9 > 0
+    frame = measurements().assign(pulse=drawn(range(60, 100)) * unmeasured, spend=drawn(range(1, 900)) * unmeasured)
+    (notice,) = read(frame).notices
+    assert notice.fixes[0].edits == {"reading.column_missing_codes": {"pulse": ["0"]}}

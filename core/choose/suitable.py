@@ -5,6 +5,7 @@ from ..prepare.prepared import Prepared
 from ..recipe import Recipe
 from ..reduce import REDUCERS
 from ..table import Table
+from .dormant import suggested_roles
 from .roles import columns_with, feature_edits, is_plain_category, role_edits
 from .takers import require_reducer_takes
 
@@ -13,6 +14,9 @@ def require_suitable(data: Prepared, table: Table, recipe: Recipe) -> None:
     method, title = REDUCERS[recipe.reduce.method], say(f"{recipe.reduce.method}.title")
     require_reducer_takes(data, recipe)
     categories = data.transform.categories
+    if categories and len(set(data.transform.sources)) == 1 and not recipe.keeps_format_1:
+        fixes = [Fix(say("prepare.default_columns"), suggested_roles(table, recipe))] if recipe.features else []
+        raise UserError(say("prepare.lone_category", name=categories[0]), "features", fixes)
     if categories and not method.takes_categories:
         fixes = [
             Fix(say("prepare.use_famd"), {"reduce": {"method": "famd"}}),

@@ -10,7 +10,7 @@ from ..analysis import Analysis, stage
 from ..base import Floats, Ints, Progress, sample_rows
 from ..base.marks import ClusterRows, Match, Name
 from ..cluster.method import NOISE
-from ..pipeline import cell_count, clustering, prepared, table_identity
+from ..pipeline import cell_count, clustering, prepared, table, table_identity
 from .profiles import CELLS_A_SECOND, feature_columns, profiles
 
 SAMPLED_ROWS = 200  # of a cluster, and of the rest: a share of them is right to about three points in a hundred
@@ -102,13 +102,31 @@ def _by_rows(analysis: Analysis, name: Name, inside: Floats, outside: Floats) ->
 
 def _by_means(analysis: Analysis, name: Name) -> Match[Name] | None:
     found = analysis[clustering]
-    if (nearest := _nearest(analysis, name, strictly=True)) is None:
+    if _lacks_its_mark(analysis, name) or (nearest := _nearest(analysis, name, strictly=True)) is None:
         return None
     if then := name.rows:
         share_outside = 1 - found.sizes[nearest.place - 1] / len(found.labels)
         if share_outside < LEAST_LEFT_OUTSIDE * then.others / (then.size + then.others):
             return None
     return nearest
+
+
+def _lacks_its_mark(analysis: Analysis, name: Name) -> bool:
+    """Most of its rows had a flag or a level that no row has now, and which is therefore no feature any more."""
+    data, columns = analysis[prepared], analysis[table].by_name
+    for feature in name.looks_like.keys() - set(data.features):
+        then, rivals = name.looks_like[feature], name.rivals.get(feature, ())
+        if not (0.5 < then <= 1 and min(rivals, default=1) < 0.5):
+            continue
+        if feature not in columns and feature.partition("=")[0] in data.transform.sources:
+            return True
+        if (
+            feature in columns
+            and (numbers := columns[feature].numbers) is not None
+            and not (numbers[data.rows] > 0).any()
+        ):
+            return True
+    return False
 
 
 def _nearest(analysis: Analysis, name: Name, strictly: bool = False) -> Match[Name] | None:

@@ -24,7 +24,9 @@ def frequencies(table: Table) -> Column | None:
     counts = [one for one in table.columns if one.role == "feature" and FREQUENCIES.fullmatch(one.name)]
     if len(counts) != 1 or not _are_counts(counts[0]):
         return None
-    keys = [one for one in table.columns if one.role in ("feature", "group") and one is not counts[0]]
+    keys = [
+        one for one in table.columns if (one.role in ("feature", "group") or one.holds_years) and one is not counts[0]
+    ]
     if len(keys) < FEWEST_KEYS or any(len(one.levels[0]) > min(MOST_GROUPS, table.row_count / 2) for one in keys):
         return None
     return counts[0] if len(combinations(keys)[0]) == table.row_count else None

@@ -1,5 +1,6 @@
 """A recipe's settings and their values in words, by dotted path."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from ..base.messages import catalogue
@@ -26,6 +27,8 @@ def setting_value(scene: Scene, path: str, value: Any) -> str:
     if isinstance(value, bool | dict) or value is None:
         on = any(value.values()) if isinstance(value, dict) else value
         return scene.t("compare.on" if on else "compare.off")
+    if path == "filters" and value:
+        return ", ".join(map(_filter_words, value))
     if isinstance(value, list):
         return scene.t("compare.columns" if path == "log" else "compare.count", n=len(value))
     step = "cluster" if path.startswith("cluster") else "prepare"
@@ -39,3 +42,17 @@ def setting_value(scene: Scene, path: str, value: Any) -> str:
         keys.append(f"{value}.title")
     known = [key for key in keys if key in catalogue("en") and not path.startswith("reading")]
     return scene.t(known[0]) if known else f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def _filter_words(rule: Mapping[str, Any]) -> str:
+    """In signs, which need no language: year 1993–, or region ≠ north."""
+    ends = [
+        rule[limit] if rule[limit] is not None else rule[day] for limit, day in (("low", "since"), ("high", "until"))
+    ]
+    span = "–".join("" if end is None else f"{end:.15g}" if isinstance(end, float) else str(end) for end in ends)
+    chosen = " ".join(filter(None, ["/".join(rule["values"]), "" if span == "–" else span]))
+    return (
+        f"{rule['column']} {'≠' if rule['exclude'] else '='} {chosen[:40] + '…' * (len(chosen) > 40)}"
+        if chosen
+        else str(rule["column"])
+    )

@@ -78,7 +78,7 @@ _STRENGTHS = {
 }
 _NOT_STRENGTHS = {"very|so|too|that|really": 2, "": 4, "at all": 7}
 _MIDDLE = re.compile(
-    r"neither( .*( n?or |/).*)?|neutral([;,] no opinion| ?/ ?.*)?|undecided"
+    r"indifferent|neither( .*( n?or |/).*)?|neutral([;,] no opinion| ?/ ?.*)?|undecided"
     r"|average|medium|moderate|ok(ay)?|so-so|(about )?the same|no change"
     r"|どちら(でも|とも)(ない|[い言]えない|思わない)|普通|ふつう|中立|中|中程度"
 )

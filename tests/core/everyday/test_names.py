@@ -16,12 +16,14 @@ from dimlens import analyse
 from dimlens.core.actions.naming import fix_edits, name_component
 from dimlens.core.actions.selecting import set_aside
 from dimlens.core.actions.setting import change_filter
+from dimlens.core.explain import names
 from dimlens.core.explain.compare import changed_settings
 from dimlens.core.explain.same_cluster import _keeps_its_trait
 from dimlens.core.explain.stages import checks
 from dimlens.core.export.recipes import portable_recipe
 from dimlens.core.new_rows import placement
 from dimlens.core.pipeline import clustering, prepared
+from dimlens.core.view.setting_words import setting_value
 from dimlens.core.view.suited import keeps_categories
 
 
@@ -154,3 +156,21 @@ def test_a_recipe_gives_its_own_file_the_same_rows(analysis_for):
     frame.loc[:70, "m4"] = frame.loc[100:102, "m0"] = np.nan
     first = analysis_for(frame)
     assert np.array_equal(analysis_for(frame, portable_recipe(first))[prepared].values, first[prepared].values)
+
+
+def test_a_name_does_not_pass_to_other_rows_where_its_flag_is_gone(scene_for, tmp_path):
+    def teams(path, finalists):
+        rows = np.arange(ROWS)
+        frame = (measurements() + 60 * (rows >= 90)[:, None]).assign(final=(rows >= 90) * finalists, m3=rows % 7)
+        frame.to_csv(tmp_path / path, index=False)
+        return tmp_path / path
+
+    first = scene_for(teams("a.csv", 1), {"cluster": {"method": "kmeans", "k": 2}})
+    named = first.analysis.with_recipe(first.recipe.edited(names.name_cluster(first.analysis, 2, "Finalists")))
+    assert scene_for(teams("b.csv", 0), portable_recipe(named)).cluster_names == {}
+
+
+def test_a_comparison_says_how_a_filter_differs(scene_for):
+    scene = scene_for(measurements(), {"filters": [{"column": "m0", "low": 40}]})
+    ((path, _, now),) = changed_settings(scene_for(measurements()).analysis, scene.analysis)
+    assert setting_value(scene, path, now) == "m0 = 40–"

@@ -261,3 +261,8 @@ def test_zeros_far_below_a_measurement_are_offered_as_missing_but_those_of_an_am
     frame = measurements().assign(pulse=drawn(range(60, 100)) * unmeasured, spend=drawn(range(1, 900)) * unmeasured)
     (notice,) = read(frame).notices
     assert notice.fixes[0].edits == {"reading.column_missing_codes": {"pulse": ["0"]}}
+
+
+def test_a_lone_category_is_refused_and_not_mapped_at_random():
+    with pytest.raises(UserError, match="makes no map by itself"):
+        analyse(measurements().assign(job=drawn(list("abcdef"))), features=["job"], reduce={"method": "famd"})

@@ -92,7 +92,8 @@
         const { pixel, width, height, outward, centred, beside, moved, row } = label;
         const needed = Boolean(centred || (outward && arrows.length <= FEW_ARROWS) || (insisting && label.selected));
         const reach = needed || (outward && !meta.selects) ? "far" : isRow(label) ? reachOf(label) : "near";
-        return { pixel, width, height, outward, centred, beside, moved, row, needed, reach, shy: isRow(label) && !needed && !meta.namesAll };
+        const further = label.leading && reach === "near" ? "far" : reach;
+        return { pixel, width, height, outward, centred, beside, moved, row, needed, reach: further, shy: isRow(label) && !needed && !meta.namesAll && !label.leading };
       };
       return dimlens.placement.arrange(labels.map(request), room).map((box, i) => ({ ...labels[i], box }));
     };

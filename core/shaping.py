@@ -36,7 +36,8 @@ def second_table(analysis: Analysis, asked: Join) -> Table | Message:
     """Or else why it cannot be had."""
     if (second := analysis.dataset.other(asked.digest)) is None:
         return say("shape.join.gone", file=asked.file)
-    reading = asked.reading.model_copy(update=by_column(file_reading(analysis)) | by_column(asked.reading))
+    by_its_columns = by_column(file_reading(analysis)) | by_column(asked.reading)
+    reading = asked.reading.model_copy(update=by_its_columns | {"cases": False})  # its counts are values to look up
     try:
         return analysis.of(second, Recipe(reading=reading))[file_table]
     except UserError as error:

@@ -74,7 +74,7 @@ def unused_columns(table: Table, recipe: Recipe) -> list[Column]:
         column
         for column in table.columns
         if roles[column.name] == column.role not in ("feature", "label")
-        and column.name not in (recipe.truth, *recipe.supplementary)
+        and column.name not in (recipe.truth, *recipe.supplementary, recipe.divide and recipe.divide.by)
         and column.name not in recipe.roles
         and not (column.counter or column.absent().all())
     ]

@@ -149,7 +149,7 @@ def _uneven_totals(plain: Floats, fit: Embedding, rows: Ints, recipe: Recipe) ->
 def _size_alone(plain: Floats, names: list[str], fit: Embedding, rows: Ints, recipe: Recipe) -> Iterator[Notice]:
     """Totals of regions or firms all grow with their population or staff."""
     at = next((j for j, name in enumerate(names) if SIZE_LIKE_NAME.fullmatch(name)), None)
-    if at is None or recipe.divide or recipe.even_totals or fit.shares is None or fit.shares[0] < 0.5 or len(names) < 4:
+    if at is None or recipe.divide or recipe.even_totals or fit.shares is None or fit.shares[0] < 0.5 or len(names) < 2:
         return
     sizes = plain[:, at]
     if sizes.min() > 0 and np.quantile(sizes, 0.9) > 3 * np.quantile(sizes, 0.1):
@@ -171,15 +171,9 @@ def _like_counts(plain: Floats) -> bool:
     # Ratings, marks and pixels are whole too, but their columns have like means or share a ceiling.
     means, highs = plain.mean(axis=0), plain.max(axis=0)
     # A price beside rooms and years would be the whole total, and nothing that is counted is as steady as a year.
-    other_units = (
-        means.max() > 0.8 * means.sum() or ((plain.min(axis=0) > 1_000) & (plain.min(axis=0) > 0.9 * highs)).any()
-    )
-    return bool(
-        whole
-        and not other_units
-        and means.max() > 3 * np.quantile(means, 0.25)
-        and np.mean(highs > highs.max() - 0.5) < 0.2
-    )
+    if means.max() > 0.8 * means.sum() or (plain.min(axis=0) > np.maximum(1_000, 0.9 * highs)).any():
+        return False
+    return bool(whole and means.max() > 3 * np.quantile(means, 0.25) and np.mean(highs > highs.max() - 0.5) < 0.2)
 
 
 def _derived(plain: Floats, names: list[str], table: Table, recipe: Recipe) -> Iterator[Notice]:

@@ -18,7 +18,7 @@ from ..table import Table
 CROSS_TABLE_ROWS = 20
 FAR_DISTANCES = 3  # times the median distance from the mean
 FEWEST_FOR_A_SLIP, SLIP_TIMES = 30, 5  # rows; and times as far from the median as any other value
-FEW_DEVIATIONS, MANY_ROWS = 5, 500
+FEW_DEVIATIONS, MANY_ROWS, BEYOND_ITS_MASS = 5, 500, 4
 FAR_SHARE = 0.05  # of all the variance
 LONGEST_NAME = 80  # characters
 
@@ -69,7 +69,8 @@ def _row_owning_inertia(fit: Embedding) -> Iterator[Outlier]:
     if fit.row_masses is None or len(fit.scores) < CROSS_TABLE_ROWS:
         return
     for number, column in enumerate(fit.scores.T[:2] * np.sqrt(fit.row_masses), 1):
-        if share := _owned_share(column, row := int(np.abs(column).argmax())):
+        share = _owned_share(column, row := int(np.abs(column).argmax()))
+        if share and share > BEYOND_ITS_MASS * fit.row_masses[row]:  # a large row contributes much wherever it lies
             yield row, "checks.heavy_row", {"share": share, "number": number}
 
 

@@ -52,9 +52,8 @@ def _labels_set_aside(analysis: Analysis) -> dict[str, tuple[str, ...]]:
         levels, codes = column.levels
         theirs = np.unique(codes[aside])
         shared = np.isin(codes[~aside], theirs).any()
-        shared |= (
-            column not in things and len(levels) < UNIQUE * np.count_nonzero(codes >= 0) and len(theirs) == aside.sum()
-        )
+        has_namesakes = column not in things and len(levels) < UNIQUE * np.count_nonzero(codes >= 0)
+        shared |= has_namesakes and len(theirs) == aside.sum()  # then the next file's Irene is another storm
         counts_rows = column.numbers is not None and column.numbers[0] <= 1 and (np.diff(column.numbers) == 1).all()
         if theirs[0] >= 0 and len(theirs) <= LISTED_AT_MOST and not counts_rows and not shared:
             return {column.name: tuple(levels[at] for at in theirs)}

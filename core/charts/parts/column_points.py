@@ -8,7 +8,7 @@ from ...view.scene import Scene
 from .arrows import leading
 from .base import Json, plain, short_names
 
-MOST_DRAWN = 60
+MOST_DRAWN, FEW = 60, 16  # so few are all named, even over a crowd of rows
 
 
 def column_marks(scene: Scene, points: Floats, kind: str) -> tuple[Json, list[Json], str]:
@@ -30,7 +30,7 @@ def column_marks(scene: Scene, points: Floats, kind: str) -> tuple[Json, list[Js
         **({} if solid else {"unselected": {"marker": {"opacity": 1}}}),
     }
     labels = [
-        {"at": at, "text": name, "colour": theme.mark}
+        {"at": at, "text": name, "colour": theme.mark, "leading": len(names) <= FEW}
         for name, at in zip(short_names(names, 26), places.tolist(), strict=True)
     ]
     some = scene.t("chart.map.some_column_points", n=len(features)) if len(features) < points.shape[1] else None

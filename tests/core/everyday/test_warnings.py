@@ -266,3 +266,10 @@ def test_zeros_far_below_a_measurement_are_offered_as_missing_but_those_of_an_am
 def test_a_lone_category_is_refused_and_not_mapped_at_random():
     with pytest.raises(UserError, match="makes no map by itself"):
         analyse(measurements().assign(job=drawn(list("abcdef"))), features=["job"], reduce={"method": "famd"})
+
+
+def test_a_row_that_is_merely_large_does_not_own_an_axis():
+    rng = np.random.default_rng(0)
+    sizes, lean = np.append(3e5, rng.uniform(5e3, 2e4, 99)), np.append(0.35, rng.normal(0, 0.2, 99))
+    counts = pd.DataFrame(rng.poisson(sizes[:, None] * np.exp(np.outer(lean, [-1, -0.3, 0.3, 1])))).add_prefix("age")
+    assert "makes up" not in notes(counts, {"reduce": {"method": "ca"}})

@@ -9,7 +9,7 @@ from .base import Message, UserError, say
 from .base.reading_options import Reading
 from .base.rowset import RowSets
 from .base.shape_options import Join
-from .choose.roles import columns_with
+from .choose.roles import columns_with, is_coded_group
 from .choose.suitable import as_pca
 from .choose.suited import with_default_method
 from .pipeline import sheet_name, table, table_identity
@@ -88,7 +88,9 @@ def named_truly(analysis: Analysis) -> Applied:
     )
     if not (recipe.needs_categories and method.takes_numbers):
         return analysis, []
-    if any(column.numbers is None for column in columns_with("feature", analysis[table], recipe)):
+    if any(
+        one.numbers is None or is_coded_group(one, recipe) for one in columns_with("feature", analysis[table], recipe)
+    ):
         return analysis, []
     remark = say("recipe.as_pca", method=say(f"{recipe.reduce.method}.title"))
     return analysis.with_recipe(recipe.edited(as_pca(recipe))), [remark]

@@ -47,7 +47,8 @@ def unanalysed_texts(table: Table, features: int) -> list[Notice]:
 
 
 def _is_prose(column: Column, alone: bool) -> bool:
-    texts = column.texts(np.flatnonzero(~column.absent()[:50])) if column.kind == "text" else []
+    filled = column.kind == "text" and column.absent()[:50].mean() < 0.8
+    texts = column.texts(np.flatnonzero(~column.absent()[:50])) if filled else []
     worded = 2 * sum(bool(PHRASE.search(text)) for text in texts) > len(texts)
     if alone:  # a single column of long cells may be a table read with the wrong separator
         return worded and not all(map(SEPARATOR.search, texts))

@@ -19,7 +19,7 @@ from ..reduce.conventions import USE_PCA
 from ..table import Column, Table
 from .given_distances import AS_ROWS, TAKEN_AS_ROWS, prepare_distances
 from .measuring import prepare_measured
-from .roles import columns_with, feature_edits
+from .roles import columns_with, feature_edits, is_coded_group
 from .rows import TOLERATED_LOSS, chosen_rows, kept_though_sparse
 from .thinning import thinned
 
@@ -31,7 +31,8 @@ def preparation(table: Table, recipe: Recipe) -> tuple[Any, ...]:
     method = REDUCERS[recipe.reduce.method]
     refuses_matrix = bool(square_columns(table)) and not method.takes_correlations
     measuring = recipe.distance, recipe.average_halves
-    taking = method.takes_counts, method.takes_numbers, refuses_matrix
+    coded = method.takes_categories and any(is_coded_group(one, recipe) for one in table.columns)
+    taking = method.takes_counts, method.takes_numbers, refuses_matrix, coded
     return recipe.as_rows, recipe.sample_size, measuring, taking, sorted(kept_though_sparse(recipe))
 
 

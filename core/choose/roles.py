@@ -8,9 +8,11 @@ import numpy as np
 from ..base import Ints
 from ..base.distances import DISTANCES
 from ..cluster.panel import panel_columns
+from ..prepare.codes import are_codes
 from ..prepare.kinds import matrix_columns
 from ..reading.columns.ordered import BATTERY
 from ..recipe import Recipe
+from ..reduce import REDUCERS
 from ..table import Column, Role, Table
 from .dormant import dormant_features
 
@@ -26,6 +28,12 @@ def wants_categories(recipe: Recipe) -> bool:
 def is_plain_category(column: Column) -> bool:
     """One that a method for categories takes unasked."""
     return column.numbers is None and not column.outcome
+
+
+def is_coded_group(column: Column, recipe: Recipe) -> bool:
+    """Numbers that the reader took for a group's codes. A method that takes categories takes these as one."""
+    coded = column.numbers is not None and column.role == "group" and not column.outcome
+    return coded and not recipe.keeps_format_1 and REDUCERS[recipe.reduce.method].takes_categories and are_codes(column)
 
 
 def column_roles(table: Table, recipe: Recipe) -> dict[str, Role]:
@@ -49,7 +57,9 @@ def _chosen_roles(table: Table, recipe: Recipe) -> dict[str, Role]:
         for name, role in roles.items():
             roles[name] = "feature" if name in chosen else "ignored" if role == "feature" else role
     elif wants_categories(recipe):
-        categories = [c.name for c in table.columns if c.role == "group" and is_plain_category(c)]
+        categories = [
+            c.name for c in table.columns if c.role == "group" and (is_plain_category(c) or is_coded_group(c, recipe))
+        ]
         # Answers that were kept as categories were the features before, and the groups beside them were not.
         kept = set(categories).intersection(table.reading.as_written)
         roles.update(

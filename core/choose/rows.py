@@ -19,7 +19,7 @@ from ..table import Column, Table
 from .dormant import without_filters
 from .filters import passes
 from .no_features import no_features, unanalysed_texts
-from .roles import columns_with, feature_edits
+from .roles import columns_with, feature_edits, is_coded_group
 from .thinning import thinned
 from .unmeasured import unmeasured
 
@@ -34,10 +34,9 @@ def prepare(table: Table, recipe: Recipe, table_identity: str) -> Prepared:
     if not columns:
         raise no_features(table, recipe)
     notices = unanalysed_texts(table, len(columns)) if recipe.features is None else []
-    if not REDUCERS[recipe.reduce.method].takes_numbers and (
-        codes := [c.name for c in columns if c.numbers is not None]
-    ):
-        columns = [column if column.numbers is None else as_category(column) for column in columns]
+    all_codes = not REDUCERS[recipe.reduce.method].takes_numbers
+    if codes := [c.name for c in columns if c.numbers is not None and (all_codes or is_coded_group(c, recipe))]:
+        columns = [as_category(column) if column.name in codes else column for column in columns]
         notices.append(Notice(say("mca.codes", names=codes), "features"))
     reasons = chosen_rows(table, recipe, table_identity, notices)
     _require_two_rows(reasons, table, recipe, table_identity)

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..base import Message, Notice, Progress, say
+from ..base import Floats, Message, Notice, Progress, say
 from ..cluster.method import Clusterer, Clustering
 from ..cluster.reference import has_absences
 from ..cluster.separation import MEMBERS_AT_LEAST, ROWS_AT_LEAST, Separation, draw_sample, row_limit, separation
@@ -17,6 +17,7 @@ Verdict = Literal["clear", "weak", "none"]
 STABLE_SHARE = 2 / 3
 SPLIT_OFF_SHARE = 1 / 3
 JUDGED_SHARE = 2 / 3
+FEW_STEPS, STEPPED_COLUMNS = 5, 200
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,8 @@ def structure(
         touching=tuple(tuple(judged[island == first].tolist()) for first in np.flatnonzero(np.bincount(island) > 1)),
     )
     findings = _separated(evidence), _stable(evidence, judged[overlaps < STABLE].tolist())
+    if not findings[0].holds and not has_absences(placed) and _has_steps(placed[rows]):
+        notices.append(remark("steps"))
     verdict: Verdict = "clear" if all(one.holds for one in findings) else "weak" if apart.any_sign else "none"
     by_cluster = dict(zip(judged.tolist(), overlaps.tolist(), strict=True))
     return Structure(
@@ -113,6 +116,11 @@ def structure(
         findings=findings,
         evidence=evidence,
     )
+
+
+def _has_steps(points: Floats) -> bool:
+    ordered = np.sort(points[:, :STEPPED_COLUMNS], axis=0)
+    return bool(np.isin(np.count_nonzero(np.diff(ordered, axis=0), axis=0), range(1, FEW_STEPS + 1)).any())
 
 
 def _separated(evidence: Evidence) -> Finding:

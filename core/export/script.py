@@ -191,8 +191,6 @@ def _preparing(analysis: Analysis, features: list[str]) -> dict[str, Any]:
     transform = data.transform.by_column
     used = {*transform.sources, *(row_totals.names if row_totals else ())}
 
-    takes_numbers = reducer(analysis.recipe).takes_numbers
-
     def costs_no_rows(column: Column) -> bool:
         """Whether it was left out before the rows were chosen, as one that is sparse or constant can be."""
         if column.numbers is None:
@@ -218,9 +216,7 @@ def _preparing(analysis: Analysis, features: list[str]) -> dict[str, Any]:
         "logged": list(compress(transform.sources, transform.logged)),
         "all_logged": transform.logged.all(),
         "categories": transform.categories,
-        "codes_as_categories": {
-            name: names for name in features if not takes_numbers and (names := _code_names(by_name[name]))
-        },
+        "codes_as_categories": {name: names for name in transform.categories if (names := _code_names(by_name[name]))},
         "values_width": len(data.features),
         "number_count": transform.levels.count(None),
     }

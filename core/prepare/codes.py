@@ -1,4 +1,4 @@
-"""Numbers that stand for categories, for a method that takes nothing else."""
+"""Numbers that stand for categories, for the methods that take those."""
 
 from dataclasses import replace
 

@@ -322,3 +322,12 @@ def test_a_distance_among_presences_and_a_districts_code_are_no_features(read):
     marks = pd.DataFrame(np.random.default_rng(0).random((ROWS, 120)) < 0.1).astype(int).add_prefix("motif")
     assert features(read(marks.iloc[:, :9].assign(km=drawn([0, 0.5, 23])).join(marks.iloc[:, 9:]))) == list(marks)
     assert "dcode" not in features(read(measurements().assign(dcode=drawn([63010, 63270, 81902]))))
+
+
+def test_famd_takes_a_groups_codes_as_the_category_that_they_stand_for():
+    region = drawn([1, 2, 3, 4])
+    coded, worded = (
+        analyse(measurements().assign(region=cells), reduce={"method": "famd"}).scores
+        for cells in (region, np.array(list("-abcd"))[region])
+    )
+    assert np.allclose(coded, worded)

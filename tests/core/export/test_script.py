@@ -139,6 +139,12 @@ def test_without_room_for_a_starting_point_it_searches_afresh_and_says_so(run, e
     assert exported("script", scene).count(b"not match") == 2
 
 
+def test_famd_of_a_groups_codes(check, tmp_path):
+    frame = pd.DataFrame(NUMBERS, columns=list("abc")).assign(region=np.arange(len(NUMBERS)) * 7 % 3 + 1)
+    frame.to_csv(tmp_path / "coded.csv", index=False)
+    check(tmp_path / "coded.csv", {"reduce": {"method": "famd"}})
+
+
 def test_filters_and_rows_set_aside(check):
     filters = [
         {"column": "island", "values": ["Dream"], "exclude": True},

@@ -26,7 +26,7 @@ def features(table):
 
 
 def with_a_named_cluster(scene_for, frame, **recipe):
-    recipe["cluster"] = {"method": "kmeans"}
+    recipe.setdefault("cluster", {"method": "kmeans"})
     recipe["cluster_names"] = name_cluster(scene_for(frame, recipe), 1, "Tall")["recipe.cluster_names"]
     return scene_for(frame, recipe)
 

@@ -28,6 +28,8 @@ def no_features(table: Table, recipe: Recipe) -> UserError:
         return UserError(say("prepare.none_chosen"), "features", [fix])
     groups = [column.name for column in columns_with("group", table, recipe)]
     edits = {"reduce": {"method": "mca"}} if recipe.features is None else role_edits(table, recipe, groups, "feature")
+    if recipe.features is None and sum(not table.by_name[name].outcome for name in groups) < 2:
+        edits |= role_edits(table, recipe, groups, "feature")  # MCA would not take an outcome unasked
     fixes = [Fix(say("prepare.use_categories"), edits), *_number_answers(table, recipe)] if len(groups) > 1 else []
     if not fixes and (prose := next((one for one in table.columns if _is_prose(one, len(table.columns) == 1)), None)):
         return UserError(say("prepare.only_texts", name=prose.name), "features")

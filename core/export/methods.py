@@ -10,6 +10,7 @@ from ..analysis import Analysis, Stage
 from ..base import Message, Notice, say
 from ..base.distances import EUCLIDEAN, GIVEN
 from ..choose.roles import columns_with
+from ..explain.names import cluster_word
 from ..explain.stages import silhouette, truth_agreement, verdict
 from ..pipeline import (
     clustered_distance,
@@ -252,6 +253,8 @@ def _clustering(analysis: Analysis) -> Iterator[Message]:
     if found.choice and found.choice.segments:
         key = "report.done.segments" if found.choice.tested else "report.done.untested_segments"
         yield say(key, n=len(sizes), sizes=sizes)
+    elif cluster_word(analysis) == "segment":  # Auto's, held by their names
+        yield say("report.done.held_segments", n=len(sizes), sizes=sizes)
     elif len(sizes) > LISTED:
         yield say("report.done.many_sizes", n=len(sizes), least=min(sizes), most=max(sizes))
     elif sizes:
@@ -275,6 +278,7 @@ def _structure(analysis: Analysis) -> Iterator[Message]:
     """There can be a verdict with no test behind it."""
     if (found := analysis[verdict]).tested:
         yield say("report.done.verdict")
+        yield say(f"report.done.found_{found.verdict}")
         yield from _remarks(found.notices)
     else:
         yield say("report.done.too_few_to_test" if found.too_few_rows else "report.done.nothing_to_test")

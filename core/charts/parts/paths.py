@@ -104,6 +104,9 @@ def path_traces(scene: Scene, paths: Paths, colours: Colouring, until: int | Non
     few = len(np.unique(paths.owners)) <= FEW_PATHS
     goes_on = np.diff(paths.owners, prepend=-1) == 0
     is_last = np.diff(paths.owners, append=-1) != 0
+    moves = (
+        np.abs(np.diff(paths.places, axis=0, prepend=paths.places[:1])) > 1e-9 * np.abs(paths.places).max(initial=0)
+    ).any(axis=1)
     reached = np.ones(len(goes_on), bool) if until is None else paths.steps <= until
     traces = []
     for selected, code in sorted(set(zip(paths.selected.tolist(), paths.groups.tolist(), strict=True))):
@@ -116,7 +119,7 @@ def path_traces(scene: Scene, paths: Paths, colours: Colouring, until: int | Non
         corners = np.flatnonzero(own)
         corners = np.insert(corners, np.flatnonzero((paths.after_gap | ~goes_on)[corners]), -1)
         strokes: list[tuple[Ints, Ints, Json]] = [(corners, corners, {})]
-        gaps, ends = np.flatnonzero(own & paths.after_gap), np.flatnonzero(own & is_last & goes_on)
+        gaps, ends = np.flatnonzero(own & paths.after_gap), np.flatnonzero(own & is_last & goes_on & moves)
         strokes.append((_legs(gaps), gaps.repeat(3), {"line": {"color": colour, "width": width, "dash": "dot"}}))
         if until is None and not (filmed or solid):
             sizes = [0, 0, 6 * theme.scale + 3 * width] * len(ends)

@@ -101,3 +101,11 @@ def test_the_pairs_of_a_correspondence_analysis_are_of_shares(scene_for):
     scene = scene_for(counts, {"reduce": {"method": "ca"}}, view={"pair": ["c0", "c1"]})
     shares = counts.div(counts.sum(axis=1), axis=0)
     assert f"correlation of {shares['c0'].corr(shares['c1']):.2f}" in draw_pair_plot(scene).sentence.replace("−", "-")
+
+
+def test_a_path_that_stands_still_has_no_arrowhead(scene_for):
+    first = measurements().head(12).assign(state=list("abcdefghijkl"), year=1985)
+    later = first.assign(year=1990, m0=first["m0"] + 5 * (np.arange(12) < 4))
+    scene = scene_for(pd.concat([first, later], ignore_index=True), view={"path": "column:state"})
+    heads = [one["marker"] for one in draw_map(scene).figure["data"] if one.get("marker", {}).get("symbol") == "arrow"]
+    assert sum(np.count_nonzero(head["size"]) for head in heads) == 4

@@ -20,6 +20,7 @@ from dimlens.core.explain import names
 from dimlens.core.explain.compare import changed_settings
 from dimlens.core.explain.same_cluster import _keeps_its_trait
 from dimlens.core.explain.stages import checks
+from dimlens.core.export.methods import methods_paragraph
 from dimlens.core.export.recipes import portable_recipe
 from dimlens.core.new_rows import placement
 from dimlens.core.pipeline import clustering, prepared
@@ -142,6 +143,7 @@ def test_a_named_graph_finds_as_many_clusters_in_a_smaller_file(scene_for):
 
     scene = with_a_named_cluster(scene_for, blobs(900), cluster={"method": "graph"})
     recipe, labels = portable_recipe(scene.analysis), scene[clustering].labels
+    assert recipe["cluster"]["named_count"] == labels.max() > 1
     assert np.array_equal(scene_for(blobs(900), recipe)[clustering].labels, labels)
     assert "resolution" not in recipe["cluster"] and len(scene_for(blobs(60), recipe)[clustering].sizes) == labels.max()
 
@@ -174,3 +176,9 @@ def test_a_comparison_says_how_a_filter_differs(scene_for):
     scene = scene_for(measurements(), {"filters": [{"column": "m0", "low": 40}]})
     ((path, _, now),) = changed_settings(scene_for(measurements()).analysis, scene.analysis)
     assert setting_value(scene, path, now) == "m0 = 40–"
+
+
+def test_the_methods_text_still_says_segments_once_their_names_hold_them(scene_for):
+    scene = with_a_named_cluster(scene_for, measurements(), cluster={"method": "auto"})
+    held = scene_for(measurements(), portable_recipe(scene.analysis))
+    assert "need not be distinct groups" in methods_paragraph(held.analysis, "en")

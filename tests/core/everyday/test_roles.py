@@ -331,3 +331,8 @@ def test_famd_takes_a_groups_codes_as_the_category_that_they_stand_for():
         for cells in (region, np.array(list("-abcd"))[region])
     )
     assert np.allclose(coded, worded)
+
+
+def test_the_case_numbers_that_are_left_of_a_list_are_ids(read):
+    cases = np.sort(np.random.default_rng(0).choice(np.arange(2, 105), 34, replace=False))
+    assert "case" not in features(read(measurements().head(34).assign(case=cases)))

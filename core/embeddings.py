@@ -48,7 +48,8 @@ def beside_an_embedding(features: Sequence[Column]) -> list[Column]:
     middle = features[len(features) // 2].numbers if len(features) > FEWEST_COORDINATES else None
     if middle is None or not (middle[:VECTORS_LOOKED_AT] < 0).any():  # which spares counts the look at every name
         return []
-    series = set(found := longest_series(features))
-    return (
-        [one for one in features if one not in series] if len(series) < len(features) and are_embeddings(found) else []
-    )
+    series = longest_series(features)
+    if len(series) == len(features) or not are_embeddings(series):
+        return []
+    coordinates = set(series)
+    return [one for one in features if one not in coordinates]

@@ -163,7 +163,7 @@ def verdict(analysis: Analysis, progress: Progress) -> Structure:
 
 
 def _beyond_levels(analysis: Analysis, judged: Structure) -> Structure:
-    """Clusters that follow a category are clear only if they also show without it."""
+    """Clusters that follow a category pass for separated only if they also show without it."""
     if not judged.separated:
         return judged
     data, labels = analysis[prepared], analysis[clustering].labels

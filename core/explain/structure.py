@@ -85,7 +85,7 @@ def structure(
         return Structure(None, sentence, len(rows), sampled, (), (None,) * clusters, reason != "no_split")
     if len(judged) < clusters:
         notices.append(remark("unjudged", n=clusters - len(judged)))
-    if has_absences(placed):
+    if sparse := has_absences(placed):
         notices.append(remark("absences"))
     if features is not points:
         notices.append(remark("in_features"))
@@ -102,7 +102,7 @@ def structure(
         touching=tuple(tuple(judged[island == first].tolist()) for first in np.flatnonzero(np.bincount(island) > 1)),
     )
     findings = _separated(evidence), _stable(evidence, judged[overlaps < STABLE].tolist())
-    if not findings[0].holds and not has_absences(placed) and _has_steps(placed[rows]):
+    if not findings[0].holds and not sparse and _has_steps(placed[rows]):
         notices.append(remark("steps"))
     verdict: Verdict = "clear" if all(one.holds for one in findings) else "weak" if apart.any_sign else "none"
     by_cluster = dict(zip(judged.tolist(), overlaps.tolist(), strict=True))

@@ -164,10 +164,11 @@ def telling_rate(rates: list[Rate], group: int) -> Rate:
     def excess(rate: Rate) -> float:
         return float(np.nan_to_num(rate.by_group[group] - rate.overall))
 
-    best = max(standing_out(rates, group) or rates, key=excess)
+    notable = standing_out(rates, group)
+    best = max(notable or rates, key=excess)
     if best.opposite and not best.asked and excess(best) < 0:
         return replace(best, level=best.opposite, by_group=1 - best.by_group, overall=1 - best.overall)
-    tied = [rate for rate in standing_out(rates, group) if excess(rate) >= TIED * excess(best) > 0]
+    tied = [rate for rate in notable if excess(rate) >= TIED * excess(best) > 0]
     if len(tied) < 2:
         return best
     shares, overall = np.sum([rate.by_group for rate in tied], axis=0), sum(rate.overall for rate in tied)

@@ -69,9 +69,9 @@ def number_units(numbers: Floats) -> bool:
     known = numbers[~np.isnan(numbers)]
     if len(known) < 20 or known.min() < 1 or not are_whole(known):
         return False
-    runs, values = np.count_nonzero(np.diff(known)) + 1, np.unique(known)
     if (np.diff(known) > 0).all():  # as the cases that are left of a numbered list
         return True
+    runs, values = np.count_nonzero(np.diff(known)) + 1, np.unique(known)
     together = runs <= 1.5 * len(values) and runs <= len(known) / 2
     # Numbers that were handed out are spread evenly, while most towns have few households and some have many.
     evenly = np.median(values) > 0.4 * np.quantile(values, 0.9)

@@ -36,7 +36,7 @@
     await dimlens.mounted;
     const toast = document.getElementById("toast");
     const close = button(dimlens.word("close"), () => toast.replaceChildren());
-    const accept = offer && button(offer.label, () => dimlens.accept({ edits: offer.edits }), "primary");
+    const accept = offer && button(offer.label, () => (offer.action ? dimlens.act(offer.action) : dimlens.accept({ edits: offer.edits })), "primary");
     toast.replaceChildren(...(message ? [make("span", {}, message), accept, close].filter(Boolean) : []));
   };
 })();

@@ -33,7 +33,7 @@
   }
 
   // The label's box off its `end` in the direction `way`, and what that costs whatever the other labels do. Null if it will not do.
-  function boxAt(label, end, way, { frame, size, marks, columns, shafts, points, origin }) {
+  function boxAt(label, end, way, { frame, size, marks, columns, ends, shafts, points, origin }) {
     const { pixel, width, height } = label;
     const left = end[0] + ((clamp(2 * way[0], -1, 1) - 1) * width) / 2;
     const top = end[1] + ((clamp(2 * way[1], -1, 1) - 1) * height) / 2;
@@ -62,6 +62,7 @@
     if (!label.row && !label.centred) box.cost += COST.hiding * Math.min(MOST_HIDDEN, points.filter((point) => isNear(box, point, 0.2 * size)).length);
     if (label.beside) box.cost += COST.misleading * Math.min(MOST_HIDDEN, points.filter((point) => isNear(box, point, 0.3 * size)).length); // each of a few counts
     if (label.centred && isBesideOthers(box, pixel, columns, size)) box.cost += COST.misleading; // whose own name needs the room
+    if (label.centred && ends.some((point) => isNear(box, point, 0.4 * size))) box.cost += COST.misleading; // an arrowhead or a new row
     if (label.centred) box.cost += Math.hypot(dx, dy) / size; // its middle says which points it names
     if (length < size || label.centred) return box;
     // So would a leader that runs over one, the more so the further that lies from its own.
@@ -220,9 +221,10 @@
       const marks = [...labels.filter(({ centred }) => !centred).map(({ pixel }) => pixel), ...obstacles];
       const columns = labels.filter(({ centred, outward, row }) => !centred && !outward && !row).map(({ pixel }) => pixel);
       const shafts = labels.filter(({ outward }) => outward).map(({ pixel }) => line(room.origin, pixel));
+      const ends = [...shafts.map(({ to }) => to), ...obstacles];
       if (answers.size > 16) answers.clear();
       const neighbours = ({ pixel, reach }) => (reach === "anywhere" ? marks.filter((mark) => distance(mark, pixel) < 1.5 * room.size).length - 1 : 0);
-      answers.set(question, solve(labels.map((label) => ({ ...label, neighbours: neighbours(label) })), { ...room, marks, columns, shafts, points }));
+      answers.set(question, solve(labels.map((label) => ({ ...label, neighbours: neighbours(label) })), { ...room, marks, columns, ends, shafts, points }));
     }
     return answers.get(question);
   }

@@ -86,7 +86,7 @@
     await released;
     if (turn !== latest || dimlens.queued()) return; // every step of the queue asks again
     // A fault that lasts is told once, and the message goes when it ends.
-    if (reply.faulty !== faulty || (reply.message && !faulty)) dimlens.toast(reply.message ?? "");
+    if (reply.faulty !== faulty || (reply.message && !faulty)) dimlens.toast(reply.message ?? "", reply.offer);
     faulty = reply.faulty;
     if (reply.edits) dimlens.amend(reply.edits);
     if (reply.slots) draw(reply);

@@ -48,6 +48,8 @@ def _redraw(services: Services, asked: _Request) -> dict[str, Any]:
         scene = visitor.scene(with_edits(BrowserState.model_validate(state).model_dump(mode="json"), reply["edits"]))
     if gone:
         reply["message"] = scene.text(gone)
+    elif "dataset" not in state:
+        reply |= visitor.latest_offer(scene)
     if asked.cancelled:
         scene.draft_of = lambda _: None  # a fit that was cut short is no result
     page = Redrawing(scene, asked.drawn)

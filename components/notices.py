@@ -10,6 +10,7 @@ from dash.development.base_component import Component
 from ..core.analysis import Pending, Stage
 from ..core.base import Notice, UserError, say
 from ..core.choose.dormant import dormant_notices
+from ..core.choose.roles import reading_notices
 from ..core.explain.names import UNMATCHED, texts_of, unmatched_message
 from ..core.explain.stages import checks
 from ..core.pipeline import clustering, fitted, prepared, table
@@ -49,10 +50,10 @@ def _in_words(scene: Scene, fault: Notice) -> Notice:
 
 def gather(scene: Scene) -> tuple[list[Notice], list[Notice]]:
     """The errors, and the other notices, of the stages that have a result so far."""
-    stages: list[Stage[Any]] = [table, prepared, fitted, checks]
+    stages: list[Stage[Any]] = [prepared, fitted, checks]
     errors, notices = [_in_words(scene, fault) for fault in scene.faults], []
     if read := scene.ready(table):
-        notices += dormant_notices(read, scene.recipe)
+        notices += [*dormant_notices(read, scene.recipe), *reading_notices(read, scene.recipe)]
     for stage in [*stages, *([clustering] if scene.recipe.clustered else [])]:
         try:
             result = scene[stage]

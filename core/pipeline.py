@@ -52,7 +52,7 @@ def table_identity(analysis: Analysis) -> str:
         start,
         read.source.part if read.source else reading.sheet,
         bool(reading.transpose),
-        reading.pivot and reading.pivot.model_dump(),
+        reading.pivot and reading.pivot.model_dump(exclude={"combine"}),
         *filter(None, [reading.cases]),
     )
     return hashlib.sha256(json.dumps(shape).encode()).hexdigest()[:12]

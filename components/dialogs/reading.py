@@ -119,7 +119,8 @@ def _pivot(scene: Scene) -> list[Any]:
     t, asked = scene.t, scene.recipe.reading
     if asked.pivot:
         undo = button(t("dialogs.reading.unpivot"), {f"{PATH}.pivot": None})
-        return [div([div(t("dialogs.reading.pivoted", **asked.pivot.model_dump()), "sentence"), undo], "line")]
+        done = t("dialogs.reading.pivoted", rows=asked.pivot.rows, names=asked.pivot.names, values=asked.pivot.filling)
+        return [div([div(done, "sentence"), undo], "line")]
     read = scene.ready(file_table)
     options = {column.name: scene.word(column.name) for column in (read.columns if read else ())[:500]}
     if read and (counts := read.reading.cases):  # the file has it, though the table of cases has not

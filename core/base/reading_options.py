@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt
 
+from .messages import Message, say
 from .options import Options
 
 Mark = Literal[".", ","]
@@ -21,6 +22,11 @@ class Pivot(Options):
     rows: tuple[str, ...]
     names: tuple[str, ...]
     values: str
+    combine: Literal["sum", "mean"] | None = None  # the values of rows that share a cell
+
+    @property
+    def filling(self) -> str | Message:
+        return say(f"reading.pivot_{self.combine}", name=self.values) if self.combine else self.values
 
 
 class Reading(Options):

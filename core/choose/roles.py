@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..base import Ints
+from ..base import Ints, Notice
 from ..base.distances import DISTANCES
 from ..cluster.panel import panel_columns
 from ..prepare.codes import are_codes
@@ -88,6 +88,18 @@ def unused_columns(table: Table, recipe: Recipe) -> list[Column]:
         and column.name not in recipe.roles
         and not (column.counter or column.absent().all())
     ]
+
+
+def reading_notices(table: Table, recipe: Recipe) -> list[Notice]:
+    """Without the doubts about a column that only names the rows, or that the user has put aside."""
+    if not any(notice.column for notice in table.notices):
+        return list(table.notices)
+    roles, asked = column_roles(table, recipe), {*recipe.supplementary, *(rule.column for rule in recipe.filters)}
+
+    def matters(column: Column) -> bool:
+        return column.name in asked or roles[column.name] == "feature" or roles[column.name] == column.role != "label"
+
+    return [one for one in table.notices if not (column := table.by_name.get(one.column or "")) or matters(column)]
 
 
 def feature_edits(table: Table, recipe: Recipe, without: Collection[str]) -> dict[str, Any]:

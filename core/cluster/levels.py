@@ -11,6 +11,7 @@ TOLD_SHARE = 2 / 3  # of the rows, whose cluster can be told from their levels
 MOST_CROSSED, ROWS_A_LEVEL = 3, 10
 MOST_FLAGS = 100  # more are words or species, none of which makes a cluster alone
 HEAPED_SHARE = 0.1  # of the rows, on a column's lowest value
+FEW_STEPS, STEPPED_SHARE = 5, 0.95  # of the rows, on so many values; the rest may be filled gaps
 DIVIDED_SHARE = 0.5  # the parts that the other columns' gaps make, over the clusters
 
 Category = tuple[list[int], Ints]  # its columns, and each row's level
@@ -41,7 +42,7 @@ def lone_categories(
 
 
 def _categories(values: Floats, sources: tuple[str, ...], categories: list[str]) -> Iterator[tuple[str, Category]]:
-    """Also those that came as numbers: a flag, a run of dummies, and an amount that many rows have none of."""
+    """Also those that came as numbers: a flag, a run of dummies, an amount that many rows have none of, or a grade."""
     names, above = np.array(sources), values > values.min(axis=0)
     for name in categories:
         own = np.flatnonzero(names == name)
@@ -56,6 +57,10 @@ def _categories(values: Floats, sources: tuple[str, ...], categories: list[str])
             runs.append([flag])
     for run in runs:
         yield "–".join(dict.fromkeys([sources[run[0]], sources[run[-1]]])), (run, _levels(above[:, run]))
+    for at in np.setdiff1d(numbers, flags).tolist() if len(numbers) <= MOST_FLAGS else ():
+        _, steps, sizes = np.unique(values[:, at], return_inverse=True, return_counts=True)
+        if np.sort(sizes)[-FEW_STEPS:].sum() >= STEPPED_SHARE * len(values):
+            yield sources[at], ([at], steps)
 
 
 def _stands_off_its_floor(rest: Floats, column: Floats) -> bool:

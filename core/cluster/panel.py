@@ -13,8 +13,8 @@ from .separation import draw_sample, fewest_members, has_groups, row_limit
 DRAWS = 3
 PANEL_ROWS, PANEL_COLUMNS = 6_000, 8  # how much of a table is searched for a panel
 _TIME = re.compile(
-    r"(?<![a-z])(year|yr|date|time|period|quarter|month|week|day|wave|visit|round|season|term|semester|jahr|année|año)s?(?![a-z])"
-    r"|^年$|年度|年次|年月|西暦|調査年|時点|時間軸|日付|期間",
+    r"(?<![a-z])(year|yr|date|time|period|quarter|month|week|day|wave|visit|round|season|semester|jahr|année|año)s?(?![a-z])"
+    r"|^(school.?)?term$|^年$|年度|年次|年月|西暦|調査年|時点|時間軸|日付|期間",
     re.IGNORECASE,
 )
 _PANELS: WeakKeyDictionary[Table, tuple[str, str] | None] = WeakKeyDictionary()

@@ -78,7 +78,7 @@ def _reading(analysis: Analysis) -> Iterator[Message]:
     if last_row := analysis.recipe.reading.last_row:
         yield say("report.done.last_row", row=last_row)
     if pivot := reading.pivot:
-        yield say("report.done.pivoted", rows=pivot.rows, names=pivot.names, values=pivot.values)
+        yield say("report.done.pivoted", rows=pivot.rows, names=pivot.names, values=pivot.filling)
     if reading.cases:
         yield say("report.done.cases", name=reading.cases)
     if reading.transpose:

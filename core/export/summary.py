@@ -7,6 +7,7 @@ import numpy as np
 from ..analysis import Analysis
 from ..base import Notice, UserError
 from ..choose.dormant import dormant_notices
+from ..choose.roles import reading_notices
 from ..choose.suited import suited
 from ..explain import stages
 from ..explain.names import cluster_names, component_names, unmatched_notices
@@ -23,7 +24,7 @@ RELEASED_NAMES = {sweep.name: "survey"}  # of stages, which programs may read
 
 def notices(analysis: Analysis) -> list[Notice]:
     """All that the page would say about this analysis."""
-    found = [*analysis[table].notices, *dormant_notices(analysis[table], analysis.recipe)]
+    found = [*reading_notices(analysis[table], analysis.recipe), *dormant_notices(analysis[table], analysis.recipe)]
     found += [*analysis[prepared].notices, *_untreated_counts(analysis), *analysis[embedding].notices]
     if analysis.recipe.clustered:
         found += [*analysis[clustering].notices, *_refused_truth(analysis)]

@@ -51,6 +51,13 @@ class Visitor:
             scene.new_rows = scene.attempt(lambda: services.uploads.find(self.owner, second))
         return scene
 
+    def latest_offer(self, scene: Scene) -> dict[str, Any]:
+        """For a new tab. It opens no table unasked, since a class may be watching."""
+        if (latest := self.services.uploads.last_used(self.owner)) is None:
+            return {}
+        offer = {"label": scene.t("hosting.data.open"), "action": {"name": "reopen", "dataset": latest.id}}
+        return {"message": scene.t("hosting.data.go_on", name=latest.about.name), "offer": offer}
+
     def expiry_note(self, dataset_id: str) -> str | None:
         expires = None if sample_name(dataset_id) else self.services.uploads.describe(self.owner, dataset_id).expires
         return None if expires is None else say("hosting.data.will_expire", span=span(expires)).text(self.language)

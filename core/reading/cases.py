@@ -8,6 +8,7 @@ import pyarrow as pa
 from ..base import Fix, Ints, Notice, UserError, arrow, say
 from ..base.settings import Limits
 from ..table import Column, Table
+from .columns.numbering import are_whole
 from .columns.roles import MOST_GROUPS
 from .limits import check_size, fits
 from .reshape import FREQUENCIES, combinations
@@ -34,7 +35,7 @@ def frequencies(table: Table) -> Column | None:
 
 def _are_counts(column: Column) -> bool:
     numbers = column.numbers
-    return numbers is not None and bool(((numbers >= 0) & (numbers < 1e15) & (numbers == numbers.round())).all())
+    return numbers is not None and bool(((numbers >= 0) & (numbers < 1e15)).all()) and are_whole(numbers)
 
 
 def by_case(table: Table, limits: Limits) -> Table:

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from ..base import Fix, Ints, UserError, arrow, say
+from ..base import Fix, Floats, Ints, UserError, arrow, say
 from ..base.reading_options import Pivot
 from ..base.settings import Limits
 from ..table import Column, Table
@@ -75,18 +75,20 @@ def pivoted(table: Table, pivot: Pivot, limits: Limits) -> Reshaped:
         check_size(len(first_rows), len(first_names) + len(row_keys), limits)
     except UserError as error:
         raise UserError(error.notice.message, "reading.pivot", undo) from error
-    places = names * len(first_rows) + rows
-    source = np.full(len(first_names) * len(first_rows), -1, np.int32)
-    source[places] = np.arange(table.row_count)
-    if len(clashes := np.flatnonzero(source[places] != np.arange(table.row_count))):
-        example = [key.texts(clashes[:1])[0] for key in keys]
-        raise UserError(say("reading.pivot_repeats", example=example), "reading.pivot", undo)
-    lacking = 0 if table.reading.todays_rules and FREQUENCIES.fullmatch(values.name) else np.nan
-    cells = Cells(
-        None if values.numbers is None else np.where(source >= 0, values.numbers[source], lacking),
-        None if values.cells is None else arrow.take(_counting(values), source, source >= 0),
-        given=arrow.take(_given(values), source, source >= 0) if _has_given([values]) else None,
-    )
+    places, size = names * len(first_rows) + rows, len(first_names) * len(first_rows)
+    if pivot.combine and values.numbers is not None:
+        cells = _combined(values.numbers, places, size, pivot.combine)
+    else:
+        source = np.full(size, -1, np.int32)
+        source[places] = np.arange(table.row_count)
+        if len(clashes := np.flatnonzero(source[places] != np.arange(table.row_count))):
+            example = [key.texts(clashes[:1])[0] for key in keys]
+            ways = () if values.numbers is None else ("sum", "mean")
+            fixes = [Fix(say(f"reading.fix.{way}", name=values.name), {"reading.pivot.combine": way}) for way in ways]
+            raise UserError(say("reading.pivot_repeats", example=example), "reading.pivot", [*fixes, *undo])
+        cells = _taken(
+            values, source, 0 if table.reading.todays_rules and FREQUENCIES.fullmatch(values.name) else np.nan
+        )
     words = [key.texts(first_names) for key in name_keys]
     words = _told_apart(name_keys, words) if table.reading.todays_rules else words
     headings = [tidy(" ".join(parts)) for parts in zip(*words, strict=True)]
@@ -95,6 +97,23 @@ def pivoted(table: Table, pivot: Pivot, limits: Limits) -> Reshaped:
         for key in row_keys
     ]
     return [*pivot.rows, *headings], [*labels, *_divided(cells, len(first_rows))]
+
+
+def _taken(values: Column, source: Ints, lacking: float) -> Cells:
+    return Cells(
+        None if values.numbers is None else np.where(source >= 0, values.numbers[source], lacking),
+        None if values.cells is None else arrow.take(_counting(values), source, source >= 0),
+        given=arrow.take(_given(values), source, source >= 0) if _has_given([values]) else None,
+    )
+
+
+def _combined(numbers: Floats, places: Ints, size: int, way: str) -> Cells:
+    """No rows add up to zero, but rows that are all blank to a blank."""
+    known = ~np.isnan(numbers)
+    sums, counts = (np.bincount(places[known], weights, size) for weights in (numbers[known], None))
+    if way == "mean":
+        return Cells(sums / np.where(counts, counts, np.nan))
+    return Cells(np.where((counts == 0) & (np.bincount(places, minlength=size) > 0), np.nan, sums))
 
 
 def _told_apart(keys: Sequence[Column], words: list[list[str]]) -> list[list[str]]:

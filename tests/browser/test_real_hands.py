@@ -311,3 +311,16 @@ def test_a_late_click_in_a_lesson_that_was_left_spares_the_users_own_analysis(da
     )
     dashboard.settle()
     assert list(dashboard.recipe()["groups"]) == ["pair"]
+
+
+def test_a_new_tab_offers_the_table_that_was_last_worked_on(dashboard, tmp_path):
+    assert not dashboard.text("#toast")
+    for name in ("first.csv", "second.csv"):
+        (tmp_path / name).write_text("a,b\n" + "".join(f"{n * n % 11},{n * 7 % len(name)}.5\n" for n in range(30)))
+        dashboard.upload(tmp_path / name)
+    dashboard.click("#clusterers", "k-means")
+    dashboard.page.wait_for_function("!dimlens.storing()")
+    tab = dashboard.second_tab()
+    assert "second.csv" in tab.text("#toast") and "of 344" in tab.text("#headline")
+    tab.click("#toast", "Open")
+    assert "30 rows" in tab.text("#headline") and "k-means" in tab.text("#headline") and not tab.text("#toast")

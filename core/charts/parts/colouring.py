@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import chain, count
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from .ordering import by_numbers
 from .own_colours import cluster_key, level_key, own_order, rows_key
 from .paper import on_paper
 
-MOST_GROUPS = 20
+MOST_GROUPS, TOLD_APART = 20, 12
 COLUMN = "column:"
 
 
@@ -112,7 +112,9 @@ def colour_choice(scene: Scene) -> str:
         return f"{COLUMN}{recipe.truth}"
     # Categories still colour the map while they are features.
     groups = columns_with("group", scene[table], recipe) or [c for c in scene[table].columns if c.role == "group"]
-    return next((COLUMN + column.name for column in groups if column.absent().mean() < 0.5), "none")
+    filled = [column for column in groups[:MOST_GROUPS] if column.absent().mean() < 0.5]
+    plain = (column for column in filled if len(column.levels[0]) <= TOLD_APART)
+    return next((COLUMN + column.name for column in chain(plain, filled)), "none")
 
 
 def colouring(scene: Scene, taken: Collection[str] = ()) -> Colouring:

@@ -35,7 +35,8 @@ def shows_labels(scene: Scene) -> bool:
     by = chosen_column(scene, scene.view.path)
     if len(by.levels[0] if by else scene[prepared].rows) > LABELLED_UP_TO or (column := label_column(scene)) is None:
         return False
-    return column is by or bool(scene[table].reading.pivot) or not _only_counts(column)
+    chosen = column is by or scene.recipe.roles.get(column.name) == "label"
+    return chosen or bool(scene[table].reading.pivot) or not _only_counts(column)
 
 
 def _only_counts(column: Column) -> bool:

@@ -162,6 +162,11 @@ class Uploads:
                 uploads.append(self.describe(owner, folder.name))
         return sorted(uploads, key=lambda upload: -upload.about.time)
 
+    def last_used(self, owner: str) -> Upload | None:
+        """Of those that were opened, as a second file for a join never is."""
+        ages = {path.parent.name: age(path) for path in matching(self.folder, f"{owner}/*/state.json")}
+        return min((one for one in self.of(owner) if one.id in ages), key=lambda one: ages[one.id], default=None)
+
     def having(self, owner: str, digests: Collection[str]) -> list[Upload]:
         """One of this owner's uploads for each digest that they have, the one that will last longest."""
         found = {upload.about.digest: upload for upload in reversed(self.of(owner)) if upload.about.digest in digests}

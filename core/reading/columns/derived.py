@@ -3,15 +3,15 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import partial
+from typing import Any
 
 import numpy as np
 
 from ...base import Floats, Ints, Message, sample_rows, say
 from ...embeddings import beside_an_embedding
-from ...table import Column, Table
+from ...table import Table
 from .copies import FEW_COLUMNS, copies, standardised
-from .restated import CODES, described_twice, outcomes_again, restated
+from .restated import described_twice, outcomes_again, restated
 
 SCANNED_ROWS, FEWEST_ROWS, PROBES = 500, 15, 6
 FEWEST_PARTS, FEWEST_TICKS = 3, 6
@@ -19,7 +19,6 @@ ROUNDING = 0.02  # in standard deviations of the derived column
 NEARLY = 0.2  # likewise, for the usual error of a total that its name announces
 MOST_HIDDEN = 0.2  # of the cells of its parts; beyond that a total tells what they do not
 MOST_TRIES = 200
-BESIDE = say("reading.reason.beside_embedding")
 _TOTAL = re.compile(
     r"((grand|weighted) ?)?(total|sum|overall|composite)([ _.]?(score|points|marks?))?|final[ _.]?(score|mark|grade)"
     r"|合計(得?点)?|総計|計|総合(得?点|評価)?|総得?点",
@@ -33,23 +32,28 @@ Total = tuple[int, Ints, Message]  # a column, its parts, and what to say of it
 
 def without_derived(table: Table) -> Table:
     rows = np.setdiff1d(sample_rows(table.row_count, SCANNED_ROWS, seed=0), table.total_rows)
-    if again := outcomes_again(table):
-        as_outcome = partial(replace, role="group", outcome=True, reason=say("reading.reason.outcome"))
-        table = replace(table, columns=tuple(as_outcome(one) if one.name in again else one for one in table.columns))
+    table = _as_groups(table, outcomes_again(table), "outcome")
     beside = beside_an_embedding([one for one in table.columns if one.role == "feature"])
-    table = _without(table, {one.name: BESIDE for one in beside})
+    table = _as_groups(table, {one.name for one in beside}, "beside_embedding")
     table = _without(table, dict(described_twice(table, rows)), restates=True)
-    return _without_sums(_without(table, dict(restated(table, rows)), restates=True), rows)
+    again, codes = restated(table, rows)
+    table = _without(table, {name: why for name, why in again.items() if name not in codes}, restates=True)
+    return _without_sums(_as_groups(table, codes, "coded_group"), rows)
+
+
+def _as_groups(table: Table, names: Collection[str], why: str) -> Table:
+    changes = {"role": "group", "reason": say(f"reading.reason.{why}"), "outcome": why == "outcome"}
+    return _changed(table, dict.fromkeys(names, changes))
 
 
 def _without(table: Table, reasons: Mapping[str, Message], restates: bool = False) -> Table:
-    def left_out(column: Column, reason: Message) -> Column:
-        if reason in (CODES, BESIDE):
-            return replace(column, role="group", reason=reason)
-        return replace(column, role="ignored", reason=reason, restates=restates)
+    changes = {name: {"role": "ignored", "reason": why, "restates": restates} for name, why in reasons.items()}
+    return _changed(table, changes)
 
-    columns = (left_out(one, reasons[one.name]) if one.name in reasons else one for one in table.columns)
-    return replace(table, columns=tuple(columns)) if reasons else table
+
+def _changed(table: Table, changes: Mapping[str, Mapping[str, Any]]) -> Table:
+    columns = (replace(one, **changes[one.name]) if one.name in changes else one for one in table.columns)
+    return replace(table, columns=tuple(columns)) if changes else table
 
 
 def _without_sums(table: Table, rows: Ints) -> Table:

@@ -14,17 +14,16 @@ FEWEST_VALUES = 5  # a curve through fewer is soon matched by chance
 PROBES, ROWS_A_LEVEL = 8, 8
 CHANCE_OVERLAPS = 10
 MARKED_SKEW = 1.5  # then the file has the logarithm for a reason
-CODES = say("reading.reason.coded_group")
 ROUNDED = 0.006  # as to two decimals
 
 
-def restated(table: Table, rows: Ints) -> Iterator[tuple[str, Message]]:
-    """Each with the reason. At least two features remain."""
+def restated(table: Table, rows: Ints) -> tuple[dict[str, Message], list[str]]:
+    """Each with the reason; and the columns that hold a code for each of some dummies. Two features remain."""
     features = {one.name: one.numbers for one in table.columns if one.role == "feature" and one.numbers is not None}
     if not 2 < len(features) <= MOST_FEATURES or len(rows) < FEWEST_ROWS:
-        return
+        return {}, []
     names, cells = list(features), np.array([numbers[rows] for numbers in features.values()])
-    found = dict(_curves(cells, names))
+    found, codes = dict(_curves(cells, names)), list[str]()
     flags = np.flatnonzero(np.isin(cells, (0, 1)).all(axis=1) & cells.any(axis=1))
     for column in table.columns if len(flags) else ():
         if column.role != "feature" and not column.outcome and column.kind in ("number", "category"):
@@ -34,11 +33,10 @@ def restated(table: Table, rows: Ints) -> Iterator[tuple[str, Message]]:
             }
     for first, last in _one_hot(cells, [at for at in flags.tolist() if names[at] not in found]):
         reason = say("reading.reason.one_hot", first=names[first], last=names[last])
-        if len(features) - len(found) - (last + 1 - first) > 1:
+        if len(features.keys() - found - set(codes)) - (last + 1 - first) > 1:
             found |= dict.fromkeys(names[first : last + 1], reason)
-            found |= {names[at]: CODES for at in _codes_of(cells, cells[first : last + 1])}
-    if len(features) - len(found) > 1:
-        yield from found.items()
+            codes += [names[at] for at in _codes_of(cells, cells[first : last + 1])]
+    return (found, codes) if len(features.keys() - found - set(codes)) > 1 else ({}, [])
 
 
 def _codes_of(cells: Floats, flags: Floats) -> Iterator[int]:

@@ -60,3 +60,12 @@ def test_clusters_of_who_spends_nothing_on_what_are_not_clear():
         frame.assign(food=rng.normal(50, 9, 400)), log=["tobacco", "drink"], cluster={"method": "kmeans", "k": 4}
     )
     assert result.summary()["structure"] == "weak"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_steps_of_school_years_are_no_clear_gap(seed):
+    rng = np.random.default_rng(seed)
+    grade = rng.choice([9, 10, 11, 12], 2_000, p=[0.29, 0.21, 0.21, 0.29])
+    frame = pd.DataFrame(rng.normal(50, 9, (2_000, 3))).add_prefix("m")
+    frame = frame.assign(grade=grade, age=grade + rng.choice([5, 6], 2_000, p=[0.4, 0.6]))
+    assert analyse(frame, cluster={"method": "kmeans", "k": 2}).summary()["structure"] != "clear"

@@ -19,7 +19,7 @@ from dimlens.core.choose.suited import suited
 from dimlens.core.explain.stages import checks
 from dimlens.core.export.methods import methods_paragraph
 from dimlens.core.pipeline import prepared, table
-from dimlens.core.recipe import Recipe
+from dimlens.core.recipe import Recipe, parse_recipe
 
 
 def test_a_high_price_is_no_missing_code(read):
@@ -273,3 +273,24 @@ def test_a_row_that_is_merely_large_does_not_own_an_axis():
     sizes, lean = np.append(3e5, rng.uniform(5e3, 2e4, 99)), np.append(0.35, rng.normal(0, 0.2, 99))
     counts = pd.DataFrame(rng.poisson(sizes[:, None] * np.exp(np.outer(lean, [-1, -0.3, 0.3, 1])))).add_prefix("age")
     assert "makes up" not in notes(counts, {"reduce": {"method": "ca"}})
+
+
+@pytest.mark.parametrize(
+    ("recipe", "warned"), [({}, True), ({"features": ["m0", "m1"], "roles": {"x": "label"}}, False)]
+)
+def test_a_word_among_numbers_is_no_fault_once_they_only_name_the_rows(recipe, warned):
+    frame = measurements(2).assign(x=[*map(str, drawn(range(900))[1:]), "C"])
+    assert ("“C”" in notes(frame, recipe)) == warned
+
+
+@pytest.mark.parametrize(("fix", "way", "lacking"), [(0, "sum", 0), (1, "mean", None)])
+def test_receipts_become_a_row_for_each_customer(fix, way, lacking):
+    frame = pd.DataFrame({"who": drawn(list("ABCDEFGHIJKLMNOP")), "what": drawn(["tea", "rice", "soap", "jam"], 2)})
+    frame["paid"] = measurements().m0
+    recipe = parse_recipe({"reading": {"pivot": {"rows": ["who"], "names": ["what"], "values": "paid"}}})
+    with pytest.raises(UserError, match="Several rows share") as refusal:
+        analyse(frame, recipe.as_json()).rows()
+    result = analyse(frame, recipe.edited(refusal.value.notice.fixes[fix].edits).as_json())
+    expected = frame.pivot_table("paid", "who", "what", aggfunc=way, fill_value=lacking)
+    assert expected.isin([0, np.nan]).any(axis=None)
+    np.testing.assert_allclose(result.rows().set_index("who").loc[expected.index, expected.columns], expected)

@@ -503,3 +503,12 @@ def test_gaps_get_the_same_estimates_beside_categories(check, tmp_path):
     frame = frame.assign(pet=random.choice(list("xyyz"), 90))
     frame.mask(random.random((90, 4)) < 0.15).to_csv(tmp_path / "a.csv", index=False)
     check(tmp_path / "a.csv", {"features": list(frame), "reduce": {"method": "famd"}, "scaling": "robust"})
+
+
+def test_a_script_says_when_its_clusters_are_not_those_of_the_page(run, scene_for, capsys, monkeypatch):
+    scene = scene_for("penguins", {"cluster": KMEANS})
+    run(scene)
+    assert "differ" not in capsys.readouterr().out
+    monkeypatch.setattr("sklearn.cluster.KMeans.fit_predict", lambda _, points: np.arange(len(points)) % 3)
+    run(scene)
+    assert "differ from those that Dimlens found" in capsys.readouterr().out

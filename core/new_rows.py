@@ -147,7 +147,7 @@ def _place(analysis: Analysis, read: Table) -> Placement:
 
 def _unfitted_counts(analysis: Analysis, read: Table, placed: Mask) -> list[Message]:
     """Such as a species that was first seen later. A map of profiles has no place for it."""
-    if (data := analysis[prepared]).totals is None:
+    if not (data := analysis[prepared]).of_shares:
         return []
     first, fitted_names = analysis[table].by_name, set(data.transform.sources)
     names = [

@@ -175,8 +175,10 @@ def clustering(analysis: Analysis, _: Progress) -> Clustering:
     else:
         found = clusterer(recipe).cut(points(analysis), analysis[sweep], recipe.cluster, recipe.seed)
     if rare := left_out_as_rare(analysis, found):
+        left_out = say("clusters.rare_left_out", names=rare, n=len(rare))
+        are_levels = space(recipe) is prepared and not analysis[table].by_name.keys() >= set(rare)
         notice = Notice(
-            say("clusters.rare_left_out", names=rare, n=len(rare)),
+            say("clusters.rare_levels", left_out=left_out) if are_levels else left_out,
             "cluster.method",
             for_the_record=say("clusters.rare_recorded", names=rare, n=len(rare)),
         )

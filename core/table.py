@@ -61,6 +61,11 @@ class Column:
         first, last = (1000, 2999) if _YEAR.search(self.name) else (1800, 2100)
         return bool(np.fmin.reduce(self.numbers) >= first and np.fmax.reduce(self.numbers) <= last)
 
+    @cached_property
+    def holds_flags(self) -> bool:
+        """Then its means are shares."""
+        return self.numbers is not None and bool(((self.numbers == 0) | (self.numbers == 1) | self.absent()).all())
+
     def brief_texts(self, rows: Ints) -> list[str]:
         """A ratio's fifteen digits tell a reader nothing. Codes and amounts stay as they are."""
         texts = self.texts(rows)

@@ -77,6 +77,9 @@ def _filter(scene: Scene, place: int, rule: Filter) -> Component:
             controls += _values(scene, column, rule.values, f"{path}.values", changing("values"))
         elif column.absent().any() and not any(shown for shown, _ in limits.values()):  # a gap is in no range
             controls.append(_menu(scene, [BLANK], (), f"{path}.values", changing("values")))
+        ranged = any(shown for shown, _ in limits.values()) and not rule.exclude
+        if ranged and (blanks := int(column.absent().sum())):
+            controls.append(div(t("dialogs.filters.blanks_go", n=blanks), "caption"))
     modes: Any = [(False, t("dialogs.filters.keep"), None), (True, t("dialogs.filters.drop"), None)]
     mode = choices(name, rule.exclude, modes, action=changing("exclude"))
     remove = icon_button("close", t("dialogs.filters.remove", name=name), action=changing(None))

@@ -32,8 +32,12 @@ def comparison_regions(scene: Scene, brief: bool) -> dict[str, Region | None]:
 
 def _panel(scene: Scene, match: Comparison) -> Component:
     t = scene.t
+    # Each method has its own word for them.
+    titles = (
+        {"reduce.components": t("compare.axes")} if any(one[0] == "reduce.method" for one in match.settings) else {}
+    )
     settings = [
-        [setting_title(scene, path), *(setting_value(scene, path, one) for one in values)]
+        [titles.get(path) or setting_title(scene, path), *(setting_value(scene, path, one) for one in values)]
         for path, *values in match.settings
     ]
     heads = ["", t("compare.pinned"), t("compare.current")]

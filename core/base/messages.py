@@ -117,7 +117,10 @@ class _Wording(Formatter):
         shown = items if len(items) == len(shown) + 1 else shown  # "and 1 more" is as long as the name that it hides
         separator, words = catalogue(self.language)["common.list_separator"], [self.format_field(i, "") for i in shown]
         # "Grassie, Andrew" would read as two names, and a questionnaire's questions would run into each other.
-        if any(isinstance(item, str) and (separator in item or item.endswith(("?", "？", "。"))) for item in shown):
+        if any(
+            isinstance(item, str) and (separator in item or "…" in item or item.endswith(("?", "？", "。")))
+            for item in shown
+        ):
             words = [say("common.list_item", item=word).text(self.language) for word in words]
         text = separator.join(words)
         if len(shown) == len(items):

@@ -25,12 +25,13 @@ def mean_text(scene: Scene, feature: int, mean: float) -> str:
     """A category's level is given as a share; a number with the digits that it takes to show a notable difference."""
     if np.isnan(mean):
         return ""
-    if scene[prepared].transform.levels[feature] is not None:
-        return share_text(mean, decimals=0)
-    if totals := scene[prepared].transform.row_totals:  # as the cards have it
+    is_level, totals = scene[prepared].transform.levels[feature] is not None, scene[prepared].transform.row_totals
+    if totals and not is_level:  # as the cards have it
         return number_text(100 * mean / totals.total, int(scene[profiles].digits[feature])) + "%"
-    text = number_text(mean, int(scene[profiles].digits[feature]))
     column = scene[table].by_name.get(scene[prepared].features[feature])
+    if is_level or (column and column.holds_flags):
+        return share_text(mean, decimals=0)
+    text = number_text(mean, int(scene[profiles].digits[feature]))
     return text.replace(",", "") if column and column.holds_years else text
 
 

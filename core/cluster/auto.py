@@ -5,6 +5,7 @@ Its result is another method's, with that method's options, so ordinary settings
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import combinations, starmap
 from typing import Any, Literal
 
 import numpy as np
@@ -88,16 +89,16 @@ def sweep(points: Points, options: AutoOptions, seed: int, progress: Progress) -
     divisions.sort(key=lambda trial: _restate_levels(usual, trial.labels))
     segments = max(divisions, key=lambda trial: min(np.bincount(trial.labels)[1:].min(), _segment_rows(len(rows))))
     if not _are_sizeable(segments.labels - 1):  # k-means spent its centres on a few far rows
-        segments = _sizeable_communities(sweeps["graph"], rows, graph.GraphOptions()) or segments
+        segments = _sizeable_communities(sweeps["graph"], rows, graph.GraphOptions(), usual) or segments
     if handfuls(segments.labels, len(points)).any():
         wide = graph.GraphOptions(neighbours=WIDE_NEIGHBOURS)
-        segments = _sizeable_communities(graph.sweep(points, wide, seed, unwatched), rows, wide) or segments
+        segments = _sizeable_communities(graph.sweep(points, wide, seed, unwatched), rows, wide, usual) or segments
     if handfuls(segments.labels, len(points)).any():
         others = [round_groups(2, segments.reason), *_communities(sweeps["graph"], rows, graph.GraphOptions())]
         usable = (
             one for one in others if 1 < one.count <= SEGMENTS[-1] and not handfuls(one.labels, len(points)).any()
         )
-        segments = next(usable, segments)
+        segments = min(usable, key=lambda one: _restate_levels(usual, one.labels), default=segments)
     # Groups that overlap too much to show a gap are still the most useful way to divide the rows.
     if agreed and _are_sizeable(ranked[0].labels - 1) and not _restate_levels(usual, ranked[0].labels):
         segments = ranked[0]
@@ -158,19 +159,26 @@ def _communities(found: graph.Communities, rows: Ints, options: graph.GraphOptio
         yield Trial(options.model_copy(update={"resolution": graph.RESOLUTIONS[at]}), labels, say("auto.why.only"))
 
 
-def _sizeable_communities(found: graph.Communities, rows: Ints, options: graph.GraphOptions) -> Trial | None:
-    return next((one for one in _communities(found, rows, options) if _are_sizeable(one.labels - 1)), None)
+def _sizeable_communities(
+    found: graph.Communities, rows: Ints, options: graph.GraphOptions, usual: Floats
+) -> Trial | None:
+    sizeable = (one for one in _communities(found, rows, options) if _are_sizeable(one.labels - 1))
+    return next((one for one in sizeable if not _restate_levels(usual, one.labels)), None)
 
 
 def _are_segments(points: Floats, groups: Ints) -> bool:
     """Whether there are a few sizeable groups that differ in their means, and not only in their spread."""
     if not _are_sizeable(groups):
         return False
-    from scipy.spatial.distance import pdist
+    members = [points[groups == group] for group in range(groups.max() + 1)]
+    ridge = mixture.LEAST_RIDGE * np.eye(points.shape[1])
 
-    means = np.array([points[groups == group].mean(0) for group in range(groups.max() + 1)])
-    within = np.atleast_2d(np.cov((points - means[groups]).T)) + mixture.LEAST_RIDGE * np.eye(points.shape[1])
-    return bool(pdist(means, "mahalanobis", VI=np.linalg.inv(within)).min() >= SEGMENTS_APART)
+    def apart(one: Floats, other: Floats) -> float:
+        """Each counts alike: pooled by size, a tight core would put its own halo far away."""
+        step, within = one.mean(0) - other.mean(0), (np.cov(one.T) + np.cov(other.T)) / 2 + ridge
+        return float(step @ np.linalg.solve(within, step)) ** 0.5
+
+    return min(starmap(apart, combinations(members, 2))) >= SEGMENTS_APART
 
 
 def _restate_levels(points: Floats, labels: Ints) -> bool:

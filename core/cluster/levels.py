@@ -24,25 +24,32 @@ def lone_categories(
     rows = draw_sample(values, labels, seed).rows
     values, labels = values[rows], labels[rows]
     candidates = dict(_categories(values, sources, categories))
-    enough = max(TOLD_SHARE, (1 + np.bincount(labels).max() / len(labels)) / 2)
     amounts, most = values.shape[1] - sum(len(own) for own, _ in candidates.values()), MOST_CROSSED
     if MOST_CROSSED * amounts < len(candidates):  # in a table of marks, any real groups are told by a few of them
         candidates, most = {name: candidates[name] for name in categories}, 1
-    chosen, levels = list[str](), np.zeros(len(rows), int)
+    graded = dict(_graded(values, sources))
+    graded = graded if 2 * len(graded) <= amounts else {}  # and so are those among ratings
+    chosen = _telling(candidates, most, labels) or _telling(graded, 1, labels)
+    others = np.delete(values, [at for own, _ in chosen.values() for at in own], axis=1)
+    divided = not chosen or (others.size and follows_gaps(others, labels, seed, int(labels.max()), DIVIDED_SHARE))
+    return [] if divided else list(chosen)
+
+
+def _telling(candidates: dict[str, Category], most: int, labels: Ints) -> dict[str, Category]:
+    enough = max(TOLD_SHARE, (1 + np.bincount(labels).max() / len(labels)) / 2)
+    chosen, levels = list[str](), np.zeros(len(labels), int)
     while _told_share(levels, labels) < enough:
         crossed = {name: _levels(np.column_stack([levels, own])) for name, (_, own) in candidates.items()}
-        usable = [name for name, both in crossed.items() if not chosen or both.max() < len(rows) / ROWS_A_LEVEL]
+        usable = [name for name, both in crossed.items() if not chosen or both.max() < len(labels) / ROWS_A_LEVEL]
         if not usable or len(chosen) == most:
-            return []
+            return {}
         chosen.append(max(usable, key=lambda name: _told_share(crossed[name], labels)))
         levels = crossed[chosen[-1]]
-    others = np.delete(values, [at for name in chosen for at in candidates[name][0]], axis=1)
-    divided = not chosen or (others.size and follows_gaps(others, labels, seed, int(labels.max()), DIVIDED_SHARE))
-    return [] if divided else chosen
+    return {name: candidates[name] for name in chosen}
 
 
 def _categories(values: Floats, sources: tuple[str, ...], categories: list[str]) -> Iterator[tuple[str, Category]]:
-    """Also those that came as numbers: a flag, a run of dummies, an amount that many rows have none of, or a grade."""
+    """Also those that came as numbers: a flag, a run of dummies, and an amount that many rows have none of."""
     names, above = np.array(sources), values > values.min(axis=0)
     for name in categories:
         own = np.flatnonzero(names == name)
@@ -57,9 +64,13 @@ def _categories(values: Floats, sources: tuple[str, ...], categories: list[str])
             runs.append([flag])
     for run in runs:
         yield "–".join(dict.fromkeys([sources[run[0]], sources[run[-1]]])), (run, _levels(above[:, run]))
-    for at in np.setdiff1d(numbers, flags).tolist() if len(numbers) <= MOST_FLAGS else ():
-        _, steps, sizes = np.unique(values[:, at], return_inverse=True, return_counts=True)
-        if np.sort(sizes)[-FEW_STEPS:].sum() >= STEPPED_SHARE * len(values):
+
+
+def _graded(values: Floats, sources: tuple[str, ...]) -> Iterator[tuple[str, Category]]:
+    """Numbers with a few steps. Spreading their ties leaves ripples where two go together, like age and grade."""
+    for at, column in enumerate(values.T if values.shape[1] <= MOST_FLAGS else ()):
+        _, steps, sizes = np.unique(column, return_inverse=True, return_counts=True)
+        if len(sizes) > 2 and np.sort(sizes)[-FEW_STEPS:].sum() >= STEPPED_SHARE * len(values):
             yield sources[at], ([at], steps)
 
 

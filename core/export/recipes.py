@@ -35,7 +35,17 @@ def portable_recipe(analysis: Analysis) -> dict[str, Any]:
         "join": _with_keys(analysis),
         "set_aside": recipe.set_aside.model_copy(update={"labels": _labels_set_aside(analysis)}),
     }
-    return recipe.model_copy(update=changes | _as_named(analysis) | _despite_gaps(analysis, recipe)).as_json()
+    portable = recipe.model_copy(update=changes | _as_named(analysis) | _despite_gaps(analysis, recipe))
+    return portable.model_copy(update=_with_unseen_parts(analysis, portable)).as_json()
+
+
+def _with_unseen_parts(analysis: Analysis, portable: Recipe) -> dict[str, Any]:
+    """A species that this file lists but never counts may turn up in the next."""
+    constant = (one for one in analysis[table].columns if one.constant and one.name not in portable.roles)
+    unseen = [one.name for one in constant if one.numbers is not None and not one.numbers.any()]
+    if unseen and portable.features and (data := analysis.get(prepared)) and data.of_shares and data.scaling != "clr":
+        return {"features": tuple(dict.fromkeys([*portable.features, *unseen]))}
+    return {}
 
 
 def _labels_set_aside(analysis: Analysis) -> dict[str, tuple[str, ...]]:

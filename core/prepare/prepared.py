@@ -10,7 +10,7 @@ from ..base import Floats, Ints, Mask, Message, Notice, say
 from ..base.distances import EUCLIDEAN, Distance
 from ..space import Measured, Points
 from ..table import Table
-from .by_row import RowStep
+from .by_row import ROW_SCALINGS, RowStep
 from .gaps import GapModel
 from .totals import RowTotals
 
@@ -112,6 +112,11 @@ class Prepared:
     def observations(self) -> int | None:
         """The n of tests on the correlations; None where there is none."""
         return self.sample_size if self.no_sample else len(self.values)
+
+    @property
+    def of_shares(self) -> bool:
+        """Whether rows are compared as wholes, of which every column is a part."""
+        return self.totals is not None or self.scaling in ROW_SCALINGS or self.distance.of_amounts
 
     @property
     def points(self) -> Points:

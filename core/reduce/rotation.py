@@ -109,7 +109,12 @@ order = np.argsort(-(variances / variances.sum()).round(8), kind="stable")
 largest = (np.abs(weights) >= (1 - 1e-8) * np.abs(weights).max(axis=1, keepdims=True)).argmax(axis=1)
 turn = (turn * np.sign(weights[range(len(turn)), largest])[:, None])[order]
 variances, pattern = variances[order], turn @ loadings
-print(pd.DataFrame(pattern.T, index=values.columns, columns={{ codes | py }}).round(3).to_string())
+listed = pd.DataFrame(pattern.T, index=values.columns, columns={{ codes | py }})
+{% if flipped %}
+if same_file:
+    listed[{{ flipped | py }}] *= -1  # {{ t("flipped") }}
+{% endif %}
+print(listed.round(3).to_string())
 print({{ t("shares") | py }}, (variances / (spreads**2).sum()).round(4))
 """
 )

@@ -65,12 +65,15 @@ def new_row_marks(scene: Scene, kind: str, labelled: bool) -> tuple[list[Json], 
 def _names(scene: Scene, placed: Placement, rows: list[int]) -> list[str]:
     """From the column that names the first table's rows, or else from one that only the second table has."""
     first = [column.name for column in columns_with("label", scene[table], scene.recipe)]
-    first = first or list((panel_columns(scene[table]) or ())[:1])
+    thing, time = panel_columns(scene[table]) or ("", "")
+    first = first or [thing]
     columns = [placed.table.by_name[name] for name in first if name in placed.table.by_name]
     columns += [
         column for column in placed.table.columns if column.role == "label" and column.name not in scene[table].by_name
     ]
     texts = columns[0].texts(np.array(rows)) if columns else [""] * len(rows)
+    if (when := placed.table.by_name.get(time)) and when not in columns and columns:
+        texts = [f"{text} {moment}".strip() for text, moment in zip(texts, when.texts(np.array(rows)), strict=True)]
     return [text or scene.t("new_rows.row", number=row + 1) for text, row in zip(texts, rows, strict=True)]
 
 

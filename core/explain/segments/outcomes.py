@@ -35,14 +35,14 @@ class Rate:
     """The share of a `level`, or without one the mean."""
 
     of: Variable  # without its values
-    level: str | None
+    level: str | Message | None
     by_group: Floats  # group 0 is the noise; NaN where a group is all blank
     overall: float
     counts: Ints  # by group, without the blanks
     variance: float  # over all rows
     sizes: Ints  # by group, with the blanks
     levels: int = 1  # of its column, any of which could stand out by luck
-    opposite: str | None = None  # the other of two levels, where neither says yes
+    opposite: str | Message | None = None  # the other of two levels, where neither says yes
     asked: bool = False  # its column was chosen or looks like an outcome, so that no difference is news too
     differs: bool = False  # its column does between the groups, by more than chance
 
@@ -100,7 +100,8 @@ def outcomes(analysis: Analysis, labels: Ints, groups: int) -> list[list[Rate]]:
     def singled_out(column: Column) -> bool:
         return column.outcome or column.name in chosen or bool(_OUTCOME.search(column.name))
 
-    found, divisions = [], set()
+    categories = (analysis[table].by_name[name] for name in analysis[prepared].transform.categories[:MOST_COLUMNS])
+    found, divisions = [], {division(variable(column, rows, True).values) for column in categories}
     for column in sorted(filter(is_candidate, analysis[table].columns), key=singled_out, reverse=True)[:MOST_COLUMNS]:
         coded = roles[column.name] == "group" and len(column.levels[0]) <= MOST_LEVELS
         of = variable(column, rows, coded)
@@ -133,7 +134,7 @@ def _rates(of: Variable, labels: Ints, groups: int) -> list[Rate]:
     rates = [Rate(bare, name, each, share, known, share * (1 - share), sizes) for name, each, share in levels if share]
     if len(rates) == 2:  # the one that says "yes", or else the rarer
         numbered = "2" in of.levels.values()  # beside a 2, a 1 is no "yes"
-        events = [rate for rate in rates if not numbered and _EVENT.fullmatch(rate.level or "")]
+        events = [rate for rate in rates if not numbered and _EVENT.fullmatch(str(rate.level))]
         rarer, other = sorted(rates, key=lambda rate: rate.overall)
         return events[:1] or [replace(rarer, opposite=other.level)]
     return rates
@@ -172,5 +173,5 @@ def telling_rate(rates: list[Rate], group: int) -> Rate:
     if len(tied) < 2:
         return best
     shares, overall = np.sum([rate.by_group for rate in tied], axis=0), sum(rate.overall for rate in tied)
-    level = " / ".join(str(rate.level) for rate in tied)
+    level = say("segments.either", others=[rate.level for rate in tied[:-1]], last=tied[-1].level)
     return replace(best, level=level, by_group=shares, overall=overall, variance=overall * (1 - overall))

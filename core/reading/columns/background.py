@@ -53,6 +53,7 @@ _CODED = re.compile(
     r"|性別|地域|地区|都道府県|居住地|職業|職種|学歴|最終学歴|婚姻状況|未既婚|学年|学部|所属"
     r"|年代|年齢層|区分|群|クラス|組|学級|班)( ?\(.*\))?"
 )
+_TYPE = re.compile(r"\w+ (type|category) ?\d?")
 _IDENTIFIER = re.compile(
     r"(.* )?id ?(#|no|number|num|str)|(case|record|customer|member|account|sample|order) ?#|.*fips?( ?code)?"
     r"|row ?names?|(street|house|room|apt|apartment|suite|seat|ticket|invoice|serial) (no|nr|number)|street ?num|番地"
@@ -145,6 +146,7 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
             _IDENTIFIER.fullmatch(name)
             or ((found := _NUMBER_OF.fullmatch(name)) and f"{found[1]}name" in names and are_whole(numbers))
             or (name.endswith("code") and within(numbers, 1_000, np.inf) and are_whole(numbers))
+            or (_TYPE.fullmatch(name) and not within(numbers, 0, 999) and _recur(numbers))
             or (_SAMPLED.fullmatch(name) and are_whole(numbers))
             or ((_SHORT_ID.fullmatch(name) or _ENDS_IN_ID.fullmatch(name)) and are_places(numbers))
         ):
@@ -173,8 +175,12 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
             yield (name, "group", "coded_group") if numbers[-1] <= MOST_CODES else (name, "ignored", "identifier")
 
 
+def _recur(numbers: Floats) -> bool:
+    return are_whole(numbers) and len(np.unique(numbers)) <= len(numbers) / 3
+
+
 def _is_coded_group(name: str, numbers: Floats) -> bool:
-    if _CODED.fullmatch(name):
+    if _CODED.fullmatch(name) or (_TYPE.fullmatch(name) and not name[-1].isdigit()):
         return are_codes(numbers, PREFECTURES if re.search("pref|都道", name) else MOST_CODES)
     if not (name.endswith(tuple("3456789")) and _CODED.fullmatch(name[:-1].strip())):
         return False

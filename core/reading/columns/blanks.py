@@ -48,6 +48,7 @@ def with_blanks_decided(table: Table) -> Table:
             shares = {one.name: blank_cells(one).mean() for one in plain if one.absent().any()}
             usual = sum(share > MANY_BLANKS for share in shares.values()) >= max(0.6 * len(plain), MANY_COLUMNS)
             question = [name for name, share in shares.items() if share > (0 if usual else STRAY_BLANKS)]
+            question = [name for name in question if usual or _may_be_zero(table.by_name[name])]
     return replace(table, notices=(*table.notices, *_notices(table, question)))
 
 
@@ -88,6 +89,12 @@ def _keeps_from_zero(column: Column) -> bool:
     """A few blanks, and no small number: a plot's altitude beside its species."""
     assert column.numbers is not None
     return 0 < column.absent().mean() <= MANY_BLANKS and bool(np.nanmin(column.numbers) >= FAR_FROM_ZERO)
+
+
+def _may_be_zero(column: Column) -> bool:
+    """Unlike a temperature or a pulse."""
+    assert column.numbers is not None
+    return not np.nanmin(column.numbers) > max(FAR_FROM_ZERO, 0.4 * np.nanmedian(column.numbers))
 
 
 def _come_near_zero(sample: Floats) -> bool:

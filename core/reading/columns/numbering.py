@@ -1,6 +1,7 @@
 """What a column's numbers give away by themselves: that they are ids, codes, places or a schedule."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from ...table import Column
 
 GRID_METRES = 100_000  # a national grid's origin lies at least this far from the sites
 MOST_CODES = 12
+PREFIXED_ROWS = 5_000
 GLIMPSE = 200  # rows, which clear most columns at once
 FEWEST_RECODED = 4  # three people may well give the ratings 1, 2 and 3
 FEWEST_NUMBERED, FEWEST_SERIAL = 30, 50
@@ -94,7 +96,7 @@ def _rise_in_equal_blocks(numbers: Floats) -> bool:
 
 def were_handed_out(numbers: Floats) -> bool:
     """Ids that their numbers give away, whatever their name."""
-    tests = _rise_in_equal_blocks, _rise_by_one, _count_newcomers, _are_long_keys, _are_serial
+    tests = _rise_in_equal_blocks, _rise_by_one, _count_newcomers, _are_long_keys, _are_serial, _are_prefixed
     return any(test(numbers) for test in tests)
 
 
@@ -128,6 +130,25 @@ def _are_serial(numbers: Floats) -> bool:
         and numbers.min() >= 0
         and len(np.unique(numbers)) == len(numbers)
     )
+
+
+def _are_prefixed(numbers: Floats) -> bool:
+    """11001, 11057, 12002, 23104: a district's number and then a place's. Amounts fill each thousand evenly."""
+    if not numbers[0] >= 1_000 or not within(numbers, 1_000, 1e9) or not are_whole(numbers):
+        return False
+    kinds = np.unique(numbers[:PREFIXED_ROWS][~np.isnan(numbers[:PREFIXED_ROWS])]).astype(int)
+    if len(kinds) < FEWEST_NUMBERED or np.mean(kinds % 10 == 0) > 0.3:  # prices are round
+        return False
+    districts = np.unique(kinds // 1_000, return_counts=True)[1]
+    return bool(districts.max() < len(kinds) / 2 and np.mean(kinds % 1_000 < 400) >= 0.9)
+
+
+def prefixes(columns: Mapping[str, Floats], identifiers: Sequence[Floats]) -> Iterator[str]:
+    """Those that are the first digits of an identifier, as a district's code is of its towns'."""
+    for known, unit in product(identifiers, (100, 1_000, 10_000)):
+        for name, numbers in columns.items():
+            if numbers[0] == known[0] // unit > 0 and np.array_equal(numbers, known // unit, equal_nan=True):
+                yield name
 
 
 def _are_long_keys(numbers: Floats) -> bool:

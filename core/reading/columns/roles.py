@@ -20,7 +20,7 @@ from .background import WIDE, background, is_from_tool, is_outcome, survival
 from .blocks import battery_items, beside_counts, beside_ratings, counted_words
 from .identifiers import unnamed_ids
 from .kinds import NO_ROWS, Typed
-from .numbering import are_scores, are_whole, fill_their_range, number_names, recoded
+from .numbering import are_scores, are_whole, fill_their_range, number_names, prefixes, recoded
 from .ordered import BATTERY, HIGHEST_STEP
 
 MOST_GROUPS = 20
@@ -185,7 +185,9 @@ def _set_background_aside(columns: Sequence[Typed], verdicts: list[tuple[Role, s
     found += [(name, "group", "coded_group") for name in set(recoded(others, list(ids.values())))]
     texts = [typed.column for typed in columns if typed.column.numbers is None and typed.distinct < 0.5]
     numbering = (name for name in others if any(number_names(others[name], text) for text in texts))
-    ids_by_company = {*numbering, *unnamed_ids(others, [typed.column for typed in columns])}
+    every_id = ids | _numbers(columns, {name: features[name] for name, _, why in found if why == "identifier"})
+    parts = prefixes(others, list(every_id.values()))
+    ids_by_company = {*numbering, *parts, *unnamed_ids(others, [typed.column for typed in columns])}
     found += [(name, "ignored", "identifier") for name in ids_by_company]
     items = battery_items(_numbers(columns, features)) if any(role == "group" for _, role, _ in found) else set()
     found = [one for one in found if not (one[0] in items and one[2] == "coded_group")]

@@ -57,7 +57,7 @@ def typed_table(loaded: Loaded, reading: Reading) -> Table:
     if not variables or not len(variables[0].values):
         raise UserError(say("reading.header_only"))
     columns = [cells_of(variable) for variable in variables]
-    names = _names(variables, reading.labels)
+    names = _names(variables, reading)
     unused = dict.fromkeys(("encoding", "separator", "header_row", "last_row"))
     table = assemble(names, columns, reading.model_copy(update={**unused, "sheet": loaded.sheet}))
     own_names = [variable.name for variable in variables]
@@ -66,19 +66,25 @@ def typed_table(loaded: Loaded, reading: Reading) -> Table:
         first_row=2,
         preview=preview([own_names], Body(columns), 1, table.row_count - 1),
         typed=True,
-        labelled=any(name != tidy(own) for name, own in zip(_names(variables, True), own_names, strict=True)),
+        labelled=_names(variables, reading.model_copy(update={"labels": True})) != list(map(tidy, own_names)),
         sheets=loaded.sheets,
         positions=dict(zip(table.by_name, range(len(names)), strict=True)),
     )
     return replace(table, source=source)
 
 
-def _names(variables: list[Variable], labels: bool) -> list[str]:
-    """A variable's label, unless that is shared, or its name says that it is an identifier."""
+def _names(variables: list[Variable], reading: Reading) -> list[str]:
+    """A variable's label, unless its name says that it is an identifier. A label that two have gets the name too."""
     own = [tidy(variable.name) for variable in variables]
-    wanted = [tidy(one.label) if labels and one.label and not names_identifier(one.name) else "" for one in variables]
+    wanted = [tidy(one.label) if reading.labels and not names_identifier(one.name) else "" for one in variables]
     uses = Counter([*own, *wanted])
-    return [label if label and uses[label] == 1 else name for name, label in zip(own, wanted, strict=True)]
+
+    def called(name: str, label: str) -> str:
+        if label and uses[label] == 1:
+            return label
+        return f"{label} ({name})" if label and label not in own and uses[label] == 2 and reading.todays_rules else name
+
+    return list(map(called, own, wanted))
 
 
 def cells_of(variable: Variable) -> Cells:

@@ -193,9 +193,11 @@ def test_rows_are_labelled_and_found_by_any_column(scene_for, panel):
 
 
 def test_row_numbers_are_labels_only_when_asked_for(scene_for, panel):
-    frame, recipe = panel.assign(id=range(1, 41, 2)), {"roles": {"id": "label"}}
-    assert row_labels(draw_map(scene_for(frame, recipe))) == {}
-    assert row_labels(draw_map(scene_for(frame, recipe, view={"label": "number", "labels": True})))[4] == "#5"
+    frame = panel.select_dtypes("float").assign(id=range(1, 41, 2))
+    assert scene_for(frame)[table].by_name["id"].role == "label"
+    assert row_labels(draw_map(scene_for(frame))) == {}
+    assert row_labels(draw_map(scene_for(frame, {"roles": {"id": "label"}})))[4] == "9"
+    assert row_labels(draw_map(scene_for(frame, view={"label": "number", "labels": True})))[4] == "#5"
 
 
 def test_a_groups_name_is_drawn_on_one_of_its_rows(scene_for, panel):

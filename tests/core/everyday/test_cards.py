@@ -185,7 +185,10 @@ def test_levels_that_tie_are_told_together_and_of_two_the_one_in_excess(scene_fo
     far = np.isin(state, list("ab"))
     frame = (measurements() + 100 * far[:, None]).assign(state=state, sex=np.where(far, "m", drawn(list("mff"))))
     described = scene_for(frame, {"cluster": {"method": "kmeans", "k": 2}})[portraits]
-    assert {(rate.level, rate.texts(2)[0]) for rate in shown_rates(described, 2)} == {("a / b", "100%"), ("m", "100%")}
+    assert {(str(rate.level), rate.texts(2)[0]) for rate in shown_rates(described, 2)} == {
+        ("a or b", "100%"),
+        ("m", "100%"),
+    }
     assert "f" in [rate.level for rate in shown_rates(described, 1)]
 
 

@@ -17,7 +17,6 @@ from dimlens.core.charts.pair_plot import draw_pair_plot
 from dimlens.core.charts.parts.arrows import in_turn
 from dimlens.core.charts.parts.base import short
 from dimlens.core.charts.parts.colouring import colour_choice
-from dimlens.core.charts.parts.map_labels import shows_labels
 from dimlens.core.charts.parts.ordering import ordered_levels
 from dimlens.core.charts.parts.timeline import timeline
 from dimlens.core.charts.weights import draw_parts
@@ -119,9 +118,3 @@ def test_the_map_is_coloured_by_a_column_whose_groups_can_be_told_apart(scene_fo
     )
     assert colour_choice(scene_for(frame)) == "column:fuel"
     assert colour_choice(scene_for(frame.drop(columns="fuel"))) == "column:maker"
-
-
-def test_small_numbers_name_the_points_once_they_are_chosen_as_the_label(scene_for):
-    frame = measurements().assign(id=np.arange(len(measurements())) + 1)
-    assert not shows_labels(scene_for(frame))
-    assert shows_labels(scene_for(frame, {"roles": {"id": "label"}}))

@@ -336,3 +336,15 @@ def test_famd_takes_a_groups_codes_as_the_category_that_they_stand_for():
 def test_the_case_numbers_that_are_left_of_a_list_are_ids(read):
     cases = np.sort(np.random.default_rng(0).choice(np.arange(2, 105), 34, replace=False))
     assert "case" not in features(read(measurements().head(34).assign(case=cases)))
+
+
+def test_a_towns_code_and_its_districts_are_no_measurements(read):
+    district = np.sort(drawn([11, 12, 13, 21, 23, 24, 31, 44, 52]))
+    town = district * 1_000 + np.random.default_rng(0).permutation(np.arange(1, 2 * ROWS))[:ROWS]
+    income = np.random.default_rng(1).normal(30_000, 4_000, ROWS).round()
+    assert features(read(measurements().assign(INS=town, Arr=district, income=income))) == ["m0", "m1", "m2", "income"]
+
+
+def test_numbered_types_are_no_measurements(read):
+    frame = measurements().assign(lesion_type1=drawn([0, 2208, 7111, 11300]), fuel_type=drawn([1, 2, 3], 2))
+    assert features(read(frame)) == ["m0", "m1", "m2"]

@@ -69,3 +69,19 @@ def test_the_steps_of_school_years_are_no_clear_gap(seed):
     frame = pd.DataFrame(rng.normal(50, 9, (2_000, 3))).add_prefix("m")
     frame = frame.assign(grade=grade, age=grade + rng.choice([5, 6], 2_000, p=[0.4, 0.6]))
     assert analyse(frame, cluster={"method": "kmeans", "k": 2}).summary()["structure"] != "clear"
+
+
+def test_tick_boxes_are_not_called_levels_and_no_segment_repeats_one():
+    frame = pd.DataFrame(np.random.default_rng(3).random((1_500, 14)) < np.geomspace(0.35, 0.012, 14)).astype(int)
+    result = analyse(frame.add_prefix("brand"), cluster={"method": "auto"})
+    told = " ".join(result.summary()["notes"])
+    assert "had no part" in told and "rare level" not in told
+    assert len(result.summary()["cluster_sizes"]) > 2
+
+
+def test_a_core_and_its_halo_are_no_segments():
+    rng = np.random.default_rng(0)
+    points = np.vstack([rng.normal(0, 0.3, (900, 2)), rng.normal((1.6, 0), 2, (100, 2))])
+    assert not auto._are_segments(points, np.repeat([0, 1], [900, 100]))
+    points[900:, 0] += 4
+    assert auto._are_segments(points, np.repeat([0, 1], [900, 100]))

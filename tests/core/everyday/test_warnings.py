@@ -11,6 +11,7 @@ from everyday import (
     notes,
     regions,
     roles,
+    word_counts,
 )
 
 from dimlens import UserError, analyse
@@ -18,6 +19,8 @@ from dimlens.core.actions.shaping import change_division
 from dimlens.core.choose.suited import suited
 from dimlens.core.explain.stages import checks
 from dimlens.core.export.methods import methods_paragraph
+from dimlens.core.export.recipes import portable_recipe
+from dimlens.core.new_rows import placement
 from dimlens.core.pipeline import prepared, table
 from dimlens.core.recipe import Recipe, parse_recipe
 
@@ -284,13 +287,22 @@ def test_a_word_among_numbers_is_no_fault_once_they_only_name_the_rows(recipe, w
 
 
 @pytest.mark.parametrize(("fix", "way", "lacking"), [(0, "sum", 0), (1, "mean", None)])
-def test_receipts_become_a_row_for_each_customer(fix, way, lacking):
+def test_receipts_become_a_row_for_each_customer(tmp_path, fix, way, lacking):
     frame = pd.DataFrame({"who": drawn(list("ABCDEFGHIJKLMNOP")), "what": drawn(["tea", "rice", "soap", "jam"], 2)})
     frame["paid"] = measurements().m0
+    frame.to_csv(file := tmp_path / "receipts.csv", index=False)
     recipe = parse_recipe({"reading": {"pivot": {"rows": ["who"], "names": ["what"], "values": "paid"}}})
     with pytest.raises(UserError, match="Several rows share") as refusal:
-        analyse(frame, recipe.as_json()).rows()
-    result = analyse(frame, recipe.edited(refusal.value.notice.fixes[fix].edits).as_json())
+        analyse(file, recipe.as_json())
+    result = analyse(file, recipe.edited(refusal.value.notice.fixes[fix].edits).as_json())
     expected = frame.pivot_table("paid", "who", "what", aggfunc=way, fill_value=lacking)
     assert expected.isin([0, np.nan]).any(axis=None)
     np.testing.assert_allclose(result.rows().set_index("who").loc[expected.index, expected.columns], expected)
+
+
+def test_a_species_that_is_first_seen_next_month_is_named_and_a_recipe_takes_it(analysis_for):
+    first, second = word_counts().assign(newcomer=0), word_counts(seed=1).assign(newcomer=drawn([0, 0, 3]))
+    analysis = analysis_for(first)
+    placed = placement(analysis, analysis_for(second).dataset)
+    assert "newcomer" in " ".join(map(str, placed.remarks))
+    assert "newcomer" in analyse(second, portable_recipe(analysis)).summary()["features"]

@@ -104,7 +104,7 @@ def test_a_workspace_offers_its_tables(read, written, in_process):
 def test_labels_name_the_columns_unless_they_would_mislead(read, written, in_process):
     frame = pd.DataFrame({"id": [7.0, 3, 9], "q1": [1.5, 2, 4], "q2": [3.5, 2, 4], "q3": [1.5, 6, 4]})
     content = written(pyreadstat.write_sav, frame, column_labels=["Who answered", "身長", "Same", "Same"])
-    assert list(read(content).by_name) == ["id", "身長", "q2", "q3"]
+    assert list(read(content).by_name) == ["id", "身長", "Same (q2)", "Same (q3)"]
     assert list(read(content, labels=False).by_name) == list(frame)
 
 

@@ -64,7 +64,7 @@
     if (label.centred && isBesideOthers(box, pixel, columns, size)) box.cost += COST.misleading; // whose own name needs the room
     if (label.centred && ends.some((point) => isNear(box, point, 0.4 * size))) box.cost += COST.misleading; // an arrowhead or a new row
     if (label.centred) box.cost += Math.hypot(dx, dy) / size; // its middle says which points it names
-    if (length < size || label.centred) return box;
+    if (length < (label.centred ? 3 : 1) * size) return box;
     // So would a leader that runs over one, the more so the further that lies from its own.
     const leader = (box.leader = line(pixel, end));
     for (const mark of marks) {

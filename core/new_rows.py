@@ -232,6 +232,8 @@ def _reasons(
         remarks.append(
             say("new_rows.estimated" if transform.estimated_cells(read, placed) else "new_rows.filled", n=filled)
         )
+        if empty := [column.name for column in columns if column.absent()[placed].all()]:
+            remarks.append(say("new_rows.wholly_filled", names=empty))
     known = set(zip(transform.sources, transform.levels, strict=True))
     for column in columns:
         if (column.name, None) not in known:

@@ -78,5 +78,6 @@ def verdict_numbers(scene: Scene) -> list[list[str]]:
     ]
     for number, value in enumerate(found.stability[:20], 1):
         if value is not None:
-            rows.append([t("structure.numbers.stability", name=scene.cluster(number), bar=STABLE), f"{value:.2f}", ""])
+            shown = min(value, STABLE - 0.01) if value < STABLE else value  # rounding must not carry it over the bar
+            rows.append([t("structure.numbers.stability", name=scene.cluster(number), bar=STABLE), f"{shown:.2f}", ""])
     return rows

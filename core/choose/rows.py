@@ -85,7 +85,7 @@ def chosen_rows(table: Table, recipe: Recipe, table_identity: str, notices: list
         notices.append(Notice(say("prepare.rows_of_another_table"), "set_aside", [forget]))
     for rule in recipe.applied_to(table).filters:
         reasons[~passes(undivided(table).by_name[rule.column], rule)] = SetAside.filtered
-    if count := int(np.count_nonzero(reasons == SetAside.by_hand)):
+    if count := int(np.count_nonzero(by_hand)):
         notices.append(Notice(say("prepare.by_hand", rows=count), "set_aside", [_bring_back(recipe, table_identity)]))
     if len(table.total_rows) and recipe.keep_totals:
         undo = Fix(say("prepare.set_totals_aside"), {"keep_totals": None})

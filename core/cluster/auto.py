@@ -12,7 +12,7 @@ import numpy as np
 
 from ..base import Floats, Ints, Message, Progress, say, unwatched
 from ..base.distances import ANY_DISTANCE
-from ..space import Points, coordinates, count_distinct, has_means, values_of
+from ..space import Points, coordinates, count_distinct, has_means, nearest_centres, values_of
 from . import agglomerative, graph, hdbscan, kmeans, mixture
 from .count import SUGGESTED_AT_MOST, most_to_suggest
 from .density import FEW_COLUMNS, MIN_SAMPLES, tree_seconds
@@ -34,6 +34,7 @@ DENSITY_SECONDS = 10
 AGREEING = 0.8  # both the adjusted Rand index and the mean overlap of a cluster with its match
 SEGMENT_SHARE = 0.05
 SEGMENTS_APART = 2  # standard deviations, below which two equal bells make one peak
+AT_HOME = 0.85  # of a segment's rows, nearest its own mean: that is all that its card can show
 
 
 class AutoOptions(ClusterOptions):
@@ -178,7 +179,9 @@ def _are_segments(points: Floats, groups: Ints) -> bool:
         step, within = one.mean(0) - other.mean(0), (np.cov(one.T) + np.cov(other.T)) / 2 + ridge
         return float(step @ np.linalg.solve(within, step)) ** 0.5
 
-    return min(starmap(apart, combinations(members, 2))) >= SEGMENTS_APART
+    nearest = nearest_centres(points, np.array([one.mean(0) for one in members]))[0]
+    at_home = np.bincount(groups, nearest == groups) / np.bincount(groups)
+    return min(starmap(apart, combinations(members, 2))) >= SEGMENTS_APART and bool(at_home.min() >= AT_HOME)
 
 
 def _restate_levels(points: Floats, labels: Ints) -> bool:

@@ -8,6 +8,7 @@ from ..base import Floats, Ints
 from .separation import draw_sample, follows_gaps
 
 TOLD_SHARE = 2 / 3  # of the rows, whose cluster can be told from their levels
+FURTHER_SHARE = 0.1  # that one more category must tell, once that is reached
 MOST_CROSSED, ROWS_A_LEVEL = 3, 10
 MOST_FLAGS = 100  # more are words or species, none of which makes a cluster alone
 HEAPED_SHARE = 0.1  # of the rows, on a column's lowest value
@@ -38,14 +39,15 @@ def lone_categories(
 def _telling(candidates: dict[str, Category], most: int, labels: Ints) -> dict[str, Category]:
     enough = max(TOLD_SHARE, (1 + np.bincount(labels).max() / len(labels)) / 2)
     chosen, levels = list[str](), np.zeros(len(labels), int)
-    while _told_share(levels, labels) < enough:
+    while len(chosen) < most:
         crossed = {name: _levels(np.column_stack([levels, own])) for name, (_, own) in candidates.items()}
-        usable = [name for name, both in crossed.items() if not chosen or both.max() < len(labels) / ROWS_A_LEVEL]
-        if not usable or len(chosen) == most:
-            return {}
-        chosen.append(max(usable, key=lambda name: _told_share(crossed[name], labels)))
+        usable = (name for name, both in crossed.items() if not chosen or both.max() < len(labels) / ROWS_A_LEVEL)
+        told, shares = _told_share(levels, labels), {name: _told_share(crossed[name], labels) for name in usable}
+        if not shares or (told >= enough and max(shares.values()) < told + FURTHER_SHARE):
+            break
+        chosen.append(max(shares, key=shares.__getitem__))
         levels = crossed[chosen[-1]]
-    return {name: candidates[name] for name in chosen}
+    return {name: candidates[name] for name in chosen} if _told_share(levels, labels) >= enough else {}
 
 
 def _categories(values: Floats, sources: tuple[str, ...], categories: list[str]) -> Iterator[tuple[str, Category]]:

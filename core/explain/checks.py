@@ -35,7 +35,8 @@ CLASS_LIKE_NAME = re.compile(
 COUNT_LIKE_NAME = re.compile(r"^(n|nb|num|number)[ ._]|((?<![a-z])count|size|children|kids)$|数$", re.I)
 RATING_LIKE_NAME = re.compile(r"satisf|rating|score|stars|満足|評価|点数", re.I)
 SIZE_LIKE_NAME = re.compile(
-    r"(tot(al)?[ ._]?)?(pop(n|ul|ulation)?|inhabitants|residents|households|emp(loy(ees|ment))?)[ ._]?\d*( ?\(.*\))?"
+    r"(tot(al)?[ ._]?)?(pop(n|ul|ulation)?|inhabitants|residents|households|emp(loy(ees|ment))?)"
+    r"([ ._]?tot(al)?)?[ ._]?\d*( ?\(.*\))?"
     r"|.{0,8}(総?人口|世帯数|従業[員者]数)(総数)?( ?[(（【\[].*)?",
     re.I,
 )
@@ -67,7 +68,7 @@ def data_checks(table: Table, data: Prepared, fit: Embedding, recipe: Recipe, ta
         *_stacked_units(plain, data.rows[rows], table, recipe),
         *owning_outlier(table, data, fit, recipe, table_identity),
         *(() if any(map(SHARE_LIKE_NAME.search, names)) else _uneven_totals(plain, fit, rows, recipe)),
-        *_size_alone(plain, names, fit, rows, recipe),
+        *_size_alone(table, data, fit, rows, recipe),
         *_duplicates(sample, names, table, recipe),
         *_derived(plain, names, table, recipe),
         *_skewed(raw if unlogged.all() else raw[:, unlogged], np.compress(unlogged, names).tolist(), recipe),
@@ -146,19 +147,22 @@ def _uneven_totals(plain: Floats, fit: Embedding, rows: Ints, recipe: Recipe) ->
         yield Notice(say("checks.uneven_totals", r=follows), "even_totals", [fix], warning=True)
 
 
-def _size_alone(plain: Floats, names: list[str], fit: Embedding, rows: Ints, recipe: Recipe) -> Iterator[Notice]:
-    """Totals of regions or firms all grow with their population or staff."""
-    at = next((j for j, name in enumerate(names) if SIZE_LIKE_NAME.fullmatch(name)), None)
-    if at is None or recipe.divide or recipe.even_totals or fit.shares is None or fit.shares[0] < 0.5 or len(names) < 2:
+def _size_alone(table: Table, data: Prepared, fit: Embedding, rows: Ints, recipe: Recipe) -> Iterator[Notice]:
+    """Totals of regions or firms all grow with their population or staff. The whole may be left out, as a sum."""
+    if recipe.divide or recipe.even_totals or fit.shares is None or fit.shares[0] < 0.5 or len(data.features) < 2:
         return
-    sizes = plain[:, at]
-    if sizes.min() > 0 and np.quantile(sizes, 0.9) > 3 * np.quantile(sizes, 0.1):
+    named = (one for one in table.columns if SIZE_LIKE_NAME.fullmatch(one.name))
+    found = {one.name: one.numbers[data.rows[rows]] for one in named if one.numbers is not None}
+    known = {name: sizes for name, sizes in found.items() if np.mean(sizes > 0) > 0.9 and not (sizes <= 0).any()}
+    for name in sorted(known, key=lambda name: -np.nanmedian(known[name])):
+        sizes = np.where(np.isfinite(known[name]), known[name], np.nanmedian(known[name]))
         size, logged, scores = standardised(np.column_stack([sizes, np.log(sizes), fit.scores[rows, 0]])).T
-        if max(abs(size @ scores), abs(logged @ scores)) > FOLLOWS_SIZE * len(sizes):
-            dividing = {"divide": {"by": names[at]}}
-            others = {"features": [one for one in recipe.features if one != names[at]]} if recipe.features else {}
-            fix = Fix(say("checks.divide", name=names[at]), dividing | others)
-            yield Notice(say("checks.size_alone", name=names[at]), "features", [fix], warning=True)
+        varies = np.quantile(sizes, 0.9) > 3 * np.quantile(sizes, 0.1)
+        if varies and max(abs(size @ scores), abs(logged @ scores)) > FOLLOWS_SIZE * len(sizes):
+            others = {"features": [one for one in recipe.features if one != name]} if recipe.features else {}
+            fix = Fix(say("checks.divide", name=name), {"divide": {"by": name}} | others)
+            yield Notice(say("checks.size_alone", name=name), "features", [fix], warning=True)
+            return
 
 
 def _like_counts(plain: Floats) -> bool:

@@ -1,6 +1,7 @@
 """Is it real? Clusters are clear when gaps divide them that cluster-free data lacks, and they survive resampling."""
 
 from dataclasses import dataclass
+from itertools import chain
 from typing import Literal
 
 import numpy as np
@@ -133,7 +134,7 @@ def _separated(evidence: Evidence) -> Finding:
     if evidence.judged_share < JUDGED_SHARE:
         return Finding(False, say("structure.minority", share=evidence.judged_share))
     if evidence.split_off_share > SPLIT_OFF_SHARE:
-        return Finding(False, say("structure.overcut", clusters=joined, groups=groups))
+        return Finding(False, say("structure.overcut", clusters=sorted(chain(*evidence.touching)), groups=groups))
     if joined:
         return Finding(True, say("structure.touching", clusters=joined, groups=groups))
     return Finding(True, say("structure.apart" if apart.gap > apart.clear_gap else "structure.overlapping"))

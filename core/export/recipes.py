@@ -17,10 +17,12 @@ from ..choose.rows import PATCHY, judges_gaps
 from ..cluster.panel import panel_columns
 from ..explain.names import named_clustering, named_component_count
 from ..pipeline import prepared, resolved_recipe, table, table_identity
-from ..reading.columns.roles import UNIQUE
+from ..reading.columns.assemble import unnamed
+from ..reading.columns.roles import UNIQUE, names_identifier
 from ..reading.columns.settle import decided_scales
 from ..recipe import LAYOUT, Origin, Recipe
 from ..shape.shaped import shaped, undivided
+from ..table import Column
 
 
 def portable_recipe(analysis: Analysis) -> dict[str, Any]:
@@ -58,16 +60,23 @@ def _labels_set_aside(analysis: Analysis) -> dict[str, tuple[str, ...]]:
     if not 0 < np.count_nonzero(aside) <= read.row_count / 2:
         return {}
     things = [read.by_name[name] for name in (panel_columns(read) or ())[:1]]
-    for column in columns_with("label", read, analysis.recipe)[:1] + things:
+    ids = [column for column in read.columns if column.role == "ignored" and names_identifier(column.name)]
+    for column in columns_with("label", read, analysis.recipe)[:1] + things + ids:
         levels, codes = column.levels
         theirs = np.unique(codes[aside])
         shared = np.isin(codes[~aside], theirs).any()
         has_namesakes = column not in things and len(levels) < UNIQUE * np.count_nonzero(codes >= 0)
         shared |= has_namesakes and len(theirs) == aside.sum()  # then the next file's Irene is another storm
-        counts_rows = column.numbers is not None and column.numbers[0] <= 1 and (np.diff(column.numbers) == 1).all()
-        if theirs[0] >= 0 and len(theirs) <= LISTED_AT_MOST and not counts_rows and not shared:
+        if theirs[0] >= 0 and len(theirs) <= LISTED_AT_MOST and not _gives_places(column) and not shared:
             return {column.name: tuple(levels[at] for at in theirs)}
     return {}
+
+
+def _gives_places(column: Column) -> bool:
+    """It counts the rows, or has no name, like the numbers that R and pandas leave on a subset."""
+    if column.numbers is None:
+        return column.name == unnamed(0) and all(map(str.isdecimal, column.levels[0]))
+    return column.name == unnamed(0) or bool(column.numbers[0] <= 1 and (np.diff(column.numbers) == 1).all())
 
 
 def _despite_gaps(analysis: Analysis, recipe: Recipe) -> dict[str, Any]:

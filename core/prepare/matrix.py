@@ -16,7 +16,7 @@ from .prepared import Transform
 from .scaling import LARGEST_TO_SQUARE, WHOLE, Scales, fill_with_medians, scale_block
 from .totals import RowTotals, even_block
 
-SMALL_BESIDE_ONE, LARGE_BESIDE_ONE = 0.5, 100
+SMALL_BESIDE_ONE, SMALL_WITHOUT_ZEROS, LARGE_BESIDE_ONE = 0.5, 2, 100
 STRAY_ZEROS = 0.02  # as a share of the other values
 MOST_UNITS = 60  # more columns than this, logged all together, are genes or taxa in one unit
 MAX_LEVELS = 100
@@ -191,7 +191,8 @@ def fitting_offset(values: Floats) -> float:
     stray_zeros = 0 < np.count_nonzero(values == 0) < STRAY_ZEROS * len(positive)
     if stray_zeros and (low := np.quantile(positive, STRAY_ZEROS)) >= LARGE_BESIDE_ONE:
         return _about_half(low)
-    if not len(positive) or np.median(positive) >= SMALL_BESIDE_ONE:
+    small = SMALL_BESIDE_ONE if (values == 0).any() else SMALL_WITHOUT_ZEROS
+    if not len(positive) or np.median(positive) >= small:
         return 1.0
     return _about_half(positive.min())
 

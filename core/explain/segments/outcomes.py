@@ -7,15 +7,17 @@ from math import sqrt
 import numpy as np
 
 from ...analysis import Analysis
-from ...base import Floats, Ints, Mask, Message, say
+from ...base import Floats, Ints, Mask, Message, sample_rows, say
 from ...base.arrays import division
 from ...base.messages import digits_to_tell_apart, number_text, share_text
 from ...choose.roles import column_roles
 from ...pipeline import prepared, table
+from ...prepare.prepared import Prepared
 from ...table import Column
 from .variables import WELL_KNOWN, Variable, group_means, level_counts, variable, varies
 
 MOST_COLUMNS, MOST_LEVELS = 20, 12
+REGRESSED_ROWS, REGRESSED_COLUMNS, FREE_ROWS, UNEXPLAINED = 600, 200, 10, 0.01
 CHANCE = 0.01
 CHANCE_IN_A_GROUP = 0.05  # once the column is known to differ, or was asked for
 LEAST_DIFFERENCE = 0.1  # of a share (or of its rest, if less), or of a standard deviation
@@ -103,6 +105,8 @@ def outcomes(analysis: Analysis, labels: Ints, groups: int) -> list[list[Rate]]:
     categories = (analysis[table].by_name[name] for name in analysis[prepared].transform.categories[:MOST_COLUMNS])
     found, divisions = [], {division(variable(column, rows, True).values) for column in categories}
     for column in sorted(filter(is_candidate, analysis[table].columns), key=singled_out, reverse=True)[:MOST_COLUMNS]:
+        if not singled_out(column) and _follows_from_features(analysis[prepared], column):
+            continue
         coded = roles[column.name] == "group" and len(column.levels[0]) <= MOST_LEVELS
         of = variable(column, rows, coded)
         if len(of.levels) > 2:  # a name and its code say the same; two yes-or-no columns may agree by chance
@@ -117,6 +121,19 @@ def outcomes(analysis: Analysis, labels: Ints, groups: int) -> list[list[Rate]]:
             spread = _spread(rates) if rates[0].level is not None else 0
             found.append(((asked, spread * YES_OR_NO_WEIGHT if yes_or_no else spread), rates))
     return [rates for _, rates in sorted(found, key=lambda one: one[0], reverse=True)]
+
+
+def _follows_from_features(data: Prepared, column: Column) -> bool:
+    """A sum of features differs between the clusters by construction, and is no outside evidence."""
+    if column.numbers is None or column.role != "feature" or (width := data.values.shape[1]) > REGRESSED_COLUMNS:
+        return False
+    known = np.flatnonzero(np.abs(column.numbers[data.rows]) < 1e100)
+    rows = known[sample_rows(len(known), REGRESSED_ROWS, seed=0)]
+    if (freedom := len(rows) - width - 1) < FREE_ROWS:
+        return False
+    given, wanted = np.column_stack([data.values[rows], np.ones(len(rows))]), column.numbers[data.rows[rows]]
+    errors = wanted - given @ np.linalg.lstsq(given, wanted)[0]
+    return bool(errors @ errors / freedom < UNEXPLAINED * wanted.var())
 
 
 def _rates(of: Variable, labels: Ints, groups: int) -> list[Rate]:

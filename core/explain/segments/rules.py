@@ -17,7 +17,7 @@ from ...base import Floats, Ints, Mask, Message, Progress, UserError, sample_row
 from ...base.distances import GIVEN
 from ...pipeline import clustering, prepared
 from .portraits import portraits, source_variables
-from .traits import answers_text
+from .traits import YES_NO, answers_text
 from .variables import Variable
 
 SAMPLE_ROWS, LEAST_ROWS, FOLDS = 5_000, 10, 5
@@ -262,7 +262,9 @@ def _worded(of: Variable, condition: Condition) -> Message:
         return say("segments.rules.not_blank", name=of.title)
     if of.levels:
         negative = len(outside) < len(inside) and not of.ordered
-        if negative:
+        if of.yes_no:
+            test = say("segments.rules.is", name=of.title, levels=YES_NO[inside == ["1"]])
+        elif negative:
             test = say("segments.rules.is_not", name=of.title, levels=answers_text(outside, ordered=False))
         else:
             test = say("segments.rules.is", name=of.title, levels=answers_text(inside, of.ordered))

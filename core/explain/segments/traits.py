@@ -92,6 +92,9 @@ def _amount_traits(
     def trait(group: int, how: str, strength: float) -> tuple[int, Trait]:
         mean, of_all = (of.amount(number_text(one, digits)) for one in (means[group], overall))
         figures = say("segments.trait.of_row" if of.of_row else "segments.trait.mean", mean=mean, overall=of_all)
+        own = of.values[labels == group] if how == "high" else means[:0]
+        if 2 * np.count_nonzero(own == 0) > known[group] and not (own < 0).any():
+            how, figures = "in_some", say("segments.trait.some", figures=figures, share=np.sum(own > 0) / known[group])
         return group, Trait(say(f"segments.trait.{how}", name=of.title), figures, strength)
 
     # A small group is beyond all the others in many columns, so how far beyond decides among them.

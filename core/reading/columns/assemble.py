@@ -108,9 +108,13 @@ def _doubt(drafts: list[Draft], chosen: Mark) -> Notice:
     return Notice(message, "reading.decimal", fixes, warning=True)
 
 
+def unnamed(position: int) -> str:
+    return f"Column {position + 1}"
+
+
 def _unique_names(names: Sequence[str], positions: Sequence[int]) -> list[str]:
     """A column without a name is called after its position, and a repeated name is numbered."""
-    wanted = [name or f"Column {position + 1}" for name, position in zip(names, positions, strict=True)]
+    wanted = [name or unnamed(position) for name, position in zip(names, positions, strict=True)]
     if len(taken := set(wanted)) == len(wanted):
         return wanted
     counts: dict[str, int] = {}

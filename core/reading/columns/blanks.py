@@ -94,7 +94,7 @@ def _keeps_from_zero(column: Column) -> bool:
 def _may_be_zero(column: Column) -> bool:
     """Unlike a temperature or a pulse."""
     assert column.numbers is not None
-    return not np.nanmin(column.numbers) > max(FAR_FROM_ZERO, 0.4 * np.nanmedian(column.numbers))
+    return not np.nanmin(column.numbers) > max(3, 0.4 * np.nanmedian(column.numbers))
 
 
 def _come_near_zero(sample: Floats) -> bool:

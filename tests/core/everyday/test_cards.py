@@ -197,3 +197,20 @@ def test_of_traits_that_all_set_a_few_rows_apart_the_farthest_come_first(scene_f
     frame.iloc[:2] = [80, 82, 81, 83, 900]
     described = scene_for(frame, {"cluster": {"method": "kmeans", "k": 2}})[portraits]
     assert str(described.each[1].traits[0].words) == "m4: high"
+
+
+def test_a_sum_of_the_features_is_no_outside_evidence(scene_for):
+    frame = measurements(4) + np.repeat([0, 60], ROWS // 2)[:, None]
+    frame["part"] = frame.m0 + 2 * frame.m2
+    scene = scene_for(frame, {"features": ["m0", "m1", "m2"], "cluster": {"method": "kmeans", "k": 2}})
+    assert [rates[0].of.name for rates in scene[portraits].outcomes] == ["m3"]
+
+
+def test_a_card_says_when_a_high_mean_is_that_of_a_minority(scene_for):
+    far = np.arange(ROWS) < 40
+    frame = (measurements(1) + 900 * far[:, None]).assign(
+        snails=np.where(np.arange(ROWS) < 18, np.arange(ROWS) + 50, 0)
+    )
+    described = scene_for(frame, {"scaling": "none", "cluster": {"method": "kmeans", "k": 2}})[portraits]
+    trait = described.each[1].traits[-1]
+    assert (str(trait.words), str(trait.figures)[:12]) == ("snails: high in some", "45% have any")

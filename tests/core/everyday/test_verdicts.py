@@ -85,3 +85,12 @@ def test_a_core_and_its_halo_are_no_segments():
     assert not auto._are_segments(points, np.repeat([0, 1], [900, 100]))
     points[900:, 0] += 4
     assert auto._are_segments(points, np.repeat([0, 1], [900, 100]))
+
+
+def test_the_zeros_of_a_second_column_are_no_gap_of_their_own():
+    rng = np.random.default_rng(0)
+    kind = rng.choice(3, 900, p=[0.45, 0.35, 0.2])
+    frame = pd.DataFrame(rng.lognormal(5, 0.4, (900, 2)), columns=["pasture", "works"]).assign(x=rng.normal(size=900))
+    frame = frame.assign(pasture=frame.pasture * (kind == 1), works=frame.works * (kind != 2))
+    result = analyse(frame, log=["pasture", "works"], cluster={"method": "kmeans", "k": 3})
+    assert result.summary()["structure"] == "weak"

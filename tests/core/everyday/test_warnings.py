@@ -306,3 +306,16 @@ def test_a_species_that_is_first_seen_next_month_is_named_and_a_recipe_takes_it(
     placed = placement(analysis, analysis_for(second).dataset)
     assert "newcomer" in " ".join(map(str, placed.remarks))
     assert "newcomer" in analyse(second, portable_recipe(analysis)).summary()["features"]
+
+
+def test_regions_are_divided_by_the_whole_population_and_not_by_one_age_band():
+    frame = regions()
+    frame.insert(0, "Pop020", (frame.population * drawn([0.2, 0.25, 0.3])).round())
+    assert "it follows POPTOT" in notes(frame.rename(columns={"population": "POPTOT"}))
+
+
+@pytest.mark.parametrize(("extra", "by"), [({}, {}), ({"id": np.arange(ROWS) * 7 + 9_000}, {"id": ("9007",)})])
+def test_the_numbers_left_on_a_subset_name_nobody_in_the_next_file(analysis_for, tmp_path, extra, by):
+    measurements().assign(**extra).set_axis(np.arange(ROWS) * 3 + 140).to_csv(file := tmp_path / "subset.csv")
+    recipe = portable_recipe(analysis_for(file, {"set_aside": {"rows": [2]}}))
+    assert parse_recipe(recipe).set_aside.labels == by

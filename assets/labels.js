@@ -10,6 +10,7 @@
   const ARROWS_SHARE = 0.14; // of a map's area, for their names
   const ROWS_SHARE = 0.2; // of a chart's area: where rows' names would take more, their type shrinks
   const FULL_SHARE = 0.27; // of a chart's area: where all names would take more, long leaders make a thicket too
+  const HIDDEN_SHARE = 0.3; // of the points, under groups' names
   const SMALLEST = 0.8; // of the usual type
   const SAMPLED_POINTS = 500;
   const ruler = document.createElement("canvas").getContext("2d");
@@ -61,12 +62,12 @@
   };
 
   // Each with a `box`, if there is room for it.
-  function arranged(graph, points) {
+  function arranged(graph, points, wanted) {
     const { font, meta, scene } = graph.layout;
     const { frame, toPixels } = dimlens.plotly.projection(graph);
     const plot = { width: frame.right - frame.left, height: frame.bottom - frame.top };
     const size = Math.min(font.size, Math.max(12, plot.width / 28)); // large type needs a large chart
-    const inView = meta.labels.map((label) => ({ ...label, pixel: toPixels(label.at).slice(0, 2) })).filter(({ pixel }) => dimlens.placement.isNear(frame, pixel, 0));
+    const inView = wanted.map((label) => ({ ...label, pixel: toPixels(label.at).slice(0, 2) })).filter(({ pixel }) => dimlens.placement.isNear(frame, pixel, 0));
     const sized = (labels, type) => labels.map((label) => measured(label, type, font.family, plot));
     const leading = sized(inView.filter((label) => !isRow(label)), size);
     let rows = sized(inView.filter(isRow), size);
@@ -113,6 +114,17 @@
     return [...some.map((label) => (isSpared(label) ? { ...label, box: null } : label)), ...surplus];
   }
 
+  // Groups' names that nobody asked for give way to the legend where they would hide much of the cloud.
+  function arrangedSparingly(graph, points) {
+    const { meta, scene, showlegend } = graph.layout;
+    const all = arranged(graph, points, meta.labels);
+    const names = all.filter(({ optional, box }) => optional && box);
+    if (!names.length || scene || showlegend === false || names.some(({ moved }) => moved)) return all;
+    const cloud = points ?? dimlens.drawnPoints(graph);
+    const hidden = cloud.filter((point) => names.some(({ box }) => dimlens.placement.isNear(box, point, 0)));
+    return hidden.length > HIDDEN_SHARE * cloud.length ? arranged(graph, points, meta.labels.filter(({ optional }) => !optional)) : all;
+  }
+
   // A selected row is ringed and named in heavy strokes, so that it can be seen in a crowd. A saved figure is plain.
   function draw(label, group, { font: { color }, paper_bgcolor: paper }) {
     const { box, type, lines, pixel: [x, y] } = label;
@@ -144,7 +156,7 @@
     const layer = graph.querySelector(".infolayer");
     if (!layer) return [];
     layer.querySelector(".placed-labels")?.remove();
-    const labels = layout.meta?.labels?.length ? arranged(graph, points) : [];
+    const labels = layout.meta?.labels?.length ? arrangedSparingly(graph, points) : [];
     graph.dispatchEvent(new CustomEvent("dimlens:labelled", { bubbles: true, detail: labels }));
     if (!labels.length) return [];
     const group = layer.appendChild(svgElement("g", { class: "placed-labels", "font-family": layout.font.family, "pointer-events": "none" }));

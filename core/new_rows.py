@@ -226,7 +226,9 @@ def _reasons(
         reasons[read.total_rows] = SetAside.total
     why = exclusions(reasons)
     remarks = [say("new_rows.set_aside", reasons=why)] if why else []
-    remarks += [say("new_rows.unfiltered", names=unmet)] if unmet else []
+    times = [name for name in unmet if name in read.by_name and is_time(read.by_name[name])]
+    for key, names in (("other_time", times), ("unfiltered", [name for name in unmet if name not in times])):
+        remarks += [say(f"new_rows.{key}", names=names)] if names else []
     placed = np.flatnonzero(reasons == SetAside.no)
     if filled := int(gaps[placed].sum()):
         remarks.append(

@@ -32,7 +32,7 @@ def filters_dialog(scene: Scene) -> list[Any]:
     t, read = scene.t, scene[table]
     title = t("dialogs.filters.add")
     reasons = scene.attempt(lambda: chosen_rows(read, scene.recipe, table_identity(scene.analysis), []))
-    passing = 0 if reasons is None else np.count_nonzero(reasons == SetAside.no)
+    passing = 0 if reasons is None else np.count_nonzero(reasons != SetAside.filtered)
     return [
         div(
             t(

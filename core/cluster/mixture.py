@@ -223,16 +223,16 @@ mixture.set_params(reg_covar={{ fitted.reg_covar * placed.unit ** 2 }}, n_init=5
 {% if placed.axes is none and same_points and fitted.precisions_.size <= listed_numbers %}
 if same_file:
     # {{ t("mixture_start") }}
-    mixture.set_params(
-        n_init=1,
-        weights_init={{ fitted.weights_ | py("        ") }},
-        means_init={{ (fitted.means_ * placed.unit + placed.origin) | py("        ") }},
-        precisions_init={{ (fitted.precisions_ / placed.unit ** 2) | py("        ") }},
-    )
+    mixture.weights_ = np.array({{ fitted.weights_ | py("    ") }})
+    mixture.means_ = np.array({{ (fitted.means_ * placed.unit + placed.origin) | py("    ") }})
+    mixture.precisions_cholesky_ = np.array({{ (fitted.precisions_cholesky_ / placed.unit) | py("    ") }})
+else:
+    mixture.fit(points)
 {% else %}
 # {{ t("mixture_differs") }}
+mixture.fit(points)
 {% endif %}
-labels = mixture.fit_predict(points)
+labels = mixture.predict(points)
 certainty = mixture.predict_proba(points).max(axis=1)
 """  # noqa: E501
 

@@ -9,7 +9,7 @@ from ..space import Points, count_distinct, find_centres, nearest_centres
 from .density import refit_tree
 from .gaps import attach_loose, gap_scores, islands, widest_gap
 from .method import by_falling_size
-from .reference import GAP_AXES, Shape, shape_of, spread_absences
+from .reference import AXES, GAP_AXES, SCALE_LEVELS, Shape, shape_of, spread_absences
 
 SAMPLE_ROWS = 2_000
 SAMPLE_CELLS = 10_000_000
@@ -21,6 +21,7 @@ EMPTY_RADII = 2
 REFERENCES = 16
 # Chance gaps deepen with the number of rows in few columns, but hardly in many, or between more groups.
 REFERENCE_ROWS, REFERENCE_CELLS, REFERENCE_GROUPS = 500, 4_000, 6
+REPEATED_SHARE = 0.05
 REGION_SHARE = 0.025
 CROSSING_SHARE = 0.05
 NOISE_AT_MOST = 0.25  # with more, the groups overlap, and density does not show where they end
@@ -163,6 +164,7 @@ def row_limit(points: Points) -> int:
 def draw_sample(points: Floats, labels: Ints, seed: int) -> Sample:
     rows = sample_rows(len(points), row_limit(points), seed)
     rows = np.union1d(rows, _isolated_rows(points, labels, rows, seed))
+    rows = rows[_without_repeats(points[rows, :AXES])]
     return Sample(rows, *_large_clusters(labels[rows]))
 
 
@@ -236,6 +238,20 @@ def _large_clusters(labels: Ints) -> tuple[Ints, Ints]:
     positions = np.full(len(sizes), -1)
     positions[judged] = np.arange(len(judged))
     return judged, positions[labels]
+
+
+def _without_repeats(points: Floats) -> Ints | slice:
+    """Rows that agree in several finely measured columns are one observation, such as a week's prices on each receipt.
+
+    Counted apart, they would make peaks beyond chance. A large heap of equal rows is a group, and stays.
+    """
+    keys = (points * np.random.default_rng(0).random(points.shape[1])).sum(axis=1)
+    _, first, places, sizes = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
+    kept = np.union1d(first, np.flatnonzero(sizes[places] >= ISOLATED_ROWS))
+    if len(kept) > (1 - REPEATED_SHARE) * len(points):
+        return slice(None)
+    values = 1 + np.count_nonzero(np.diff(np.sort(points, axis=0), axis=0), axis=0)
+    return kept if np.log(values[values > SCALE_LEVELS]).sum() > 2 * np.log(len(points)) else slice(None)
 
 
 def _isolated_rows(points: Floats, labels: Ints, sample: Ints, seed: int) -> Ints:

@@ -46,10 +46,13 @@ SHARE_LIKE_NAME = re.compile(r"[%％]|percent|割合|率$", re.I)  # shares have
 
 def data_checks(table: Table, data: Prepared, fit: Embedding, recipe: Recipe, table_identity: str) -> list[Notice]:
     if data.no_sample:
-        return [] if data.totals is None else list(owning_outlier(table, data, fit, recipe, table_identity))
+        if data.totals is None:
+            return []
+        return [*_totals_among_parts(table, data, recipe), *owning_outlier(table, data, fit, recipe, table_identity)]
     numeric = np.flatnonzero([level is None for level in data.transform.levels])
     if data.transform.by_row:  # the other checks read each column by itself, and these are mixed along the rows
-        return [*_leaking_truth(data, table, recipe), *owning_outlier(table, data, fit, recipe, table_identity)]
+        far = owning_outlier(table, data, fit, recipe, table_identity)
+        return [*_leaking_truth(data, table, recipe), *_totals_among_parts(table, data, recipe), *far]
     if not len(numeric):
         return list(owning_outlier(table, data, fit, recipe, table_identity))
     names = [data.features[position] for position in numeric]
@@ -74,6 +77,15 @@ def data_checks(table: Table, data: Prepared, fit: Embedding, recipe: Recipe, ta
         *_skewed(raw if unlogged.all() else raw[:, unlogged], np.compress(unlogged, names).tolist(), recipe),
         *_class_codes(raw, names, table, recipe),
     ]
+
+
+def _totals_among_parts(table: Table, data: Prepared, recipe: Recipe) -> Iterator[Notice]:
+    """Where rows are compared by their shares, a total takes a share too."""
+    names = list(data.transform.sources)
+    if data.of_shares and len(names) <= REGRESSED_COLUMNS:
+        rows = data.rows[sample_rows(len(data.rows), 1_000, recipe.seed)]
+        given = np.array([numbers[rows] for name in names if (numbers := table.by_name[name].numbers) is not None]).T
+        yield from _derived(given[np.isfinite(given).all(axis=1)], names, table, recipe)
 
 
 def _leaking_truth(data: Prepared, table: Table, recipe: Recipe) -> Iterator[Notice]:

@@ -21,6 +21,7 @@ HARDLY_MOVED = 0.15  # in its place, for a name that knows its rivals and so can
 LEAST_AGREEING = 2 / 3  # of a cluster's rows, that go to the name's
 FURTHEST_MOVE = 0.7  # beyond chance, as a share of the distance to the name's nearest rival
 CHANCE_VARIANCES, LEAST_TRAIT = 2, 0.5
+PLAIN_TRAIT = 0.4  # standard deviations. What has grown rare in this file makes the earlier mean look extreme
 MOST_RIVALS = 11  # that a name remembers. With only some of them, the others' rows would pass for its own
 # A large cluster that swallows the rest of the table changes little by either measure, yet means something else.
 LEAST_LEFT_OUTSIDE = 0.25  # of what was outside it
@@ -167,7 +168,7 @@ def _nearest(analysis: Analysis, name: Name, strictly: bool = False) -> Match[Na
 def _keeps_its_trait(then: Floats, now: Floats) -> bool:
     """By standard scores. What most set the named cluster apart must still do so, since that is what the name says."""
     trait = np.abs(np.nan_to_num(then)).argmax()
-    return not now[trait] * np.sign(then[trait]) < LEAST_TRAIT * abs(then[trait])
+    return not now[trait] * np.sign(then[trait]) < min(LEAST_TRAIT * abs(then[trait]), PLAIN_TRAIT)
 
 
 def log_offsets(analysis: Analysis) -> dict[str, float]:

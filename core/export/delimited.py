@@ -28,7 +28,9 @@ FORMULA = rf"^([\t\r]|[\s\pZ]*[{SIGNS}])"
 NEGATIVE = r"\s*[-－]([0-9０-９.,]+([eE][-+]?[0-9]+)?|inf)?\s*"  # or the dash that marks a gap
 # Where lists are separated by semicolons or tabs, Excel overlooks our quotes and starts a new cell at each of these.
 SPLITS = r";\t\r\n"
-_FORMULA_WITHIN = re.compile(rf'(?<=[{SPLITS}])(?!{NEGATIVE}(?:[{SPLITS}]|$))(?=(?:[^\S{SPLITS}]|")*[{SIGNS}])')
+_DASHED_WORDS = r"""--[\w ,.:'"?!’“”-]*"""  # prose, without what a call or a link to another program needs
+_HARMLESS = rf"(?:{NEGATIVE}|{_DASHED_WORDS})(?:[{SPLITS}]|$)"
+_FORMULA_WITHIN = re.compile(rf'(?<=[{SPLITS}])(?!{_HARMLESS})(?=(?:[^\S{SPLITS}]|")*[{SIGNS}])')
 _PLAIN = (string.ascii_letters + string.digits + ".-+").encode()
 
 

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Literal
 
@@ -24,6 +25,7 @@ EXTRACTIONS = {"ml": factors.ml, "principal_axis": factors.principal_axis}
 MOST_FEATURES = 1_000
 SINGULAR = 1e-10  # the smallest eigenvalue, as a share of the largest
 EMPTY = 1e-6  # a factor's sum of squared loadings
+POOR_FIT = 0.1  # RMSEA
 
 
 class FactorOptions(ReduceOptions):
@@ -56,10 +58,13 @@ def fit_factors(data: Prepared, options: FactorOptions, seed: int = 0, progress:
     coefficients = np.linalg.solve(correlations, (between @ pattern).T).T / spreads
     if data.scaling in ("robust", "minmax", "none"):
         notices.append(Notice(say("factor.standardised"), "scaling"))
+    findings, misfit = _fit_statistics(data, correlations, unrotated, options.extraction)
     if names := [data.features[j] for j in _heywood_cases(unrotated)]:
         fixes = [*_fewer(correlations, count, options.extraction), USE_PCA]
         record = say("factor.heywood_found", names=names)
         notices.append(Notice(say("factor.heywood", names=names), AT, fixes, warning=True, for_the_record=record))
+    elif misfit:
+        notices.append(_poor_fit(correlations, count, misfit))
     return Embedding(
         scores=centred_product(data.values, mean, coefficients),
         options=options.model_copy(update={"components": count}),
@@ -74,7 +79,7 @@ def fit_factors(data: Prepared, options: FactorOptions, seed: int = 0, progress:
         signed_axes=True,
         factor_correlations=between,
         communalities=communalities,
-        findings=tuple(_fit_statistics(data, correlations, unrotated, options.extraction)),
+        findings=tuple(findings),
     )
 
 
@@ -172,25 +177,39 @@ def _fewer(correlations: Floats, count: int, extraction: str) -> list[Fix]:
     return [keep(sound)] if sound else []
 
 
-def _fit_statistics(data: Prepared, correlations: Floats, loadings: Floats, extraction: str) -> Iterator[Message]:
+def _fit_statistics(
+    data: Prepared, correlations: Floats, loadings: Floats, extraction: str
+) -> tuple[list[Message], float | None]:
+    """And the RMSEA, if it shows a poor fit."""
     from scipy.special import chdtrc
 
     (count, features), rows = loadings.shape, data.observations
     model = loadings.T @ loadings
     np.fill_diagonal(model, 1)
-    freedom = degrees_of_freedom(features, count)
-    if not freedom:
-        yield say("factor.fit.saturated")
-        return
-    yield say("factor.fit.residuals", rmsr=np.sqrt(np.sum((correlations - model) ** 2) / (features**2 - features)))
+    if not (freedom := degrees_of_freedom(features, count)):
+        return [say("factor.fit.saturated")], None
+    residuals = say(
+        "factor.fit.residuals", rmsr=np.sqrt(np.sum((correlations - model) ** 2) / (features**2 - features))
+    )
     if not rows:
-        yield say("factor.fit.needs_n")
-    elif extraction == "ml":  # only its discrepancy follows the chi-squared distribution
-        ratio = np.linalg.solve(model, correlations)
-        discrepancy = np.trace(ratio) - np.linalg.slogdet(ratio)[1] - features
-        chi2 = max(0.0, (rows - 1 - (2 * features + 5) / 6 - 2 * count / 3) * discrepancy)  # Bartlett's correction
-        rmsea = np.sqrt(max(chi2 / freedom - 1, 0) / (rows - 1))
-        yield say("factor.fit.test", n=count, chi2=chi2, df=freedom, p=p_value(chdtrc(freedom, chi2)), rmsea=rmsea)
+        return [residuals, say("factor.fit.needs_n")], None
+    if extraction != "ml":  # only its discrepancy follows the chi-squared distribution
+        return [residuals], None
+    ratio = np.linalg.solve(model, correlations)
+    discrepancy = np.trace(ratio) - np.linalg.slogdet(ratio)[1] - features
+    chi2 = max(0.0, (rows - 1 - (2 * features + 5) / 6 - 2 * count / 3) * discrepancy)  # Bartlett's correction
+    rmsea, chance = np.sqrt(max(chi2 / freedom - 1, 0) / (rows - 1)), chdtrc(freedom, chi2)
+    test = say("factor.fit.test", n=count, chi2=chi2, df=freedom, p=p_value(chance), rmsea=rmsea)
+    return [residuals, test], rmsea if rmsea > POOR_FIT and chance < 0.01 else None
+
+
+def _poor_fit(correlations: Floats, count: int, rmsea: float) -> Notice:
+    fix = USE_PCA
+    with suppress(UserError):
+        if count < most_factors(len(correlations)) and not len(_heywood_cases(_extract(correlations, count + 1, "ml"))):
+            fix = Fix(say("factor.fit.more", n=count + 1), {AT: count + 1})
+    poor, record = (say(f"factor.fit.{key}", n=count, rmsea=rmsea) for key in ("poor", "poor_found"))
+    return Notice(poor, AT, [fix], warning=True, for_the_record=record)
 
 
 def _seconds(data: Prepared, options: FactorOptions) -> float:

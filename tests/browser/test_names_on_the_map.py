@@ -64,3 +64,19 @@ def test_every_row_is_named_and_can_be_magnified_and_found(prefectures):
     prefectures.settle()
     assert prefectures.text("#map .hidden-names") == f"名前{47 - len(prefectures.labels('map'))}件が非表示"
     assert_legible(page)
+
+
+def test_names_that_would_hide_the_cloud_give_way_to_the_legend_unless_asked_for(dashboard, tmp_path):
+    cloud = np.random.default_rng(0).normal(size=(600, 2))
+    cloud[:4] = [[-20, 0], [20, 0], [0, 20], [0, -20]]
+    pd.DataFrame(cloud, columns=["a", "b"]).to_csv(tmp_path / "cloud.csv", index=False)
+    dashboard.upload(tmp_path / "cloud.csv")
+    dashboard.click("#clusterers", "k-means")
+    dashboard.type("recipe.cluster.k", 8)
+    dashboard.page.evaluate("dimlens.act({name: 'name_cluster', number: 1, value: 'Full price buyers'})")
+    dashboard.settle()
+    assert "Full price buyers" in dashboard.page.locator("#map .legend").text_content()
+    assert "Full price buyers" not in dashboard.labels("map")
+    dashboard.page.evaluate("dimlens.edit({'view.group_names': true})")
+    dashboard.settle()
+    assert "Full price buyers" in dashboard.labels("map")

@@ -93,5 +93,6 @@ def group_labels(scene: Scene, colours: Colouring, places: Floats, rows: Ints) -
             own = places[members[sample_rows(len(members), CENTRED_ON, scene.recipe.seed)]]
             at = own[np.linalg.norm(own - np.median(own, axis=0), axis=1).argmin()].tolist()
             look = {"centred": True, "beside": len(members) <= FEW_MEMBERS, "size": 1.15, "underline": group.colour}
+            look["optional"] = scene.view.group_names is None
             labels.append({"at": at, "text": short(group.name, 30), **look})
     return labels

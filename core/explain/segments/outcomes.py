@@ -11,6 +11,7 @@ from ...base import Floats, Ints, Mask, Message, sample_rows, say
 from ...base.arrays import division
 from ...base.messages import digits_to_tell_apart, number_text, share_text
 from ...choose.roles import column_roles
+from ...cluster.panel import panel_columns
 from ...pipeline import prepared, table
 from ...prepare.prepared import Prepared
 from ...table import Column
@@ -22,6 +23,7 @@ CHANCE = 0.01
 CHANCE_IN_A_GROUP = 0.05  # once the column is known to differ, or was asked for
 LEAST_DIFFERENCE = 0.1  # of a share (or of its rest, if less), or of a standard deviation
 TIED = 0.8  # of the largest excess: such levels are told together
+FEW_TIED = 3
 YES_OR_NO_WEIGHT = 3  # such a column is likelier an outcome, so it comes before one that differs a little more
 # Looser than the reader's test, as it only decides the order.
 _OUTCOME = re.compile(
@@ -47,6 +49,7 @@ class Rate:
     opposite: str | Message | None = None  # the other of two levels, where neither says yes
     asked: bool = False  # its column was chosen or looks like an outcome, so that no difference is news too
     differs: bool = False  # its column does between the groups, by more than chance
+    repeats: float = 1.0  # rows that say no more than one, as in a panel those of a thing do of its treatment
 
     @property
     def title(self) -> Message:
@@ -66,7 +69,7 @@ class Rate:
         size, difference = self.counts[group], abs(self.by_group[group] - self.overall)
         scale = sqrt(self.variance) if self.level is None else min(self.overall, 1 - self.overall)
         chance = chdtri(1, CHANCE_IN_A_GROUP / self.levels) * self.variance * (1 - size / self.counts.sum())
-        return bool(difference >= LEAST_DIFFERENCE * scale and size * difference**2 > chance)
+        return bool(difference >= LEAST_DIFFERENCE * scale and size / self.repeats * difference**2 > chance)
 
     def comparison(self, group: int) -> Message:
         words = say("segments.all" if self.stands_out(group) else "segments.like_all", overall=self.texts(group)[1])
@@ -102,6 +105,8 @@ def outcomes(analysis: Analysis, labels: Ints, groups: int) -> list[list[Rate]]:
     def singled_out(column: Column) -> bool:
         return column.outcome or column.name in chosen or bool(_OUTCOME.search(column.name))
 
+    panel = panel_columns(analysis[table])
+    things = analysis[table].by_name[panel[0]].levels[1][rows] if panel else None
     categories = (analysis[table].by_name[name] for name in analysis[prepared].transform.categories[:MOST_COLUMNS])
     found, divisions = [], {division(variable(column, rows, True).values) for column in categories}
     for column in sorted(filter(is_candidate, analysis[table].columns), key=singled_out, reverse=True)[:MOST_COLUMNS]:
@@ -115,7 +120,8 @@ def outcomes(analysis: Analysis, labels: Ints, groups: int) -> list[list[Rate]]:
             divisions.add(parts)
         if rates := _rates(of, labels, groups):
             yes_or_no = len(rates) == 1 and rates[0].level is not None
-            rates = [replace(rate, levels=len(rates)) for rate in rates]
+            repeats = _repeats(of, things)
+            rates = [replace(rate, levels=len(rates), repeats=repeats) for rate in rates]
             asked, differs = singled_out(column), _differs(rates)
             rates = [replace(rate, asked=asked, differs=differs) for rate in rates]
             spread = _spread(rates) if rates[0].level is not None else 0
@@ -134,6 +140,13 @@ def _follows_from_features(data: Prepared, column: Column) -> bool:
     given, wanted = np.column_stack([data.values[rows], np.ones(len(rows))]), column.numbers[data.rows[rows]]
     errors = wanted - given @ np.linalg.lstsq(given, wanted)[0]
     return bool(errors @ errors / freedom < UNEXPLAINED * wanted.var())
+
+
+def _repeats(of: Variable, things: Ints | None) -> float:
+    if things is None:
+        return 1.0
+    _, first, places = np.unique(things, return_index=True, return_inverse=True)
+    return len(things) / len(first) if np.array_equal(of.values, of.values[first][places], equal_nan=True) else 1.0
 
 
 def _rates(of: Variable, labels: Ints, groups: int) -> list[Rate]:
@@ -168,7 +181,9 @@ def _differs(rates: list[Rate]) -> bool:
     from scipy.special import chdtrc
 
     counts = rates[0].counts
-    by_chance = len(rates) * chdtrc(max(np.count_nonzero(counts) - 1, 1), counts.sum() * _spread(rates))
+    by_chance = len(rates) * chdtrc(
+        max(np.count_nonzero(counts) - 1, 1), counts.sum() / rates[0].repeats * _spread(rates)
+    )
     return by_chance <= CHANCE and any(standing_out(rates, group) for group in range(len(counts)))
 
 
@@ -189,6 +204,8 @@ def telling_rate(rates: list[Rate], group: int) -> Rate:
     tied = [rate for rate in notable if excess(rate) >= TIED * excess(best) > 0]
     if len(tied) < 2:
         return best
+    if len(tied) > FEW_TIED:  # a long list would be read as all that the group has
+        tied = [rate for rate in notable if excess(rate) > 0]
     shares, overall = np.sum([rate.by_group for rate in tied], axis=0), sum(rate.overall for rate in tied)
     level = say("segments.either", others=[rate.level for rate in tied[:-1]], last=tied[-1].level)
     return replace(best, level=level, by_group=shares, overall=overall, variance=overall * (1 - overall))

@@ -35,11 +35,11 @@ _TOOL_TOO = re.compile(
 )
 _LATITUDE = re.compile(
     r"(?!delta|diff|change)(\w+ )?(lat|latitude|northing)( ?\(.*\)| dd| deg| n| cent\w+)?|緯度.{0,4}|北緯"
-    r"|utm (ns|n|y)|(y ?(coo(rd(inate)?)?|座標)|(coord(inate)?s?|座標) ?y)( ?\(?k?m\)?)?"
+    r"|utm (ns|n|y)|y loc|(y ?(coo(rd(inate)?)?|座標)|(coord(inate)?s?|座標) ?y)( ?\(?k?m\)?)?"
 )
 _LONGITUDE = re.compile(
     r"(?!delta|diff|change)(\w+ )?(lon|lng|long|longitude|easting)( ?\(.*\)| dd| deg| [ew]| cent\w+)?|経度.{0,4}|東経"
-    r"|utm (ew|e|x)|(x ?(coo(rd(inate)?)?|座標)|(coord(inate)?s?|座標) ?x)( ?\(?k?m\)?)?"
+    r"|utm (ew|e|x)|x loc|(x ?(coo(rd(inate)?)?|座標)|(coord(inate)?s?|座標) ?x)( ?\(?k?m\)?)?"
 )
 _AXIS = re.compile(r"(\w+ )?([xy]) ?\w{0,3}( ?\(m\))?")
 _BOX = {"xmin", "xmax", "ymin", "ymax"}

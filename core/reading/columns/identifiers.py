@@ -33,7 +33,7 @@ def unnamed_ids(candidates: Mapping[str, Floats], table: Sequence[Column]) -> It
 
 
 def _may_be_ids(start: Floats) -> bool:
-    return bool(start.min() >= 0 and np.ptp(start) >= MOST_CODES) and are_whole(start)
+    return bool(start.min() >= 0 and start.max() < np.inf and np.ptp(start) >= MOST_CODES) and are_whole(start)
 
 
 def _values(column: Column) -> Floats | Ints:

@@ -96,7 +96,15 @@ def _rise_in_equal_blocks(numbers: Floats) -> bool:
 
 def were_handed_out(numbers: Floats) -> bool:
     """Ids that their numbers give away, whatever their name."""
-    tests = _rise_in_equal_blocks, _rise_by_one, _count_newcomers, _are_long_keys, _are_serial, _are_prefixed
+    tests = (
+        _rise_in_equal_blocks,
+        _rise_by_one,
+        _count_newcomers,
+        _are_long_keys,
+        _are_serial,
+        _are_prefixed,
+        _count_afresh,
+    )
     return any(test(numbers) for test in tests)
 
 
@@ -118,6 +126,15 @@ def _count_newcomers(numbers: Floats) -> bool:
     if numbers.max() <= LONGEST_SORTED and (np.diff(numbers) >= 0).all():
         return False
     return are_whole(numbers) and numbers.min() == 1 and bool(np.diff(np.maximum.accumulate(numbers)).max() == 1)
+
+
+def _count_afresh(numbers: Floats) -> bool:
+    """1, 2, ... 55, 1, 2, ... 61: the chapters of each book, perhaps without a few."""
+    if not numbers[0] < numbers[1] <= numbers[0] + 2 or not MOST_CODES < numbers.max() <= len(numbers):
+        return False
+    steps = np.diff(numbers)
+    afresh = numbers.min() == 1 and (numbers[1:][steps <= 0] <= 3).all()
+    return bool(afresh and np.mean(steps == 1) > 0.75 and np.mean(steps > 0) > 0.9) and are_whole(numbers)
 
 
 def _are_serial(numbers: Floats) -> bool:

@@ -214,3 +214,12 @@ def test_a_card_says_when_a_high_mean_is_that_of_a_minority(scene_for):
     described = scene_for(frame, {"scaling": "none", "cluster": {"method": "kmeans", "k": 2}})[portraits]
     trait = described.each[1].traits[-1]
     assert (str(trait.words), str(trait.figures)[:12]) == ("snails: high in some", "45% have any")
+
+
+def test_a_pigs_treatment_counts_once_however_often_it_is_weighed(scene_for):
+    pig, week = np.divmod(np.arange(400), 10)
+    diet = np.array([*"a" * 12, *"b" * 8, *"a" * 8, *"b" * 12])[pig]
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 3)) + 9 * (pig[:, None] < 20)).add_prefix("m")
+    recipe = {"cluster": {"method": "kmeans", "k": 2}}
+    assert scene_for(frame.assign(diet=diet), recipe)[portraits].outcomes[0][0].differs
+    assert not scene_for(frame.assign(diet=diet, id=pig + 101, week=week), recipe)[portraits].outcomes[0][0].differs

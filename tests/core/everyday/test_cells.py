@@ -10,6 +10,7 @@ from everyday import (
 
 from dimlens import UserError, analyse
 from dimlens.core.actions.coding import put_in_order, reverse
+from dimlens.core.export.delimited import csv_chunks
 from dimlens.core.reading.columns.remarks import coding_words
 
 
@@ -69,3 +70,12 @@ def test_a_table_of_frequencies_gives_what_its_cases_give(tmp_path):
 def test_licences_with_and_without_a_letter_are_no_broken_numbers(read):
     found = read(measurements().assign(lic=[f"{'S' * (n % 2)}{149000 + 7 * n}" for n in range(ROWS)]))
     assert found.by_name["lic"].role == "label" and not found.notices
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [("a good wife;--and he said, 'No!'", True), ("x;--cmd|' /C calc'!A0", False), ("x;--SUM(A1)", False)],
+)
+def test_a_dash_in_prose_is_no_formula(read, text, kept):
+    written = b"".join(csv_chunks(read(measurements().assign(text=text)))).decode()
+    assert (text in written) == kept

@@ -182,3 +182,8 @@ def test_the_methods_text_still_says_segments_once_their_names_hold_them(scene_f
     scene = with_a_named_cluster(scene_for, measurements(), cluster={"method": "auto"})
     held = scene_for(measurements(), portable_recipe(scene.analysis))
     assert "need not be distinct groups" in methods_paragraph(held.analysis, "en")
+
+
+def test_a_name_outlasts_a_word_that_has_grown_rare():
+    assert _keeps_its_trait(np.array([4.0, 1.2]), np.array([0.45, 1.1]))
+    assert not _keeps_its_trait(np.array([4.0, 1.2]), np.array([0.1, 1.1]))

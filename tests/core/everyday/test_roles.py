@@ -348,3 +348,10 @@ def test_a_towns_code_and_its_districts_are_no_measurements(read):
 def test_numbered_types_are_no_measurements(read):
     frame = measurements().assign(lesion_type1=drawn([0, 2208, 7111, 11300]), fuel_type=drawn([1, 2, 3], 2))
     assert features(read(frame)) == ["m0", "m1", "m2"]
+
+
+def test_a_chapters_number_is_no_word(read):
+    frame = word_counts()
+    frame.insert(0, "chapter", np.r_[1:46, 1:41, 1:36])
+    frame.insert(0, "book", np.repeat(["Emma", "Pride", "Park"], [45, 40, 35]))
+    assert features(read(frame)) == list(frame)[2:]

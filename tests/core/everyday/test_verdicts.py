@@ -94,3 +94,9 @@ def test_the_zeros_of_a_second_column_are_no_gap_of_their_own():
     frame = frame.assign(pasture=frame.pasture * (kind == 1), works=frame.works * (kind != 2))
     result = analyse(frame, log=["pasture", "works"], cluster={"method": "kmeans", "k": 3})
     assert result.summary()["structure"] == "weak"
+
+
+def test_rows_that_repeat_make_no_gaps():
+    weeks = pd.DataFrame(np.random.default_rng(0).normal(size=(130, 4))).add_prefix("price")
+    receipts = weeks.loc[weeks.index.repeat(np.random.default_rng(1).integers(1, 19, 130))]
+    assert analyse(receipts.reset_index(drop=True), cluster={"method": "auto"}).summary()["structure"] == "none"

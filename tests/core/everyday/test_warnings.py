@@ -319,3 +319,15 @@ def test_the_numbers_left_on_a_subset_name_nobody_in_the_next_file(analysis_for,
     measurements().assign(**extra).set_axis(np.arange(ROWS) * 3 + 140).to_csv(file := tmp_path / "subset.csv")
     recipe = portable_recipe(analysis_for(file, {"set_aside": {"rows": [2]}}))
     assert parse_recipe(recipe).set_aside.labels == by
+
+
+def test_a_total_among_counts_is_named_under_correspondence_analysis_too():
+    frame = pd.DataFrame(np.random.default_rng(0).poisson(400, (ROWS, 5)), columns=list("abcde"))
+    assert "voters follow" in notes(frame.assign(voters=frame.a + frame.d), {"reduce": {"method": "ca"}})
+
+
+@pytest.mark.parametrize("factors", [1, 2])
+def test_a_factor_model_that_fits_poorly_says_so(factors):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(400, 2)).repeat(4, axis=1) + rng.normal(0, 0.6, (400, 8))).add_prefix("q")
+    assert ("fits poorly" in notes(frame, {"reduce": {"method": "factor", "components": factors}})) == (factors == 1)

@@ -164,7 +164,7 @@ def test_one_click_ends_a_heywood_case(analysis_for, components):
     analysis = analysis_for(WINE, recipe(components=components))
     [warning] = [notice for notice in analysis[embedding].notices if notice.warning]
     fewer = analysis.with_recipe(analysis.recipe.edited(warning.fixes[0].edits))[embedding]
-    assert fewer.options.method == "factor" and not any(notice.warning for notice in fewer.notices)
+    assert fewer.options.method == "factor" and not any("Heywood" in str(one.message) for one in fewer.notices)
 
 
 def test_fewer_factors_are_not_offered_where_they_do_not_help(analysis_for):

@@ -257,7 +257,7 @@
     for (const share of LABEL_TYPES) {
       inView.forEach((label, j) => (label.size = share * sizes[j]));
       const labels = dimlens.placeLabels(graph, points);
-      outcome = { labels, leftOut: inView.filter(({ key }) => !labels.some((label) => label.key === key)) };
+      outcome = { labels, leftOut: inView.filter(({ key, optional }) => !(optional && graph.layout.showlegend !== false) && !labels.some((label) => label.key === key)) };
       if (!outcome.leftOut.some(isWanted)) break;
     }
     return outcome;

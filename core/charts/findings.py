@@ -76,6 +76,8 @@ def verdict_numbers(scene: Scene) -> list[list[str]]:
         ],
         [t("structure.numbers.stable"), f"{evidence.stable_share:.1%}", f"≥ {STABLE_SHARE:.1%}"],
     ]
+    if found.failed_retest:
+        rows.insert(-1, [t("structure.numbers.retest"), "✗", "✓"])
     for number, value in enumerate(found.stability[:20], 1):
         if value is not None:
             shown = min(value, STABLE - 0.01) if value < STABLE else value  # rounding must not carry it over the bar

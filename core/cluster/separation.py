@@ -41,6 +41,7 @@ class Sample:
     rows: Ints
     judged: Ints  # the clusters with enough of those rows
     groups: Ints  # each row's position among them, or -1
+    repeats: int  # rows that were drawn too, and left out as copies
 
     @property
     def testable(self) -> bool:
@@ -164,8 +165,8 @@ def row_limit(points: Points) -> int:
 def draw_sample(points: Floats, labels: Ints, seed: int) -> Sample:
     rows = sample_rows(len(points), row_limit(points), seed)
     rows = np.union1d(rows, _isolated_rows(points, labels, rows, seed))
-    rows = rows[_without_repeats(points[rows, :AXES])]
-    return Sample(rows, *_large_clusters(labels[rows]))
+    kept = rows[_without_repeats(points[rows, :AXES])]
+    return Sample(kept, *_large_clusters(labels[kept]), repeats=len(rows) - len(kept))
 
 
 def separation(points: Floats, groups: Ints, seed: int) -> Separation:

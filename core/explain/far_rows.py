@@ -42,6 +42,8 @@ def owning_outlier(table: Table, data: Prepared, fit: Embedding, recipe: Recipe,
         fix = Fix(say("checks.set_aside", n=np.size(row)), {"set_aside": recipe.set_aside.replaced(chosen, identity)})
         first = data.rows[np.ravel(row)[:1]]
         (name,) = telling_names(table, recipe, first)
+        if name in numbers.values():  # the diagonal of a cross-table is meant to stand out
+            return
         if len(name) > LONGEST_NAME:  # a whole text would bury the warning
             name = f"“{name[: LONGEST_NAME // 2].rstrip()}…” (#{first[0] + 1})"
         yield Notice(say(key, name=name, **numbers), "set_aside", [fix], warning=True)

@@ -164,7 +164,11 @@ def verdict(analysis: Analysis, progress: Progress) -> Structure:
 
 def _beyond_levels(analysis: Analysis, judged: Structure) -> Structure:
     """Clusters that follow a category pass for separated only if they also show without it."""
-    if not judged.separated:
+    apart = judged.evidence and judged.evidence.separation
+    shallow = (
+        apart and judged.verdict == "weak" and not (apart.islands.any() or apart.misplaced or judged.failed_retest)
+    )
+    if not (judged.separated or shallow):
         return judged
     data, labels = analysis[prepared], analysis[clustering].labels
     names = lone_categories(
@@ -191,7 +195,7 @@ def _as_panel(analysis: Analysis, judged: Structure) -> Structure:
 
 def _weakened(judged: Structure, reason: str, columns: str | list[str]) -> Structure:
     findings = Finding(False, say(f"structure.{reason}", name=columns)), *judged.findings[1:]
-    return replace(judged, verdict="weak", sentence=say("structure.weak"), findings=findings)
+    return replace(judged, verdict="weak", sentence=say("structure.weak"), findings=findings, failed_retest=True)
 
 
 @stage(lambda a: (clustering, a.recipe.truth))

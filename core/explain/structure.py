@@ -49,6 +49,7 @@ class Structure:
     too_few_rows: bool = False  # why no test ran; else there were not two clusters
     findings: tuple[Finding, ...] = ()  # on separation and on stability; clear is both
     evidence: Evidence | None = None
+    failed_retest: bool = False  # without a category's levels, or a panel's repeats
 
     @property
     def tested(self) -> bool:
@@ -78,8 +79,9 @@ def structure(
     placed = coordinates(features)
     sample = draw_sample(placed, clustering.labels, seed)
     rows, judged, clusters = sample.rows, sample.judged, len(clustering.sizes)
-    sampled = len(rows) < len(points)
-    notices = [remark("sampled", rows=len(rows), total=len(points))] if sampled else []
+    sampled = (drawn := len(rows) + sample.repeats) < len(points)
+    notices = [remark("sampled", rows=drawn, total=len(points))] if sampled else []
+    notices += [remark("copies", n=sample.repeats)] if sample.repeats else []
     if not sample.testable:
         reason = "few_rows" if len(rows) < ROWS_AT_LEAST else "small_clusters" if clusters > 1 else "no_split"
         sentence = say(f"structure.{reason}", rows=ROWS_AT_LEAST, members=MEMBERS_AT_LEAST)

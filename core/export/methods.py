@@ -247,7 +247,8 @@ def _clustering(analysis: Analysis) -> Iterator[Message]:
         yield from analysis.recipe.cluster.sentences()
     yield from _clusterer(analysis)
     if suggested := [key for key, value in asked.items() if value is None]:
-        yield say("report.done.suggested", names=suggested)
+        words = [say("report.resolution") if key == "resolution" else key for key in suggested]  # the rest are symbols
+        yield say("report.done.suggested", names=words)
     yield from (one for one in _remarks(found.notices) if not found.choice or one != found.choice.sentence)
     sizes = found.sizes.tolist()
     if found.choice and found.choice.segments:

@@ -5,11 +5,13 @@ from dataclasses import replace
 from functools import partial
 from importlib.resources import files
 
+import numpy as np
 import orjson
 
 from ..charts.findings import adequacy_sentences, component_sentence, described_components
 from ..charts.map import DOCUMENT_POINTS, draw_map
 from ..charts.numbers import has_loading_table
+from ..charts.parts.arrows import in_turn
 from ..charts.parts.base import CONFIG, LEGEND_ABOVE, Drawing, Json
 from ..charts.parts.colouring import colour_choice
 from ..charts.parts.new_rows import placed_rows
@@ -241,13 +243,20 @@ def _table(scene: Scene, sheet: Sheet, most_rows: int = 0, turned: bool = False)
     usual_rows = described_components(scene) if sheet.shares else WHOLE_TABLE_ROWS if sheet.note else TABLE_ROWS
     most_rows = most_rows or usual_rows
     width = len(sheet.head) if sheet.note and not sheet.shares else TABLE_COLUMNS
-    part = replace(sheet, rows=sheet.rows[: width if turned else most_rows])
+    if strongest := sheet.name in OF_COLUMNS and len(sheet.rows) > most_rows:
+        weights = np.nan_to_num(np.array([row[1:width] for row in sheet.rows], float))
+        part = replace(sheet, rows=[sheet.rows[at] for at in in_turn(weights.T, most_rows)])
+    else:
+        part = replace(sheet, rows=sheet.rows[: width if turned else most_rows])
     lines = part.worded(scene)
     head, *rows = zip(*lines, strict=True) if turned else lines
     all_rows, all_columns = (len(rows), len(sheet.rows) + 1) if turned else (len(sheet.rows), len(head))
     cuts = [
-        scene.t(f"report.first_{what}", n=shown, of=of)
-        for what, shown, of in (("rows", most_rows, all_rows), ("columns", width, all_columns))
+        scene.t(f"report.{what}", n=shown, of=of)
+        for what, shown, of in (
+            ("strongest_rows" if strongest else "first_rows", most_rows, all_rows),
+            ("first_columns", width, all_columns),
+        )
         if shown < of
     ]
     remarks = [scene.text(sheet.note) if sheet.note else None, *cuts, scene.t("report.in_workbook") if cuts else None]

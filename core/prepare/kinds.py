@@ -87,11 +87,19 @@ def _are_ratings(found: Candidate) -> bool:
     )
 
 
+def _crosses_like_with_like(found: Candidate) -> bool:
+    """Its rows are named as its columns are, as in a table of fathers' and sons' occupations."""
+    table = found.table
+    if table.row_count > 2 * len(found.features) or table.columns[0].role != "label":
+        return False
+    return bool(np.mean([name in table.by_name for name in table.columns[0].texts(np.arange(table.row_count))]) > 0.8)
+
+
 def _are_counts(found: Candidate) -> bool:
     cells = found.numbers
     if min(cells.shape) < 3 or cells.min() < 0 or cells.max() > 1e15 or (cells != cells.round()).any():
         return False
-    if _are_tallied(found):
+    if _are_tallied(found) or _crosses_like_with_like(found):
         return True
     if len(found.categories) > max(FEW_GROUPINGS, len(found.features)):  # as of customers, with what they hold
         return False

@@ -8,6 +8,7 @@ import numpy as np
 from ..base import Fix, Notice, arrow, say
 from ..table import Column, Table
 from .cases import frequencies
+from .columns.numbering import MOST_CODES, are_codes
 from .reshape import FREQUENCIES, combinations
 
 SCANNED_ROWS = 100_000  # a human gene table has 60,000
@@ -70,7 +71,11 @@ def _rows_differ_in_scale(features: list[Column]) -> bool:
 def _pivot(table: Table, features: list[Column]) -> Iterator[Notice]:
     """One column of values, and repeating keys that single out each row."""
     named = [column for column in features if _VALUES.fullmatch(column.name)]
-    values = features if len(features) == 1 else named if len(features) <= 3 else []
+    values = features if len(features) == 1 else []
+    if 1 < len(features) <= 3:
+        values = named or [
+            column for column in features if column.numbers is None or not are_codes(column.numbers, MOST_CODES)
+        ]
     labelled = any(column.role == "label" and column.kind == "text" for column in table.columns)
     if len(values) != 1 or labelled or table.row_count > LONGEST_PIVOT or len(table.columns) > 40:
         return

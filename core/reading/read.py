@@ -62,15 +62,18 @@ def reshaped(table: Table, limits: Limits) -> Table:
         # Advice on putting answers in order was about columns that are now names.
         notices = tuple(one for one in table.notices if one.at != "reading.codings")
         keys = table.reading.pivot.rows if table.reading.todays_rules else ()
-        columns = (_as_key(one, len(keys)) if one.name in keys else one for one in wide.columns)
+        told = table.by_name.keys() - {*table.reading.pivot.names, table.reading.pivot.values} if keys else set()
+        columns = (_as_key(one, keys) if one.name in told else one for one in wide.columns)
         table = replace(wide, columns=_labelled(tuple(columns), keys), source=table.source, notices=notices)
     return oriented(by_case(table, limits), limits)
 
 
-def _as_key(column: Column, keys: int) -> Column:
-    """An age or a dose that says which row this is, and is not one of its values."""
-    if keys == 1:
+def _as_key(column: Column, keys: Sequence[str]) -> Column:
+    """An age or a dose that says which row this is, or came along with it, and is not one of its values."""
+    if list(keys) == [column.name]:
         return replace(column, role="label", reason=say("reading.reason.label"), counter=False)
+    if len(keys) == 1 and column.role == "label":
+        return replace(column, role="ignored", reason=say("reading.reason.key"))
     role: Role = "group" if len(column.levels[0]) <= MOST_GROUPS else "ignored"
     return replace(column, role=role, reason=say("reading.reason.key")) if column.role == "feature" else column
 

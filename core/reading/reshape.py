@@ -92,11 +92,19 @@ def pivoted(table: Table, pivot: Pivot, limits: Limits) -> Reshaped:
     words = [key.texts(first_names) for key in name_keys]
     words = _told_apart(name_keys, words) if table.reading.todays_rules else words
     headings = [tidy(" ".join(parts)) for parts in zip(*words, strict=True)]
+    others = (one for one in table.columns if one.name not in (*chosen, *headings))
+    fixed = [one for one in others if _is_fixed(one, first_rows[rows])] if table.reading.todays_rules else []
     labels = [
         Cells(None if key.cells is not None else key.numbers, key.cells, given=key.given, stored=key.stored)[first_rows]
-        for key in row_keys
+        for key in (*row_keys, *fixed)
     ]
-    return [*pivot.rows, *headings], [*labels, *_divided(cells, len(first_rows))]
+    return [*pivot.rows, *(one.name for one in fixed), *headings], [*labels, *_divided(cells, len(first_rows))]
+
+
+def _is_fixed(column: Column, first_of_its_kind: Ints) -> bool:
+    """It tells some of the new rows from others, as a treatment does, and comes along."""
+    levels, codes = column.levels
+    return len(levels) > 1 and np.array_equal(codes, codes[first_of_its_kind])
 
 
 def _taken(values: Column, source: Ints, lacking: float) -> Cells:

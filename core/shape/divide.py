@@ -21,6 +21,7 @@ _RATE = re.compile(
 )
 FEWEST_ROWS, CHECKED_ROWS, CHECKED_COLUMNS = 15, 2_000, 200
 FOLLOWS = 0.3  # a rank correlation
+LEAST_GROWTH = 0.3  # a slope between logarithms
 
 
 def is_rate(name: str) -> bool:
@@ -73,7 +74,7 @@ def divide(table: Table, asked: Divide, measured: Sequence[str]) -> Table:
             columns.append(replace(by, role="ignored", reason=say("shape.divide.divisor")))
         else:
             columns.append(column)
-    notices = [Notice(say("shape.divide.done", n=len(divided), by=divisor_words(asked)), "divide", [UNDO])]
+    notices = [Notice(say("shape.divide.done", names=divided, by=divisor_words(asked)), "divide", [UNDO])]
     if rates := list(filter(is_rate, left)):
         fix = Fix(say("shape.divide.these_too"), {"divide.skip": [name for name in left if name not in rates]})
         notices.append(Notice(say("shape.divide.rates", names=rates), "divide", [fix]))
@@ -99,10 +100,17 @@ def _unrelated(table: Table, names: Sequence[str], divisors: Floats) -> list[str
         assert numbers is not None
         pairs = np.abs([numbers[rows], divisors[rows]])
         amounts, sizes = pairs[:, np.isfinite(pairs).all(axis=0)]
-        if len(sizes) >= FEWEST_ROWS and _rank_correlation(amounts, sizes) < FOLLOWS:
+        if len(sizes) >= FEWEST_ROWS and (_rank_correlation(amounts, sizes) < FOLLOWS or _hardly_grow(amounts, sizes)):
             with np.errstate(over="ignore"):
                 flat += [name] if _rank_correlation(amounts / sizes, sizes) < -FOLLOWS else []
     return flat
+
+
+def _hardly_grow(amounts: Floats, sizes: Floats) -> bool:
+    """A total doubles when the size does. A rate may rise with it steadily, but by little."""
+    if not (amounts > 0).all() or sizes.min() == sizes.max():
+        return False
+    return bool(np.polyfit(np.log(sizes), np.log(amounts), 1)[0] < LEAST_GROWTH)
 
 
 def _rank_correlation(first: Floats, second: Floats) -> float:

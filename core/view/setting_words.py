@@ -24,6 +24,8 @@ def setting_title(scene: Scene, path: str) -> str:
 
 
 def setting_value(scene: Scene, path: str, value: Any) -> str:
+    if path == "divide" and value:
+        return scene.t("compare.divided_but", by=value["by"], names=value["skip"]) if value["skip"] else value["by"]
     if isinstance(value, bool | dict) or value is None:
         on = any(value.values()) if isinstance(value, dict) else value
         return scene.t("compare.on" if on else "compare.off")

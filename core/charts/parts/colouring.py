@@ -160,9 +160,9 @@ def by_cluster(scene: Scene, labels: Ints) -> Colouring:
 
 def by_column(scene: Scene, column: Column, taken: Collection[str] = ()) -> Colouring:
     rows, title, empty = scene[prepared].rows, scene.column_title(column), scene.t("chart.missing")
-    if column.numbers is not None and column_roles(scene[table], scene.recipe)[column.name] != "group":
-        return _shaded(title, column.numbers[rows], empty)
-    if column.numbers is not None and len(column.levels[0]) > MOST_GROUPS:
+    coded = column_roles(scene[table], scene.recipe)[column.name] == "group"
+    coded = coded or column.name in scene[prepared].transform.categories
+    if column.numbers is not None and (not coded or len(column.levels[0]) > MOST_GROUPS):
         return _shaded(title, column.numbers[rows], empty)
     levels, codes = commonest_levels(column, MOST_GROUPS)
     groups = [

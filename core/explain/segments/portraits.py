@@ -1,7 +1,7 @@
 """A portrait of each cluster: its traits, its words and its typical members, and the rates of other columns."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ from .words import distinctive_words, is_embedding, wordiest
 TRAITS, MEMBERS = 3, 3
 SHORTLIST = 10  # features a cluster, by their means, of which the ranks are then taken
 SAMPLE_ROWS, LEAST_SAMPLE = 6_000, 200  # in all, and of a cluster
+LACKING = 0.5  # the words or species that a cluster has say more than those that it lacks
 MEMBER_COLUMNS = 20
 
 
@@ -132,14 +133,16 @@ def _traits(analysis: Analysis, labels: Ints, sizes: Ints, sample: Ints) -> list
             central = described.moments.means[number].argsort(kind="stable")[: min(TRAITS, sizes[number])]
             found[number] = [Trait(say("distance.matrix.around", names=[data.features[j] for j in central]))]
         return found
-    scores = np.abs(described.moments.standard_scores[list(clusters)])
+    scores = described.moments.standard_scores[list(clusters)]
+    scores = np.maximum(scores, -scores * (LACKING if data.of_shares else 1))
     shortlist = np.unique(np.argsort(-scores, axis=1, kind="stable")[:, :SHORTLIST]).tolist()
     # A category's many levels must not crowd the other columns out.
     sources = data.transform.sources
     names = sources if len(set(sources)) <= 3 * SHORTLIST else [sources[j] for j in shortlist]
     for of in map(source_variables(analysis), dict.fromkeys(names)):
         for group, trait in traits_in(of, labels, sizes, sample):
-            found[group].append(trait)
+            weight = LACKING if trait.low and data.of_shares else 1
+            found[group].append(replace(trait, strength=weight * trait.strength))
     return [strongest(traits, TRAITS) for traits in found]
 
 

@@ -29,6 +29,7 @@ class Trait:
     figures: Message | None = None
     strength: float = 0.0
     rows: bytes = b""  # those of the sample that have its level: two columns may say the same of them
+    low: bool = False
 
 
 def traits_in(of: Variable, labels: Ints, sizes: Ints, sample: Ints) -> Iterator[tuple[int, Trait]]:
@@ -95,7 +96,7 @@ def _amount_traits(
         own = of.values[labels == group] if how == "high" else means[:0]
         if 2 * np.count_nonzero(own == 0) > known[group] and not (own < 0).any():
             how, figures = "in_some", say("segments.trait.some", figures=figures, share=np.sum(own > 0) / known[group])
-        return group, Trait(say(f"segments.trait.{how}", name=of.title), figures, strength)
+        return group, Trait(say(f"segments.trait.{how}", name=of.title), figures, strength, low=how == "low")
 
     # A small group is beyond all the others in many columns, so how far beyond decides among them.
     with np.errstate(all="ignore"):

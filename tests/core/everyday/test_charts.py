@@ -21,6 +21,7 @@ from dimlens.core.charts.parts.ordering import ordered_levels
 from dimlens.core.charts.parts.timeline import timeline
 from dimlens.core.charts.weights import draw_parts
 from dimlens.core.explain.contrast import bin_shares
+from dimlens.core.export import report
 
 
 def test_dates_that_allow_both_orders_follow_the_file(read):
@@ -118,3 +119,10 @@ def test_the_map_is_coloured_by_a_column_whose_groups_can_be_told_apart(scene_fo
     )
     assert colour_choice(scene_for(frame)) == "column:fuel"
     assert colour_choice(scene_for(frame.drop(columns="fuel"))) == "column:maker"
+
+
+def test_a_report_lists_the_words_that_weigh_most(scene_for):
+    frame = word_counts().assign(zebra=np.repeat([0, 9], len(word_counts()) // 2))
+    scene = scene_for(frame, {"reduce": {"method": "nmf"}})
+    [parts] = [block for block in report._tables(scene) if block["name"] in report.OF_COLUMNS][:1]
+    assert "zebra" in str(parts) and "the 30 that weigh most" in str(parts)

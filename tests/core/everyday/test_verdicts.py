@@ -99,4 +99,8 @@ def test_the_zeros_of_a_second_column_are_no_gap_of_their_own():
 def test_rows_that_repeat_make_no_gaps():
     weeks = pd.DataFrame(np.random.default_rng(0).normal(size=(130, 4))).add_prefix("price")
     receipts = weeks.loc[weeks.index.repeat(np.random.default_rng(1).integers(1, 19, 130))]
-    assert analyse(receipts.reset_index(drop=True), cluster={"method": "auto"}).summary()["structure"] == "none"
+    judged = analyse(receipts.reset_index(drop=True), cluster={"method": "auto"})._analysis[verdict]
+    assert judged.verdict == "none"
+    assert [str(one.message) for one in judged.notices] == [
+        f"{len(receipts) - 130:,} rows that repeat another are not counted again."
+    ]

@@ -331,3 +331,29 @@ def test_a_factor_model_that_fits_poorly_says_so(factors):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.normal(size=(400, 2)).repeat(4, axis=1) + rng.normal(0, 0.6, (400, 8))).add_prefix("q")
     assert ("fits poorly" in notes(frame, {"reduce": {"method": "factor", "components": factors}})) == (factors == 1)
+
+
+def test_a_rate_that_rises_a_little_with_size_is_not_divided_unasked():
+    frame = regions()
+    frame["conscripts"] = 400 * frame.population**0.07 * np.random.default_rng(2).lognormal(0, 0.1, ROWS)
+    assert "conscripts does not grow" in notes(frame, {"divide": {"by": "population"}})
+
+
+def test_a_table_of_like_by_like_is_a_cross_table_and_its_diagonal_no_slip():
+    jobs = [f"job {first}{second}" for first in "abcdef" for second in "uvwxyz"]
+    cells = np.random.default_rng(0).poisson(8, (36, 36)) + np.diag([300, *[9] * 35])
+    told = notes(pd.DataFrame(cells, index=jobs, columns=jobs))
+    assert "Correspondence analysis" in told and "slip" not in told
+
+
+def test_a_treatment_comes_along_from_long_to_wide(analysis_for, tmp_path):
+    tree, time = np.divmod(np.arange(ROWS), 6)
+    frame = pd.DataFrame({"id": tree + 1, "time": 150 + 30 * time, "chamber": tree % 4 + 1, "size": measurements().m0})
+    frame.assign(ozone=np.where(tree < 8, "yes", "no")).to_csv(file := tmp_path / "trees.csv", index=False)
+    [offer] = [notice for notice in analysis_for(file)[table].notices if notice.at == "reading.pivot"]
+    wide = analysis_for(file, parse_recipe({}).edited(offer.fixes[0].edits).as_json())[table]
+    assert len(features(wide)) == 6 and [roles(wide)[name] for name in ("id", "chamber", "ozone")] == [
+        "label",
+        "group",
+        "group",
+    ]

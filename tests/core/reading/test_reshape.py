@@ -27,7 +27,7 @@ def test_a_row_of_classes_becomes_a_group(read, above):
 def test_long_to_wide_is_offered_and_places_every_value(read):
     table = read(LONG, pivot=read(LONG).notices[0].fixes[0].edits["reading.pivot"])
     assert list(table.by_name) == ["town", "code", "rain", "sun"]
-    np.testing.assert_array_equal([column.numbers for column in table.columns[1:]], [[1, 3, np.nan], [2, 4, 6]])
+    np.testing.assert_array_equal([column.numbers for column in table.columns[2:]], [[1, 3, np.nan], [2, 4, 6]])
 
 
 def test_a_pivot_never_merges_rows(read):

@@ -72,7 +72,12 @@ class Column:
         if self.numbers is None:
             return texts
         pairs = zip(texts, self.numbers[rows].tolist(), strict=True)
-        return [number_text(value, 6) if _LONG_FRACTION.fullmatch(text) else text for text, value in pairs]
+        return [
+            number_text(value, 4 if self.ratio else 6)
+            if (self.ratio and text) or _LONG_FRACTION.fullmatch(text)
+            else text
+            for text, value in pairs
+        ]
 
     def absent(self) -> Mask:
         if self.numbers is not None:

@@ -24,6 +24,7 @@ from .sampling import stand_ins
 from .separation import (
     MEMBERS_AT_LEAST,
     NOISE_AT_MOST,
+    are_fragments,
     draw_sample,
     separation,
 )
@@ -137,7 +138,9 @@ def _without_means(points: Points, rows: Ints, options: AutoOptions, seed: int, 
 
     trials.sort(key=apart, reverse=True)
     # A copy, because the segments are judged last and the trial itself must keep its rank.
-    segments = replace(next((trial for trial in trials if trial.count in SEGMENTS), trials[0]))
+    fitting = [trial for trial in trials if trial.count in SEGMENTS]
+    whole = (trial for trial in (*fitting, *trials) if trial.count <= SEGMENTS[-1] and not are_fragments(trial.labels))
+    segments = replace(next((trial for trial in whole if trial.count > 1), (*fitting, *trials)[0]))
     return Search(rows, tuple(trials[:RUNNERS_UP]), segments=segments, spares=tuple(trials[RUNNERS_UP:]), sweeps=sweeps)
 
 

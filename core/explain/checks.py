@@ -35,7 +35,7 @@ CLASS_LIKE_NAME = re.compile(
 COUNT_LIKE_NAME = re.compile(r"^(n|nb|num|number)[ ._]|((?<![a-z])count|size|children|kids)$|数$", re.I)
 RATING_LIKE_NAME = re.compile(r"satisf|rating|score|stars|満足|評価|点数", re.I)
 SIZE_LIKE_NAME = re.compile(
-    r"(tot(al)?[ ._]?)?(pop(n|ul|ulation)?|inhabitants|residents|households|emp(loy(ees|ment))?)"
+    r"(tot(al)?[ ._]?)?(pop(n|u|ul|ulation)?|(in)?habitants|einwohner|residents|households|emp(loy(ees|ment))?)"
     r"([ ._]?tot(al)?)?[ ._]?\d*( ?\(.*\))?"
     r"|.{0,8}(総?人口|世帯数|従業[員者]数)(総数)?( ?[(（【\[].*)?",
     re.I,
@@ -284,6 +284,10 @@ def _skewed(raw: Floats, names: list[str], recipe: Recipe) -> Iterator[Notice]:
         yield Notice(say("checks.skewed", names=helped), "log", [fix], warning=True)
 
 
+def _tails_off(counts: Floats) -> bool:
+    return bool((np.diff(np.bincount(counts.round().astype(int))[:4]) < 0).all())
+
+
 def _class_codes(raw: Floats, names: list[str], table: Table, recipe: Recipe) -> Iterator[Notice]:
     if len(raw) < 20 or len(names) < 2:
         return
@@ -303,7 +307,7 @@ def _class_codes(raw: Floats, names: list[str], table: Table, recipe: Recipe) ->
         if (
             (
                 alone
-                and not (mostly_zero[j] and raw[:, j].max() > 3.5)
+                and not (raw[:, j].max() > 3.5 and (mostly_zero[j] or _tails_off(raw[:, j])))
                 and not (RATING_LIKE_NAME.search(names[j]) or PLURAL.search(names[j]))
             )
             or CLASS_LIKE_NAME.search(names[j])

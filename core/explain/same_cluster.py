@@ -168,6 +168,8 @@ def _nearest(analysis: Analysis, name: Name, strictly: bool = False) -> Match[Na
 def _keeps_its_trait(then: Floats, now: Floats) -> bool:
     """By standard scores. What most set the named cluster apart must still do so, since that is what the name says."""
     trait = np.abs(np.nan_to_num(then)).argmax()
+    if not abs(then[trait]) > PLAIN_TRAIT:  # it was in the middle
+        return True
     return not now[trait] * np.sign(then[trait]) < min(LEAST_TRAIT * abs(then[trait]), PLAIN_TRAIT)
 
 

@@ -9,7 +9,15 @@ import numpy as np
 from ..base import Floats, Message, Notice, Progress, say
 from ..cluster.method import Clusterer, Clustering
 from ..cluster.reference import has_absences
-from ..cluster.separation import MEMBERS_AT_LEAST, ROWS_AT_LEAST, Separation, draw_sample, row_limit, separation
+from ..cluster.separation import (
+    MEMBERS_AT_LEAST,
+    ROWS_AT_LEAST,
+    Separation,
+    are_fragments,
+    draw_sample,
+    row_limit,
+    separation,
+)
 from ..cluster.stability import STABLE, Redraw, stability
 from ..space import Points, coordinates
 
@@ -36,6 +44,7 @@ class Evidence:
     split_off_share: float  # of those, in clusters that no gap divides from a larger one
     stable_share: float  # of those, in stable clusters
     touching: tuple[tuple[int, ...], ...]  # sets of clusters with no gap between them
+    fragments: bool = False  # half the clusters or more are too small to be groups
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +112,7 @@ def structure(
         split_off_share=float(sizes[island != np.arange(len(island))].sum() / sizes.sum()),
         stable_share=float(sizes[overlaps >= STABLE].sum() / sizes.sum()),
         touching=tuple(tuple(judged[island == first].tolist()) for first in np.flatnonzero(np.bincount(island) > 1)),
+        fragments=are_fragments(clustering.labels),
     )
     findings = _separated(evidence), _stable(evidence, judged[overlaps < STABLE].tolist())
     if not findings[0].holds and not sparse and _has_steps(placed[rows]):
@@ -135,6 +145,8 @@ def _separated(evidence: Evidence) -> Finding:
         return Finding(False, say("structure.shallow" if apart.any_sign else "structure.no_gap"))
     if evidence.judged_share < JUDGED_SHARE:
         return Finding(False, say("structure.minority", share=evidence.judged_share))
+    if evidence.fragments:
+        return Finding(False, say("structure.fragments", members=MEMBERS_AT_LEAST))
     if evidence.split_off_share > SPLIT_OFF_SHARE:
         return Finding(False, say("structure.overcut", clusters=sorted(chain(*evidence.touching)), groups=groups))
     if joined:

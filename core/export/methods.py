@@ -6,10 +6,12 @@ from importlib.metadata import version
 from itertools import compress
 from typing import Any
 
+import numpy as np
+
 from ..analysis import Analysis, Stage
 from ..base import Message, Notice, say
 from ..base.distances import EUCLIDEAN, GIVEN
-from ..choose.roles import columns_with
+from ..choose.roles import columns_with, telling_names
 from ..explain.names import cluster_word
 from ..explain.stages import silhouette, truth_agreement, verdict
 from ..pipeline import (
@@ -25,7 +27,7 @@ from ..pipeline import (
     table,
 )
 from ..prepare.by_row import ROW_SCALINGS
-from ..prepare.prepared import exclusions
+from ..prepare.prepared import SetAside, exclusions
 from ..reading.describe import cell_sentences, columns_by_codes
 from ..recipe import Filter
 from ..shape.divide import divisor_words
@@ -33,6 +35,7 @@ from ..shape.shaped import shaped, undivided
 from ..space import has_means
 from .supplementary import supplementary_sentences
 
+NAMED_ROWS = 10
 LISTED = 100  # a list is given whole, or above this length only counted
 
 
@@ -131,6 +134,9 @@ def _rows(analysis: Analysis) -> Iterator[Message]:
         yield say("report.done.matrix_of_n" if data.sample_size else "report.done.matrix", n=data.sample_size)
     elif reasons := exclusions(data.set_aside):
         yield say("report.done.some_rows", used=len(data.rows), rows=read.row_count, reasons=reasons)
+        aside = np.flatnonzero(data.set_aside == SetAside.by_hand)
+        if 0 < len(aside) <= NAMED_ROWS:
+            yield say("report.done.by_hand", names=telling_names(read, analysis.recipe, aside))
     else:
         yield say("report.done.all_rows", rows=read.row_count)
 

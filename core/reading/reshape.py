@@ -17,6 +17,7 @@ from .cells.spelling import tidy
 from .limits import check_size
 
 FREQUENCIES = re.compile(r"counts?|freq(uency)?|n|度数|件数|人数", re.IGNORECASE)
+FEW_HEADINGS = 20  # more numbers are a spectrum's, which is known by them
 Reshaped = tuple[list[str], list[Cells]]
 
 
@@ -125,10 +126,15 @@ def _combined(numbers: Floats, places: Ints, size: int, way: str) -> Cells:
 
 
 def _told_apart(keys: Sequence[Column], words: list[list[str]]) -> list[list[str]]:
-    """A heading such as "High Low" does not say which is of which key."""
+    """A heading such as "High Low" does not say which is of which key, nor "496" that it is a day."""
     shared = Counter(word for its in words for word in set(its))
+
+    def needs_name(key: Column, its: list[str]) -> bool:
+        bare = key.numbers is not None and not key.holds_years and len(keys) == 1 and len(its) <= FEW_HEADINGS
+        return bare or any(shared[word] > 1 for word in its)
+
     return [
-        [f"{key.name}={word}" for word in its] if any(shared[word] > 1 for word in its) else its
+        [f"{key.name}={word}" for word in its] if needs_name(key, its) else its
         for key, its in zip(keys, words, strict=True)
     ]
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...base import Floats, sample_rows
+from ...base import Floats, sample_rows, say
 from ...choose.roles import columns_with
 from ...cluster.panel import panel_columns
 from ...new_rows import Placement, placement
@@ -87,10 +87,10 @@ def new_rows_sentence(scene: Scene, placed: Placement) -> str:
         numbers = [number for number in [*range(1, len(sizes)), 0] if sizes[number]]
         if len(numbers) > MOST_LISTED:
             numbers.sort(key=lambda number: number not in scene.cluster_names)
-        counts = [t("new_rows.count", cluster=short(scene.cluster(n)), n=int(sizes[n])) for n in numbers]
+        counts = [say("new_rows.count", cluster=short(scene.cluster(n)), n=int(sizes[n])) for n in numbers]
         if len(counts) > MOST_LISTED:  # a list's own "and 2 more" would read as two rows
             rest = int(sizes[numbers[MOST_LISTED - 1 :]].sum())
-            counts[MOST_LISTED - 1 :] = [t("new_rows.elsewhere", n=rest)]
+            counts[MOST_LISTED - 1 :] = [say("new_rows.elsewhere", n=rest)]
         sentences.append(t(used_clusterer(scene.analysis).assignment.words, counts=counts))
     if count > MOST_DRAWN:
         sentences.append(t("new_rows.sampled", n=MOST_DRAWN))

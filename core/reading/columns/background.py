@@ -72,6 +72,7 @@ _SHORT_ID = re.compile(rf"({_ENTRY}) ?(id|no|nr|nbr)|[psc]id|seqn")
 _ENDS_IN_ID = re.compile(r"[a-z]{2,}(?<![aou])(?<!ac|ol|al|um|ov|br|ip|ap|rb|gr)id")
 _SURVEY_WEIGHT = re.compile(
     r"(survey|svy|sampling|design|post ?strat\w*|raking|replicate|expansion) ?(weights?|wgh?t|wt)( ?\d+)?"
+    r"|(sen|stu|sch|hh|hou|per|fin|tot|pop|samp)wgt( \w+)?"
     r"|(p|an)weight|pspwght|(per|hh|asec)wt|wt(mec|int)(\dyr|prp)|wtss(all|nr|ps)?|w f(stu|sch)wt"
     r"|(集計|抽出|標本|補正)用?(ウ[ェエ]イト|乗率)|ウ[ェエ]イトバック値?|乗率"
 )

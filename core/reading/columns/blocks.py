@@ -108,7 +108,7 @@ def battery_items(columns: Mapping[str, Floats]) -> set[str]:
     steps = {
         name: tuple(np.unique(start[~np.isnan(start)])) for name, one in columns.items() for start in [one[:1_000]]
     }
-    runs = [list(run) for answers, run in groupby(steps, steps.get) if answers and 2 < len(answers) <= MOST_STEPS]
+    runs = [list(run) for answers, run in groupby(steps, steps.get) if answers and 1 < len(answers) <= MOST_STEPS]
     return {name for run in runs if len(run) >= FEWEST_IN_A_RUN for name in run[1:-1]}
 
 

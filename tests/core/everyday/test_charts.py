@@ -16,7 +16,8 @@ from dimlens.core.charts.map import draw_map
 from dimlens.core.charts.pair_plot import draw_pair_plot
 from dimlens.core.charts.parts.arrows import in_turn
 from dimlens.core.charts.parts.base import short
-from dimlens.core.charts.parts.colouring import colour_choice
+from dimlens.core.charts.parts.colouring import Colouring, colour_choice, nth_group
+from dimlens.core.charts.parts.density import crowd
 from dimlens.core.charts.parts.ordering import ordered_levels
 from dimlens.core.charts.parts.timeline import timeline
 from dimlens.core.charts.weights import draw_parts
@@ -126,3 +127,10 @@ def test_a_report_lists_the_words_that_weigh_most(scene_for):
     scene = scene_for(frame, {"reduce": {"method": "nmf"}})
     [parts] = [block for block in report._tables(scene) if block["name"] in report.OF_COLUMNS][:1]
     assert "zebra" in str(parts) and "the 30 that weigh most" in str(parts)
+
+
+def test_a_sample_of_a_crowd_draws_no_walls_between_large_groups(scene_for):
+    x, y = np.random.default_rng(0).random((2, 20_000))
+    colours = Colouring("", [nth_group(name, at) for at, name in enumerate("ab")], (x > 0.505).astype(np.int8))
+    shown = crowd(scene_for("iris"), colours, x, y, np.ones(len(x), bool), None, 5_000, 4_000).shown
+    assert np.mean((x[shown] > 0.5) & (x[shown] < 0.505)) < 0.012

@@ -187,3 +187,4 @@ def test_the_methods_text_still_says_segments_once_their_names_hold_them(scene_f
 def test_a_name_outlasts_a_word_that_has_grown_rare():
     assert _keeps_its_trait(np.array([4.0, 1.2]), np.array([0.45, 1.1]))
     assert not _keeps_its_trait(np.array([4.0, 1.2]), np.array([0.1, 1.1]))
+    assert _keeps_its_trait(np.array([0.2, 0.1]), np.array([-0.05, 0.1]))  # a segment in the middle has none

@@ -355,3 +355,9 @@ def test_a_chapters_number_is_no_word(read):
     frame.insert(0, "chapter", np.r_[1:46, 1:41, 1:36])
     frame.insert(0, "book", np.repeat(["Emma", "Pride", "Park"], [45, 40, 35]))
     assert features(read(frame)) == list(frame)[2:]
+
+
+def test_a_student_weight_is_no_feature_and_a_study_among_possessions_is_one(read):
+    owned = {name: drawn([0, 1], at) for at, name in enumerate(["desk", "room", "study", "pc", "net", "art", "dish"])}
+    frame = measurements().assign(**owned, SENWGT_STU=measurements().m0 ** 3 / 1e6)
+    assert features(read(frame)) == list(frame)[:-1]

@@ -104,3 +104,10 @@ def test_rows_that_repeat_make_no_gaps():
     assert [str(one.message) for one in judged.notices] == [
         f"{len(receipts) - 130:,} rows that repeat another are not counted again."
     ]
+
+
+def test_clusters_are_not_clear_while_most_are_too_small_to_check():
+    frame = measurements(2) + np.repeat([0, 90], ROWS // 2)[:, None]
+    frame.iloc[:3] = [[600, 0], [0, 600], [-500, -500]]
+    judged = analyse(frame, cluster={"method": "kmeans", "k": 5})._analysis[verdict]
+    assert judged.verdict == "weak" and "too few to check" in str(judged.findings[0].sentence)

@@ -18,6 +18,7 @@ from dimlens import UserError, analyse
 from dimlens.core.actions.shaping import change_division
 from dimlens.core.choose.suited import suited
 from dimlens.core.explain.stages import checks
+from dimlens.core.export import formats
 from dimlens.core.export.methods import methods_paragraph
 from dimlens.core.export.recipes import portable_recipe
 from dimlens.core.new_rows import placement
@@ -357,3 +358,15 @@ def test_a_treatment_comes_along_from_long_to_wide(analysis_for, tmp_path):
         "group",
         "group",
     ]
+
+
+def test_a_count_that_tails_off_is_no_class_code():
+    assert "class code" not in notes(measurements().assign(multi=np.repeat(range(6), [48, 36, 18, 9, 4, 5])))
+    assert "class code" in notes(measurements().assign(multi=drawn(range(6))))
+
+
+def test_the_methods_text_names_the_rows_set_aside_and_gives_the_verdict(scene_for):
+    frame = measurements().assign(town=[f"Town {chr(65 + n % 26)}{n}" for n in range(ROWS)])
+    scene = scene_for(frame, {"set_aside": {"rows": [3]}, "cluster": {"method": "kmeans"}})
+    text = b"".join(formats._methods(scene)).decode()
+    assert "by hand was Town C2." in text and "cluster-free" in text

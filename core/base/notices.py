@@ -23,7 +23,7 @@ class Notice:
     warning: bool = False  # the result may mislead until the user has looked at this
     for_the_record: Message | None = None  # what a methods text says in its place, and must say of a warning
     assumed: bool = False  # something was taken for the missing values, which a report's reader must know
-    column: str | None = None  # whose numbers it doubts, which matters only while they are used
+    columns: Sequence[str] = ()  # whose numbers it doubts, which matters only while some are used
 
 
 class UserError(ValueError):

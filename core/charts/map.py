@@ -33,6 +33,7 @@ MOST_ARROWS = 16
 FANNED_ROWS = range(20, 61)  # enough for a crowd, and few enough for assets/labels.js to fan out all their names
 MOST_ENTRIES_ABOVE = 6  # a longer legend goes beside the map
 NOTABLE_CORRELATION = 0.1  # between the axes
+FAITHFUL_STRESS = 0.2
 FAITHFUL_SHARE = 0.5  # with less of the variance, being near on the map says little
 
 
@@ -240,7 +241,9 @@ def _is_faithful(scene: Scene) -> bool:
         return bool(held.sum(axis=0).mean() >= FAITHFUL_SHARE)
     if fit.shares is not None:
         return bool(fit.shares[scene.axes].sum() >= FAITHFUL_SHARE)
-    if fit.weights is None:  # judged by its stress
+    if fit.stress is not None:
+        return fit.stress < FAITHFUL_STRESS
+    if fit.weights is None:
         return True
     # Parts overlap and have no shares of their own, so regress a sample of the table on those that are shown.
     values = scene[prepared].values

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -39,13 +40,12 @@ def no_features(table: Table, recipe: Recipe) -> UserError:
     return UserError(say("prepare.no_numbers"), "features", fixes)
 
 
-def unanalysed_texts(table: Table, features: int) -> list[Notice]:
-    """A table of texts with a few stray numbers opens on those, which is hardly what was wanted."""
-    columns = table.columns if features <= STRAY_NUMBERS else ()
-    prose = next(
-        (one for one in columns if _is_prose(one, alone=False) and (features == 1 or one.role != "label")), None
-    )
-    return [Notice(say("prepare.only_texts", name=prose.name), "features", warning=features == 1)] if prose else []
+def unanalysed_texts(table: Table, features: Sequence[Column]) -> list[Notice]:
+    """A table of texts with a few stray numbers or categories opens on those, which is hardly what was wanted."""
+    columns = table.columns if len(features) <= STRAY_NUMBERS else ()
+    thin = len(features) == 1 or (len(features) == 2 and all(one.numbers is None for one in features))
+    prose = next((one for one in columns if _is_prose(one, alone=False) and (thin or one.role != "label")), None)
+    return [Notice(say("prepare.only_texts", name=prose.name), "features", warning=thin)] if prose else []
 
 
 def _is_prose(column: Column, alone: bool) -> bool:

@@ -92,14 +92,15 @@ def unused_columns(table: Table, recipe: Recipe) -> list[Column]:
 
 def reading_notices(table: Table, recipe: Recipe) -> list[Notice]:
     """Without the doubts about a column that only names the rows, or that the user has put aside."""
-    if not any(notice.column for notice in table.notices):
+    if not any(notice.columns for notice in table.notices):
         return list(table.notices)
     roles, asked = column_roles(table, recipe), {*recipe.supplementary, *(rule.column for rule in recipe.filters)}
 
-    def matters(column: Column) -> bool:
-        return column.name in asked or roles[column.name] == "feature" or roles[column.name] == column.role != "label"
+    def matters(name: str) -> bool:
+        role = roles.get(name, "feature")  # as before it was renamed or reshaped
+        return name in asked or role == "feature" or role == table.by_name[name].role != "label"
 
-    return [one for one in table.notices if not (column := table.by_name.get(one.column or "")) or matters(column)]
+    return [notice for notice in table.notices if not notice.columns or any(map(matters, notice.columns))]
 
 
 def feature_edits(table: Table, recipe: Recipe, without: Collection[str]) -> dict[str, Any]:

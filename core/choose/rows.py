@@ -33,7 +33,7 @@ def prepare(table: Table, recipe: Recipe, table_identity: str) -> Prepared:
     columns = columns_with("feature", table, recipe)
     if not columns:
         raise no_features(table, recipe)
-    notices = unanalysed_texts(table, len(columns)) if recipe.features is None else []
+    notices = unanalysed_texts(table, columns) if recipe.features is None else []
     all_codes = not REDUCERS[recipe.reduce.method].takes_numbers
     if codes := [c.name for c in columns if c.numbers is not None and (all_codes or is_coded_group(c, recipe))]:
         columns = [as_category(column) if column.name in codes else column for column in columns]

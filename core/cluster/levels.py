@@ -31,6 +31,9 @@ def lone_categories(
     graded = dict(_graded(values, sources))
     graded = graded if 2 * len(graded) <= amounts else {}  # and so are those among ratings
     chosen = _telling(candidates, most, labels) or _telling(graded, 1, labels)
+    # Two amounts that are zero for the same people are one fact, and no second witness.
+    for name in candidates if chosen else ():
+        chosen |= {} if name in categories else _telling({name: candidates[name]}, 1, labels)
     others = np.delete(values, [at for own, _ in chosen.values() for at in own], axis=1)
     divided = not chosen or (others.size and follows_gaps(others, labels, seed, int(labels.max()), DIVIDED_SHARE))
     return [] if divided else list(chosen)

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any, Literal
@@ -25,6 +26,7 @@ PATIENCE = 3  # values of k without a better BIC, after which the search ends
 EVERY_SHAPE_UP_TO = 6  # with more clusters, only the two best shapes go on
 QUICK_ROUNDS = 10  # of EM, which real groups rarely need
 SLOW_WORK_AT_MOST = 300_000_000  # about a second and a half
+ROWS_A_COLUMN = 2
 LEAST_RIDGE = 1e-4
 BLOCK_ROWS = 20_000
 
@@ -61,6 +63,7 @@ class Model:
     frame: Frame
     mixture: Any
     numbers: Ints  # of each component's cluster
+    rows: int  # that it was fitted to
 
 
 def _ridge(points: Floats) -> float:
@@ -172,7 +175,7 @@ def cut(points: Points, mixtures: Mixtures, options: MixtureOptions, seed: int) 
         sampled=mixtures.sampled,
         rare=mixtures.rare,
         certainty=certainty,
-        model=Model(placed, fits[shape].model, numbers),
+        model=Model(placed, fits[shape].model, numbers, len(mixtures.sample)),
     )
 
 
@@ -186,9 +189,25 @@ def _likeliest(placed: Frame, mixture: Any, points: Floats) -> tuple[Ints, Float
     return groups, certainty
 
 
+def _for_new_rows(model: Model) -> Any:
+    """A bell with hardly more rows than columns lies flat on them, and would give a row just beside them no chance.
+
+    So it takes on some of the clusters' average shape.
+    """
+    fitted, width = model.mixture, model.mixture.means_.shape[1]
+    sizes = fitted.weights_ * model.rows
+    if fitted.covariance_type != "full" or sizes.min() >= ROWS_A_COLUMN * width:
+        return fitted
+    borrowed = np.where(sizes < ROWS_A_COLUMN * width, width / (sizes + width), 0)[:, None, None]
+    shapes = (1 - borrowed) * fitted.covariances_ + borrowed * np.tensordot(fitted.weights_, fitted.covariances_, 1)
+    rounder = copy(fitted)
+    rounder.precisions_cholesky_ = np.linalg.inv(np.linalg.cholesky(shapes)).mT
+    return rounder
+
+
 def _place(found: Clustering, new: Floats) -> tuple[Ints, Floats]:
     assert found.rare is not None
-    groups, certainty = _likeliest(found.model.frame, found.model.mixture, values_of(without(new, found.rare)))
+    groups, certainty = _likeliest(found.model.frame, _for_new_rows(found.model), values_of(without(new, found.rare)))
     return found.model.numbers[groups], certainty
 
 

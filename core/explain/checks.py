@@ -281,7 +281,8 @@ def _skewed(raw: Floats, names: list[str], recipe: Recipe) -> Iterator[Notice]:
         helped = [names[j] for j in mended]
         already = [] if isinstance(recipe.log, bool) else list(recipe.log)
         fix = Fix(say("checks.take_logs"), {"log": [*already, *helped]})
-        yield Notice(say("checks.skewed", names=helped), "log", [fix], warning=True)
+        key = "skewed" if np.count_nonzero(skew > HEAVY_SKEW) <= 2 * len(helped) else "skewed_among"
+        yield Notice(say(f"checks.{key}", names=helped), "log", [fix], warning=True)
 
 
 def _tails_off(counts: Floats) -> bool:

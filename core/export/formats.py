@@ -13,7 +13,6 @@ import orjson
 
 from ..base import Message, UserError, say
 from ..base.files import write_together
-from ..explain.stages import verdict
 from ..pipeline import sheet_name, table
 from ..recipe import parse_leniently
 from ..samples import glossary, sample_name
@@ -68,8 +67,7 @@ def _summary(scene: Scene) -> Iterable[bytes]:
 
 def _methods(scene: Scene) -> Iterable[bytes]:
     analysis, language = scene.analysis, scene.screen.language
-    judged = [verdict] if analysis.recipe.clustered and analysis.get(verdict) is not None else []
-    return [f"{methods_paragraph(analysis, language, glossary(analysis.dataset.id, language), judged)}\n".encode()]
+    return [f"{methods_paragraph(analysis, language, glossary(analysis.dataset.id, language))}\n".encode()]
 
 
 def _new_rows(scene: Scene) -> Iterable[bytes]:

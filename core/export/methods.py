@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..analysis import Analysis, Stage
-from ..base import Message, Notice, say
+from ..base import Ints, Message, Notice, say
 from ..base.distances import EUCLIDEAN, GIVEN
 from ..choose.roles import columns_with, telling_names
 from ..explain.names import cluster_word
@@ -33,6 +33,7 @@ from ..recipe import Filter
 from ..shape.divide import divisor_words
 from ..shape.shaped import shaped, undivided
 from ..space import has_means
+from ..table import Column
 from .supplementary import supplementary_sentences
 
 NAMED_ROWS = 10
@@ -40,9 +41,14 @@ LISTED = 100  # a list is given whole, or above this length only counted
 
 
 def methods_paragraph(
-    analysis: Analysis, language: str, glossary: Mapping[str, str] | None = None, checked: Iterable[Stage[Any]] = ()
+    analysis: Analysis,
+    language: str,
+    glossary: Mapping[str, str] | None = None,
+    checked: Iterable[Stage[Any]] | None = None,
 ) -> str:
-    """`checked` are those of `CHECKS` whose results the reader is shown."""
+    """`checked` are those of `CHECKS` whose results the reader is shown: unless given, the verdict alone."""
+    if checked is None:
+        checked = [verdict] if analysis.recipe.clustered and analysis.get(verdict) is not None else []
     sentences = [
         *_reading(analysis),
         *shaping_sentences(analysis),
@@ -141,6 +147,12 @@ def _rows(analysis: Analysis) -> Iterator[Message]:
         yield say("report.done.all_rows", rows=read.row_count)
 
 
+def _is_constant(column: Column, rows: Ints) -> bool:
+    """Or, where rows are compared by their shares, in effect so. Only its gaps are another reason to leave it out."""
+    absent = column.absent()[rows]
+    return not absent.any() or len(np.unique(column.levels[1][rows][~absent])) == 1
+
+
 def _filter(rule: Filter) -> Iterator[Message]:
     tests = []
     if quoted := [
@@ -180,7 +192,9 @@ def _columns(analysis: Analysis) -> Iterator[Message]:
     if analysis.recipe.low_counts or (unused and 0 < (analysis.recipe.most_variable or 0) <= len(used)):
         yield from _thinning(analysis, len(used), len(used) + len(unused))
     elif unused:
-        yield _about("report.done.left_out", unused)
+        constant = [name for name in unused if _is_constant(read.by_name[name], data.rows)]
+        for key, names in (("left_out", [name for name in unused if name not in constant]), ("constant", constant)):
+            yield from [_about(f"report.done.{key}", names)] if names else ()
     if (row_totals := transform.row_totals) and data.totals is None:  # a method for counts has its own sentence
         yield say("report.done.evened", total=row_totals.total, n=len(row_totals.names))
         if transform.fill is not None and any(

@@ -54,7 +54,7 @@ def build_matrix(
     numbers = {column.name: column.numbers for column in columns if column.numbers is not None}
     categories = [column for column in columns if column.numbers is None]
     level_counts = _count_levels(categories, rows)
-    wanted = {name: numbers[name] for name in log if name in numbers}
+    wanted = {name: values for name, values in numbers.items() if name in log}
     one_unit = row_totals is not None or (len(wanted) == len(numbers) and len(summed or columns) > MOST_UNITS)
     logs, log_offset, own_offsets, notices = _plan_logs(wanted, rows, fit_offsets, one_unit)
     with np.errstate(all="ignore"):  # of rows that are not analysed
@@ -215,7 +215,7 @@ def _plan_logs(
     wanted: dict[str, Floats], rows: Ints, fit_offsets: bool, one_unit: bool
 ) -> tuple[set[str], float, dict[str, float], list[Notice]]:
     """The columns that can be logged, the offset they share, those with their own, and what to say about it."""
-    lows = {name: np.fmin.reduce(wanted[name][rows]) for name in sorted(wanted)}
+    lows = {name: np.fmin.reduce(wanted[name][rows]) for name in wanted}
     negative = [name for name, low in lows.items() if low < 0]
     logged = [name for name, low in lows.items() if low >= 0]
     has_zero = any(low == 0 for low in lows.values())

@@ -83,7 +83,9 @@ def divide(table: Table, asked: Divide, measured: Sequence[str]) -> Table:
             Fix(say("shape.divide.leave", n=len(flat)), {"divide.skip": [*left, *flat]}),
             Fix(say("shape.divide.anyway"), {"divide.anyway": True}),
         ]
-        notices.append(Notice(say("shape.divide.unrelated", names=flat, by=by.name), "divide", fixes, warning=True))
+        notices.append(
+            Notice(say("shape.divide.unrelated", names=flat, by=by.name), "divide", fixes, warning=True, columns=flat)
+        )
     if lost := int(np.count_nonzero(~usable)):
         notices.append(Notice(say("shape.divide.zeros", rows=lost, by=by.name), "divide"))
     return shaped(

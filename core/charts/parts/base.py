@@ -78,6 +78,8 @@ def short(text: str, width: int = 24) -> str:
     column, sign, level = text.rpartition("=")
     if column and (room := width - int(widths[len(column) :].sum())) >= LEAST_COLUMN:  # a category keeps its answer
         return f"{short(column, room)}{sign}{level}"
+    if column and " " not in column and width > LEAST_COLUMN:
+        return f"…{sign}{short(level, width - 2)}"
     head = int(np.count_nonzero(widths.cumsum() <= 0.6 * width))
     tail = int(np.count_nonzero(widths[::-1].cumsum() <= 0.4 * width - 1))
     if re.fullmatch("[ぁ-ん。？]+", text[len(text) - tail :]):  # a Japanese sentence ends in grammar alone

@@ -16,6 +16,7 @@ from .numbering import (
     are_whole,
     follow_a_schedule,
     heads_blocks,
+    is_flag,
     number_units,
     on_a_grid,
     were_handed_out,
@@ -42,6 +43,7 @@ _LONGITUDE = re.compile(
     r"|utm (ew|e|x)|x loc|(x ?(coo(rd(inate)?)?|座標)|(coord(inate)?s?|座標) ?x)( ?\(?k?m\)?)?"
 )
 _AXIS = re.compile(r"(\w+ )?([xy]) ?\w{0,3}( ?\(m\))?")
+_PLANES = ({"east", "north"}, {"x", "y"})
 _BOX = {"xmin", "xmax", "ymin", "ymax"}
 _CODED = re.compile(
     r"([a-z]{1,2}\d+ )?(sex|gender|region|channel|race|ethnicity|education( level)?|educ|marital( status)?"
@@ -135,6 +137,8 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
     axes = {name: found[2] for name in columns if (found := _AXIS.fullmatch(name)) and on_a_grid(columns[name])}
     box = [name for name in names if name.replace(" ", "") in _BOX]
     placing = {*(axes if len(set(axes.values())) == 2 else ()), *(box if len(box) == len(_BOX) else ())}
+    for pair in _PLANES if mapped else ():  # beside degrees, the same places on a flat map
+        placing |= pair if pair <= columns.keys() and not any(is_flag(columns[name]) for name in pair) else set()
     dated = any(map(_DAY.fullmatch, names))
     calendar = _calendar_parts(names)
     weights = {name for name, numbers in columns.items() if _are_survey_weights(name, numbers)}

@@ -24,6 +24,7 @@ from .numbering import are_scores, are_whole, fill_their_range, number_names, pr
 from .ordered import BATTERY, HIGHEST_STEP
 
 MOST_GROUPS = 20
+MOST_NAMESAKES = 50  # rows to a name, where no time tells them apart
 LONGEST_LABEL = 60
 LEAST_NUMBERED = 20  # fewer rows may be sorted by a small count that happens not to repeat
 UNIQUE = 0.95  # the share of distinct values in an identifier, which allows for a few rows entered twice
@@ -225,8 +226,10 @@ def _label_by_words(columns: Sequence[Typed], verdicts: list[tuple[Role, str]], 
         columns[label].column.kind == "date" and ":" in columns[label].column.texts(np.arange(1))[0]
     ):
         return
+    dated = any(why in ("year", "date") for _, why in verdicts) or label is not None
     for at, typed in sorted(enumerate(columns), key=lambda one: one[1].distinct <= 0.9):
         wordy = verdicts[at][1] in ("text", "many_groups") and typed.column.absent().mean() < 0.1
+        wordy = wordy and (dated or typed.distinct > 1 / MOST_NAMESAKES)
         start = typed.column.texts(sample_rows(len(typed.column.absent()), 200, seed=0)) if wordy else []
         wordy = wordy and Counter(start).most_common(1)[0][1] < 0.7 * len(start)  # or it would name none
         first = typed.column.texts(np.arange(1))[0] if wordy else ""

@@ -75,6 +75,6 @@ def unreadable_cells(
             fixes.append(Fix(say("reading.fix.as_zero"), edits))
         key = "unreadable" if len(rows) == len(cells) else "unreadable_like"
         message = say(f"reading.{key}", name=column.name, n=len(rows), cells=cells)
-        yield Notice(message, "reading.missing_codes", fixes, warning=True, column=column.name)
+        yield Notice(message, "reading.missing_codes", fixes, warning=True, columns=[column.name])
     if others := [column.name for column, _ in found[REPORTED_COLUMNS:]]:
         yield Notice(say("reading.more_unreadable", names=others), "reading.missing_codes", warning=True)

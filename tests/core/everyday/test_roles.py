@@ -361,3 +361,17 @@ def test_a_student_weight_is_no_feature_and_a_study_among_possessions_is_one(rea
     owned = {name: drawn([0, 1], at) for at, name in enumerate(["desk", "room", "study", "pc", "net", "art", "dish"])}
     frame = measurements().assign(**owned, SENWGT_STU=measurements().m0 ** 3 / 1e6)
     assert features(read(frame)) == list(frame)[:-1]
+
+
+def test_places_on_a_flat_map_stay_out_beside_their_degrees(read):
+    frame = measurements(9).set_axis(["a", "b", "c", "east", "north", "x", "y", "lon", "lat"], axis=1)
+    assert features(read(frame)) == ["a", "b", "c"]
+    assert len(features(read(frame.drop(columns=["lon", "lat"])))) == 7
+
+
+def test_a_province_of_thousands_of_rows_names_none(read):
+    frame = pd.concat([measurements()] * 25, ignore_index=True)
+    names = [f"{first}{second} valley" for first in "ABCDEF" for second in "aeiou"]
+    assert (
+        "label" not in roles(read(frame.assign(province=np.random.default_rng(0).choice(names, len(frame))))).values()
+    )

@@ -111,3 +111,20 @@ def test_clusters_are_not_clear_while_most_are_too_small_to_check():
     frame.iloc[:3] = [[600, 0], [0, 600], [-500, -500]]
     judged = analyse(frame, cluster={"method": "kmeans", "k": 5})._analysis[verdict]
     assert judged.verdict == "weak" and "too few to check" in str(judged.findings[0].sentence)
+
+
+def test_two_amounts_that_are_zero_for_the_same_rows_are_one_fact():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(5, 0.4, (600, 2)) * (rng.random((600, 1)) < 0.6), columns=["limit", "share"])
+    judged = analyse(frame.assign(x=rng.normal(size=600)), cluster={"method": "kmeans", "k": 2})._analysis[verdict]
+    assert judged.verdict == "weak" and "limit, share" in str(judged.findings[0].sentence)
+
+
+def test_new_rows_join_a_small_cluster_of_a_mixture():
+    rng = np.random.default_rng(0)
+
+    def rows(many, few):
+        return pd.DataFrame(np.vstack([rng.normal(size=(many, 12)), rng.normal(3, 0.5, (few, 12))])).add_prefix("m")
+
+    result = analyse(rows(300, 12), cluster={"method": "mixture", "k": 2, "covariance": "full"})
+    assert result.place(rows(5, 5)).cluster.tolist() == [1] * 5 + [2] * 5

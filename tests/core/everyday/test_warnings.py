@@ -370,3 +370,15 @@ def test_the_methods_text_names_the_rows_set_aside_and_gives_the_verdict(scene_f
     scene = scene_for(frame, {"set_aside": {"rows": [3]}, "cluster": {"method": "kmeans"}})
     text = b"".join(formats._methods(scene)).decode()
     assert "by hand was Town C2." in text and "cluster-free" in text
+
+
+def test_no_question_is_asked_about_dividing_a_column_that_is_left_out():
+    frame, recipe = regions().assign(east=measurements().m0), {"divide": {"by": "population"}}
+    assert "east does not grow" in notes(frame, recipe)
+    assert "does not grow" not in notes(frame, recipe | {"features": ["m0", "m1", "m2"]})
+
+
+def test_a_table_of_sentences_and_two_categories_says_that_the_sentences_are_not_analysed():
+    sentences = [f"I often think about thing number {n} at night" for n in range(ROWS)]
+    frame = pd.DataFrame({"item": sentences, "scale": drawn(list("abc")), "kind": drawn(list("xy"), 2)})
+    assert "item" in notes(frame)

@@ -5,6 +5,7 @@ import numpy as np
 from ..base.messages import number_text, share_text, zero_if_centred
 from ..cluster.method import NOISE
 from ..explain.profiles import NOTABLE_DEVIATIONS, profiles
+from ..explain.segments.variables import WELL_KNOWN
 from ..pipeline import clustering, prepared, table
 from ..shape.divide import divided_among, divisor_words
 from ..view.scene import Scene
@@ -129,6 +130,9 @@ def draw_profile(scene: Scene) -> Drawing:
         if farthest.max() > NOTABLE_DEVIATIONS
         else scene.t("chart.profile.alike"),
     ]
+    known = scene[profiles].moments.counts[clusters][:, features] / np.array(sizes[:-1])[:, None]
+    if patchy := [scene[prepared].transform.sources[j] for j in np.compress(known.min(axis=0) < WELL_KNOWN, features)]:
+        sentences.append(scene.t("chart.profile.patchy", names=list(dict.fromkeys(patchy))))
     if len(features) < len(telling):
         sentences.append(scene.t("chart.strongest_only", shown=len(features), columns=len(telling)))
     if len(found.sizes) > MOST_CLUSTERS:

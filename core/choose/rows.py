@@ -21,7 +21,7 @@ from .filters import passes
 from .no_features import no_features, unanalysed_texts
 from .roles import columns_with, feature_edits, is_coded_group
 from .thinning import thinned
-from .unmeasured import unmeasured
+from .unmeasured import not_asked, unmeasured
 
 Reasons = NDArray[np.uint8]
 TOLERATED_LOSS, HARMLESS_LOSS, FEW_ROWS = 0.1, 0.05, 5
@@ -228,6 +228,10 @@ def _unfillable(
     if 0 < len(categories) <= column_count / 2:
         column_count -= len(categories)
         yield categories, say("prepare.patchy_categories", names=[column.name for column in categories])
+    others = (one for one, share in blank_shares.items() if PATCHY / 2 < share <= PATCHY and one.numbers is None)
+    if (unasked := not_asked(others, table, used)) and len(unasked[0]) <= column_count / 2:
+        column_count -= len(unasked[0])
+        yield unasked
     if (found := unmeasured(patchy, table, used, PATCHY)) and column_count - len(found[0]) >= max(2, column_count / 3):
         yield found
 

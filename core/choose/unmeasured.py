@@ -1,14 +1,15 @@
-"""Columns that were not measured at some times, such as a change since the year before."""
+"""Columns that were not measured at some times, such as a change since the year before, or for some people."""
 
 from collections.abc import Iterable
 
 import numpy as np
 
-from ..base import Mask, Message, say
+from ..base import Floats, Mask, Message, say
 from ..cluster.panel import PANEL_COLUMNS, is_time
 from ..table import Column, Table
 
 MOST_TIMES, FEWEST_ROWS = 100, 5
+MOST_NUMBERS, APART = 60, 0.02
 
 
 def unmeasured(
@@ -27,3 +28,23 @@ def unmeasured(
             times = [levels[at] for at in np.flatnonzero(np.any([blank[one] for one in found], axis=0))]
             return found, say("prepare.unmeasured", names=[one.name for one in found], time=time.name, times=times)
     return None
+
+
+def not_asked(categories: Iterable[Column], table: Table, used: Mask) -> tuple[list[Column], Message] | None:
+    """Those that are blank at one end of some number and nowhere else, as employment is for children."""
+    numbers = {one.name: one.numbers for one in table.columns if one.role == "feature" and one.numbers is not None}
+    found: dict[Column, str] = {}
+    for column in categories if len(numbers) <= MOST_NUMBERS else ():
+        blank = column.absent()[used]
+        if name := next((name for name in numbers if _parts(numbers[name][used], blank)), None):
+            found[column] = name
+    if not found:
+        return None
+    return list(found), say("prepare.not_asked", names=[one.name for one in found], by=[*dict.fromkeys(found.values())])
+
+
+def _parts(values: Floats, blank: Mask) -> bool:
+    if not np.isfinite(values).all():
+        return False
+    (low, high), (other_low, other_high) = (np.quantile(values[rows], [APART, 1 - APART]) for rows in (blank, ~blank))
+    return bool(high < other_low or other_high < low)

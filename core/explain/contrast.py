@@ -37,7 +37,11 @@ def telling_columns(columns: Sequence[Column], roles: Mapping[str, Role]) -> lis
         column
         for column in columns
         if roles[column.name] in ("feature", "group")
-        or (roles[column.name] == "ignored" and column.reason not in NUMBERINGS and not column.restates)
+        or (
+            roles[column.name] == "ignored"
+            and column.reason not in NUMBERINGS
+            and not (column.restates or (column.role == "label" and column.numbers is not None))
+        )
     ]
 
 

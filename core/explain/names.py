@@ -145,23 +145,31 @@ def cluster_look(analysis: Analysis, number: int) -> dict[str, float]:
 
 
 def name_cluster(analysis: Analysis, number: int, text: str) -> dict[str, Any]:
-    among, name = len(analysis[clustering].sizes), None
-    if not 1 <= number <= among:
+    if not 1 <= number <= len(analysis[clustering].sizes):
         raise UserError(say("pipeline.gone"))
-    if text := _tidy(text):
-        looks_like, evened = cluster_look(analysis, number), analysis[prepared].transform.row_totals
-        name = Name(
-            text=text,
-            looks_like=looks_like,
-            among=among,
-            rivals=rival_means(analysis, number, looks_like),
-            colour=cluster_colours(analysis)[number],
-            segment=cluster_word(analysis) == "segment",
-            rows=cluster_rows(analysis, number),
-            total=evened.total if evened else 0,
-        )
+    name = _cluster_name(analysis, number, text) if (text := _tidy(text)) else None
     replaced = _replaced(analysis.recipe.cluster_names, cluster_matches(analysis), number, text)
     return _edit(analysis, "cluster_names", replaced, name)
+
+
+def _cluster_name(analysis: Analysis, number: int, text: str) -> Name:
+    looks_like, evened = cluster_look(analysis, number), analysis[prepared].transform.row_totals
+    return Name(
+        text=text,
+        looks_like=looks_like,
+        among=len(analysis[clustering].sizes),
+        rivals=rival_means(analysis, number, looks_like),
+        colour=cluster_colours(analysis)[number],
+        segment=cluster_word(analysis) == "segment",
+        rows=cluster_rows(analysis, number),
+        total=evened.total if evened else 0,
+    )
+
+
+def renewed_cluster_names(analysis: Analysis) -> tuple[Name, ...]:
+    """With the means that their clusters have now. A filter since the naming moves those, and will in the next file."""
+    shown = {id(name): _cluster_name(analysis, number, name.text) for number, name in cluster_names(analysis).items()}
+    return tuple(shown.get(id(name), name) for name in analysis.recipe.cluster_names)
 
 
 def _tidy(text: str) -> str:

@@ -65,6 +65,10 @@ class Structure:
         return self.verdict is not None
 
     @property
+    def unstable(self) -> list[int]:
+        return [number for number, overlap in enumerate(self.stability, 1) if overlap is not None and overlap < STABLE]
+
+    @property
     def separated(self) -> bool:
         return bool(self.findings) and self.findings[0].holds
 

@@ -300,6 +300,8 @@ def _structure(analysis: Analysis) -> Iterator[Message]:
     if (found := analysis[verdict]).tested:
         yield say("report.done.verdict")
         yield say(f"report.done.found_{found.verdict}")
+        if found.verdict == "clear" and found.unstable:
+            yield say("report.done.except_unstable", clusters=found.unstable)
         yield from _remarks(found.notices)
     else:
         yield say("report.done.too_few_to_test" if found.too_few_rows else "report.done.nothing_to_test")

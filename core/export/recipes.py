@@ -15,7 +15,7 @@ from ..choose.measuring import scaling_for
 from ..choose.roles import columns_with
 from ..choose.rows import PATCHY, judges_gaps
 from ..cluster.panel import panel_columns
-from ..explain.names import named_clustering, named_component_count
+from ..explain.names import named_clustering, named_component_count, renewed_cluster_names
 from ..pipeline import prepared, resolved_recipe, table, table_identity
 from ..reading.columns.assemble import unnamed
 from ..reading.columns.roles import UNIQUE, names_identifier
@@ -101,6 +101,7 @@ def _as_named(analysis: Analysis) -> dict[str, Any]:
             held["reduce"] = recipe.reduce.model_copy(update={"components": count})
         if options := named_clustering(analysis):
             held["cluster"] = options
+        held["cluster_names"] = renewed_cluster_names(analysis)
     return held
 
 

@@ -57,7 +57,9 @@ def _grade(judged: Structure | None) -> str:
         return "unchecked"
     if judged.verdict == "clear" and (evidence := judged.evidence):  # which clusters that touch or overlap can be too
         gaps = evidence.separation
-        return "apart" if gaps.gap > gaps.clear_gap and not evidence.touching else "clear"
+        if gaps.gap > gaps.clear_gap and not evidence.touching:
+            return "shaky" if judged.unstable else "apart"
+        return "clear"
     return judged.verdict or "untested"
 
 

@@ -19,6 +19,7 @@ from .numbering import (
     is_flag,
     number_units,
     on_a_grid,
+    spans_a_grid,
     were_handed_out,
     within,
 )
@@ -124,7 +125,7 @@ _ENDED = re.compile(
     r"\b(yes|y$|true|1$|dead|died|death|deceased|alive|living|censor|event|relapse|recur|progress|fail)|死|生存|打ち切り|あり|有",
     re.IGNORECASE,
 )
-MOST_ENDINGS = 4
+MOST_ENDINGS, FEWEST_BESIDE_A_PLANE = 4, 6
 # Years; days as spreadsheets count them, 1941 to 2064; and seconds since 1970, 1979 to 2096.
 _DATE_SPANS = (YEARS.start, YEARS.stop), (15_000, 60_000), (3e8, 4e9)
 WIDE = 2_000  # more columns than this are genes or words, whatever they are called
@@ -139,6 +140,7 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
     placing = {*(axes if len(set(axes.values())) == 2 else ()), *(box if len(box) == len(_BOX) else ())}
     for pair in _PLANES if mapped else ():  # beside degrees, the same places on a flat map
         placing |= pair if pair <= columns.keys() and not any(is_flag(columns[name]) for name in pair) else set()
+    placing |= _lone_plane(names) if len(columns) >= FEWEST_BESIDE_A_PLANE else set()
     dated = any(map(_DAY.fullmatch, names))
     calendar = _calendar_parts(names)
     weights = {name for name, numbers in columns.items() if _are_survey_weights(name, numbers)}
@@ -176,8 +178,17 @@ def background(columns: Mapping[str, Floats], names: list[str]) -> Iterator[tupl
             yield name, "group", "coded_group"
         elif (_UNIT.fullmatch(name) and (number_units(numbers) or are_balanced(numbers))) or were_handed_out(numbers):
             yield name, "ignored", "identifier"
+        elif spans_a_grid(numbers):
+            yield name, "ignored", "year" if within(numbers, YEARS.start, YEARS.stop) else "key"
         elif heads_blocks(name, columns):
             yield (name, "group", "coded_group") if numbers[-1] <= MOST_CODES else (name, "ignored", "identifier")
+
+
+def _lone_plane(names: list[str]) -> set[str]:
+    """X and then Y, among columns with real names. Beside a Z they may be a thing's three sizes."""
+    before, at = ["", *names, ""], names.index("x") if "x" in names else len(names)
+    lone = names[at : at + 2] == ["x", "y"] and len(before[at]) != 1 and len(before[at + 3]) != 1
+    return {"x", "y"} if lone else set()
 
 
 def _recur(numbers: Floats) -> bool:

@@ -86,6 +86,13 @@ def are_balanced(numbers: Floats) -> bool:
     return len(sizes) > FEWEST_RECODED and 2 < sizes.min() == sizes.max() and are_whole(numbers)
 
 
+def spans_a_grid(numbers: Floats) -> bool:
+    """Every age in every year: many consecutive numbers, in order and each as often."""
+    if not 0 <= numbers[1] - numbers[0] <= 1 or not within(numbers, 0, 3_000) or np.ptp(numbers) < MOST_CODES:
+        return False
+    return are_balanced(numbers) and len(np.unique(numbers)) == np.ptp(numbers) + 1 and follow_a_schedule(numbers)
+
+
 def _rise_in_equal_blocks(numbers: Floats) -> bool:
     """410032, 410032, 410440, 410440: a panel's things in the order of their codes."""
     if len(numbers) <= 2 * MOST_CODES or numbers[0] != numbers[1] or not (numbers[1:] >= numbers[:-1]).all():

@@ -113,3 +113,11 @@ def test_a_nearly_empty_column_does_not_cost_a_correspondence_analysis_its_rows(
     counts = measurements(6).round().assign(note=[3, 4, *["*"] * (ROWS - 2)])
     result = analyse(counts, reduce={"method": "ca"}, features=list(counts))
     assert result.rows()["CA1"].notna().all() and "note" in " ".join(result.summary()["notes"])
+
+
+def test_children_are_not_filled_in_as_employed():
+    frame = measurements().assign(age=np.arange(len(measurements())) * 0.6, sex=drawn(["f", "m"]))
+    work = pd.Series(drawn(["employed", "employed", "retired"], 2))
+    recipe = {"reduce": {"method": "famd"}}
+    assert "at one end of age" in notes(frame.assign(work=work.where(frame.age > 14)), recipe)
+    assert "at one end" not in notes(frame.assign(work=work.where(frame.index % 5 > 0)), recipe)

@@ -18,6 +18,7 @@ from dimlens.core.actions.selecting import set_aside
 from dimlens.core.actions.setting import change_filter
 from dimlens.core.explain import names
 from dimlens.core.explain.compare import changed_settings
+from dimlens.core.explain.names import cluster_look, cluster_names
 from dimlens.core.explain.same_cluster import _keeps_its_trait
 from dimlens.core.explain.stages import checks
 from dimlens.core.export.methods import methods_paragraph
@@ -188,3 +189,12 @@ def test_a_name_outlasts_a_word_that_has_grown_rare():
     assert _keeps_its_trait(np.array([4.0, 1.2]), np.array([0.45, 1.1]))
     assert not _keeps_its_trait(np.array([4.0, 1.2]), np.array([0.1, 1.1]))
     assert _keeps_its_trait(np.array([0.2, 0.1]), np.array([-0.05, 0.1]))  # a segment in the middle has none
+
+
+def test_a_recipe_remembers_a_cluster_as_it_is_after_a_filter(scene_for):
+    frame = measurements() + np.repeat([0, 60], len(measurements()) // 2)[:, None]
+    frame["visits"] = drawn([0, 0, 1, 2.5, 4, 5.5])
+    named = with_a_named_cluster(scene_for, frame, cluster={"method": "kmeans", "k": 2}).recipe.as_json()
+    analysis = scene_for(frame, named | {"filters": [{"column": "visits", "low": 1}]}).analysis
+    [number], [name] = cluster_names(analysis), portable_recipe(analysis)["cluster_names"]
+    assert name["looks_like"] == cluster_look(analysis, number) != named["cluster_names"][0]["looks_like"]

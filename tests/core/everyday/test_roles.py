@@ -366,7 +366,8 @@ def test_a_student_weight_is_no_feature_and_a_study_among_possessions_is_one(rea
 def test_places_on_a_flat_map_stay_out_beside_their_degrees(read):
     frame = measurements(9).set_axis(["a", "b", "c", "east", "north", "x", "y", "lon", "lat"], axis=1)
     assert features(read(frame)) == ["a", "b", "c"]
-    assert len(features(read(frame.drop(columns=["lon", "lat"])))) == 7
+    assert features(read(frame.drop(columns=["lon", "lat"]))) == ["a", "b", "c", "east", "north"]
+    assert len(features(read(frame.drop(columns="lat").rename(columns={"lon": "z"})))) == 8
 
 
 def test_a_province_of_thousands_of_rows_names_none(read):
@@ -375,3 +376,9 @@ def test_a_province_of_thousands_of_rows_names_none(read):
     assert (
         "label" not in roles(read(frame.assign(province=np.random.default_rng(0).choice(names, len(frame))))).values()
     )
+
+
+def test_every_age_in_every_year_is_a_key_whatever_its_name(read):
+    age, year = np.divmod(np.arange(4 * 15 * 14) % (15 * 14), 14)
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(len(age), 3))).add_prefix("m")
+    assert features(read(frame.assign(A=age, P=1996 + year))) == ["m0", "m1", "m2"]

@@ -88,7 +88,7 @@ def are_balanced(numbers: Floats) -> bool:
 
 def spans_a_grid(numbers: Floats) -> bool:
     """Every age in every year: many consecutive numbers, in order and each as often."""
-    if not 0 <= numbers[1] - numbers[0] <= 1 or not within(numbers, 0, 3_000) or np.ptp(numbers) < MOST_CODES:
+    if not numbers[0] <= numbers[1] <= numbers[0] + 1 or not within(numbers, 0, 3_000) or np.ptp(numbers) < MOST_CODES:
         return False
     return are_balanced(numbers) and len(np.unique(numbers)) == np.ptp(numbers) + 1 and follow_a_schedule(numbers)
 

@@ -9,6 +9,13 @@
     setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
   }
 
+  // Its cause may be mended by the next change.
+  function refuse(message) {
+    dimlens.toast(message);
+    const isShown = () => document.querySelector("#toast span")?.textContent === message;
+    addEventListener("dimlens:state", () => isShown() && dimlens.toast(""), { once: true });
+  }
+
   async function accepted(response) {
     if (!response.ok) throw refusal((await response.json()).message);
     return response;
@@ -43,7 +50,7 @@
       if (!stop.signal.aborted) save(blob, name);
     } catch (error) {
       if (stop.signal.aborted) dimlens.post("export/cancel", { ticket });
-      else dimlens.toast(error.told ?? dimlens.word("failed"));
+      else refuse(error.told ?? dimlens.word("failed"));
     } finally {
       line.remove();
     }

@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..base import Floats, Ints, Message, Progress, say, unwatched
+from ..base import Floats, Ints, Mask, Message, Progress, say, unwatched
 from ..base.distances import ANY_DISTANCE
 from ..space import Points, coordinates, count_distinct, has_means, nearest_centres, values_of
 from . import agglomerative, graph, hdbscan, kmeans, mixture
@@ -188,11 +188,20 @@ def _are_segments(points: Floats, groups: Ints) -> bool:
 
 
 def _restate_levels(points: Floats, labels: Ints) -> bool:
-    """Whether each cluster, but for one of the rest, is a level of a category. Such segments tell nothing new."""
+    """Whether each cluster, but for one of the rest, is a level of a category. Such segments tell nothing new.
+
+    Beside as many amounts, neither do the cells of crossed categories.
+    """
     high = points == points.max(axis=0)
     marks = high[:, (high | (points == points.min(axis=0))).all(axis=0)]
-    members = (labels[:, None] == label for label in np.unique(labels))
-    return sum(not ((marks == one).all(axis=0) | (marks != one).all(axis=0)).any() for one in members) <= 1
+
+    def is_level(member: Mask) -> bool:
+        alike = marks == marks[member.argmax()]
+        alike = alike[:, alike[member].all(axis=0)]
+        crossed = 0 < 2 * marks.shape[1] <= points.shape[1] and np.array_equal(alike.all(axis=1), member)
+        return crossed or bool((alike == member[:, None]).all(axis=0).any())
+
+    return sum(not is_level(labels == label) for label in np.unique(labels)) <= 1
 
 
 def _rest_on_ties(points: Floats, labels: Ints) -> bool:

@@ -1,6 +1,7 @@
 """A table of frequencies, as one row for each case that it counts."""
 
 from dataclasses import replace
+from math import prod
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +15,7 @@ from .limits import check_size, fits
 from .reshape import FREQUENCIES, combinations
 
 FEWEST_KEYS = 3  # two make a cross-table
+FILLED_CELLS = 0.2
 MOST_COLUMNS, MOST_CASES = 40, 200_000
 ONCE_EACH = Fix(say("reading.fix.once_each"), {"reading.cases": False})
 
@@ -29,6 +31,10 @@ def frequencies(table: Table) -> Column | None:
         one for one in table.columns if (one.role in ("feature", "group") or one.holds_years) and one is not counts[0]
     ]
     if len(keys) < FEWEST_KEYS or any(len(one.levels[0]) > min(MOST_GROUPS, table.row_count / 2) for one in keys):
+        return None
+    # Measurements on short scales never repeat a combination either, but fill next to none of those possible.
+    measured = 2 * sum(one.role == "feature" for one in keys) > len(keys)
+    if measured and table.row_count < FILLED_CELLS * prod(len(one.levels[0]) for one in keys):
         return None
     return counts[0] if len(combinations(keys)[0]) == table.row_count else None
 

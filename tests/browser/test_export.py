@@ -149,3 +149,13 @@ def test_one_click_gives_a_script_with_the_table_that_it_needs(dashboard, saved,
     with zipfile.ZipFile(saved("#export-script")) as archive:
         assert archive.namelist() == ["script.py", "tidy.parquet"]
     assert saved("#export-original").name == "prices.csv"
+
+
+def test_a_refusal_goes_with_the_next_change(dashboard):
+    dashboard.page.evaluate("dimlens.edit({'recipe.features': ['body_mass_g', 'sex']})")
+    dashboard.settle()
+    dashboard.click(".popover.export > summary")
+    dashboard.click("#export-rows", settle=False)
+    dashboard.page.wait_for_selector("#toast :text('PCA needs numbers')")
+    dashboard.click("#step-reduce", "Use FAMD")
+    assert not dashboard.text("#toast")

@@ -74,6 +74,7 @@ def _pixel_colours(colours: Colouring, rows: Ints, pixels: Ints, selected: Mask 
         valued, steps = by_group[:, 0] > 0, np.linspace(*shading_range(colours.values), len(VIRIDIS))
         for channel, levels in enumerate(zip(*map(ImageColor.getrgb, VIRIDIS), strict=True)):
             rgb[valued, channel] = np.interp(sums[valued] / by_group[valued, 0], steps, levels)
+    rgb[counts == 0] = 255  # a PDF viewer blends even clear pixels into their neighbours
     opacity = (counts > 0) * (40 + 215 * np.log1p(counts) / np.log1p(counts.max()))
     if selected is not None:
         opacity *= np.where(np.bincount(pixels[selected], minlength=side**2), 1, 0.2)

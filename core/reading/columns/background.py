@@ -47,7 +47,7 @@ _AXIS = re.compile(r"(\w+ )?([xy]) ?\w{0,3}( ?\(m\))?")
 _PLANES = ({"east", "north"}, {"x", "y"})
 _BOX = {"xmin", "xmax", "ymin", "ymax"}
 _CODED = re.compile(
-    r"([a-z]{1,2}\d+ )?(sex|gender|region|channel|race|ethnicity|education( level)?|educ|marital( status)?"
+    r"([a-z]{1,2}\d+ )?(sex|gender|reg(ion)?|channel|race|ethnicity|education( level)?|educ|marital( status)?"
     r"|marriage|religion|occupation|employment( status)?|nationality|country|state|province|prefecture"
     r"|district|department|site|batch|(age )?group|class|label|category|treatment|condition|cohort|species|type"
     r"|trt|treat|arm|cond|grp|rep|replicate|block|study|cent(er|re)|school|location|status|diagnosis"
@@ -89,13 +89,13 @@ _UNIT = re.compile(
     r"person|case|cell|seq ?no|family|household|litter|brood|school|class|hospital|clinic|institution|cent(er|re)"
     r"|firm|company|store|shop|team|plot|site|station|location|tract|lot|batch|(.* )?strata|cluster|psu"
     r"|state|county|country|region|district|community|village|student|pupil|child|kid|mother|teacher|sch"
-    r"|individual|municipality|town|animal"
+    r"|individual|municipality|town|animal|cl(ust)?"
     r"|\w{3,} ?(id|nr|no)|\w+ ?code|nr|id ?\d|学校|世帯|店舗|地点"
     rf"|({_ENTRY}) ?num(ber)?"
 )
 _OCCASION = re.compile(
     r"((survey|study|sampling|crop|growing) )?(time|day|week|month|quarter|season|year|yr|period|wave|round|visit"
-    r"|session|trial|occasion|term|semester|series|学期|time ?point)( ?(no|nr|num(ber)?))?"
+    r"|session|sample|trial|occasion|term|semester|series|学期|time ?point)( ?(no|nr|num(ber)?))?"
     r"|(調査|測定)?(時点|時期|回)|週|期|四半期|作期|季節|年次"
 )
 _POSITION = re.compile(r"index|idx|no|obs|番号|連番")

@@ -79,3 +79,11 @@ def test_licences_with_and_without_a_letter_are_no_broken_numbers(read):
 def test_a_dash_in_prose_is_no_formula(read, text, kept):
     written = b"".join(csv_chunks(read(measurements().assign(text=text)))).decode()
     assert (text in written) == kept
+
+
+def test_nitrogen_among_other_grades_counts_no_cases(read):
+    grades = pd.DataFrame(
+        {name: drawn(range(9), seed) for seed, name in enumerate(["pH", "Cl", "N", "O2", "PO4", "NO3", "K"])}
+    )
+    found = read(grades)
+    assert found.row_count == ROWS and found.by_name["N"].role == "feature" and not found.notices

@@ -382,3 +382,9 @@ def test_every_age_in_every_year_is_a_key_whatever_its_name(read):
     age, year = np.divmod(np.arange(4 * 15 * 14) % (15 * 14), 14)
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(len(age), 3))).add_prefix("m")
     assert features(read(frame.assign(A=age, P=1996 + year))) == ["m0", "m1", "m2"]
+
+
+def test_a_region_a_sampling_cluster_and_a_visit_are_no_measurements(read):
+    rows = np.arange(ROWS)
+    frame = measurements().assign(REG=rows // 20 + 1, CL=(rows**1.1 // 9 + 1).astype(int), sample=rows // 10 % 3 + 1)
+    assert features(read(frame)) == ["m0", "m1", "m2"]

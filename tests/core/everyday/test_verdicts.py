@@ -128,3 +128,10 @@ def test_new_rows_join_a_small_cluster_of_a_mixture():
 
     result = analyse(rows(300, 12), cluster={"method": "mixture", "k": 2, "covariance": "full"})
     assert result.place(rows(5, 5)).cluster.tolist() == [1] * 5 + [2] * 5
+
+
+def test_the_cells_of_two_categories_restate_their_levels():
+    sex, origin = drawn([0, 1]), drawn([0, 1], 2)
+    points = np.column_stack([measurements(4), sex, origin])
+    assert auto._restate_levels(points, 2 * sex + origin)
+    assert not auto._restate_levels(points, 2 * sex + (points[:, 0] > 50))

@@ -159,3 +159,4 @@ def test_a_refusal_goes_with_the_next_change(dashboard):
     dashboard.page.wait_for_selector("#toast :text('PCA needs numbers')")
     dashboard.click("#step-reduce", "Use FAMD")
     assert not dashboard.text("#toast")
+    assert "422" in dashboard.faults.pop()

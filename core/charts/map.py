@@ -235,8 +235,8 @@ def _is_stacked(scene: Scene) -> bool:
 
 def _is_faithful(scene: Scene) -> bool:
     fit = scene.fit
-    if (between := fit.factor_correlations) is not None and fit.loadings is not None:
-        structure = (between @ fit.loadings)[scene.axes]  # correlated axes also hold some of what the others explain
+    if (between := fit.factor_correlations) is not None and (correlations := fit.structure) is not None:
+        structure = correlations[scene.axes]  # correlated axes also hold some of what the others explain
         held = structure * np.linalg.lstsq(between[np.ix_(scene.axes, scene.axes)], structure)[0]
         return bool(held.sum(axis=0).mean() >= FAITHFUL_SHARE)
     if fit.shares is not None:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..base import Floats, Ints, Mask, sample_rows
 from ..space import Points, count_distinct, find_centres, nearest_centres
+from ..space.identical import identical_rows
 from .density import refit_tree
 from .gaps import attach_loose, gap_scores, islands, widest_gap
 from .method import by_falling_size
@@ -246,9 +247,8 @@ def _without_repeats(points: Floats) -> Ints | slice:
 
     Counted apart, they would make peaks beyond chance. A large heap of equal rows is a group, and stays.
     """
-    keys = (points * np.random.default_rng(0).random(points.shape[1])).sum(axis=1)
-    _, first, places, sizes = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
-    kept = np.union1d(first, np.flatnonzero(sizes[places] >= ISOLATED_ROWS))
+    first, kinds = identical_rows(points)
+    kept = np.union1d(first, np.flatnonzero(np.bincount(kinds)[kinds] >= ISOLATED_ROWS))
     if len(kept) > (1 - REPEATED_SHARE) * len(points):
         return slice(None)
     values = 1 + np.count_nonzero(np.diff(np.sort(points, axis=0), axis=0), axis=0)

@@ -94,7 +94,8 @@ def pivoted(table: Table, pivot: Pivot, limits: Limits) -> Reshaped:
     words = _told_apart(name_keys, words) if table.reading.todays_rules else words
     headings = [tidy(" ".join(parts)) for parts in zip(*words, strict=True)]
     others = (one for one in table.columns if one.name not in (*chosen, *headings))
-    fixed = [one for one in others if _is_fixed(one, first_rows[rows])] if table.reading.todays_rules else []
+    firsts = first_rows[rows]
+    fixed = [one for one in others if _is_fixed(one, firsts)] if table.reading.todays_rules else []
     labels = [
         Cells(None if key.cells is not None else key.numbers, key.cells, given=key.given, stored=key.stored)[first_rows]
         for key in (*row_keys, *fixed)

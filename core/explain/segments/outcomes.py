@@ -14,7 +14,7 @@ from ...choose.roles import column_roles
 from ...cluster.panel import panel_columns
 from ...pipeline import prepared, table
 from ...prepare.prepared import Prepared
-from ...table import Column
+from ...table import Column, Table
 from .variables import WELL_KNOWN, Variable, group_means, level_counts, variable, varies
 
 MOST_COLUMNS, MOST_LEVELS = 20, 12
@@ -105,8 +105,7 @@ def outcomes(analysis: Analysis, labels: Ints, groups: int) -> list[list[Rate]]:
     def singled_out(column: Column) -> bool:
         return column.outcome or column.name in chosen or bool(_OUTCOME.search(column.name))
 
-    panel = panel_columns(analysis[table])
-    things = analysis[table].by_name[panel[0]].levels[1][rows] if panel else None
+    firsts = _first_of_each_thing(analysis[table], rows)
     categories = (analysis[table].by_name[name] for name in analysis[prepared].transform.categories[:MOST_COLUMNS])
     found, divisions = [], {division(variable(column, rows, True).values) for column in categories}
     for column in sorted(filter(is_candidate, analysis[table].columns), key=singled_out, reverse=True)[:MOST_COLUMNS]:
@@ -120,7 +119,7 @@ def outcomes(analysis: Analysis, labels: Ints, groups: int) -> list[list[Rate]]:
             divisions.add(parts)
         if rates := _rates(of, labels, groups):
             yes_or_no = len(rates) == 1 and rates[0].level is not None
-            repeats = _repeats(of, things)
+            repeats = _repeats(of, firsts)
             rates = [replace(rate, levels=len(rates), repeats=repeats) for rate in rates]
             asked, differs = singled_out(column), _differs(rates)
             rates = [replace(rate, asked=asked, differs=differs) for rate in rates]
@@ -142,11 +141,18 @@ def _follows_from_features(data: Prepared, column: Column) -> bool:
     return bool(errors @ errors / freedom < UNEXPLAINED * wanted.var())
 
 
-def _repeats(of: Variable, things: Ints | None) -> float:
-    if things is None:
+def _first_of_each_thing(whole: Table, rows: Ints) -> Ints | None:
+    """In a panel, for each of the rows, the place of the first that is of the same thing."""
+    if (panel := panel_columns(whole)) is None:
+        return None
+    _, first, places = np.unique(whole.by_name[panel[0]].levels[1][rows], return_index=True, return_inverse=True)
+    return first[places]
+
+
+def _repeats(of: Variable, firsts: Ints | None) -> float:
+    if firsts is None or not np.array_equal(of.values, of.values[firsts], equal_nan=True):
         return 1.0
-    _, first, places = np.unique(things, return_index=True, return_inverse=True)
-    return len(things) / len(first) if np.array_equal(of.values, of.values[first][places], equal_nan=True) else 1.0
+    return len(firsts) / np.count_nonzero(firsts == np.arange(len(firsts)))
 
 
 def _rates(of: Variable, labels: Ints, groups: int) -> list[Rate]:

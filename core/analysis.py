@@ -19,7 +19,7 @@ from .dataset import Dataset
 from .recipe import Recipe
 
 T = TypeVar("T")
-RESULT_FORMAT = (7, version("dimlens"))  # raise the number when a stage's result changes, to retire cached ones
+RESULT_FORMAT = (8, version("dimlens"))  # raise the number when a stage's result changes, to retire cached ones
 WORTH_STORING_SECONDS = 0.3
 
 
